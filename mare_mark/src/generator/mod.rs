@@ -1,0 +1,1 @@
+//! Reproducible inputs: seeds, the random stream and fingerprints.

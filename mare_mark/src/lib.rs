@@ -1,0 +1,11 @@
+//! A benchmark harness whose answers can be believed.
+
+pub mod model;
+
+pub mod generator;
+
+pub mod experiment;
+
+pub mod stats;
+
+pub mod policy;
