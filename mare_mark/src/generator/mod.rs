@@ -1,1 +1,29 @@
 //! Reproducible inputs: seeds, the random stream and fingerprints.
+//!
+//! ```
+//! use mare_mark::generator::{Context, DatasetKey, Generator, context, dataset_seed};
+//!
+//! let dice = Generator::canonical("dice", 1, |cx: &mut Context| {
+//!     (0..cx.scale()).map(|_| cx.rng().range(1..=6)).collect::<Vec<u8>>()
+//! });
+//! let seed = dataset_seed(42, "sum", "100", 0);
+//! let roll = || dice.generate(&mut context(seed, "games", "sum", DatasetKey::new(100, 0), dice.id(), dice.version()));
+//! assert_eq!(roll(), roll());
+//! ```
+
+mod context;
+mod definition;
+mod encoding;
+mod fingerprint;
+mod rng;
+mod seed;
+mod uniform;
+
+pub use context::{Context, DatasetKey, context};
+pub use definition::Generator;
+#[doc(hidden)]
+pub use fingerprint::{Digest, digest};
+pub use fingerprint::{FingerprintError, canonical_fingerprint, stable_fingerprint};
+pub use rng::Rng;
+pub use seed::{dataset_seed, derive_seed, measurement_seed};
+pub use uniform::Uniform;
