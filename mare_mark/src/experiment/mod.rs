@@ -1,1 +1,12 @@
 //! Deciding which results are right, and reducing the inputs on which they are not.
+
+mod compare;
+mod crossover;
+mod difference;
+mod shrink;
+
+pub use compare::{Elements, Floats, close, unordered, within};
+pub use crossover::Crossover;
+pub(crate) use difference::{Difference, first_difference};
+#[doc(hidden)]
+pub use shrink::Shrink;
