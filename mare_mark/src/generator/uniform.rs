@@ -100,7 +100,7 @@ mod tests {
         let mut rng = Rng::new(2);
         let counts = [
             (0..6_000).filter(|_| rng.range(0..3u64 << 62) < 1 << 62).count(),
-            (0..6_000).filter(|_| rng.range(0..3u64 << 62) % 3 == 0).count(),
+            (0..6_000).filter(|_| rng.range(0..3u64 << 62).is_multiple_of(3)).count(),
             (0..6_000).filter(|_| rng.range(0..3u128 << 126) < 1 << 126).count(),
             (0..6_000).filter(|_| rng.range(f64::MIN..f64::MAX) < f64::MIN / 3.0).count(),
         ];

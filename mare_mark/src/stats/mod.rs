@@ -1,1 +1,19 @@
 //! Pure, seeded statistics.
+//!
+//! Verdicts come from [`across_rounds`], [`is_look`] and [`decide`]. The rest describes samples.
+
+mod bootstrap;
+mod outlier;
+mod paired;
+mod sample;
+mod sequential;
+#[cfg(test)]
+mod simulation;
+mod summary;
+
+pub use bootstrap::bootstrap_median;
+pub use outlier::{OutlierView, outliers};
+pub use paired::Paired;
+pub use sample::{Interval, StatsError, median, quantile};
+pub use sequential::{Look, across_rounds, decide, is_look, trimmed_mean};
+pub use summary::Summary;

@@ -1,0 +1,149 @@
+//! The error rates of the whole procedure, stopping rule included, on simulated machines.
+//!
+//! `cargo test -p mare_mark --lib simulation -- --nocapture` prints them.
+
+use super::bootstrap::normal;
+use super::{Interval, Look, across_rounds, decide, is_look};
+use crate::{generator::Rng, model::Decision};
+
+const RUNS: usize = 4_000;
+
+/// What disturbs the log time of a worker process. Each has a spread of about 1, and affects both sides alike.
+#[derive(Debug, Clone, Copy)]
+enum Noise {
+    Normal,
+    /// Student's t with two degrees of freedom, whose variance is infinite.
+    HeavyTails,
+    /// A log-normal offset for each process.
+    Skewed,
+    /// One process in twenty is very slow.
+    Wild,
+    /// The machine's speed takes a random walk, also between the two sides' turns, and the noise grows as it does.
+    Drift,
+    /// An offset with this correlation from each round to the next.
+    Correlated(f64),
+    /// All at once: drift, heavy tails, and skewed offsets that are correlated between rounds and between sides.
+    Everything,
+}
+
+/// Gives the error in each successive round's log ratio.
+struct Machine<'a> {
+    noise: Noise,
+    rng: &'a mut Rng,
+    rounds: f64,
+    offsets: [f64; 2],
+}
+
+impl<'a> Machine<'a> {
+    fn new(noise: Noise, rng: &'a mut Rng) -> Self {
+        Self { noise, rounds: 0.0, offsets: [normal(rng), normal(rng)], rng }
+    }
+
+    fn round(&mut self) -> f64 {
+        self.rounds += 1.0;
+        let shared = normal(self.rng);
+        (self.process(0, shared) - self.process(1, shared)) / 2f64.sqrt()
+    }
+
+    fn process(&mut self, side: usize, shared: f64) -> f64 {
+        match self.noise {
+            Noise::Normal => normal(self.rng),
+            Noise::HeavyTails => self.heavy_tail(),
+            Noise::Skewed => normal(self.rng).exp() / 2.0,
+            Noise::Wild => normal(self.rng) + if self.rng.chance(0.05) { 50.0 } else { 0.0 },
+            Noise::Drift => self.drift(),
+            Noise::Correlated(correlation) => self.offset(side, correlation),
+            Noise::Everything => {
+                let skewed = (0.8 * self.offset(side, 0.5) + 0.4 * shared).exp();
+                (skewed + self.drift() + self.heavy_tail() / 2.0) / 2.0
+            }
+        }
+    }
+
+    fn heavy_tail(&mut self) -> f64 {
+        normal(self.rng) / (-self.rng.range(f64::MIN_POSITIVE..1.0).ln()).sqrt()
+    }
+
+    /// Pairing cancels where the walk had got to, and leaves the step taken within the round.
+    fn drift(&mut self) -> f64 {
+        normal(self.rng) * (0.5 + self.rounds / 20.0)
+    }
+
+    fn offset(&mut self, side: usize, correlation: f64) -> f64 {
+        let fresh = (1.0 - correlation * correlation).sqrt() * normal(self.rng);
+        self.offsets[side] = correlation * self.offsets[side] + fresh;
+        self.offsets[side]
+    }
+}
+
+/// Stops at the first interim look that decides, or else at the budget.
+fn run(mut round: impl FnMut() -> f64, budget: usize, threshold_pct: f64) -> (Interval, Decision) {
+    let mut values = Vec::new();
+    loop {
+        values.push(round());
+        let look = if values.len() == budget { Look::Final } else { Look::Interim };
+        if look == Look::Final || is_look(values.len()) {
+            let interval = across_rounds(&values, look).unwrap();
+            let decision = decide(&interval, threshold_pct);
+            if look == Look::Final || decision != Decision::Inconclusive {
+                return (interval, decision);
+            }
+        }
+    }
+}
+
+/// The percentages of intervals that cover the truth, and of unchanged builds that are called changed, at a threshold of
+/// 2 %, over budgets of 3 to 60 rounds and spreads of 0.2 % to 3 %.
+fn rates(noise: Noise) -> (f64, f64) {
+    let mut rng = Rng::new(1);
+    let (mut covered, mut changed) = (0, 0);
+    for index in 0..RUNS {
+        let truth = [0.0, 0.01, 0.0, 0.02, 0.0, -0.03][index % 6];
+        let (budget, spread) = (rng.range(3..=60), 0.002 * 15f64.powf(rng.next_f64()));
+        let mut machine = Machine::new(noise, &mut rng);
+        let (interval, decision) = run(|| truth + spread * machine.round(), budget, 2.0);
+        covered += usize::from((interval.low..=interval.high).contains(&truth));
+        changed += usize::from(truth == 0.0 && matches!(decision, Decision::Faster | Decision::Slower));
+    }
+    let (coverage, false_changes) = (percent(covered, RUNS), percent(changed, RUNS / 2));
+    println!("{noise:?}: coverage {coverage:.2} %, false changes {false_changes:.2} %");
+    (coverage, false_changes)
+}
+
+fn percent(count: usize, of: usize) -> f64 {
+    100.0 * count as f64 / of as f64
+}
+
+#[test]
+fn the_interval_covers_the_truth_and_changes_are_not_invented() {
+    use Noise::{Correlated, Drift, Everything, HeavyTails, Normal, Skewed, Wild};
+    for noise in [Normal, HeavyTails, Skewed, Wild, Drift, Correlated(0.3), Everything] {
+        let (coverage, false_changes) = rates(noise);
+        assert!(coverage >= 98.5 && false_changes <= 0.5, "{noise:?}");
+    }
+}
+
+/// A few rounds cannot reveal how strongly they are correlated. This is the known limit of the interval.
+#[test]
+fn strong_correlation_costs_coverage_but_invents_few_changes() {
+    for (correlation, least) in [(0.5, 97.0), (0.7, 94.0)] {
+        let (coverage, false_changes) = rates(Noise::Correlated(correlation));
+        assert!(coverage >= least && false_changes <= 1.0, "{correlation}");
+    }
+}
+
+#[test]
+fn small_changes_are_found_and_sameness_is_confirmed() {
+    let mut rng = Rng::new(2);
+    for (truth, spread, budget, threshold_pct, expected) in [
+        (0.01, 0.003, 10, 0.5, Decision::Slower),
+        (0.01, 0.006, 20, 0.5, Decision::Slower),
+        (-0.03, 0.01, 15, 2.0, Decision::Faster),
+        (0.0, 0.01, 15, 2.0, Decision::Equivalent),
+    ] {
+        let runs = (0..500).map(|_| run(|| truth + spread * normal(&mut rng), budget, threshold_pct));
+        let found = percent(runs.filter(|run| run.1 == expected).count(), 500);
+        println!("change {truth}, spread {spread}, {budget} rounds, threshold {threshold_pct} %: {found} % {expected}");
+        assert!(found >= 85.0);
+    }
+}
