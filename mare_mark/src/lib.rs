@@ -9,3 +9,6 @@ pub mod experiment;
 pub mod stats;
 
 pub mod policy;
+
+#[cfg(feature = "harness")]
+mod alignment;
