@@ -12,3 +12,6 @@ pub mod policy;
 
 #[cfg(feature = "harness")]
 mod alignment;
+
+#[cfg(feature = "harness")]
+pub mod tune;
