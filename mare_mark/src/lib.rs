@@ -15,3 +15,6 @@ mod alignment;
 
 #[cfg(feature = "harness")]
 pub mod tune;
+
+#[cfg(feature = "gemm")]
+pub mod tune_gemm;
