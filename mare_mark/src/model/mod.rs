@@ -1,12 +1,37 @@
-//! The vocabulary that every other module shares.
+//! The vocabulary that every other module shares: protocol, plan, environment, outcomes, events and decisions.
 
 mod decision;
+mod environment;
+mod event;
+mod evidence;
+mod field;
 mod fingerprint;
 mod tuning;
+mod measurement;
+mod outcome;
+mod plan;
+mod problem;
+mod protocol;
 
 pub use decision::{Decision, OutlierPolicy};
+pub use environment::{
+    Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment, Suite, environment_compatible,
+};
+pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
+pub use evidence::{Validation, ValidationFailure, ValidationStatus};
 pub use fingerprint::Fingerprint;
 pub use tuning::{
     Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent, TuningStage,
     TuningStep, Winner,
 };
+pub use measurement::{Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason};
+pub use outcome::{ExecutionOutcome, OutcomeKind, Role};
+pub use plan::{BenchmarkPlan, CasePlan, Identity, ImplementationPlan, SetupFrequency, SetupTiming};
+pub use problem::{Problem, Problems, SourceLocation};
+pub use protocol::{
+    BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol, ValidatedProtocol,
+    ValidationCoverage, validate_protocol,
+};
+
+#[cfg(feature = "harness")]
+pub(crate) use {evidence::MOST_TEXT, plan::MOST_BENCHMARKS, protocol::MOST_ROUNDS};

@@ -1,0 +1,235 @@
+//! From the batches of a side, or of two, to a time or a verdict.
+//!
+//! The schedule asks the same functions when to stop, so a record gives back the verdict that ended its run.
+
+use super::{Basis, Comparison, Time};
+use crate::model::{Decision, Observation, OutlierPolicy};
+use crate::stats::{self, Interval, Look};
+
+/// A round with this many calls on a side would have shown a cost that comes once in 5,000.
+pub(crate) const LONG_ROUND: u64 = 10_000;
+/// Interruptions add a few percent to any total; past this, the calls themselves are doing it.
+const RARE_COST: f64 = 0.10;
+/// Stands in for a time of zero, which has no logarithm.
+const LEAST_NS: f64 = 1e-6;
+const BOOTSTRAP_RESAMPLES: usize = 2_000;
+
+/// One usable batch.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Nanoseconds per call.
+    pub ns: f64,
+    /// Its block.
+    pub block: Option<u64>,
+    /// Its round.
+    pub round: Option<u32>,
+    /// Its place in the block.
+    pub position: Option<u32>,
+    calls: u64,
+    warmup_calls: u64,
+    warmup_ns: u64,
+}
+
+impl From<&Observation> for Sample {
+    fn from(observation: &Observation) -> Self {
+        Self {
+            ns: observation.ns_per_call(),
+            block: observation.block_id,
+            round: observation.round,
+            position: observation.position,
+            calls: observation.iterations.unwrap_or(1).max(1),
+            warmup_calls: observation.warmup_iterations,
+            warmup_ns: observation.warmup_ns,
+        }
+    }
+}
+
+impl Sample {
+    fn log(&self) -> f64 {
+        self.ns.max(LEAST_NS).ln()
+    }
+}
+
+/// How samples become figures.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rules {
+    pub threshold_pct: f64,
+    pub outliers: OutlierPolicy,
+    pub look: Look,
+    pub seed: u64,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    stats::median(&values.collect::<Vec<_>>())
+}
+
+fn rounds(samples: &[Sample]) -> impl Iterator<Item = &[Sample]> {
+    samples.chunk_by(|a, b| a.round == b.round)
+}
+
+fn calls(round: &[Sample]) -> u64 {
+    round.iter().fold(0, |sum, sample| sum.saturating_add(sample.calls).saturating_add(sample.warmup_calls))
+}
+
+/// The log of a round's total time per call, warm-up included.
+///
+/// A warm-up starts cold, which is the schedule's doing. What the typical one loses to that is left out, so that only
+/// costs which come now and then set the total apart from the median.
+fn log_total(round: &[Sample]) -> f64 {
+    let typical = median(round.iter().map(|sample| sample.ns)).unwrap_or(0.0);
+    let cold = median(round.iter().map(|s| s.warmup_ns as f64 - s.warmup_calls as f64 * typical)).unwrap_or(0.0);
+    let total: f64 = round.iter().map(|s| s.ns * s.calls as f64 + s.warmup_ns as f64 - cold.max(0.0)).sum();
+    (total / calls(round) as f64).max(LEAST_NS).ln()
+}
+
+/// Whether the outlier policy keeps a sample of this side.
+fn keeper(samples: &[Sample], policy: OutlierPolicy) -> impl Fn(&Sample) -> bool {
+    let view = (policy != OutlierPolicy::ReportOnly)
+        .then(|| stats::outliers(&samples.iter().map(|sample| sample.ns).collect::<Vec<_>>(), policy).ok())
+        .flatten();
+    move |sample| view.as_ref().is_none_or(|view| view.keeps(sample.ns))
+}
+
+/// An estimate in logs, with its interval where there is evidence for one.
+#[derive(Debug, Clone, Copy)]
+struct Estimate {
+    value: f64,
+    interval: Option<Interval>,
+}
+
+impl Estimate {
+    fn across_rounds(values: &[f64], look: Look) -> Option<Self> {
+        Some(Self { value: stats::trimmed_mean(values)?, interval: stats::across_rounds(values, look) })
+    }
+
+    fn across_blocks(values: &[f64], seed: u64) -> Option<Self> {
+        let interval = (values.len() > 1).then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
+        Some(Self { value: stats::median(values)?, interval: interval.flatten() })
+    }
+
+    /// The estimate and the interval's ends, out of logs. Two wild rounds can put an end beyond any `f64`.
+    fn map(self, from_log: impl Fn(f64) -> f64) -> (f64, Option<f64>, Option<f64>) {
+        let convert = |log: f64| from_log(log.clamp(-60.0, 60.0));
+        (convert(self.value), self.interval.map(|i| convert(i.low)), self.interval.map(|i| convert(i.high)))
+    }
+}
+
+/// What one side's samples come to.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Timing {
+    pub time: Time,
+    pub rounds: u32,
+    pub long_rounds: usize,
+    pub longest_run: u64,
+    /// Whether every long round's total stands well above its median.
+    pub rare_costs_suspected: bool,
+    /// By what fraction it does, where enough rounds agree that the time is taken from totals.
+    pub rare_costs: Option<f64>,
+}
+
+/// The time per call of one side. `samples` are in block order.
+pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
+    let keeps = keeper(samples, rules.outliers);
+    let log_median = |round: &[Sample]| median(round.iter().filter(|sample| keeps(sample)).map(Sample::log));
+    let has_rounds = samples.first()?.round.is_some();
+    let mut estimate = if has_rounds {
+        Estimate::across_rounds(&rounds(samples).filter_map(log_median).collect::<Vec<_>>(), rules.look)?
+    } else {
+        let logs: Vec<f64> = samples.iter().filter(|sample| keeps(sample)).map(Sample::log).collect();
+        Estimate::across_blocks(&logs, rules.seed)?
+    };
+
+    let long = rounds(samples).filter(|round| has_rounds && calls(round) >= LONG_ROUND);
+    let (totals, gaps): (Vec<f64>, Vec<f64>) =
+        long.filter_map(|round| Some((log_total(round), log_total(round) - log_median(round)?))).unzip();
+    // A busy machine stretches some totals; the calls' own rare costs stretch them all.
+    let stretched = gaps.iter().filter(|gap| gap.abs() > RARE_COST).count();
+    let rare_costs_suspected = !gaps.is_empty() && stretched * 10 >= gaps.len() * 9;
+    let mut rare_costs = None;
+    if rare_costs_suspected && gaps.len() >= 3 {
+        rare_costs = stats::median(&gaps).map(f64::exp_m1);
+        estimate = Estimate::across_rounds(&totals, rules.look)?;
+    }
+
+    let (estimate, low, high) = estimate.map(|log| Some(log.exp()).filter(|&ns| ns > 2.0 * LEAST_NS).unwrap_or(0.0));
+    Some(Timing {
+        time: Time { estimate, low, high },
+        rounds: if has_rounds { rounds(samples).count() as u32 } else { 0 },
+        long_rounds: totals.len(),
+        longest_run: rounds(samples).map(calls).max().unwrap_or(0),
+        rare_costs_suspected,
+        rare_costs,
+    })
+}
+
+/// What the paired samples of two sides come to.
+#[derive(Debug, Clone)]
+pub(crate) struct Assessment {
+    pub comparison: Comparison,
+    /// How many rounds, long rounds or blocks the comparison rests on.
+    pub units: usize,
+}
+
+/// The samples that share a block, as two lists of one length. Both inputs are in block order.
+fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>) {
+    let partner = |block| reference.binary_search_by_key(&Some(block), |other| other.block).ok();
+    subject.iter().filter_map(|sample| Some((*sample, reference[partner(sample.block?)?]))).unzip()
+}
+
+/// Compares `subject` with `reference`; `None` where no block holds both.
+pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
+    let (subject, reference) = paired(subject, reference);
+    let (keeps_subject, keeps_reference) = (keeper(&subject, rules.outliers), keeper(&reference, rules.outliers));
+    let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<f64> {
+        let kept = subject.iter().zip(reference).filter(|(s, r)| keeps_subject(s) && keeps_reference(r));
+        kept.map(|(s, r)| s.log() - r.log()).collect()
+    };
+    if subject.first()?.round.is_none() {
+        let ratios = log_ratios(&subject, &reference);
+        return Some(conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, ratios.len(), rules));
+    }
+
+    let (mut medians, mut totals, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rest = reference.as_slice();
+    for ours in rounds(&subject) {
+        let theirs;
+        (theirs, rest) = rest.split_at(ours.len());
+        let Some(median) = stats::median(&log_ratios(ours, theirs)) else { continue };
+        medians.push(median);
+        if calls(ours).min(calls(theirs)) >= LONG_ROUND {
+            let total = log_total(ours) - log_total(theirs);
+            totals.push(total);
+            gaps.push(total - median);
+        }
+    }
+    let typical = Estimate::across_rounds(&medians, rules.look)?;
+    Some(if totals_disagree(typical.value, &gaps, rules) {
+        conclude(Estimate::across_rounds(&totals, rules.look)?, Basis::Totals, totals.len(), rules)
+    } else {
+        conclude(typical, Basis::Rounds, medians.len(), rules)
+    })
+}
+
+/// Whether the long rounds' totals, which stand `gaps` away from their medians, tell another story than `typical`.
+fn totals_disagree(typical: f64, gaps: &[f64], rules: Rules) -> bool {
+    let Some(gap) = stats::median(gaps) else { return false };
+    let threshold = (rules.threshold_pct / 100.0).ln_1p();
+    if gap.abs() <= threshold {
+        return false;
+    }
+    let side = |log_ratio: f64| i8::from(log_ratio > threshold) - i8::from(log_ratio < -threshold);
+    let proven = stats::across_rounds(gaps, rules.look).is_some_and(|gaps| gaps.low > 0.0 || gaps.high < 0.0);
+    // An interruption lands on either side, so it takes most rounds leaning one way to keep a doubt alive.
+    let leaning = gaps.iter().filter(|other| other.signum() == gap.signum() && other.abs() > threshold).count();
+    let doubtful = side(typical + gap) != side(typical) && leaning * 4 >= gaps.len() * 3;
+    proven || doubtful
+}
+
+fn conclude(estimate: Estimate, basis: Basis, units: usize, rules: Rules) -> Assessment {
+    let decision = estimate.interval.map_or(Decision::Inconclusive, |i| stats::decide(&i, rules.threshold_pct));
+    let reason = estimate.interval.is_none().then(|| "a single sample gives no interval".to_owned());
+    let (delta_pct, low_pct, high_pct) = estimate.map(|log| log.exp_m1() * 100.0);
+    let bare = Comparison::bare(decision, reason);
+    Assessment { comparison: Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare }, units }
+}

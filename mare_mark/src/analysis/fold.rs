@@ -1,0 +1,207 @@
+//! Sorting a stream of events into runs, cases and scales.
+
+use super::cell::{Cell, Setting};
+use super::{CaseResults, RunResults};
+use crate::model::{
+    BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, OutlierPolicy, RunStart, RunSummary, Validation,
+    ValidationFailure,
+};
+use std::collections::HashMap;
+
+/// The results of each run in `events`.
+pub fn analyze<'e>(events: impl IntoIterator<Item = &'e Event>) -> Vec<RunResults> {
+    let mut analysis = Analysis::default();
+    events.into_iter().for_each(|event| analysis.push(event));
+    analysis.finish()
+}
+
+/// [`analyze`], an event at a time, for a record too large to hold.
+#[derive(Default)]
+pub struct Analysis {
+    finished: Vec<RunResults>,
+    open: Option<Run>,
+}
+
+impl Analysis {
+    /// Takes in the next event. A `run_start` opens a run, and a `summary` closes one.
+    pub fn push(&mut self, event: &Event) {
+        match event {
+            Event::RunStart(start) => self.finished.extend(self.open.replace(Run::planned(start)).map(|run| run.close(None))),
+            Event::Summary(summary) => self.finished.push(self.open.take().unwrap_or_default().close(Some(summary))),
+            other => self.open.get_or_insert_default().push(other),
+        }
+    }
+
+    /// The results so far of one case of the run that is still open.
+    pub fn case(&self, id: &str) -> Option<CaseResults> {
+        let run = self.open.as_ref()?;
+        Some(run.cases[*run.index.get(id)?].results(&run.setting(None)))
+    }
+
+    /// The results of each run, in the order that they came.
+    pub fn finish(mut self) -> Vec<RunResults> {
+        self.finished.extend(self.open.map(|run| run.close(None)));
+        self.finished
+    }
+}
+
+#[derive(Default)]
+struct Run {
+    start: Option<RunStart>,
+    cases: Vec<Case>,
+    index: HashMap<String, usize>,
+    notices: Vec<Notice>,
+}
+
+impl Run {
+    fn planned(start: &RunStart) -> Self {
+        let mut start = start.clone();
+        let cases: Vec<Case> = std::mem::take(&mut start.plan).into_iter().map(Case::planned).collect();
+        let index = cases.iter().enumerate().map(|(at, case)| (case.plan.id.clone(), at)).collect();
+        Self { start: Some(start), cases, index, notices: Vec::new() }
+    }
+
+    fn case(&mut self, id: &str) -> &mut Case {
+        let at = self.index.get(id).copied().unwrap_or_else(|| {
+            self.index.insert(id.to_owned(), self.cases.len());
+            self.cases.push(Case { plan: CasePlan { id: id.to_owned(), ..CasePlan::default() }, ..Case::default() });
+            self.cases.len() - 1
+        });
+        &mut self.cases[at]
+    }
+
+    /// The case that a validation belongs to. The MoonBit library may leave it out where there is only one.
+    fn case_of(&mut self, validation: &Validation) -> &mut Case {
+        if validation.case.is_empty() && self.cases.len() == 1 { &mut self.cases[0] } else { self.case(&validation.case) }
+    }
+
+    fn push(&mut self, event: &Event) {
+        match event {
+            Event::Observation(observation) => {
+                let scale = observation.scale.clone().unwrap_or_else(|| observation.dataset_id.to_string());
+                let case = self.case(&observation.case);
+                case.note_observed(&observation.implementation);
+                case.cell(&scale).observe(observation);
+            }
+            Event::Validation(validation) => self.case_of(validation).cell_of(validation).validate(validation),
+            Event::ValidationFailure(failure) => {
+                let case = self.case_of(&failure.validation);
+                case.cell_of(&failure.validation).fail(failure);
+            }
+            Event::Calibration(calibration) => {
+                if let Some(scale) = &calibration.scale {
+                    self.case(&calibration.case).cell(scale).calibrate(calibration);
+                }
+            }
+            Event::Pool(pool) => self.case(&pool.case).cell(&pool.scale).pool(pool),
+            Event::Metrics(metrics) => self.case(&metrics.case).cell(&metrics.scale).measure(metrics),
+            Event::SeriesEnd(end) => self.case(&end.case).cell(&end.scale).end(end),
+            Event::Notice(notice) => match (&notice.case, &notice.scale) {
+                (Some(case), Some(scale)) => self.case(case).cell(scale).notice(notice),
+                _ => self.notices.push(notice.clone()),
+            },
+            Event::RunStart(_) | Event::Summary(_) => {}
+        }
+    }
+
+    fn setting<'r>(&'r self, summary: Option<&RunSummary>) -> Setting<'r> {
+        let mut protocol = self.start.as_ref().map(|start| start.protocol).unwrap_or_default();
+        if let Some(foreign) = summary.and_then(|summary| summary.protocol.as_ref()) {
+            protocol.overrides.threshold_pct = foreign["practical_delta_pct"].as_f64().filter(|pct| *pct >= 0.0);
+            protocol.outliers = match foreign["outlier_policy"].as_str().map(str::to_lowercase) {
+                Some(name) if name.starts_with("tukey") => OutlierPolicy::TukeyFence,
+                Some(name) if name.starts_with("mad") => OutlierPolicy::MadTrim,
+                _ => OutlierPolicy::ReportOnly,
+            };
+        }
+        Setting {
+            protocol,
+            seed: self.start.as_ref().and_then(|start| start.seed).or(summary.and_then(|summary| summary.seed)),
+            builds: self.start.as_ref().map_or(&[], |start| &start.builds),
+        }
+    }
+
+    fn close(mut self, summary: Option<&RunSummary>) -> RunResults {
+        let cases = std::mem::take(&mut self.cases);
+        let setting = self.setting(summary);
+        let cases = cases.into_iter().map(|case| case.results(&setting));
+        RunResults {
+            cases: cases.filter(|case| !(case.benchmarks.is_empty() && case.failures.is_empty())).collect(),
+            run_id: self.start.as_ref().map(|s| &s.run_id).or(summary.map(|s| &s.run_id)).cloned().unwrap_or_default(),
+            environment: self.start.as_ref().map(|s| &s.environment).or(summary.and_then(|s| s.environment.as_ref())).cloned(),
+            seed: setting.seed,
+            complete: summary.is_some_and(|summary| summary.complete != Some(false)),
+            start: self.start,
+            notices: self.notices,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Case {
+    plan: CasePlan,
+    is_planned: bool,
+    /// Each scale's text and events, in the order first seen.
+    cells: Vec<(String, Cell)>,
+    index: HashMap<String, usize>,
+    first_observed: Option<String>,
+}
+
+impl Case {
+    fn planned(mut plan: CasePlan) -> Self {
+        plan.benchmarks.retain(|benchmark| benchmark.implementation < plan.implementations.len());
+        Self { plan, is_planned: true, ..Self::default() }
+    }
+
+    fn note_observed(&mut self, implementation: &str) {
+        self.first_observed.get_or_insert_with(|| implementation.to_owned());
+    }
+
+    fn cell(&mut self, scale: &str) -> &mut Cell {
+        let at = self.index.get(scale).copied().unwrap_or_else(|| {
+            self.index.insert(scale.to_owned(), self.cells.len());
+            self.cells.push((scale.to_owned(), Cell::default()));
+            self.cells.len() - 1
+        });
+        &mut self.cells[at].1
+    }
+
+    fn cell_of(&mut self, validation: &Validation) -> &mut Cell {
+        self.cell(&validation.scale.clone().unwrap_or_else(|| validation.dataset_id.to_string()))
+    }
+
+    /// The plan that the events imply, for a record that states none.
+    fn implied_plan(&self) -> CasePlan {
+        let mut plan = self.plan.clone();
+        let mut positions: HashMap<&str, usize> = HashMap::new();
+        let seen = self.cells.iter().flat_map(|(_, cell)| cell.implementations());
+        for name in self.first_observed.as_deref().into_iter().chain(seen) {
+            positions.entry(name).or_insert_with(|| {
+                plan.implementations.push(ImplementationPlan { name: name.to_owned(), ..Default::default() });
+                plan.implementations.len() - 1
+            });
+        }
+        for (scale, (text, cell)) in self.cells.iter().enumerate() {
+            plan.scales.push(text.clone());
+            let mut present: Vec<(usize, &str)> = cell.implementations().map(|name| (positions[name], name)).collect();
+            present.sort_unstable();
+            plan.benchmarks.extend(present.into_iter().map(|(implementation, name)| {
+                let parts: Vec<&str> = [self.plan.id.as_str(), name, text].into_iter().filter(|p| !p.is_empty()).collect();
+                BenchmarkPlan { name: parts.join("/"), implementation, scale, unsupported: false }
+            }));
+        }
+        plan
+    }
+
+    fn results(&self, setting: &Setting<'_>) -> CaseResults {
+        let plan = if self.is_planned { self.plan.clone() } else { self.implied_plan() };
+        let mut benchmarks = Vec::new();
+        for at_scale in plan.benchmarks.chunk_by(|a, b| a.scale == b.scale) {
+            if let Some(&at) = self.index.get(plan.scale_text(at_scale[0].scale)) {
+                benchmarks.extend(self.cells[at].1.rows(&plan, at_scale, setting));
+            }
+        }
+        let failures: Vec<ValidationFailure> = self.cells.iter().flat_map(|(_, cell)| cell.failures()).collect();
+        CaseResults { threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct, plan, benchmarks, failures }
+    }
+}

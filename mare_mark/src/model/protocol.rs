@@ -1,0 +1,326 @@
+//! How a run measures: presets, policies and limits.
+
+use super::{OutlierPolicy, Problems};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// The longest budget or timeout: a year, in seconds.
+const MOST_SECONDS: f64 = 31_536_000.0;
+/// The most rounds that one benchmark runs, whatever its budget.
+pub(crate) const MOST_ROUNDS: u32 = 2_000;
+
+/// A starting point for the budget, the fewest rounds and the threshold.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Preset {
+    /// 0.2 s per benchmark, at least 1 round, a threshold of 5 %.
+    Quick,
+    /// 1 s per benchmark, at least 3 rounds, a threshold of 2 %.
+    #[default]
+    Development,
+    /// 5 s per benchmark, at least 8 rounds, a threshold of 2 %.
+    Gate,
+}
+
+impl Preset {
+    /// The budget in seconds, the fewest rounds and the threshold in percent.
+    const fn defaults(self) -> (f64, u32, f64) {
+        match self {
+            Self::Quick => (0.2, 1, 5.0),
+            Self::Development => (1.0, 3, 2.0),
+            Self::Gate => (5.0, 8, 2.0),
+        }
+    }
+}
+
+/// Which datasets are measured, and how often.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ExperimentDesign {
+    /// Every block of every round runs on the first dataset.
+    FixedDataset,
+    /// Every block runs on a dataset of its own.
+    MultipleDatasets,
+    /// Every round draws a new pool of datasets, and its calls cycle through them.
+    #[default]
+    Hierarchical,
+}
+
+/// When results are checked.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ValidationCoverage {
+    /// On every dataset, before it is timed.
+    #[default]
+    EveryDataset,
+    /// Only on the datasets that enter a verdict.
+    ConfirmatoryOnly,
+    /// On every dataset, and again after every block.
+    EveryMeasurement,
+}
+
+/// The order of the batches in a block.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OrderPolicy {
+    /// Seeded, and balanced for position and for predecessor.
+    #[default]
+    BalancedBlocks,
+    /// The declared order, every time.
+    FixedOrder,
+}
+
+/// How many calls a batch makes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BatchPolicy {
+    /// Implementations of similar cost share a count.
+    #[default]
+    SimilarCost,
+    /// Each implementation has a count of its own.
+    PerImplementation,
+    /// All implementations use the count of the slowest.
+    SharedSize,
+}
+
+/// Limits that somebody asked for, in place of the preset's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Overrides {
+    /// Wall-clock seconds per benchmark, setup included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget_secs: Option<f64>,
+    /// Seconds that one step of a worker may take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_secs: Option<f64>,
+    /// The smallest difference that matters, in percent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold_pct: Option<f64>,
+}
+
+impl Overrides {
+    /// One sentence for each value that is out of range.
+    pub(crate) fn faults(&self) -> Vec<String> {
+        let seconds = [("budget", self.budget_secs), ("timeout", self.timeout_secs)];
+        let mut faults: Vec<String> = seconds
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value.filter(|&s| !(s > 0.0 && s <= MOST_SECONDS))?)))
+            .map(|(name, value)| format!("the {name} must be more than 0 seconds and at most a year, not {value}"))
+            .collect();
+        if let Some(value) = self.threshold_pct.filter(|&pct| !(pct >= 0.0 && pct.is_finite())) {
+            faults.push(format!("the threshold must be a percentage of 0 or more, not {value}"));
+        }
+        faults
+    }
+}
+
+/// The limits in force for one case.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Wall-clock seconds per benchmark, setup included.
+    pub budget_secs: f64,
+    /// Seconds that one step of a worker may take.
+    pub timeout_secs: f64,
+    /// The smallest difference that matters, in percent.
+    pub threshold_pct: f64,
+    /// Confirmatory rounds that run even when the budget is spent.
+    pub fewest_rounds: u32,
+}
+
+impl Limits {
+    /// The budget per benchmark.
+    pub fn budget(&self) -> Duration {
+        Duration::try_from_secs_f64(self.budget_secs).unwrap_or_default()
+    }
+
+    /// The time that one step of a worker may take.
+    pub fn timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.timeout_secs).unwrap_or_default()
+    }
+}
+
+/// A description of how to measure, which [`validate_protocol`] must accept before it can run.
+///
+/// ```
+/// use mare_mark::{OrderPolicy, Preset, RunProtocol, validate_protocol};
+///
+/// let protocol = RunProtocol::new(Preset::Quick).threshold(1.0).order(OrderPolicy::FixedOrder);
+/// assert!(validate_protocol(protocol).is_ok());
+/// assert_eq!(validate_protocol(protocol.budget(0.0).threshold(f64::NAN)).unwrap_err().len(), 2);
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct RunProtocol {
+    /// Where the limits start from.
+    pub preset: Preset,
+    /// Limits in place of the preset's and of a case's own.
+    pub overrides: Overrides,
+    /// The fewest rounds, in place of the preset's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fewest_rounds: Option<u32>,
+    /// Which datasets are measured.
+    pub design: ExperimentDesign,
+    /// When results are checked.
+    pub coverage: ValidationCoverage,
+    /// The order within a block.
+    pub order: OrderPolicy,
+    /// The size of a batch.
+    pub batch: BatchPolicy,
+    /// Which observations the results set aside.
+    pub outliers: OutlierPolicy,
+    /// A slowdown, in percent, that is measured again in fresh rounds and then counts as a regression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate_pct: Option<f64>,
+}
+
+impl RunProtocol {
+    /// The preset, with every policy at its default.
+    pub fn new(preset: Preset) -> Self {
+        Self { preset, ..Self::default() }
+    }
+
+    /// Sets the wall-clock seconds per benchmark.
+    #[must_use]
+    pub fn budget(mut self, seconds: f64) -> Self {
+        self.overrides.budget_secs = Some(seconds);
+        self
+    }
+
+    /// Sets the seconds that one step of a worker process may take.
+    #[must_use]
+    pub fn timeout(mut self, seconds: f64) -> Self {
+        self.overrides.timeout_secs = Some(seconds);
+        self
+    }
+
+    /// Sets the smallest difference that matters, in percent.
+    #[must_use]
+    pub fn threshold(mut self, percent: f64) -> Self {
+        self.overrides.threshold_pct = Some(percent);
+        self
+    }
+
+    /// Sets how many confirmatory rounds run even when the budget is spent.
+    #[must_use]
+    pub fn fewest_rounds(self, rounds: u32) -> Self {
+        Self { fewest_rounds: Some(rounds), ..self }
+    }
+
+    /// Sets which datasets are measured.
+    #[must_use]
+    pub fn design(self, design: ExperimentDesign) -> Self {
+        Self { design, ..self }
+    }
+
+    /// Sets when results are checked.
+    #[must_use]
+    pub fn coverage(self, coverage: ValidationCoverage) -> Self {
+        Self { coverage, ..self }
+    }
+
+    /// Sets the order within a block.
+    #[must_use]
+    pub fn order(self, order: OrderPolicy) -> Self {
+        Self { order, ..self }
+    }
+
+    /// Sets how batches are sized.
+    #[must_use]
+    pub fn batch(self, batch: BatchPolicy) -> Self {
+        Self { batch, ..self }
+    }
+
+    /// Sets which observations the results set aside.
+    #[must_use]
+    pub fn outliers(self, outliers: OutlierPolicy) -> Self {
+        Self { outliers, ..self }
+    }
+
+    /// The limits for a case that asks for `case`. The protocol wins, except that a case's larger threshold stands.
+    pub fn limits(&self, case: &Overrides) -> Limits {
+        let (budget, rounds, threshold) = self.preset.defaults();
+        let own = &self.overrides;
+        // A gate at 1 % could never fire behind a threshold of 2 %.
+        let gated = |pct: f64| self.gate_pct.map_or(pct, |gate| pct.min(gate));
+        let threshold_pct = match (own.threshold_pct.map(gated), case.threshold_pct) {
+            (Some(asked), Some(case)) => asked.max(case),
+            (asked, case) => asked.or(case).unwrap_or(gated(threshold)),
+        };
+        Limits {
+            budget_secs: own.budget_secs.or(case.budget_secs).unwrap_or(budget),
+            timeout_secs: own.timeout_secs.or(case.timeout_secs).unwrap_or(300.0),
+            threshold_pct,
+            fewest_rounds: self.fewest_rounds.unwrap_or(rounds),
+        }
+    }
+}
+
+/// A protocol that [`validate_protocol`] accepted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ValidatedProtocol(RunProtocol);
+
+impl ValidatedProtocol {
+    /// The protocol itself.
+    pub fn get(&self) -> &RunProtocol {
+        &self.0
+    }
+}
+
+/// Checks a protocol.
+///
+/// # Errors
+///
+/// Every value that is out of range, at once.
+pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Problems> {
+    let mut problems = Problems::default();
+    for fault in protocol.overrides.faults() {
+        problems.add(None, fault);
+    }
+    if let Some(rounds) = protocol.fewest_rounds.filter(|rounds| !(1..=MOST_ROUNDS).contains(rounds)) {
+        problems.add(None, format!("the fewest rounds must be from 1 to {MOST_ROUNDS}, not {rounds}"));
+    }
+    if let Some(gate) = protocol.gate_pct.filter(|&pct| !(pct >= 0.0 && pct.is_finite())) {
+        problems.add(None, format!("the regression gate must be a percentage of 0 or more, not {gate}"));
+    }
+    problems.or(ValidatedProtocol(protocol))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_protocol_wins_except_over_a_larger_threshold() {
+        let case = Overrides { budget_secs: Some(9.0), timeout_secs: Some(7.0), threshold_pct: Some(1.0) };
+        let limits = |protocol: RunProtocol| {
+            let limits = protocol.limits(&case);
+            (limits.budget_secs, limits.timeout_secs, limits.threshold_pct)
+        };
+        assert_eq!(limits(RunProtocol::default()), (9.0, 7.0, 1.0));
+        assert_eq!(limits(RunProtocol::default().budget(2.0).timeout(3.0).threshold(0.5)), (2.0, 3.0, 1.0));
+        assert_eq!(limits(RunProtocol::default().threshold(4.0)), (9.0, 7.0, 4.0));
+    }
+
+    #[test]
+    fn presets_differ_in_budget_rounds_and_threshold() {
+        let found = [Preset::Quick, Preset::Development, Preset::Gate].map(|preset| {
+            let limits = RunProtocol::new(preset).limits(&Overrides::default());
+            (limits.budget_secs, limits.fewest_rounds, limits.threshold_pct)
+        });
+        assert_eq!(found, [(0.2, 1, 5.0), (1.0, 3, 2.0), (5.0, 8, 2.0)]);
+    }
+
+    #[test]
+    fn a_gate_below_the_threshold_lowers_it() {
+        let protocol = RunProtocol { gate_pct: Some(1.0), ..RunProtocol::default() };
+        assert_eq!(protocol.limits(&Overrides::default()).threshold_pct, 1.0);
+    }
+}
