@@ -18,3 +18,13 @@ pub mod tune;
 
 #[cfg(feature = "gemm")]
 pub mod tune_gemm;
+pub mod analysis;
+
+pub mod event;
+
+pub mod plot;
+
+pub mod report;
+
+#[cfg(feature = "harness")]
+mod store;

@@ -3,9 +3,9 @@
 use super::estimate::{self, Rules, Sample};
 use super::{Basis, BenchmarkResult, Checked, Comparison, Status, Tally, Throughput, Warning, warnings};
 use crate::model::{
-    Allocations, BenchmarkPlan, Build, Calibration, CasePlan, Decision, Fingerprint, Latency, Metrics, Notice, NoticeKind,
-    Observation, OutcomeKind, Phase, Pool, Role, RunProtocol, SeriesEnd, StopReason, Validation, ValidationFailure,
-    ValidationStatus,
+    Allocations, BenchmarkPlan, Build, Calibration, CasePlan, Decision, Fingerprint, Latency, Metrics, Notice,
+    NoticeKind, Observation, OutcomeKind, Phase, Pool, Role, RunProtocol, SeriesEnd, StopReason, Validation,
+    ValidationFailure, ValidationStatus,
 };
 use crate::stats::Look;
 use std::collections::{BTreeMap, HashMap};
@@ -92,7 +92,14 @@ impl Side {
             reached.map_or(max_ns, |(ns, _)| *ns)
         };
         let clock_ns = self.calibration.as_ref().and_then(|calibration| calibration.clock_ns).unwrap_or(0.0);
-        Some(Latency { calls, p50_ns: percentile(0.5), p99_ns: percentile(0.99), p999_ns: percentile(0.999), max_ns, clock_ns })
+        Some(Latency {
+            calls,
+            p50_ns: percentile(0.5),
+            p99_ns: percentile(0.99),
+            p999_ns: percentile(0.999),
+            max_ns,
+            clock_ns,
+        })
     }
 }
 
@@ -220,13 +227,16 @@ impl Cell {
     /// A side's samples from the series that counts, in block order.
     fn series(&self, side: &Side) -> Vec<Sample> {
         let first = self.end.as_ref().map_or(0, |end| end.first_round);
-        let mut samples: Vec<Sample> = side.samples.iter().filter(|s| s.round.is_none_or(|r| r >= first)).copied().collect();
+        let mut samples: Vec<Sample> =
+            side.samples.iter().filter(|s| s.round.is_none_or(|r| r >= first)).copied().collect();
         samples.sort_by_key(|sample| sample.block);
         samples
     }
 
     fn notices_for<'c>(&'c self, implementation: &'c str) -> impl Iterator<Item = &'c Notice> {
-        self.notices.iter().filter(move |notice| notice.implementation.as_deref().is_none_or(|name| name == implementation))
+        self.notices
+            .iter()
+            .filter(move |notice| notice.implementation.as_deref().is_none_or(|name| name == implementation))
     }
 
     /// The rows of `benchmarks`, which are all at this scale.
@@ -234,7 +244,11 @@ impl Cell {
         let rules = Rules {
             threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct,
             outliers: setting.protocol.outliers,
-            look: if self.end.as_ref().is_some_and(|end| end.stop == StopReason::Clear) { Look::Interim } else { Look::Final },
+            look: if self.end.as_ref().is_some_and(|end| end.stop == StopReason::Clear) {
+                Look::Interim
+            } else {
+                Look::Final
+            },
             seed: setting.seed.unwrap_or(0),
         };
         let mut rows: Vec<BenchmarkResult> = Vec::new();
@@ -295,7 +309,8 @@ impl Cell {
         let rate = |amount: fn(&Pool) -> Option<f64>| {
             let pools = self.pools.iter().filter(|pool| pool.build == 0);
             let amounts = pools.filter_map(|pool| Some((amount(pool)?, f64::from(pool.datasets))));
-            let (sum, datasets) = amounts.fold((0.0, 0.0), |(sum, all), (mean, datasets)| (sum + mean * datasets, all + datasets));
+            let (sum, datasets) =
+                amounts.fold((0.0, 0.0), |(sum, all), (mean, datasets)| (sum + mean * datasets, all + datasets));
             Some(sum / datasets * calls).filter(|rate| rate.is_finite())
         };
         let throughput = Throughput {
@@ -312,7 +327,8 @@ impl Cell {
         let broken = theirs.filter(|side| side.standing().0 != Status::Ok);
         let mut comparison = if let Some(notice) = excuse {
             let mut comparison = Comparison::bare(Decision::Incomparable, Some(notice.message.clone()));
-            if let Some((stored, time)) = theirs.and_then(|side| side.stored_ns).filter(|ns| *ns > 0.0).zip(row.time_ns) {
+            if let Some((stored, time)) = theirs.and_then(|side| side.stored_ns).filter(|ns| *ns > 0.0).zip(row.time_ns)
+            {
                 comparison.delta_pct = Some((time.estimate / stored - 1.0) * 100.0);
                 comparison.basis = Some(Basis::Unpaired);
             }
@@ -341,7 +357,10 @@ fn against_first(row: &BenchmarkResult, first: &BenchmarkResult, rules: Rules) -
     let differing = [row, first].into_iter().find(|side| side.validation == Checked::ExpectedDifference);
     let mut comparison = if let Some(side) = differing {
         let why = side.reason.as_deref().unwrap_or("no reason given");
-        Comparison::bare(Decision::Incomparable, Some(format!("`{}` gives a different result: {why}", side.implementation)))
+        Comparison::bare(
+            Decision::Incomparable,
+            Some(format!("`{}` gives a different result: {why}", side.implementation)),
+        )
     } else if let Some(assessment) = estimate::assess(&row.samples, &first.samples, rules) {
         assessment.comparison
     } else if row.samples.iter().chain(&first.samples).any(|sample| sample.block.is_none()) {

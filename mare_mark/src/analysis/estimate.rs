@@ -104,7 +104,8 @@ impl Estimate {
     }
 
     fn across_blocks(values: &[f64], seed: u64) -> Option<Self> {
-        let interval = (values.len() > 1).then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
+        let interval =
+            (values.len() > 1).then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
         Some(Self { value: stats::median(values)?, interval: interval.flatten() })
     }
 
@@ -231,5 +232,8 @@ fn conclude(estimate: Estimate, basis: Basis, units: usize, rules: Rules) -> Ass
     let reason = estimate.interval.is_none().then(|| "a single sample gives no interval".to_owned());
     let (delta_pct, low_pct, high_pct) = estimate.map(|log| log.exp_m1() * 100.0);
     let bare = Comparison::bare(decision, reason);
-    Assessment { comparison: Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare }, units }
+    Assessment {
+        comparison: Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare },
+        units,
+    }
 }

@@ -26,7 +26,9 @@ impl Analysis {
     /// Takes in the next event. A `run_start` opens a run, and a `summary` closes one.
     pub fn push(&mut self, event: &Event) {
         match event {
-            Event::RunStart(start) => self.finished.extend(self.open.replace(Run::planned(start)).map(|run| run.close(None))),
+            Event::RunStart(start) => {
+                self.finished.extend(self.open.replace(Run::planned(start)).map(|run| run.close(None)))
+            }
             Event::Summary(summary) => self.finished.push(self.open.take().unwrap_or_default().close(Some(summary))),
             other => self.open.get_or_insert_default().push(other),
         }
@@ -72,7 +74,11 @@ impl Run {
 
     /// The case that a validation belongs to. The MoonBit library may leave it out where there is only one.
     fn case_of(&mut self, validation: &Validation) -> &mut Case {
-        if validation.case.is_empty() && self.cases.len() == 1 { &mut self.cases[0] } else { self.case(&validation.case) }
+        if validation.case.is_empty() && self.cases.len() == 1 {
+            &mut self.cases[0]
+        } else {
+            self.case(&validation.case)
+        }
     }
 
     fn push(&mut self, event: &Event) {
@@ -128,7 +134,12 @@ impl Run {
         RunResults {
             cases: cases.filter(|case| !(case.benchmarks.is_empty() && case.failures.is_empty())).collect(),
             run_id: self.start.as_ref().map(|s| &s.run_id).or(summary.map(|s| &s.run_id)).cloned().unwrap_or_default(),
-            environment: self.start.as_ref().map(|s| &s.environment).or(summary.and_then(|s| s.environment.as_ref())).cloned(),
+            environment: self
+                .start
+                .as_ref()
+                .map(|s| &s.environment)
+                .or(summary.and_then(|s| s.environment.as_ref()))
+                .cloned(),
             seed: setting.seed,
             complete: summary.is_some_and(|summary| summary.complete != Some(false)),
             start: self.start,
@@ -186,7 +197,8 @@ impl Case {
             let mut present: Vec<(usize, &str)> = cell.implementations().map(|name| (positions[name], name)).collect();
             present.sort_unstable();
             plan.benchmarks.extend(present.into_iter().map(|(implementation, name)| {
-                let parts: Vec<&str> = [self.plan.id.as_str(), name, text].into_iter().filter(|p| !p.is_empty()).collect();
+                let parts: Vec<&str> =
+                    [self.plan.id.as_str(), name, text].into_iter().filter(|p| !p.is_empty()).collect();
                 BenchmarkPlan { name: parts.join("/"), implementation, scale, unsupported: false }
             }));
         }
@@ -202,6 +214,11 @@ impl Case {
             }
         }
         let failures: Vec<ValidationFailure> = self.cells.iter().flat_map(|(_, cell)| cell.failures()).collect();
-        CaseResults { threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct, plan, benchmarks, failures }
+        CaseResults {
+            threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct,
+            plan,
+            benchmarks,
+            failures,
+        }
     }
 }

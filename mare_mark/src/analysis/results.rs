@@ -303,6 +303,7 @@ impl RunResults {
     /// The benchmarks that the run's gate counts as regressions; none without a gate.
     pub fn regressions(&self) -> impl Iterator<Item = &BenchmarkResult> {
         let gate = self.start.as_ref().and_then(|start| start.protocol.gate_pct);
-        self.benchmarks().filter(move |row| row.vs_build.as_ref().zip(gate).is_some_and(|(vs, pct)| vs.is_regression(pct)))
+        self.benchmarks()
+            .filter(move |row| row.vs_build.as_ref().zip(gate).is_some_and(|(vs, pct)| vs.is_regression(pct)))
     }
 }

@@ -46,7 +46,9 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
     }
     if let Some(budget) = end.and_then(|end| end.needed_budget_secs) {
         let (rounds, plural) = (timing.rounds, if timing.rounds == 1 { "" } else { "s" });
-        let message = format!("too slow for the budget, so only {rounds} round{plural} ran; `--budget {budget}` allows a verdict");
+        let message = format!(
+            "too slow for the budget, so only {rounds} round{plural} ran; `--budget {budget}` allows a verdict"
+        );
         warnings.push(warning(NoticeKind::Slow, message));
     }
     warnings
@@ -59,7 +61,10 @@ pub(super) fn of_suspect(validation: &Validation) -> Warning {
         None if validation.returned_err => "returned `Err`".to_owned(),
         None => format!("raised flags ({})", validation.actual_flags.join(", ")),
     };
-    warning(NoticeKind::SuspectResult, format!("it {what}, and nothing checked that it should; add `check` or an oracle"))
+    warning(
+        NoticeKind::SuspectResult,
+        format!("it {what}, and nothing checked that it should; add `check` or an oracle"),
+    )
 }
 
 pub(super) fn of_comparison(row: &mut BenchmarkResult) {

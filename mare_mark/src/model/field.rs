@@ -25,7 +25,8 @@ pub(super) mod optional_seed {
     }
 
     pub(in crate::model) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-        let parse = |text: String| text.parse().map_err(|_| D::Error::custom(format!("the seed {text:?} is not a u64")));
+        let parse =
+            |text: String| text.parse().map_err(|_| D::Error::custom(format!("the seed {text:?} is not a u64")));
         super::optional_text(deserializer)?.map(parse).transpose()
     }
 }

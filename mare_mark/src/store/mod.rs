@@ -1,0 +1,1 @@
+//! Records, reports and kept builds on disk.
