@@ -1,1 +1,23 @@
-//! Writing and reading the record.
+//! Writing a run's events as a record, and reading them back.
+//!
+//! ```
+//! use mare_mark::event::{JsonlSink, Reader, Sink};
+//!
+//! let line = r#"{"type":"observation","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
+//! let mut sink = JsonlSink::new(Vec::new());
+//! for event in Reader::new(line.as_bytes()) {
+//!     sink.emit(&event?)?;
+//! }
+//! assert!(sink.into_inner()?.starts_with(br#"{"artifact_version":"mmka_1","type":"observation""#));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod line;
+mod reader;
+mod sink;
+#[cfg(test)]
+mod tests;
+
+pub use line::Fault;
+pub use reader::{ReadError, ReadWarning, Reader};
+pub use sink::{JsonlSink, MemorySink, Sink, StreamingSink, TeeSink};

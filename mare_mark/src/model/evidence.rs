@@ -52,13 +52,13 @@ pub struct Validation {
     /// What was found.
     pub status: ValidationStatus,
     /// Why.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// Whose failure it is.
     #[serde(skip_serializing_if = "field::is_default")]
     pub culprit: Role,
     /// What judged it: an oracle's name, `majority`, `check` or a relation's name.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
     pub oracle: Option<String>,
     /// The first dataset checked, or the one that failed.
     pub dataset_id: u64,
@@ -66,7 +66,7 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub datasets: Option<u32>,
     /// Which call of a sequence failed, from 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::optional_index", skip_serializing_if = "Option::is_none")]
     pub step_id: Option<u32>,
     /// The right result's text.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,7 +87,7 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub actual_flags: Vec<String>,
     /// The trap that this implementation reported.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
     pub trap: Option<String>,
     /// Whether a call returned `Err`.
     #[serde(skip_serializing_if = "field::is_default")]
@@ -96,7 +96,7 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stdout: Option<String>,
     /// What was printed to standard error before a failure.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
     /// The exit code of the worker or the external command.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,7 +135,7 @@ pub struct ValidationFailure {
     /// A description of each smaller input that still failed, in order.
     pub shrink_path: Vec<String>,
     /// The program that runs the minimal input again.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
     pub replay_command: Option<String>,
     /// Its arguments.
     pub replay_arguments: Vec<String>,

@@ -39,3 +39,22 @@ pub(super) fn whole_if_possible<S: serde::Serializer>(value: &f64, serializer: S
         serializer.serialize_f64(*value)
     }
 }
+
+/// Text that the MoonBit library writes as `""` where there is none.
+pub(super) fn nonempty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.filter(|text| !text.is_empty()))
+}
+
+/// An index that the MoonBit library holds in a signed integer, where a negative one is none.
+pub(super) fn optional_index<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    Ok(Option::<i64>::deserialize(deserializer)?.and_then(|index| index.try_into().ok()))
+}
+
+/// A time. JSON has no number for one that is not finite, so writers put `null` or its name.
+pub(super) fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Null => Ok(f64::NAN),
+        Value::String(name) if matches!(&*name, "NaN" | "Infinity" | "-Infinity") => Ok(f64::NAN),
+        other => f64::deserialize(other).map_err(serde::de::Error::custom),
+    }
+}

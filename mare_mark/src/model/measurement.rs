@@ -36,6 +36,7 @@ pub struct Observation {
     #[serde(default)]
     pub phase: Phase,
     /// Microseconds per call.
+    #[serde(deserialize_with = "field::time")]
     pub elapsed_us: f64,
     /// How many calls were timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -100,6 +101,7 @@ pub struct Calibration {
     /// Timed calls per batch.
     pub batch_iterations: u64,
     /// Microseconds for a whole batch.
+    #[serde(deserialize_with = "field::time")]
     pub elapsed_us: f64,
     /// What a batch was meant to take.
     pub target_elapsed_us: f64,

@@ -1,0 +1,119 @@
+//! One event as one JSON object, in both directions.
+
+use crate::model::{ARTIFACT_VERSION, Event};
+use serde::Deserialize;
+use serde_json::{Value, from_str};
+use std::{borrow::Cow, io};
+
+/// The most bytes in a line, without its ending.
+pub(super) const MOST_BYTES: usize = 16 << 20;
+const MOST_DEPTH: usize = 128;
+
+/// What is wrong with a line of a record.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The stream failed.
+    #[error("{0}")]
+    Io(io::Error),
+    /// It is in another encoding, or is not text.
+    #[error("not UTF-8; a record is uncompressed UTF-8 text")]
+    NotUtf8,
+    /// It is past the limit of 16 MiB.
+    #[error("longer than the limit of 16 MiB")]
+    TooLong,
+    /// It is past the limit of 128 nested arrays and objects.
+    #[error("nested deeper than the limit of {MOST_DEPTH}")]
+    TooDeep,
+    /// It has this `artifact_version`, which is not ours.
+    #[error("artifact_version is {0}, and this version of mare_mark reads only \"{ARTIFACT_VERSION}\"")]
+    Version(String),
+    /// It ends inside its object.
+    #[error("the JSON object is cut short; a record has one whole object on each line")]
+    Cut,
+    /// It is not JSON, or not an event.
+    #[error("{0}")]
+    Malformed(String),
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_eof() {
+            return Self::Cut;
+        }
+        // The parser sees one line at a time, so its own line number is always 1.
+        Self::Malformed(error.to_string().replace(" at line 1 column ", " at column "))
+    }
+}
+
+/// Replaces the contents of `line` with the event and a newline.
+pub(super) fn encode(event: &Event, line: &mut Vec<u8>) -> io::Result<()> {
+    line.clear();
+    line.extend(["{\"artifact_version\":\"", ARTIFACT_VERSION, "\""].into_iter().flat_map(str::bytes));
+    let brace = line.len();
+    serde_json::to_writer(&mut *line, event)?;
+    line[brace] = b',';
+    if line.len() > MOST_BYTES {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, format!("an event is {}", Fault::TooLong)));
+    }
+    line.push(b'\n');
+    Ok(())
+}
+
+/// What is read first. A tagged enum would copy every field of every line before it looked at the type.
+#[derive(Deserialize)]
+struct Head<'l> {
+    #[serde(rename = "type", borrow)]
+    kind: Cow<'l, str>,
+    artifact_version: Option<Value>,
+}
+
+/// The event that `text` starts with, or `None` for an unknown type; and how many bytes it takes.
+pub(super) fn decode(text: &str) -> Result<(Option<Event>, usize), Fault> {
+    if !text.starts_with('{') {
+        return Err(Fault::Malformed("not a JSON object; a record has one on each line".to_owned()));
+    }
+    let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Head<'_>>();
+    let head = objects.next().ok_or(Fault::Cut)?;
+    let object = if head.is_ok() { &text[..objects.byte_offset()] } else { text };
+    if is_too_deep(object) {
+        return Err(Fault::TooDeep);
+    }
+    let head = head?;
+    if let Some(version) = head.artifact_version.filter(|version| version != ARTIFACT_VERSION) {
+        return Err(Fault::Version(version.to_string().chars().take(80).collect()));
+    }
+    let event = match &*head.kind {
+        "observation" => Event::Observation(from_str(object)?),
+        "run_start" => Event::RunStart(from_str(object)?),
+        "pool" => Event::Pool(from_str(object)?),
+        "validation" => Event::Validation(from_str(object)?),
+        "validation_failure" => Event::ValidationFailure(from_str(object)?),
+        "calibration" => Event::Calibration(from_str(object)?),
+        "metrics" => Event::Metrics(from_str(object)?),
+        "series_end" => Event::SeriesEnd(from_str(object)?),
+        "notice" => Event::Notice(from_str(object)?),
+        "summary" => Event::Summary(from_str(object)?),
+        _ => return Ok((None, object.len())),
+    };
+    Ok((Some(event), object.len()))
+}
+
+/// The parser limits the depth of what it keeps, but not of the fields that it skips.
+fn is_too_deep(json: &str) -> bool {
+    if json.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MOST_DEPTH {
+        return false;
+    }
+    let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+    json.bytes().any(|byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => quoted = !quoted,
+            b'[' | b'{' if !quoted => depth += 1,
+            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MOST_DEPTH
+    })
+}
