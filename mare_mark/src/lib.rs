@@ -16,9 +16,9 @@ mod alignment;
 #[cfg(feature = "harness")]
 pub mod tune;
 
+pub mod analysis;
 #[cfg(feature = "gemm")]
 pub mod tune_gemm;
-pub mod analysis;
 
 pub mod event;
 

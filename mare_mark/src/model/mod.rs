@@ -6,12 +6,12 @@ mod event;
 mod evidence;
 mod field;
 mod fingerprint;
-mod tuning;
 mod measurement;
 mod outcome;
 mod plan;
 mod problem;
 mod protocol;
+mod tuning;
 
 pub use decision::{Decision, OutlierPolicy};
 pub use environment::{
@@ -20,10 +20,6 @@ pub use environment::{
 pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
 pub use evidence::{Validation, ValidationFailure, ValidationStatus};
 pub use fingerprint::Fingerprint;
-pub use tuning::{
-    Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent, TuningStage,
-    TuningStep, Winner,
-};
 pub use measurement::{Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason};
 pub use outcome::{ExecutionOutcome, OutcomeKind, Role};
 pub use plan::{BenchmarkPlan, CasePlan, Identity, ImplementationPlan, SetupFrequency, SetupTiming};
@@ -31,6 +27,10 @@ pub use problem::{Problem, Problems, SourceLocation};
 pub use protocol::{
     BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol, ValidatedProtocol,
     ValidationCoverage, validate_protocol,
+};
+pub use tuning::{
+    Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent, TuningStage,
+    TuningStep, Winner,
 };
 
 #[cfg(feature = "harness")]
