@@ -21,6 +21,8 @@ pub(super) struct Setting<'r> {
 #[derive(Default)]
 struct Side {
     samples: Vec<Sample>,
+    /// Whether any batch was marked as having wrong results.
+    has_invalid_batch: bool,
     tally: Tally,
     /// The gravest validation so far.
     verdict: Option<Validation>,
@@ -52,7 +54,16 @@ impl Side {
         }
     }
 
+    /// Whether its batches alone show it to be wrong, as in a record that leaves its validations out.
+    fn is_never_valid(&self) -> bool {
+        let is_explained = self.verdict.as_ref().is_some_and(|verdict| gravity(verdict.status) > 1);
+        self.has_invalid_batch && self.samples.is_empty() && !is_explained
+    }
+
     fn standing(&self) -> (Status, Checked) {
+        if self.is_never_valid() {
+            return (Status::Invalid, Checked::Failed);
+        }
         let Some(verdict) = &self.verdict else { return (Status::Ok, Checked::Unchecked) };
         match verdict.status {
             ValidationStatus::Valid => (Status::Ok, Checked::Passed),
@@ -68,6 +79,9 @@ impl Side {
     }
 
     fn reason(&self) -> Option<String> {
+        if self.is_never_valid() {
+            return Some("the record marks its batches as invalid".to_owned());
+        }
         self.verdict.as_ref().filter(|verdict| verdict.status != ValidationStatus::Valid)?.reason.clone()
     }
 
@@ -138,6 +152,7 @@ impl Cell {
 
     pub fn observe(&mut self, observation: &Observation) {
         let side = self.side(&observation.implementation, observation.build);
+        side.has_invalid_batch |= observation.valid == Some(false);
         if observation.is_usable() && observation.phase == Phase::Confirmatory {
             side.samples.push(observation.into());
         }

@@ -111,7 +111,9 @@ impl Estimate {
 
     /// The estimate and the interval's ends, out of logs. Two wild rounds can put an end beyond any `f64`.
     fn map(self, from_log: impl Fn(f64) -> f64) -> (f64, Option<f64>, Option<f64>) {
-        let convert = |log: f64| from_log(log.clamp(-60.0, 60.0));
+        // The last digits are the rounding of the logarithm, which would make a lone 12.5 into 12.499999999999995.
+        let tidy = |value: f64| format!("{value:.11e}").parse().unwrap_or(value);
+        let convert = |log: f64| tidy(from_log(log.clamp(-60.0, 60.0)));
         (convert(self.value), self.interval.map(|i| convert(i.low)), self.interval.map(|i| convert(i.high)))
     }
 }

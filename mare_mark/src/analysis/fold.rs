@@ -3,7 +3,7 @@
 use super::cell::{Cell, Setting};
 use super::{CaseResults, RunResults};
 use crate::model::{
-    BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, OutlierPolicy, RunStart, RunSummary, Validation,
+    BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, Observation, RunStart, RunSummary, Validation,
     ValidationFailure,
 };
 use std::collections::HashMap;
@@ -53,6 +53,9 @@ struct Run {
     cases: Vec<Case>,
     index: HashMap<String, usize>,
     notices: Vec<Notice>,
+    /// In a record with no plan: the latest observation, and the checks since.
+    observed: Option<Observation>,
+    unplaced: Vec<Event>,
 }
 
 impl Run {
@@ -60,7 +63,7 @@ impl Run {
         let mut start = start.clone();
         let cases: Vec<Case> = std::mem::take(&mut start.plan).into_iter().map(Case::planned).collect();
         let index = cases.iter().enumerate().map(|(at, case)| (case.plan.id.clone(), at)).collect();
-        Self { start: Some(start), cases, index, notices: Vec::new() }
+        Self { start: Some(start), cases, index, ..Self::default() }
     }
 
     fn case(&mut self, id: &str) -> &mut Case {
@@ -72,16 +75,43 @@ impl Run {
         &mut self.cases[at]
     }
 
-    /// The case that a validation belongs to. The MoonBit library may leave it out where there is only one.
-    fn case_of(&mut self, validation: &Validation) -> &mut Case {
-        if validation.case.is_empty() && self.cases.len() == 1 {
-            &mut self.cases[0]
-        } else {
-            self.case(&validation.case)
+    /// Files the checks that were waiting for an observation to say where they belong.
+    ///
+    /// The MoonBit library checks a dataset and then times it. Its checks always give the scale's text but may leave
+    /// out the case and dataset, and its older observations give the dataset alone.
+    fn place_checks(&mut self) {
+        for mut event in std::mem::take(&mut self.unplaced) {
+            let validation = match &mut event {
+                Event::Validation(validation) => &mut **validation,
+                Event::ValidationFailure(failure) => &mut failure.validation,
+                _ => continue,
+            };
+            if let Some(observed) = &self.observed {
+                if validation.case.is_empty() {
+                    (validation.case, validation.dataset_id) = (observed.case.clone(), observed.dataset_id);
+                }
+                if observed.scale.is_none() {
+                    validation.scale = None;
+                }
+            }
+            self.file(&event);
         }
     }
 
     fn push(&mut self, event: &Event) {
+        match event {
+            _ if self.start.is_some() => {}
+            Event::Validation(_) | Event::ValidationFailure(_) => return self.unplaced.push(event.clone()),
+            Event::Observation(observation) => {
+                self.observed = Some(observation.clone());
+                self.place_checks();
+            }
+            _ => {}
+        }
+        self.file(event);
+    }
+
+    fn file(&mut self, event: &Event) {
         match event {
             Event::Observation(observation) => {
                 let scale = observation.scale.clone().unwrap_or_else(|| observation.dataset_id.to_string());
@@ -89,10 +119,9 @@ impl Run {
                 case.note_observed(&observation.implementation);
                 case.cell(&scale).observe(observation);
             }
-            Event::Validation(validation) => self.case_of(validation).cell_of(validation).validate(validation),
+            Event::Validation(validation) => self.case(&validation.case).cell_of(validation).validate(validation),
             Event::ValidationFailure(failure) => {
-                let case = self.case_of(&failure.validation);
-                case.cell_of(&failure.validation).fail(failure);
+                self.case(&failure.validation.case).cell_of(&failure.validation).fail(failure);
             }
             Event::Calibration(calibration) => {
                 if let Some(scale) = &calibration.scale {
@@ -114,11 +143,7 @@ impl Run {
         let mut protocol = self.start.as_ref().map(|start| start.protocol).unwrap_or_default();
         if let Some(foreign) = summary.and_then(|summary| summary.protocol.as_ref()) {
             protocol.overrides.threshold_pct = foreign["practical_delta_pct"].as_f64().filter(|pct| *pct >= 0.0);
-            protocol.outliers = match foreign["outlier_policy"].as_str().map(str::to_lowercase) {
-                Some(name) if name.starts_with("tukey") => OutlierPolicy::TukeyFence,
-                Some(name) if name.starts_with("mad") => OutlierPolicy::MadTrim,
-                _ => OutlierPolicy::ReportOnly,
-            };
+            protocol.outliers = serde_json::from_value(foreign["outlier_policy"].clone()).unwrap_or_default();
         }
         Setting {
             protocol,
@@ -128,6 +153,7 @@ impl Run {
     }
 
     fn close(mut self, summary: Option<&RunSummary>) -> RunResults {
+        self.place_checks();
         let cases = std::mem::take(&mut self.cases);
         let setting = self.setting(summary);
         let cases = cases.into_iter().map(|case| case.results(&setting));

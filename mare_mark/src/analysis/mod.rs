@@ -4,6 +4,10 @@ mod cell;
 mod estimate;
 mod fold;
 mod results;
+#[cfg(test)]
+pub(crate) mod synthetic;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 pub use estimate::Sample;

@@ -297,7 +297,7 @@ impl RunResults {
 
     /// Whether anything gave a wrong result, crashed or hung.
     pub fn has_failures(&self) -> bool {
-        self.cases.iter().any(|case| !case.failures.is_empty())
+        self.cases.iter().any(|case| !case.failures.is_empty()) || self.benchmarks().any(|row| row.status.is_failure())
     }
 
     /// The benchmarks that the run's gate counts as regressions; none without a gate.

@@ -1,6 +1,23 @@
 //! Results as text, JSON and HTML.
 
+mod baselines;
+mod export;
+mod failure;
+mod findings;
+mod layout;
+mod markdown;
+mod notes;
+mod pretty;
+mod printer;
+mod summary;
+mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 pub(crate) mod units;
+mod verdict;
 
+pub(crate) use failure::{failure, failure_name};
+pub(crate) use findings::findings;
+pub use printer::{Format, Printer};
 pub(crate) use text::{plain, shell_words};
