@@ -28,3 +28,8 @@ pub mod report;
 
 #[cfg(feature = "harness")]
 mod store;
+
+#[cfg(feature = "harness")]
+mod fixture;
+#[cfg(feature = "harness")]
+mod runner;

@@ -4,6 +4,8 @@ mod compare;
 mod crossover;
 mod difference;
 mod shrink;
+#[cfg(feature = "harness")]
+pub(crate) mod vote;
 
 pub use compare::{Elements, Floats, close, unordered, within};
 pub use crossover::Crossover;

@@ -1,0 +1,8 @@
+//! Measuring: plans, the schedule and the worker's side. No other code runs a payload or times one.
+
+pub(crate) mod clock;
+pub(crate) mod link;
+pub(crate) mod payload;
+pub(crate) mod spec;
+pub(crate) mod wire;
+pub(crate) mod worker;

@@ -1,0 +1,22 @@
+//! Describing what to measure: the public builder, and the plan that it compiles to.
+//!
+//! The builder's types are checked by the compiler and then erased, a case at a time, to [`CaseSpec`]. The attributes
+//! build the same `CaseSpec` from the same parts.
+
+mod case;
+mod erased;
+mod implementation;
+mod plan;
+mod scale;
+mod source;
+
+pub use case::Case;
+pub use erased::{CaseSpec, Judge, Member};
+pub use implementation::Implementation;
+pub use plan::{BenchSpec, ValidatedBenchPlan};
+pub use scale::{IntoScale, Labeled, Scales, labeled};
+pub use source::{Render, Source};
+
+pub(crate) use erased::{MemberInfo, Panel};
+pub(crate) use scale::Scale;
+pub(crate) use source::{Order, Store, shrink_known};

@@ -1,0 +1,243 @@
+//! A suite of cases, and the checks that it must pass before it can run.
+
+use super::{Case, CaseSpec, MemberInfo};
+use crate::fixture::{Access, Lifetime};
+use crate::model::{BenchmarkPlan, CasePlan, MOST_BENCHMARKS, Problems, SourceLocation, Suite};
+use crate::runner::payload::Style;
+use std::any::TypeId;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+const MOST_POOL: u32 = 1 << 20;
+const MOST_STEPS: u32 = 1 << 20;
+const MOST_THREADS: u32 = 1_024;
+
+/// A suite of cases. The attributes are sugar over this builder, which also serves cases known only at run time.
+///
+/// ```
+/// use mare_mark::generator::{Context, Generator};
+/// use mare_mark::{BenchSpec, Case, Implementation};
+///
+/// let words = Generator::canonical("words", 1, |cx: &mut Context| {
+///     (0..cx.scale()).map(|_| cx.rng().next_u64()).collect::<Vec<u64>>()
+/// });
+/// let sort = Case::new("sort", words)
+///     .scales([16, 256])
+///     .implementation(Implementation::in_place("stable", |v: &mut Vec<u64>| v.sort()))
+///     .implementation(Implementation::in_place("unstable", |v: &mut Vec<u64>| v.sort_unstable()));
+/// let plan = BenchSpec::new("sorting").case(sort).compile()?;
+/// assert_eq!(plan.benchmarks().next(), Some("sort/stable/16"));
+/// # Ok::<(), mare_mark::model::Problems>(())
+/// ```
+pub struct BenchSpec {
+    pub(crate) suite: Suite,
+    pub(crate) cases: Vec<CaseSpec>,
+    /// What was found wrong while the cases were described.
+    pub(crate) problems: Problems,
+}
+
+impl fmt::Debug for BenchSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.cases.iter().map(|case| &case.id)).finish()
+    }
+}
+
+impl BenchSpec {
+    /// A suite with no cases.
+    pub fn new(id: impl Into<String>) -> Self {
+        let suite = Suite { package: String::new(), target: id.into() };
+        Self { suite, cases: Vec::new(), problems: Problems::default() }
+    }
+
+    /// Adds a case.
+    #[must_use]
+    pub fn case<S: Clone + 'static, I: 'static, R: 'static>(mut self, case: Case<S, I, R>) -> Self {
+        self.cases.push(case.erase());
+        self
+    }
+
+    /// Checks the suite. No generator, fixture or implementation runs.
+    ///
+    /// # Errors
+    ///
+    /// Every problem at once, each with its place in the source.
+    pub fn compile(self) -> Result<ValidatedBenchPlan, Problems> {
+        let Self { suite, cases, mut problems } = self;
+        if cases.is_empty() && problems.is_empty() {
+            problems.add(None, "there are no benchmarks; put `#[mare_mark::case]` on a function");
+        }
+        let mut ids: HashMap<&str, SourceLocation> = HashMap::new();
+        let mut names: HashMap<String, &str> = HashMap::new();
+        let mut plans = Vec::new();
+        let mut total = 0usize;
+        for case in &cases {
+            let at = Some(case.location);
+            if let Some(first) = ids.insert(&case.id, case.location) {
+                problems.add(at, format!("the case id `{}` is already used at {first}", case.id));
+            }
+            let scales = case.scales.as_ref().map_or(1, Vec::len);
+            total = total.saturating_add(scales.saturating_mul(case.implementations.len()));
+            if total > MOST_BENCHMARKS {
+                problems.add(
+                    at,
+                    format!("case `{}` takes the plan past the limit of {MOST_BENCHMARKS} benchmarks", case.id),
+                );
+                break;
+            }
+            let before = problems.len();
+            check_case(case, &mut problems);
+            if problems.len() > before {
+                continue;
+            }
+            let plan = describe(case);
+            let taken = plan.benchmarks.iter().find_map(|benchmark| {
+                Some((
+                    &benchmark.name,
+                    names.insert(benchmark.name.clone(), &case.id).filter(|other| *other != case.id)?,
+                ))
+            });
+            if let Some((name, other)) = taken {
+                problems.add(at, format!("cases `{}` and `{other}` both have a benchmark named `{name}`", case.id));
+            } else if let Some(name) = repeated(plan.benchmarks.iter().map(|benchmark| benchmark.name.as_str())) {
+                problems.add(at, format!("case `{}` has two benchmarks named `{name}`", case.id));
+            }
+            plans.push(plan);
+        }
+        drop((ids, names));
+        problems.or(ValidatedBenchPlan { suite, cases, plans })
+    }
+}
+
+fn repeated<'t>(mut texts: impl Iterator<Item = &'t str>) -> Option<&'t str> {
+    let mut seen = HashSet::new();
+    texts.find(|text| !seen.insert(*text))
+}
+
+fn check_case(case: &CaseSpec, problems: &mut Problems) {
+    let mut faults = case.faults.clone();
+    faults.extend(case.overrides.faults());
+    let mut require = |holds: bool, fault: &dyn Fn() -> String| faults.extend((!holds).then(fault));
+    require(!case.id.is_empty(), &|| "its id is empty".into());
+    require(!case.implementations.is_empty(), &|| "it has no implementation".into());
+    require(case.oracles.len() <= 1, &|| "it has more than one oracle".into());
+    require((1..=MOST_STEPS).contains(&case.steps), &|| format!("`steps` must be from 1 to {MOST_STEPS}"));
+    require(case.pool.is_none_or(|pool| (1..=MOST_POOL).contains(&pool)), &|| {
+        format!("`pool` must be from 1 to {MOST_POOL}")
+    });
+    require(case.threads.is_none_or(|threads| (1..=MOST_THREADS).contains(&threads)), &|| {
+        format!("a thread count must be from 1 to {MOST_THREADS}")
+    });
+    require(case.source.generator.as_ref().is_none_or(|generator| !generator.id.is_empty()), &|| {
+        "its generator's id is empty".into()
+    });
+    let (scale_type, scale_name) = case.source.scale_type;
+    let ignorable =
+        scale_type == TypeId::of::<()>() || (case.source.generator.is_some() && scale_type == TypeId::of::<usize>());
+    match &case.scales {
+        None => require(ignorable, &|| format!("it needs scales of the type `{scale_name}`")),
+        Some(scales) => {
+            require(!scales.is_empty(), &|| "its list of scales is empty".into());
+            let twice = repeated(scales.iter().map(|scale| scale.text.as_str())).filter(|_| case.faults.is_empty());
+            require(twice.is_none(), &|| {
+                format!("two scales are called `{}`; tell them apart with `labeled`", twice.unwrap_or(""))
+            });
+        }
+    }
+    for fault in faults {
+        problems.add(Some(case.location), format!("case `{}`: {fault}", case.id));
+    }
+
+    let mut names = HashSet::new();
+    for (at, member) in case.implementations.iter().chain(&case.oracles).enumerate() {
+        let mut faults = member_faults(case, member);
+        if at < case.implementations.len() {
+            faults.extend(
+                (!names.insert(&member.plan.name)).then(|| "the case already has that name; set `name`".to_owned()),
+            );
+            faults.extend(case.threads.and_then(|_| thread_fault(member)).map(str::to_owned));
+        }
+        for fault in faults {
+            problems.add(Some(member.location), format!("`{}` in case `{}`: {fault}", member.plan.name, case.id));
+        }
+    }
+}
+
+fn member_faults(case: &CaseSpec, member: &MemberInfo) -> Vec<String> {
+    let mut faults = member.faults.clone();
+    if member.plan.name.is_empty() {
+        faults.push("its name is empty".to_owned());
+    }
+    if member.input_type.0 != case.source.input_type.0 {
+        faults.push(format!(
+            "it takes `{}`, and the case's input is `{}`",
+            member.input_type.1, case.source.input_type.1
+        ));
+    }
+    faults.extend(member.fixture.iter().flat_map(|fixture| fixture.faults(member.access)));
+    faults
+}
+
+/// Why a function cannot be called from several threads at once.
+fn thread_fault(member: &MemberInfo) -> Option<&'static str> {
+    if member.access != Access::Shared || member.policy().lifetime() == Lifetime::Iteration {
+        Some("`threads` share one state, so take it by `&`, and do not make it `per_iteration`")
+    } else if member.style != Style::Direct {
+        Some("`threads` cannot call an async or `manual` function")
+    } else {
+        member.plan.latency.then_some("`latency` times the calls of one thread, so it does not go with `threads`")
+    }
+}
+
+fn describe(case: &CaseSpec) -> CasePlan {
+    let lone = !case.named && case.implementations.len() == 1;
+    let mut benchmarks = Vec::new();
+    for (at, scale) in case.all_scales().iter().enumerate() {
+        for (implementation, member) in case.implementations.iter().enumerate() {
+            let parts =
+                [Some(&case.id), Some(&member.plan.name).filter(|_| !lone), case.scales.as_ref().map(|_| &scale.text)];
+            let parts: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
+            let unsupported = !member.supports(&*scale.value);
+            benchmarks.push(BenchmarkPlan { name: parts.join("/"), implementation, scale: at, unsupported });
+        }
+    }
+    let implementations = case.implementations.iter().map(|member| {
+        let (mut plan, policy) = (member.plan.clone(), member.policy());
+        plan.fixture = member.fixture.as_ref().map(|fixture| fixture.identity.clone());
+        plan.setup_frequency =
+            (member.fixture.is_some() || member.access != Access::Shared).then_some(policy.frequency);
+        plan.setup_timing = policy.timing;
+        plan
+    });
+    CasePlan {
+        id: case.id.clone(),
+        generator: case.source.generator.clone(),
+        oracle: case.oracles.first().map(|oracle| oracle.plan.name.clone()),
+        scales: case.scales.iter().flatten().map(|scale| scale.text.clone()).collect(),
+        implementations: implementations.collect(),
+        benchmarks,
+        pool: case.pool,
+        threads: case.threads,
+        overrides: case.overrides,
+        ..CasePlan::default()
+    }
+}
+
+/// A suite that [`BenchSpec::compile`] accepted. Only this can run.
+pub struct ValidatedBenchPlan {
+    pub(crate) suite: Suite,
+    pub(crate) cases: Vec<CaseSpec>,
+    pub(crate) plans: Vec<CasePlan>,
+}
+
+impl fmt::Debug for ValidatedBenchPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.benchmarks()).finish()
+    }
+}
+
+impl ValidatedBenchPlan {
+    /// The name of every benchmark, in the order that they run.
+    pub fn benchmarks(&self) -> impl Iterator<Item = &str> {
+        self.plans.iter().flat_map(|case| &case.benchmarks).map(|benchmark| benchmark.name.as_str())
+    }
+}
