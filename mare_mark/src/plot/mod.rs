@@ -1,5 +1,7 @@
-//! Plots as versioned data, and how results become them.
+//! Plots as versioned data, how results become them, and how they become SVG.
 
 mod ir;
+mod label;
+mod svg;
 
 pub use ir::{Axis, Mark, PLOT_VERSION, Plot, PlotKind, Point, Series, Spacing, Tone, Unit};
