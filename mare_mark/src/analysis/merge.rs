@@ -1,6 +1,6 @@
 //! Many runs as one set of results: the latest of each benchmark, keyed by package, target and name.
 
-use super::{BenchmarkResult, CaseResults, RunResults};
+use super::{BenchmarkResult, CaseResults, Checked, RunResults};
 use crate::model::{Build, NoticeKind, Role, Suite, ValidationFailure, environment_compatible};
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -27,7 +27,7 @@ impl RunResults {
         std::ptr::eq(self, other) || environments.is_some_and(|(ours, theirs)| environment_compatible(ours, theirs))
     }
 
-    fn revision(&self) -> Option<&str> {
+    pub(crate) fn revision(&self) -> Option<&str> {
         self.environment.as_ref()?.provenance.revision.as_deref()
     }
 
@@ -46,6 +46,8 @@ impl RunResults {
 pub(crate) struct Source<'r> {
     /// Its place among the runs that were given.
     pub index: usize,
+    /// How many runs came after it.
+    pub age: usize,
     pub run: &'r RunResults,
     /// Whether it came before the latest pass over the workspace.
     pub is_older: bool,
@@ -57,6 +59,8 @@ pub(crate) struct Entry<'r> {
     pub source: Source<'r>,
     pub case: &'r CaseResults,
     pub result: &'r BenchmarkResult,
+    /// The first result at its scale in that run.
+    first: &'r BenchmarkResult,
     /// Its place in the run's `benchmarks()`.
     pub position: usize,
 }
@@ -65,6 +69,11 @@ impl<'r> Entry<'r> {
     /// The build that `result.vs_build` compares with.
     pub fn baseline(&self) -> Option<&'r Build> {
         self.source.run.build(self.case.plan.baseline?)
+    }
+
+    /// Whether its results and those of the implementation that it is compared with are both known to be right.
+    pub fn is_verified_against_first(&self) -> bool {
+        self.result.validation == Checked::Passed && self.first.validation == Checked::Passed
     }
 }
 
@@ -132,7 +141,7 @@ fn sources<'r>(runs: &[&'r RunResults]) -> Vec<Source<'r>> {
                 let same_target = later.suite() == run.suite() && (!(is_part(later) && is_part(run)) || overlaps(later));
                 same_target || later.revision() != run.revision()
             });
-        sources.push(Source { index, run, is_older });
+        sources.push(Source { index, age: sources.len(), run, is_older });
     }
     sources
 }
@@ -194,10 +203,10 @@ impl<'r> Merged<'r> {
         let mut cases: BTreeMap<(&Suite, &str), Gathering<'r>> = BTreeMap::new();
         let mut gone: HashSet<(&Suite, &str)> = HashSet::new();
         let mut removed = Vec::new();
-        for (age, &source) in sources.iter().enumerate() {
+        for &source in &sources {
             let (suite, mut positions) = (source.run.suite(), 0..);
             for (place, case) in source.run.cases.iter().enumerate() {
-                let rank = (Reverse(source.run.cases.len()), age, place);
+                let rank = (Reverse(source.run.cases.len()), source.age, place);
                 let gathering = cases.entry((suite, &case.plan.id)).or_insert_with(|| Gathering {
                     merged: MergedCase { source, latest: case, rows: Vec::new(), failures: Vec::new() },
                     rows: HashMap::new(),
@@ -205,9 +214,11 @@ impl<'r> Merged<'r> {
                 });
                 gathering.rank = gathering.rank.min(rank);
                 gathering.add_failures(source, case);
-                for (result, position) in case.benchmarks.iter().zip(&mut positions) {
+                let scales = case.benchmarks.chunk_by(|a, b| a.scale == b.scale);
+ let results = scales.flat_map(|at_scale| at_scale.iter().map(|result| (result, &at_scale[0])));
+ for ((result, first), position) in results.zip(&mut positions) {
                     if gathering.rows.contains_key(result.name.as_str()) || !gone.contains(&(suite, &result.name)) {
-                        gathering.add(Entry { source, case, result, position });
+                        gathering.add(Entry { source, case, result, first, position });
                     }
                 }
                 let is_gone = |name: &Option<String>| name.as_deref().is_some_and(|name| gone.contains(&(suite, name)));

@@ -3,11 +3,14 @@
 mod cell;
 mod estimate;
 mod fold;
+mod history;
+mod merge;
 mod results;
 #[cfg(test)]
 pub(crate) mod synthetic;
 #[cfg(test)]
 mod tests;
+mod spread;
 mod warnings;
 
 pub use estimate::Sample;
@@ -15,6 +18,13 @@ pub use fold::{Analysis, analyze};
 pub use results::{
     Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Status, Tally, Throughput, Time, Warning,
 };
+
+pub(crate) use history::{Change, Step, history};
+pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source};
+pub(crate) use spread::Spread;
+
+#[cfg(feature = "harness")]
+pub(crate) use merge::retained;
 
 #[cfg(feature = "harness")]
 pub(crate) use estimate::{LONG_ROUND, Rules, assess, timing};

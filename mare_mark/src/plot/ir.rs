@@ -107,7 +107,7 @@ pub enum Mark {
     Line,
     /// A thin line alone.
     Trace,
-    /// A dashed staircase, down and to the right.
+    /// A thin staircase, down and to the right.
     Steps,
     /// Markers. Ranges lie along `x`, as whiskers.
     Points,
@@ -235,7 +235,7 @@ pub struct Plot {
     pub x: Axis,
     /// The vertical axis.
     pub y: Axis,
-    /// The stretch of the [`Unit::Ratio`] axis within which a difference does not matter.
+    /// The ratios between which a difference does not matter: a band on a [`Unit::Ratio`] axis, or the cells that tie.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<(f64, f64)>,
     /// Its data, from back to front.

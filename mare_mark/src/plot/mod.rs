@@ -3,5 +3,7 @@
 mod ir;
 mod label;
 mod svg;
+mod views;
 
 pub use ir::{Axis, Mark, PLOT_VERSION, Plot, PlotKind, Point, Series, Spacing, Tone, Unit};
+pub(crate) use views::CasePlots;

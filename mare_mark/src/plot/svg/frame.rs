@@ -27,6 +27,10 @@ pub(super) struct Frame<'p> {
     legend: Vec<(Xy, String, &'p Series)>,
 }
 
+fn ratio_band(plot: &Plot) -> Option<(f64, f64)> {
+    plot.threshold.filter(|_| plot.x.unit == Unit::Ratio || plot.y.unit == Unit::Ratio)
+}
+
 /// The values that each axis must cover, and the ends of ranges that it should.
 fn rulers(plot: &Plot) -> (Ruler<'_>, Ruler<'_>) {
     let [mut xs, mut ys, mut x_ends, mut y_ends]: [Vec<f64>; 4] = Default::default();
@@ -41,7 +45,7 @@ fn rulers(plot: &Plot) -> (Ruler<'_>, Ruler<'_>) {
             _ => {}
         }
     }
-    if let Some((low, high)) = plot.threshold {
+    if let Some((low, high)) = ratio_band(plot) {
         if plot.x.unit == Unit::Ratio { &mut xs } else { &mut ys }.extend([low, high]);
     }
     (Ruler::new(&plot.x, &xs, &x_ends), Ruler::new(&plot.y, &ys, &y_ends))
@@ -115,7 +119,7 @@ impl<'p> Frame<'p> {
     pub fn draw(&self, canvas: &Canvas<'_>) {
         self.draw_heading(canvas);
         self.draw_axes(canvas);
-        if let Some((low, high)) = self.plot.threshold {
+        if let Some((low, high)) = ratio_band(self.plot) {
             let across = |ratio: f64| match self.plot.x.unit {
                 Unit::Ratio => [self.top, self.bottom].map(|y| (self.column(self.x.nearest(ratio)), y)),
                 _ => [self.left, self.right].map(|x| (x, self.row(self.y.nearest(ratio)))),

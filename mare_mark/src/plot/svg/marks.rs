@@ -1,9 +1,9 @@
 //! Drawing a plot's series inside its frame.
 
-use super::canvas::{BETTER, COLUMN, Canvas, INK, WORSE, Xy, colour, text_width};
+use super::canvas::{BETTER, COLUMN, Canvas, FAINT, INK, WORSE, Xy, colour, text_width};
 use super::frame::Frame;
-use crate::plot::{Mark, Point, Series, label};
-use plotters::style::FontStyle;
+use crate::plot::{Mark, Plot, Point, Series, Tone, label};
+use plotters::style::{FontStyle, RGBColor};
 use plotters::style::text_anchor::HPos;
 
 type Located<'p> = (Xy, &'p Point);
@@ -12,7 +12,8 @@ fn located<'p>(frame: &Frame<'_>, series: &'p Series) -> Vec<Located<'p>> {
     series.points.iter().filter_map(|point| Some((frame.locate(point)?, point))).collect()
 }
 
-pub(super) fn draw(canvas: &Canvas<'_>, frame: &Frame<'_>, all: &[Series]) {
+pub(super) fn draw(canvas: &Canvas<'_>, frame: &Frame<'_>, plot: &Plot) {
+    let all = &plot.series;
     let row_height = (frame.bottom - frame.top) * frame.y.step();
     for series in all {
         let (points, ink) = (located(frame, series), colour(series.tone));
@@ -45,7 +46,7 @@ pub(super) fn draw(canvas: &Canvas<'_>, frame: &Frame<'_>, all: &[Series]) {
                 }
             }
             Mark::Ridge => ridge(canvas, &points, ink, row_height),
-            Mark::Cells => cells(canvas, &points, ((frame.right - frame.left) * frame.x.step(), row_height)),
+            Mark::Cells => cells(canvas, plot, series.tone, &points, ((frame.right - frame.left) * frame.x.step(), row_height)),
         }
     }
     labels(canvas, frame, all);
@@ -63,7 +64,7 @@ fn band(canvas: &Canvas<'_>, frame: &Frame<'_>, series: &Series, points: &[Locat
 }
 
 /// An end that lies beyond the axis has no cap.
-fn whisker(canvas: &Canvas<'_>, frame: &Frame<'_>, &((_, y), point): &Located<'_>, ink: plotters::style::RGBColor) {
+fn whisker(canvas: &Canvas<'_>, frame: &Frame<'_>, &((_, y), point): &Located<'_>, ink: RGBColor) {
     let Some((low, high)) = point.range else { return };
     let end = |value| {
         let (x, cap) = (frame.column(frame.x.nearest(value)), frame.x.place(value).map_or(0.0, |_| 4.0));
@@ -72,7 +73,7 @@ fn whisker(canvas: &Canvas<'_>, frame: &Frame<'_>, &((_, y), point): &Located<'_
     canvas.line(&[&end(low)[1..], &end(high)[..3]].concat(), ink, 1.5);
 }
 
-fn ridge(canvas: &Canvas<'_>, points: &[Located<'_>], ink: plotters::style::RGBColor, row_height: f64) {
+fn ridge(canvas: &Canvas<'_>, points: &[Located<'_>], ink: RGBColor, row_height: f64) {
     let (Some(((first, middle), _)), Some(((last, _), _))) = (points.first(), points.last()) else { return };
     let tallest = points.iter().filter_map(|(_, point)| point.value).fold(f64::MIN_POSITIVE, f64::max);
     let floor = middle + row_height * 0.3;
@@ -83,13 +84,14 @@ fn ridge(canvas: &Canvas<'_>, points: &[Located<'_>], ink: plotters::style::RGBC
     canvas.line(&outline, ink, 1.5);
 }
 
-fn cells(canvas: &Canvas<'_>, points: &[Located<'_>], (width, height): Xy) {
+fn cells(canvas: &Canvas<'_>, plot: &Plot, tone: Tone, points: &[Located<'_>], (width, height): Xy) {
     // Shades are relative to the worst cell, or to double where all are closer than that.
-    let worst = points.iter().filter_map(|(_, point)| point.value).fold(2.0, f64::max);
+    let worst = plot.series.iter().flat_map(|series| &series.points).filter_map(|point| point.value).fold(2.0, f64::max);
+    let tied = plot.threshold.map_or(1.0, |(_, high)| high);
     for ((x, y), point) in points {
         let Some(ratio) = point.value.filter(|ratio| ratio.is_finite()) else { continue };
         let (ink, opacity, style) = match ratio {
-            ..=1.0 => (BETTER, 0.3, FontStyle::Bold),
+            _ if ratio <= tied => (if tone == Tone::Muted { FAINT } else { BETTER }, 0.3, FontStyle::Bold),
             _ => (WORSE, ((ratio.log(worst).sqrt() * 50.0).round() + 4.0) / 100.0, FontStyle::Normal),
         };
         let (dx, dy) = (width / 2.0 - 1.0, height / 2.0 - 1.0);

@@ -16,7 +16,7 @@ impl Plot {
         let frame = Frame::new(self);
         Canvas::svg(frame.size(), &label::fitted(&self.title, 200), &|canvas| {
             frame.draw(canvas);
-            marks::draw(canvas, &frame, &self.series);
+            marks::draw(canvas, &frame, self);
         })
     }
 }
