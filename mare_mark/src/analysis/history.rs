@@ -80,8 +80,12 @@ pub(crate) fn history<'r>(row: &Row<'r>) -> Vec<Step<'r>> {
 /// Whether `entry` and the run before it were paired with one baseline, and their intervals do not meet.
 fn is_clear(entry: &Entry<'_>, before: Option<&Step<'_>>) -> bool {
     let bounds = |entry: &Entry<'_>| entry.result.vs_build.as_ref().and_then(|vs| vs.low_pct.zip(vs.high_pct));
-    let before = before.map(|step| step.entry).filter(|other| other.baseline().map(|b| &b.id) == entry.baseline().map(|b| &b.id));
-    bounds(entry).zip(before.as_ref().and_then(bounds)).is_some_and(|(ours, theirs)| ours.0 > theirs.1 || ours.1 < theirs.0)
+    let before = before
+        .map(|step| step.entry)
+        .filter(|other| other.baseline().map(|b| &b.id) == entry.baseline().map(|b| &b.id));
+    bounds(entry)
+        .zip(before.as_ref().and_then(bounds))
+        .is_some_and(|(ours, theirs)| ours.0 > theirs.1 || ours.1 < theirs.0)
 }
 
 fn mark_shifts(steps: &mut [Step<'_>]) {

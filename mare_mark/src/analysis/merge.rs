@@ -106,7 +106,7 @@ pub(crate) struct Merged<'r> {
     /// The latest pass, and every older run that a row or a failure comes from; newest first.
     pub sources: Vec<Source<'r>>,
     /// The benchmarks that the latest pass found only in its baselines.
-    pub removed: Vec<(&'r Suite, &'r str)>,
+    pub removed: Vec<&'r str>,
 }
 
 /// The indices of `runs`, newest first.
@@ -138,7 +138,8 @@ fn sources<'r>(runs: &[&'r RunResults]) -> Vec<Source<'r>> {
         let is_part = |run: &RunResults| run.is_shard() || run.start.is_none();
         let is_older = sources.last().is_some_and(|last| last.is_older)
             || sources.iter().map(|source| source.run).any(|later| {
-                let same_target = later.suite() == run.suite() && (!(is_part(later) && is_part(run)) || overlaps(later));
+                let same_target =
+                    later.suite() == run.suite() && (!(is_part(later) && is_part(run)) || overlaps(later));
                 same_target || later.revision() != run.revision()
             });
         sources.push(Source { index, age: sources.len(), run, is_older });
@@ -215,18 +216,21 @@ impl<'r> Merged<'r> {
                 gathering.rank = gathering.rank.min(rank);
                 gathering.add_failures(source, case);
                 let scales = case.benchmarks.chunk_by(|a, b| a.scale == b.scale);
- let results = scales.flat_map(|at_scale| at_scale.iter().map(|result| (result, &at_scale[0])));
- for ((result, first), position) in results.zip(&mut positions) {
+                let results = scales.flat_map(|at_scale| at_scale.iter().map(|result| (result, &at_scale[0])));
+                for ((result, first), position) in results.zip(&mut positions) {
                     if gathering.rows.contains_key(result.name.as_str()) || !gone.contains(&(suite, &result.name)) {
                         gathering.add(Entry { source, case, result, first, position });
                     }
                 }
                 let is_gone = |name: &Option<String>| name.as_deref().is_some_and(|name| gone.contains(&(suite, name)));
-                gathering.merged.failures.retain(|(from, failure)| from.index != source.index || !is_gone(&failure.name));
+                gathering
+                    .merged
+                    .failures
+                    .retain(|(from, failure)| from.index != source.index || !is_gone(&failure.name));
             }
             for name in source.run.removed() {
                 if gone.insert((suite, name)) && !source.is_older {
-                    removed.push((suite, name));
+                    removed.push(name);
                 }
             }
         }

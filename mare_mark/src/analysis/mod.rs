@@ -6,12 +6,13 @@ mod fold;
 mod history;
 mod merge;
 mod results;
+mod spread;
 #[cfg(test)]
 pub(crate) mod synthetic;
 #[cfg(test)]
 mod tests;
-mod spread;
 mod warnings;
+mod winner;
 
 pub use estimate::Sample;
 pub use fold::{Analysis, analyze};
@@ -22,6 +23,7 @@ pub use results::{
 pub(crate) use history::{Change, Step, history};
 pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source};
 pub(crate) use spread::Spread;
+pub(crate) use winner::{Contest, contests};
 
 #[cfg(feature = "harness")]
 pub(crate) use merge::retained;

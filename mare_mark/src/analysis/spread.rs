@@ -47,9 +47,10 @@ impl Spread {
         body().for_each(|ns| bins[(((ns - low) / width * count as f64) as usize).min(count - 1)] += 1);
 
         let stride = times.len().div_ceil(MOST_TRACE_POINTS);
-        let trace = times.chunks(stride).enumerate().filter_map(|(at, chunk)| {
-            Some(((at * stride + chunk.len().div_ceil(2)) as f64, stats::median(chunk)?))
-        });
+        let trace = times
+            .chunks(stride)
+            .enumerate()
+            .filter_map(|(at, chunk)| Some(((at * stride + chunk.len().div_ceil(2)) as f64, stats::median(chunk)?)));
 
         let mut outliers: Vec<f64> = times.iter().copied().filter(|ns| view.is_outlier(*ns)).collect();
         outliers.sort_by(f64::total_cmp);

@@ -4,6 +4,7 @@ mod baselines;
 mod export;
 mod failure;
 mod findings;
+mod html;
 mod layout;
 mod markdown;
 mod notes;
@@ -19,5 +20,8 @@ mod verdict;
 
 pub(crate) use failure::{failure, failure_name};
 pub(crate) use findings::findings;
+pub use html::html;
+#[cfg(feature = "harness")]
+pub(crate) use html::{Figure, Page};
 pub use printer::{Format, Printer};
 pub(crate) use text::{plain, shell_words};

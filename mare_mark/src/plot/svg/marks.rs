@@ -3,8 +3,8 @@
 use super::canvas::{BETTER, COLUMN, Canvas, FAINT, INK, WORSE, Xy, colour, text_width};
 use super::frame::Frame;
 use crate::plot::{Mark, Plot, Point, Series, Tone, label};
-use plotters::style::{FontStyle, RGBColor};
 use plotters::style::text_anchor::HPos;
+use plotters::style::{FontStyle, RGBColor};
 
 type Located<'p> = (Xy, &'p Point);
 
@@ -46,7 +46,9 @@ pub(super) fn draw(canvas: &Canvas<'_>, frame: &Frame<'_>, plot: &Plot) {
                 }
             }
             Mark::Ridge => ridge(canvas, &points, ink, row_height),
-            Mark::Cells => cells(canvas, plot, series.tone, &points, ((frame.right - frame.left) * frame.x.step(), row_height)),
+            Mark::Cells => {
+                cells(canvas, plot, series.tone, &points, ((frame.right - frame.left) * frame.x.step(), row_height))
+            }
         }
     }
     labels(canvas, frame, all);
@@ -86,7 +88,8 @@ fn ridge(canvas: &Canvas<'_>, points: &[Located<'_>], ink: RGBColor, row_height:
 
 fn cells(canvas: &Canvas<'_>, plot: &Plot, tone: Tone, points: &[Located<'_>], (width, height): Xy) {
     // Shades are relative to the worst cell, or to double where all are closer than that.
-    let worst = plot.series.iter().flat_map(|series| &series.points).filter_map(|point| point.value).fold(2.0, f64::max);
+    let worst =
+        plot.series.iter().flat_map(|series| &series.points).filter_map(|point| point.value).fold(2.0, f64::max);
     let tied = plot.threshold.map_or(1.0, |(_, high)| high);
     for ((x, y), point) in points {
         let Some(ratio) = point.value.filter(|ratio| ratio.is_finite()) else { continue };

@@ -59,7 +59,9 @@ impl<'p> Ruler<'p> {
     /// About `wanted` places, in rising order, with their labels; or every category or given tick.
     pub fn ticks(&self, wanted: usize) -> Vec<(f64, String)> {
         let labelled: Vec<(f64, String)> = match &self.axis.spacing {
-            Spacing::Categories(names) => names.iter().zip(0..).map(|(name, at)| (f64::from(at), name.clone())).collect(),
+            Spacing::Categories(names) => {
+                names.iter().zip(0..).map(|(name, at)| (f64::from(at), name.clone())).collect()
+            }
             _ if !self.axis.ticks.is_empty() => self.axis.ticks.clone(),
             _ => {
                 let (low, high) = if self.is_log() { (self.low.exp(), self.high.exp()) } else { (self.low, self.high) };

@@ -6,7 +6,8 @@ use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
 
 /// The plot, and whether it has a change point.
 pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
-    let all: Vec<_> = subject.timed.iter().map(|one| (one, history(one.row))).filter(|(_, all)| all.len() > 1).collect();
+    let all: Vec<_> =
+        subject.timed.iter().map(|one| (one, history(one.row))).filter(|(_, all)| all.len() > 1).collect();
     let count = Some(all.len()).filter(|count| *count > 0)?;
     let largest_change = |steps: &[Step<'_>]| {
         let ratios = steps.iter().filter_map(|step| step.change).map(|(Change::Decided(r) | Change::Shifted(r))| r);
@@ -48,7 +49,9 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
     let steps = || shown.iter().flat_map(|(_, steps)| &steps[1..]);
     plot.caption = match steps().filter(|step| step.is_chained).count() {
         0 => "These runs were not paired, so each step includes the machine's drift.",
-        chained if chained == steps().count() => "Each step between builds is a paired ratio, free of the machine's drift.",
+        chained if chained == steps().count() => {
+            "Each step between builds is a paired ratio, free of the machine's drift."
+        }
         _ => "Steps are paired ratios where there were any; the others include the machine's drift.",
     }
     .to_owned();

@@ -26,7 +26,9 @@ pub(super) fn against_build(subject: &Subject<'_>) -> Option<Plot> {
         })
         .collect();
     // Where all is as it was, the table has said so.
-    judged.iter().find(|(_, comparison, _)| comparison.decision != Decision::Equivalent && ratio(comparison).is_some())?;
+    judged
+        .iter()
+        .find(|(_, comparison, _)| comparison.decision != Decision::Equivalent && ratio(comparison).is_some())?;
     plot(subject, format!("Against the build {}", judged[0].1.baseline.as_deref().unwrap_or_default()), judged)
 }
 
@@ -55,7 +57,8 @@ fn plot(subject: &Subject<'_>, title: String, mut judged: Vec<Judged<'_>>) -> Op
             (decision, _) => (decision.to_string(), Tone::Muted),
         };
         let range = comparison.low_pct.zip(comparison.high_pct).map(|(l, h)| (1.0 + l / 100.0, 1.0 + h / 100.0));
-        let point = ratio(comparison).map(|ratio| Point::new(ratio, at as f64).range(range).label(label::change(ratio)));
+        let point =
+            ratio(comparison).map(|ratio| Point::new(ratio, at as f64).range(range).label(label::change(ratio)));
         match plot.series.iter_mut().find(|series| series.name == name) {
             Some(series) => series.points.extend(point),
             None => plot.series.push(Series::new(name, Mark::Points, tone, point.into_iter().collect())),

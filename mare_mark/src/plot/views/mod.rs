@@ -84,7 +84,8 @@ impl<'c> Subject<'c> {
         let (mut timed, mut scales) = (Vec::new(), Vec::new());
         for row in &case.rows {
             let entry = &row.latest;
-            let is_alike = entry.source.run.is_compatible_with(case.source.run) && entry.case.plan.generator == plan.generator;
+            let is_alike =
+                entry.source.run.is_compatible_with(case.source.run) && entry.case.plan.generator == plan.generator;
             let place = places.get(entry.result.implementation.as_str()).filter(|_| is_alike);
             let Some((time, &implementation)) = entry.result.time_ns.zip(place) else { continue };
             let scale = entry.result.scale.as_deref().unwrap_or_default();

@@ -34,7 +34,8 @@ pub(super) fn heatmap(subject: &Subject<'_>) -> Option<Plot> {
     let all_rows = ranked.len();
     let rows = weightiest(ranked, MOST_ROWS, &|at| -best_ratios[*at]);
 
-    let x = Axis::categories("scale", contests.iter().map(|rivals| subject.scales[rivals[0].scale].to_owned()).collect());
+    let x =
+        Axis::categories("scale", contests.iter().map(|rivals| subject.scales[rivals[0].scale].to_owned()).collect());
     let y = Axis::categories("", rows.iter().map(|at| subject.names[*at].clone()).collect());
     let mut plot = Plot::new(PlotKind::Heatmap, "Which wins where", x, y);
     plot.series = [Tone::Better, Tone::Muted].map(|tone| Series::new("", Mark::Cells, tone, Vec::new())).into();
@@ -85,7 +86,8 @@ pub(super) fn pareto(subject: &Subject<'_>) -> Option<Plot> {
 /// The plot of each benchmark's time against its cost, and how many are on the front; `None` if the costs are alike.
 fn front(subject: &Subject<'_>, mut costs: Vec<(&Timed<'_>, f64)>, name: &str, unit: Unit) -> Option<(Plot, usize)> {
     costs.iter().find(|(_, cost)| *cost != costs[0].1)?;
-    costs.sort_by(|(a, a_cost), (b, b_cost)| a.time.estimate.total_cmp(&b.time.estimate).then(a_cost.total_cmp(b_cost)));
+    costs
+        .sort_by(|(a, a_cost), (b, b_cost)| a.time.estimate.total_cmp(&b.time.estimate).then(a_cost.total_cmp(b_cost)));
     let (times, values): (Vec<f64>, Vec<f64>) = costs.iter().map(|(one, cost)| (one.time.estimate, *cost)).unzip();
     let x = Axis::fitting(format!("time per call{}", subject.at(costs[0].0.scale)), Unit::Nanoseconds, &times);
     let mut plot = Plot::new(PlotKind::Pareto, "Trade-offs", x, Axis::fitting(name, unit, &values));

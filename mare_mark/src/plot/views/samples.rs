@@ -35,25 +35,36 @@ pub(super) fn plots(subject: &Subject<'_>) -> Vec<Plot> {
 
 fn distribution(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
     let ends: Vec<f64> = sampled.iter().flat_map(|(_, spread, _)| spread.range).collect();
-    let name = |(one, ..): &Sampled<'_>| if subject.names.len() > 1 { subject.names[one.implementation].clone() } else { String::new() };
-    let (x, y) = (Axis::fitting("time per call", Unit::Nanoseconds, &ends), Axis::categories("", sampled.iter().map(name).collect()));
+    let name = |(one, ..): &Sampled<'_>| {
+        if subject.names.len() > 1 { subject.names[one.implementation].clone() } else { String::new() }
+    };
+    let (x, y) = (
+        Axis::fitting("time per call", Unit::Nanoseconds, &ends),
+        Axis::categories("", sampled.iter().map(name).collect()),
+    );
     let mut plot = Plot::new(PlotKind::RawDistribution, format!("Batches{}", subject.at(sampled[0].0.scale)), x, y);
     for ((_, spread, tone), row) in sampled.iter().zip(0..) {
         let ([low, high], [q1, median, q3], row) = (spread.range, spread.quartiles, f64::from(row));
         let width = (high - low) / spread.bins.len() as f64;
-        let bin = |(at, count): (usize, &u32)| Point::new(low + (at as f64 + 0.5) * width, row).value(f64::from(*count));
+        let bin =
+            |(at, count): (usize, &u32)| Point::new(low + (at as f64 + 0.5) * width, row).value(f64::from(*count));
         let [start, end] = [low, high].map(|ns| Point::new(ns, row).value(0.0));
         let outline = [start].into_iter().chain(spread.bins.iter().enumerate().map(bin)).chain([end]);
-        let middle = Point::new(median, row + 0.3).range(Some((q1, q3))).label(label::quantity(median, Unit::Nanoseconds, 3));
+        let middle =
+            Point::new(median, row + 0.3).range(Some((q1, q3))).label(label::quantity(median, Unit::Nanoseconds, 3));
         plot.series.push(Series::new("", Mark::Ridge, *tone, outline.collect()));
         plot.series.push(Series::new("", Mark::Points, *tone, vec![middle]));
     }
-    plot.caption = "How many batches took each time, with their median and quartiles. Far outliers are left out.".to_owned();
+    plot.caption =
+        "How many batches took each time, with their median and quartiles. Far outliers are left out.".to_owned();
     plot
 }
 
 fn block_order(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
-    let (x, y) = (Axis::linear("batches, in the order measured", Unit::Number), Axis::log("time, relative to its median", Unit::Ratio));
+    let (x, y) = (
+        Axis::linear("batches, in the order measured", Unit::Number),
+        Axis::log("time, relative to its median", Unit::Ratio),
+    );
     let mut plot = Plot::new(PlotKind::BlockOrder, format!("Drift{}", subject.at(sampled[0].0.scale)), x, y);
     for (one, spread, tone) in sampled {
         let name = if sampled.len() > 1 { subject.names[one.implementation].as_str() } else { "" };
@@ -61,14 +72,16 @@ fn block_order(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
         plot.series.push(Series::new(name, Mark::Trace, *tone, points.collect()));
     }
     plot.threshold = Some(subject.threshold());
-    plot.caption = "The median of each stretch of batches. Pairing cancels drift that moves all sides together.".to_owned();
+    plot.caption =
+        "The median of each stretch of batches. Pairing cancels drift that moves all sides together.".to_owned();
     plot
 }
 
 fn outliers(subject: &Subject<'_>) -> Option<Plot> {
     let mut sampled = sampled(subject, &subject.timed);
     // With tight fences, even a batch that is off by too little to matter is an outlier.
-    let matters = |spread: &Spread, ns: f64| !(subject.threshold().0..=subject.threshold().1).contains(&(ns / spread.median()));
+    let matters =
+        |spread: &Spread, ns: f64| !(subject.threshold().0..=subject.threshold().1).contains(&(ns / spread.median()));
     sampled.retain(|(_, spread, _)| spread.outliers.iter().any(|ns| matters(spread, *ns)));
     let all = Some(sampled.len()).filter(|all| *all > 0)?;
     let shown = weightiest(sampled, MOST_ROWS, &|(_, spread, _)| spread.outlier_count as f64 / spread.count as f64);
@@ -78,14 +91,20 @@ fn outliers(subject: &Subject<'_>) -> Option<Plot> {
     let (mut beyond, mut within) = (Vec::new(), Vec::new());
     for ((_, spread, _), row) in shown.iter().zip(0..) {
         let ([low, high], row) = (spread.fences.map(|ns| ns / spread.median()), f64::from(row));
-        within.push(Point::new(1.0, row).range(Some((low, high))).label(format!("{} of {}", spread.outlier_count, spread.count)));
+        within.push(
+            Point::new(1.0, row)
+                .range(Some((low, high)))
+                .label(format!("{} of {}", spread.outlier_count, spread.count)),
+        );
         beyond.extend(spread.outliers.iter().map(|ns| Point::new(ns / spread.median(), row)));
     }
     plot.series = vec![
         Series::new("median and fences", Mark::Points, Tone::Level, within),
         Series::new("outlier", Mark::Points, Tone::Peer(1), beyond),
     ];
-    plot.caption = "Batches outside the fences, at most twelve a row with the extremes among them. The record keeps all.".to_owned();
+    plot.caption =
+        "Batches outside the fences, at most twelve a row with the extremes among them. The record keeps all."
+            .to_owned();
     note_omitted(&mut plot, shown.len(), all, "benchmarks: those with the most");
     Some(plot)
 }

@@ -8,7 +8,8 @@ const TIME: &str = "time per call";
 const MOST_TICKS: usize = 8;
 
 pub(super) fn plot(subject: &Subject<'_>) -> Option<Plot> {
-    let shown: Vec<&Timed<'_>> = subject.timed.iter().filter(|one| subject.tone(one.implementation).is_some()).collect();
+    let shown: Vec<&Timed<'_>> =
+        subject.timed.iter().filter(|one| subject.tone(one.implementation).is_some()).collect();
     if shown.len() < 2 {
         return None;
     }
@@ -29,7 +30,12 @@ fn times(shown: &[&Timed<'_>]) -> Vec<f64> {
 }
 
 /// A series for each implementation that has a point.
-fn series(subject: &Subject<'_>, shown: &[&Timed<'_>], mark: Mark, point: &dyn Fn(usize, &Timed<'_>) -> Point) -> Vec<Series> {
+fn series(
+    subject: &Subject<'_>,
+    shown: &[&Timed<'_>],
+    mark: Mark,
+    point: &dyn Fn(usize, &Timed<'_>) -> Point,
+) -> Vec<Series> {
     let of = |&implementation: &usize| {
         let own = shown.iter().enumerate().filter(|(_, one)| one.implementation == implementation);
         let points: Vec<Point> = own.map(|(at, one)| point(at, one).range(one.time.low.zip(one.time.high))).collect();
@@ -44,7 +50,8 @@ fn curves(subject: &Subject<'_>, shown: &[&Timed<'_>], scales: &[f64]) -> Plot {
     if scales.len() <= MOST_TICKS {
         x.ticks = scales.iter().zip(&subject.scales).map(|(value, text)| (*value, (*text).to_owned())).collect();
     }
-    let mut plot = Plot::new(PlotKind::Scaling, "Time by scale", x, Axis::fitting(TIME, Unit::Nanoseconds, &times(shown)));
+    let mut plot =
+        Plot::new(PlotKind::Scaling, "Time by scale", x, Axis::fitting(TIME, Unit::Nanoseconds, &times(shown)));
     plot.series = series(subject, shown, Mark::Line, &|_, one| Point::new(scales[one.scale], one.time.estimate));
     plot.series.iter_mut().for_each(|series| series.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
     plot.caption = "Lower is faster. A band is the range of a time within its run.".to_owned();
@@ -60,7 +67,8 @@ fn curves(subject: &Subject<'_>, shown: &[&Timed<'_>], scales: &[f64]) -> Plot {
 fn bars(subject: &Subject<'_>, all: &[&Timed<'_>]) -> Plot {
     let shown = &all[..all.len().min(MOST_ROWS)];
     let (times, is_single) = (times(shown), subject.scales.len() == 1);
-    let name = |one: &&Timed<'_>| if is_single { one.entry.result.implementation.clone() } else { subject.short_name(one) };
+    let name =
+        |one: &&Timed<'_>| if is_single { one.entry.result.implementation.clone() } else { subject.short_name(one) };
     let title = if is_single { format!("Time{}", subject.at(0)) } else { "Time by scale".to_owned() };
     let y = Axis::categories("", shown.iter().map(name).collect());
     let mut plot = Plot::new(PlotKind::Scaling, title, Axis::linear(TIME, Unit::Nanoseconds), y);

@@ -1,10 +1,20 @@
 //! The report: one page for any number of runs.
 
+mod badges;
+mod case;
+mod differential;
+mod figure;
+mod grid;
 mod markup;
+mod overview;
+mod runs;
+mod table;
+
+pub(crate) use figure::Figure;
 
 use crate::analysis::{Merged, RunResults, Spread};
-use crate::plot::Plot;
-use markup::Text;
+use markup::put;
+use overview::Overview;
 
 /// The report of `runs`, as one HTML file that needs nothing else.
 ///
@@ -15,22 +25,8 @@ pub fn html(runs: &[RunResults]) -> String {
     Page::new(&Merged::new(&runs.iter().collect::<Vec<_>>()), &spreads).html
 }
 
-/// A plot of the page.
-pub(crate) struct Figure {
-    /// Unique in the page, and safe as a file name.
-    pub name: String,
-    pub plot: Plot,
-    pub svg: String,
-}
-
-impl Figure {
-    /// Whether `name` has the form of a figure's.
-    pub(crate) fn could_be_named(name: &str) -> bool {
-        name.rsplit_once('-').is_some_and(|(_, hash)| hash.len() == 16 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
-    }
-}
-
 /// The report, and the plots in it.
+#[derive(Default)]
 pub(crate) struct Page {
     pub html: String,
     pub figures: Vec<Figure>,
@@ -38,12 +34,18 @@ pub(crate) struct Page {
 
 impl Page {
     /// `spreads` are indexed as the runs that were merged, then as each one's benchmarks.
-    pub(crate) fn new(merged: &Merged<'_>, _spreads: &[Vec<Spread>]) -> Self {
-        let mut html = String::from("<!doctype html><meta charset=utf-8><title>mare_mark</title><table>");
-        for entry in merged.entries() {
-            let time = entry.result.time_ns.map(|time| format!("{:.1} ns", time.estimate)).unwrap_or_default();
-            html += &format!("<tr><td>{}<td>{:?}<td>{time}", Text(&entry.result.name), entry.result.status);
-        }
-        Self { html: html + "</table>", figures: Vec::new() }
+    pub(crate) fn new(merged: &Merged<'_>, spreads: &[Vec<Spread>]) -> Self {
+        let (mut page, overview) = (Self::default(), Overview::new(merged));
+        let out = &mut page.html;
+        put!(out, include_str!("head.html"), title = overview.headline(merged).0, style = include_str!("page.css"));
+        overview.write(out, merged);
+        table::write(out, merged);
+        put!(out, "\n<section id=cases><h2>Cases</h2>");
+        (0..merged.cases.len()).for_each(|place| case::write(out, &mut page.figures, merged, place, spreads));
+        put!(out, "</section>");
+        differential::write(out, merged);
+        runs::write(out, merged);
+        put!(out, "</main>\n<script>\n{}</script>\n</body>\n</html>\n", include_str!("page.js"));
+        page
     }
 }
