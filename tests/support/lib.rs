@@ -1,1 +1,5 @@
 //! What the end-to-end tests share.
+
+#[cfg(unix)]
+pub mod chromium;
+pub mod synthetic;
