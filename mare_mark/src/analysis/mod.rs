@@ -5,6 +5,8 @@ mod estimate;
 mod fold;
 mod history;
 mod merge;
+#[cfg(test)]
+mod merge_tests;
 mod results;
 mod spread;
 #[cfg(test)]

@@ -42,7 +42,7 @@ impl Spread {
         let near = summary.q1 - 3.0 * summary.iqr..=summary.q3 + 3.0 * summary.iqr;
         let body = || times.iter().copied().filter(|ns| near.contains(ns));
         let (low, high) = (body().fold(summary.median, f64::min), body().fold(summary.median, f64::max));
-        let mut bins = vec![0; if high > low { BINS.min(times.len().div_ceil(2)) } else { 1 }];
+        let mut bins = vec![0; if high > low { BINS.min(times.len().isqrt() + 2) } else { 1 }];
         let (count, width) = (bins.len(), (high - low).max(f64::MIN_POSITIVE));
         body().for_each(|ns| bins[(((ns - low) / width * count as f64) as usize).min(count - 1)] += 1);
 

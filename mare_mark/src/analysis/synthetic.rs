@@ -26,6 +26,20 @@ impl Script {
         Self { start, events: Vec::new(), rng: Rng::new(7) }
     }
 
+    /// A run that is `serial`th in time, in a known environment, of build `serial` against build `serial - 1`.
+    pub fn numbered(target: &str, serial: u32) -> Self {
+        let mut script = Self::new(target);
+        script.start.run_id = format!("{serial:04}-{target}");
+        script.start.builds[0].id = serial.to_string();
+        script.start.builds[1].id = (serial - 1).to_string();
+        script.start.environment = serde_json::from_str(
+            r#"{"semantic":{"target":"t","toolchain":"r","compiler_flags":"","dtype_abi":"d"},"performance":{"runtime":
+            "native","cpu":"c","device":"cpu","concurrency":2,"frequency_policy":"f","gc":"none","clock":"k"}}"#,
+        )
+        .unwrap();
+        script
+    }
+
     /// Plans a case. What follows is about it, until the next.
     pub fn case(&mut self, id: &str, implementations: &[&str], scales: &[&str]) -> &mut Self {
         let mut plan = CasePlan { id: id.to_owned(), baseline: Some(1), ..CasePlan::default() };

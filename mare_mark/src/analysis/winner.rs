@@ -11,7 +11,7 @@ pub(crate) struct Contest<'r> {
     pub winner: Option<&'r str>,
     /// The time of the runner-up over that of the fastest.
     pub margin: f64,
-    /// Whether every result in it is known to be right.
+    /// Whether the results of the fastest are known to be right.
     pub is_verified: bool,
 }
 
@@ -44,7 +44,7 @@ pub(crate) fn contests<'r>(case: &MergedCase<'r>) -> Vec<Contest<'r>> {
             scale: fastest.result.scale.as_deref(),
             winner: others.iter().all(beats).then_some(fastest.result.implementation.as_str()),
             margin: others.first()?.1[1] / best[1],
-            is_verified: ranked.iter().all(|(entry, _)| entry.result.validation == Checked::Passed),
+            is_verified: fastest.result.validation == Checked::Passed,
         })
     };
     case.rows.chunk_by(|a, b| a.latest.result.scale == b.latest.result.scale).filter_map(contest).collect()

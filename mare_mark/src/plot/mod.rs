@@ -3,6 +3,8 @@
 mod ir;
 mod label;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod views;
 
 pub use ir::{Axis, Mark, PLOT_VERSION, Plot, PlotKind, Point, Series, Spacing, Tone, Unit};

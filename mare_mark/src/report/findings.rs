@@ -66,7 +66,10 @@ fn crossover(case: &CaseResults, series: &[(f64, &BenchmarkResult)]) -> Option<S
         Crossover::Found { below, at_or_above, becomes } => {
             let (late, early) = if becomes == Decision::Faster { (ours, theirs) } else { (theirs, ours) };
             let (from, to) = (text(at_or_above), text(below));
-            Some(if is_verified() {
+            Some(if is_verified() && case.plan.implementations.len() > 2 {
+                // A third implementation may beat both.
+                format!("`{late}` wins from {from} against `{early}`, which leads it up to {to}")
+            } else if is_verified() {
                 format!("`{late}` wins from {from}; `{early}` wins up to {to}")
             } else {
                 format!("`{late}` is faster from {from} and `{early}` up to {to}, but their results are unchecked")

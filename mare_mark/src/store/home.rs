@@ -92,3 +92,6 @@ fn prune(records: Vec<Record>) -> Result<Vec<Record>, StoreError> {
     }
     Ok(kept)
 }
+
+#[cfg(test)]
+mod tests;

@@ -80,9 +80,8 @@ impl Canvas<'_> {
             let mut rest = line;
             while let Some(opening) = rest.find('"') {
                 let end = rest[opening + 1..].find('"').map_or(rest.len(), |closing| opening + closing + 2);
-                if !IMPLIED.contains(&&rest[..end]) {
-                    svg += &rest[..end];
-                }
+                let piece = &rest[..end];
+                svg += IMPLIED.iter().find_map(|implied| piece.strip_suffix(implied)).unwrap_or(piece);
                 rest = &rest[end..];
             }
             svg += rest;

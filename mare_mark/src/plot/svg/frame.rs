@@ -70,8 +70,9 @@ impl<'p> Frame<'p> {
         let heading = legend.last().map_or(EDGE + LINE, |((_, y), ..)| y + LINE / 2.0);
         let top = heading + if plot.y.label.is_empty() { 8.0 } else { LINE + 10.0 };
         let row_height = match rows {
-            Some(rows) if has(Mark::Ridge) => (130.0 / rows as f64).clamp(34.0, 90.0),
-            Some(rows) => (170.0 / rows as f64).clamp(if has(Mark::Cells) { 28.0 } else { 21.0 }, 42.0),
+            Some(rows) if has(Mark::Ridge) => (210.0 / rows as f64).clamp(36.0, 130.0),
+            Some(rows) => (170.0 / rows as f64).clamp(if has(Mark::Cells) { 28.0 } else { 20.0 }, 42.0),
+            None if has(Mark::Trace) => 150.0,
             None => 200.0,
         };
 
@@ -175,7 +176,7 @@ impl<'p> Frame<'p> {
                     canvas.line(&[(x, self.top), (x, self.bottom)], GRID, 1.0);
                 }
                 canvas.text(&text, (centre, self.bottom + 13.0), HPos::Center, if has_columns { INK } else { FAINT });
-                taken = centre + half + if has_columns { -1.0 } else { 5.0 };
+                taken = centre + half + if has_columns { -1.0 } else { 10.0 };
             }
         }
         if !has_columns {

@@ -95,7 +95,7 @@ fn cells(canvas: &Canvas<'_>, plot: &Plot, tone: Tone, points: &[Located<'_>], (
         let Some(ratio) = point.value.filter(|ratio| ratio.is_finite()) else { continue };
         let (ink, opacity, style) = match ratio {
             _ if ratio <= tied => (if tone == Tone::Muted { FAINT } else { BETTER }, 0.3, FontStyle::Bold),
-            _ => (WORSE, ((ratio.log(worst).sqrt() * 50.0).round() + 4.0) / 100.0, FontStyle::Normal),
+            _ => (WORSE, ((ratio.max(1.0).log(worst).sqrt() * 50.0).round() + 4.0) / 100.0, FontStyle::Normal),
         };
         let (dx, dy) = (width / 2.0 - 1.0, height / 2.0 - 1.0);
         canvas.rectangle((x - dx, y - dy), (x + dx, y + dy), ink, opacity);
@@ -115,13 +115,13 @@ fn labels(canvas: &Canvas<'_>, frame: &Frame<'_>, all: &[Series]) {
     for ((x, y), point) in &points {
         let Some(text) = Frame::label_of(point) else { continue };
         if frame.has_rows {
-            canvas.text(&text, (frame.right + 10.0, *y), HPos::Left, INK);
+            canvas.text(&text, (frame.right + 10.0, frame.row(frame.y.nearest(point.y.round()))), HPos::Left, INK);
             continue;
         }
         let half = text_width(&text) / 2.0;
         let is_free = |&(x, y): &Xy| {
             (frame.left + half..=frame.size().0 - half).contains(&x)
-                && (frame.top - 6.0..frame.bottom - 5.0).contains(&y)
+                && (frame.top - 1.0..frame.bottom - 5.0).contains(&y)
                 && taken.iter().all(|((ox, oy), other)| (ox - x).abs() >= half + other || (oy - y).abs() >= 12.0)
         };
         let (near, far) = (half + 3.0, half + 8.0);

@@ -1,8 +1,10 @@
 //! A case's times across runs, with the places where they changed.
 
-use super::{MOST_PEERS, Subject, note_omitted, weightiest};
+use super::{Subject, Timed, note_omitted, weightiest};
 use crate::analysis::{Change, Source, Step, history};
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
+
+const MOST_SCALES: usize = 4;
 
 /// The plot, and whether it has a change point.
 pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
@@ -13,7 +15,18 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
         let ratios = steps.iter().filter_map(|step| step.change).map(|(Change::Decided(r) | Change::Shifted(r))| r);
         ratios.map(|ratio| ratio.ln().abs()).fold(0.0, f64::max)
     };
-    let shown = weightiest(all, MOST_PEERS - 2, &|(one, steps)| largest_change(steps) + one.scale as f64 * 1e-9);
+    let weight = |(one, steps): &(&Timed<'_>, Vec<Step<'_>>)| largest_change(steps) + one.scale as f64 * 1e-9;
+    // An implementation's scales tend to move together, so where it has rivals one scale stands for it.
+    let has_rivals = subject.names.len() > 1;
+    let shown: Vec<_> = if has_rivals {
+        let of = |peer: &usize| {
+            all.iter().filter(|(one, _)| one.implementation == *peer).max_by(|a, b| weight(a).total_cmp(&weight(b)))
+        };
+        subject.peers.iter().filter_map(of).cloned().collect()
+    } else {
+        weightiest(all, MOST_SCALES, &weight)
+    };
+    shown.first()?;
 
     let mut runs: Vec<Source<'_>> = shown.iter().flat_map(|(_, steps)| steps).map(|step| step.entry.source).collect();
     runs.sort_by_key(|source| std::cmp::Reverse(source.age));
@@ -26,8 +39,8 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
 
     let mut changes = [("slower", Tone::Worse), ("faster", Tone::Better), ("shift, unpaired", Tone::Muted)]
         .map(|(name, tone)| Series::new(name, Mark::Points, tone, Vec::new()));
-    // Triangles are left to the change points.
-    for ((one, steps), tone) in shown.iter().zip([0, 1, 3, 5, 7, 6].map(Tone::Peer)) {
+    for (at, (one, steps)) in shown.iter().enumerate() {
+        let tone = subject.tone(one.implementation).filter(|_| has_rivals).unwrap_or(Tone::Peer(at));
         let place = |step: &Step<'_>| {
             let run = runs.partition_point(|source| source.age > step.entry.source.age);
             Point::new((run + 1) as f64, step.level / steps[0].level)
@@ -40,7 +53,9 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
                 Some(Change::Shifted(ratio)) => (2, ratio),
                 None => continue,
             };
-            changes[kind].points.push(place(step).label(label::change(ratio)));
+            let (point, held) = (place(step), &mut changes[kind].points);
+            let is_said = held.iter().any(|other| other.x == point.x && (other.y / point.y - 1.0).abs() < 0.02);
+            held.push(if is_said { point } else { point.label(label::change(ratio)) });
         }
     }
     let has_changes = changes.iter().any(|series| !series.points.is_empty());

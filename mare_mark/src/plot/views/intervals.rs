@@ -14,7 +14,7 @@ pub(super) fn against_first(subject: &Subject<'_>) -> Option<Plot> {
         let comparison = one.entry.result.vs_implementation.as_ref().filter(|vs| vs.against.as_ref() == Some(first))?;
         Some((one, comparison, (!one.entry.is_verified_against_first()).then_some("unchecked")))
     });
-    plot(subject, format!("Against {first}"), judged.collect())
+    plot(subject, format!("Against {first}"), judged.collect(), |ratio| label::quantity(ratio, Unit::Ratio, 3))
 }
 
 pub(super) fn against_build(subject: &Subject<'_>) -> Option<Plot> {
@@ -29,7 +29,12 @@ pub(super) fn against_build(subject: &Subject<'_>) -> Option<Plot> {
     judged
         .iter()
         .find(|(_, comparison, _)| comparison.decision != Decision::Equivalent && ratio(comparison).is_some())?;
-    plot(subject, format!("Against the build {}", judged[0].1.baseline.as_deref().unwrap_or_default()), judged)
+    plot(
+        subject,
+        format!("Against the baseline ({})", judged[0].1.baseline.as_deref().unwrap_or_default()),
+        judged,
+        label::change,
+    )
 }
 
 fn ratio(comparison: &Comparison) -> Option<f64> {
@@ -37,7 +42,7 @@ fn ratio(comparison: &Comparison) -> Option<f64> {
     comparison.delta_pct.filter(|_| is_paired).map(|pct| 1.0 + pct / 100.0).filter(|ratio| *ratio > 0.0)
 }
 
-fn plot(subject: &Subject<'_>, title: String, mut judged: Vec<Judged<'_>>) -> Option<Plot> {
+fn plot(subject: &Subject<'_>, title: String, mut judged: Vec<Judged<'_>>, text: fn(f64) -> String) -> Option<Plot> {
     judged.retain(|(_, comparison, _)| ratio(comparison).is_some());
     let all = judged.len();
     let mut judged = weightiest(judged, MOST_ROWS, &|(_, vs, _)| ratio(vs).map_or(0.0, |ratio| ratio.ln().abs()));
@@ -57,15 +62,14 @@ fn plot(subject: &Subject<'_>, title: String, mut judged: Vec<Judged<'_>>) -> Op
             (decision, _) => (decision.to_string(), Tone::Muted),
         };
         let range = comparison.low_pct.zip(comparison.high_pct).map(|(l, h)| (1.0 + l / 100.0, 1.0 + h / 100.0));
-        let point =
-            ratio(comparison).map(|ratio| Point::new(ratio, at as f64).range(range).label(label::change(ratio)));
+        let point = ratio(comparison).map(|ratio| Point::new(ratio, at as f64).range(range).label(text(ratio)));
         match plot.series.iter_mut().find(|series| series.name == name) {
             Some(series) => series.points.extend(point),
             None => plot.series.push(Series::new(name, Mark::Points, tone, point.into_iter().collect())),
         }
     }
     plot.caption = format!(
-        "Paired differences with 99% {}intervals. Within the grey band, ±{}%, a difference does not matter.",
+        "Paired, with 99% {}intervals. The grey band is the threshold, ±{}%.",
         if is_bootstrap { "bootstrap " } else { "" },
         subject.case.latest.threshold_pct,
     );

@@ -29,21 +29,22 @@ impl CasePlots {
     pub fn new(case: &MergedCase<'_>, spreads: &[Vec<Spread>]) -> Self {
         let subject = Subject::new(case, spreads);
         let results = [
-            intervals::against_build(&subject),
             scaling::plot(&subject),
-            intervals::against_first(&subject),
             ranking::heatmap(&subject),
+            intervals::against_first(&subject),
+            intervals::against_build(&subject),
             ranking::pareto(&subject),
         ];
-        let mut plots = Self { results: results.into_iter().flatten().collect(), diagnostics: Vec::new() };
-        if let Some((plot, has_changes)) = history::plot(&subject) {
-            if has_changes { &mut plots.results } else { &mut plots.diagnostics }.push(plot);
+        let mut plots =
+            Self { results: results.into_iter().flatten().collect(), diagnostics: samples::plots(&subject) };
+        match history::plot(&subject) {
+            Some((plot, true)) => plots.results.push(plot),
+            Some((plot, false)) => plots.diagnostics.insert(plots.diagnostics.len().min(1), plot),
+            None => {}
         }
-        plots.diagnostics.extend(samples::plots(&subject));
-        if plots.results.is_empty() && !plots.diagnostics.is_empty() {
-            std::mem::swap(&mut plots.results, &mut plots.diagnostics);
-            plots.diagnostics = plots.results.split_off(plots.results.len().min(2));
-        }
+        // The page has two columns to fill.
+        let promoted = 2usize.saturating_sub(plots.results.len()).min(plots.diagnostics.len());
+        plots.results.extend(plots.diagnostics.drain(..promoted));
         for plot in plots.results.iter_mut().chain(&mut plots.diagnostics) {
             plot.suite = case.source.run.suite().to_string();
             plot.case = case.latest.plan.id.clone();

@@ -9,6 +9,8 @@ const FEWEST_SAMPLES: usize = 4;
 /// How many scales of a case get plots of their own.
 const MOST_SCALES: usize = 3;
 
+const RELATIVE: &str = "time, relative to its median";
+
 type Sampled<'s> = (&'s Timed<'s>, &'s Spread, Tone);
 
 fn sampled<'s>(subject: &Subject<'_>, timed: &'s [Timed<'s>]) -> Vec<Sampled<'s>> {
@@ -35,36 +37,41 @@ pub(super) fn plots(subject: &Subject<'_>) -> Vec<Plot> {
 
 fn distribution(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
     let ends: Vec<f64> = sampled.iter().flat_map(|(_, spread, _)| spread.range).collect();
-    let name = |(one, ..): &Sampled<'_>| {
-        if subject.names.len() > 1 { subject.names[one.implementation].clone() } else { String::new() }
+    let (least, most) = ends.iter().fold((f64::MAX, 0.0), |(least, most), ns| (ns.min(least), ns.max(most)));
+    // On one axis of time, sides that lie far apart would each be a spike.
+    let is_apart = sampled.iter().all(|(_, spread, _)| (spread.range[1] - spread.range[0]) * 4.0 < most - least);
+    let x = if is_apart {
+        Axis::log(RELATIVE, Unit::Ratio)
+    } else {
+        Axis::fitting("time per call", Unit::Nanoseconds, &ends)
     };
-    let (x, y) = (
-        Axis::fitting("time per call", Unit::Nanoseconds, &ends),
-        Axis::categories("", sampled.iter().map(name).collect()),
+    let name = |(one, ..): &Sampled<'_>| subject.names[one.implementation].clone();
+    let y = Axis::categories(
+        "",
+        if subject.names.len() > 1 { sampled.iter().map(name).collect() } else { vec![String::new()] },
     );
-    let mut plot = Plot::new(PlotKind::RawDistribution, format!("Batches{}", subject.at(sampled[0].0.scale)), x, y);
+    let mut plot =
+        Plot::new(PlotKind::RawDistribution, format!("Distribution{}", subject.at(sampled[0].0.scale)), x, y);
     for ((_, spread, tone), row) in sampled.iter().zip(0..) {
-        let ([low, high], [q1, median, q3], row) = (spread.range, spread.quartiles, f64::from(row));
+        let (unit, row) = (if is_apart { spread.median() } else { 1.0 }, f64::from(row));
+        let ([low, high], [q1, median, q3]) = (spread.range.map(|ns| ns / unit), spread.quartiles.map(|ns| ns / unit));
         let width = (high - low) / spread.bins.len() as f64;
         let bin =
             |(at, count): (usize, &u32)| Point::new(low + (at as f64 + 0.5) * width, row).value(f64::from(*count));
-        let [start, end] = [low, high].map(|ns| Point::new(ns, row).value(0.0));
+        let [start, end] = [low, high].map(|x| Point::new(x, row).value(0.0));
         let outline = [start].into_iter().chain(spread.bins.iter().enumerate().map(bin)).chain([end]);
-        let middle =
-            Point::new(median, row + 0.3).range(Some((q1, q3))).label(label::quantity(median, Unit::Nanoseconds, 3));
+        let text = label::quantity(spread.median(), Unit::Nanoseconds, 3);
         plot.series.push(Series::new("", Mark::Ridge, *tone, outline.collect()));
+        let middle = Point::new(median, row + 0.3).range(Some((q1, q3))).label(text);
         plot.series.push(Series::new("", Mark::Points, *tone, vec![middle]));
     }
     plot.caption =
-        "How many batches took each time, with their median and quartiles. Far outliers are left out.".to_owned();
+        "How many batches took each time, with the median and quartiles. Far outliers are left out.".to_owned();
     plot
 }
 
 fn block_order(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
-    let (x, y) = (
-        Axis::linear("batches, in the order measured", Unit::Number),
-        Axis::log("time, relative to its median", Unit::Ratio),
-    );
+    let (x, y) = (Axis::linear("batches, in the order measured", Unit::Number), Axis::log(RELATIVE, Unit::Ratio));
     let mut plot = Plot::new(PlotKind::BlockOrder, format!("Drift{}", subject.at(sampled[0].0.scale)), x, y);
     for (one, spread, tone) in sampled {
         let name = if sampled.len() > 1 { subject.names[one.implementation].as_str() } else { "" };
@@ -87,7 +94,7 @@ fn outliers(subject: &Subject<'_>) -> Option<Plot> {
     let shown = weightiest(sampled, MOST_ROWS, &|(_, spread, _)| spread.outlier_count as f64 / spread.count as f64);
 
     let y = Axis::categories("", shown.iter().map(|(one, ..)| subject.short_name(one)).collect());
-    let mut plot = Plot::new(PlotKind::Outlier, "Outliers", Axis::log("time, relative to its median", Unit::Ratio), y);
+    let mut plot = Plot::new(PlotKind::Outlier, "Outliers", Axis::log(RELATIVE, Unit::Ratio), y);
     let (mut beyond, mut within) = (Vec::new(), Vec::new());
     for ((_, spread, _), row) in shown.iter().zip(0..) {
         let ([low, high], row) = (spread.fences.map(|ns| ns / spread.median()), f64::from(row));

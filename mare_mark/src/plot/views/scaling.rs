@@ -68,13 +68,16 @@ fn bars(subject: &Subject<'_>, all: &[&Timed<'_>]) -> Plot {
     let shown = &all[..all.len().min(MOST_ROWS)];
     let (times, is_single) = (times(shown), subject.scales.len() == 1);
     let name =
-        |one: &&Timed<'_>| if is_single { one.entry.result.implementation.clone() } else { subject.short_name(one) };
+        |one: &&Timed<'_>| if is_single { subject.names[one.implementation].clone() } else { subject.short_name(one) };
     let title = if is_single { format!("Time{}", subject.at(0)) } else { "Time by scale".to_owned() };
     let y = Axis::categories("", shown.iter().map(name).collect());
     let mut plot = Plot::new(PlotKind::Scaling, title, Axis::linear(TIME, Unit::Nanoseconds), y);
     plot.series = series(subject, shown, Mark::Bars, &|at, _| {
         Point::new(times[at], at as f64).label(label::quantity(times[at], Unit::Nanoseconds, 3))
     });
+    if is_single {
+        plot.series.iter_mut().for_each(|series| series.name.clear());
+    }
     plot.caption = "Shorter is faster. A whisker is the range of a time within its run.".to_owned();
     note_omitted(&mut plot, shown.len(), all.len(), "benchmarks");
     plot

@@ -1,7 +1,7 @@
 //! A status or a verdict as a word, a symbol and a colour, so that none of them stands alone.
 
 use crate::analysis::{Basis, Checked, Comparison, Entry, Source, Status};
-use crate::model::Decision;
+use crate::model::{Decision, NoticeKind};
 use crate::report::units;
 
 pub(super) fn badge(class: &str, words: &str) -> String {
@@ -28,6 +28,21 @@ pub(super) fn check(entry: &Entry<'_>) -> (String, u8) {
         (Status::Ok, _) if entry.case.plan.implementations.len() > 1 => (badge("doubt", "unchecked"), 2),
         (Status::Ok, _) => ("<span class=faint>unchecked</span>".to_owned(), 2),
         (failed, _) => (status(failed), 0),
+    }
+}
+
+/// The class of a warning, and a word or two for it.
+pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
+    match kind {
+        NoticeKind::Added => ("quiet", "new"),
+        NoticeKind::AtFloor => ("doubt", "optimised away?"),
+        NoticeKind::ClockDominates => ("doubt", "clock overhead"),
+        NoticeKind::Sensitive => ("doubt", "order-sensitive"),
+        NoticeKind::RareCosts => ("doubt", "rare costs"),
+        NoticeKind::Slow => ("doubt", "over budget"),
+        NoticeKind::SuspectResult => ("doubt", "suspect result"),
+        NoticeKind::UnrepeatableInput => ("doubt", "unrepeatable input"),
+        _ => ("doubt", "warning"),
     }
 }
 

@@ -64,19 +64,21 @@ fn counterexample(out: &mut String, failure: &ValidationFailure) {
             let value = value.as_ref()?;
             Some(if flags.is_empty() { value.clone() } else { format!("{value} with flags {}", flags.join(", ")) })
         });
-    block("Expected", lines(&expected));
-    block("Actual", lines(&actual));
-    let difference = expected.zip(actual).and_then(|(expected, actual)| first_difference(&expected, &actual));
-    block(
-        "First difference",
-        difference.filter(|difference| difference.offset > 8).map(|difference| {
-            let (expected, actual) = (&difference.expected, &difference.actual);
-            let shared: usize =
-                expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-            let marked = |text: &str| format!("{}<mark>{}</mark>", Text(&text[..shared]), Text(&text[shared..]));
-            format!("{}\n{}", marked(expected), marked(actual))
-        }),
-    );
+    let difference =
+        expected.as_ref().zip(actual.as_ref()).and_then(|(expected, actual)| first_difference(expected, actual));
+    match difference.map(|difference| (marked(&difference.expected, &difference.actual), difference)) {
+        Some(([ours, theirs], whole))
+            if expected.as_ref() == Some(&whole.expected) && actual.as_ref() == Some(&whole.actual) =>
+        {
+            block("Expected", Some(ours));
+            block("Actual", Some(theirs));
+        }
+        excerpts => {
+            block("First difference", excerpts.map(|(marked, _)| marked.join("\n")));
+            block("Expected", lines(&expected));
+            block("Actual", lines(&actual));
+        }
+    }
     block("Trap", lines(&found.trap));
     block("Standard output", lines(&found.stdout));
     block("Standard error", lines(&found.stderr));
@@ -101,6 +103,19 @@ fn counterexample(out: &mut String, failure: &ValidationFailure) {
         ("Replay", failure.replay_command.as_ref().map(words)),
     ];
     terms.iter().for_each(|(name, value)| term(out, name, value.as_ref().map(|value| value as _)));
+}
+
+/// Both texts, each marked from where they part to where they agree again.
+fn marked(expected: &str, actual: &str) -> [String; 2] {
+    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+        pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+    };
+    let head: usize = shared(&mut expected.chars().zip(actual.chars()));
+    let tail: usize = shared(&mut expected[head..].chars().rev().zip(actual[head..].chars().rev()));
+    [expected, actual].map(|text| {
+        let end = text.len() - tail;
+        format!("{}<mark>{}</mark>{}", Text(&text[..head]), Text(&text[head..end]), Text(&text[end..]))
+    })
 }
 
 fn shrink_path(path: &[String]) -> Option<String> {

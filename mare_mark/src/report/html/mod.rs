@@ -9,6 +9,8 @@ mod markup;
 mod overview;
 mod runs;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use figure::Figure;
 

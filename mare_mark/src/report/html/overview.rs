@@ -74,11 +74,11 @@ impl<'m> Overview<'m> {
         let (headline, class) = self.headline(merged);
         put!(out, "<section id=overview><h1 class={class}>{headline}</h1><p class=faint>{}</p>", context(merged));
         alerts(out, merged);
+        let (mut changes, mut winners) = (String::new(), String::new());
+        card(out, "Failed", "failed", &failure_items(merged));
+        let changed: Vec<String> = self.changed.iter().map(|placed| changed_result_item(merged, placed)).collect();
+        card(out, "Same input, but a different result from the baseline build's", "changed", &changed);
         self.tiles(out, merged);
-        let (mut trouble, mut changes, mut winners) = (String::new(), String::new(), String::new());
-        card(&mut trouble, "Failed", "failed", &failure_items(merged));
-        let changed: Vec<String> = self.changed.iter().map(|placed| change_item(merged, placed)).collect();
-        card(&mut trouble, "Gives a different result from the baseline build", "changed", &changed);
         for (title, class, entries) in [("Slower", "slower", &self.slower), ("Faster", "faster", &self.faster)] {
             let items: Vec<String> = entries.iter().map(|placed| change_item(merged, placed)).collect();
             card(&mut changes, &format!("{title} than the baseline build"), class, &items);
@@ -86,7 +86,7 @@ impl<'m> Overview<'m> {
         card(&mut changes, "Added and removed", "quiet", &added_and_removed(merged));
         let items: Vec<String> = merged.cases.iter().enumerate().filter_map(|case| winner_item(merged, case)).collect();
         card(&mut winners, "Which implementation wins where", "winners", &items);
-        put!(out, "{trouble}<div class=columns>");
+        put!(out, "<div class=columns>");
         for column in [changes, winners].iter().filter(|column| !column.is_empty()) {
             put!(out, "<div>{column}</div>");
         }
@@ -113,7 +113,7 @@ impl<'m> Overview<'m> {
         let mut items = Vec::new();
         for source in merged.sources.iter().filter(|source| !source.is_older) {
             for (origin, differences) in source.run.start.iter().flat_map(baselines::describe) {
-                let mut item = format!("<li><span class=faint>Against the build</span> {}", Text(&origin));
+                let mut item = format!("<li><span class=faint>Baseline</span> {}", Text(&origin));
                 differences.iter().for_each(|text| put!(&mut item, "<p class=caution>{}</p>", Prose(text)));
                 item += "</li>";
                 if !items.contains(&item) {
@@ -215,6 +215,16 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
     items.collect()
 }
 
+fn changed_result_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
+    let (name, suite) = (Text(&entry.result.name), suite_tag(merged, entry.source.run));
+    let change =
+        entry.result.vs_build.as_ref().and_then(|vs| vs.delta_pct).map(|pct| format!("time {}", units::change(pct)));
+    format!(
+        "<li><span><a href=#case-{place}>{name}</a>{suite}</span><span class=faint>{}</span></li>",
+        change.unwrap_or_default()
+    )
+}
+
 fn change_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
     let (result, run) = (entry.result, entry.source.run);
     let Some(comparison) = &result.vs_build else { return String::new() };
@@ -258,7 +268,7 @@ fn winner_span(span: &[Contest<'_>]) -> String {
     let (first, last) = (span[0], span[span.len() - 1]);
     let scales = match (first.scale.map(Text), last.scale.map(Text), span.len()) {
         (Some(only), _, 1) => format!("at {only}"),
-        (Some(from), Some(to), 2) => format!("at {from}, {to}"),
+        (Some(from), Some(to), 2) => format!("at {from} and {to}"),
         (Some(from), Some(to), _) => format!("from {from} to {to}"),
         _ => String::new(),
     };
@@ -266,8 +276,8 @@ fn winner_span(span: &[Contest<'_>]) -> String {
         return format!("<span class=tie><b>no clear winner</b> <small>{scales}</small></span>");
     };
     let margin = span.iter().map(|contest| contest.margin).fold(1.0, f64::max);
-    let (class, doubt) = if first.is_verified { ("win", "") } else { ("unverified", ", unchecked") };
-    let by = format!("by {}{}", if span.len() > 1 { "up to " } else { "" }, units::ratio(margin));
-    let words = if scales.is_empty() { by } else { format!("{scales}, {by}") };
+    let (class, doubt) = if first.is_verified { ("win", "") } else { ("unverified", " · unchecked") };
+    let by = format!("{}{} as fast", if span.len() > 1 { "up to " } else { "" }, units::ratio(margin));
+    let words = if scales.is_empty() { by } else { format!("{scales} · {by}") };
     format!("<span class={class}><b>{winner}</b> <small>{words}{doubt}</small></span>")
 }

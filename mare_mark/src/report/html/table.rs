@@ -5,6 +5,7 @@ use super::grid::{self, Cell, Column, Line};
 use super::markup::{Text, put};
 use super::overview::suite_tag;
 use crate::analysis::{BenchmarkResult, Checked, Comparison, Entry, Merged};
+use crate::model::NoticeKind;
 use crate::report::{units, verdict};
 
 const COLUMNS: [Column; 9] = [
@@ -84,11 +85,15 @@ fn cells(merged: &Merged<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
     let result = entry.result;
     let (suite, older) = (suite_tag(merged, entry.source.run), badges::older(entry.source));
     let mut name = format!("<a href=#case-{place}>{}</a>{older}", Text(&result.name));
-    if !result.warnings.is_empty() {
-        let messages: Vec<&str> = result.warnings.iter().map(|warning| warning.message.as_str()).collect();
-        let title = Text(&messages.join(". "));
-        put!(&mut name, " <a class=\"badge doubt\" href=#case-{place} title=\"{title}\">note</a>");
+    for warning in result.warnings.iter().filter(|warning| warning.kind != NoticeKind::ResultChanged) {
+        let (title, (class, words)) = (Text(&warning.message), badges::warning(warning.kind));
+        put!(&mut name, " <a class=\"badge {class}\" href=#case-{place} title=\"{title}\">{words}</a>");
     }
+    let is_first = || {
+        let all = &entry.case.plan.implementations;
+        all.len() > 1 && all[0].name == result.implementation && result.time_ns.is_some()
+    };
+    let first = || is_first().then(|| Cell::keyed("<span class=faint>1×</span>".to_owned(), 0.0));
     let (check, rank) = badges::check(entry);
     let time = result.time_ns.map(|time| {
         let spread = if time.low.is_some() { verdict::spread(result) } else { "no range".to_owned() };
@@ -107,7 +112,11 @@ fn cells(merged: &Merged<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
         Some(Cell::keyed(check, rank.into())),
         time,
         result.vs_build.as_ref().map(|vs| comparison(vs, true, units::change)),
-        result.vs_implementation.as_ref().map(|vs| comparison(vs, entry.is_verified_against_first(), badges::factor)),
+        result
+            .vs_implementation
+            .as_ref()
+            .map(|vs| comparison(vs, entry.is_verified_against_first(), badges::factor))
+            .or_else(first),
         rate,
         allocations(result),
         latency,
