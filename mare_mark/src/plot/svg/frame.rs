@@ -166,17 +166,18 @@ impl<'p> Frame<'p> {
 
         let (width, has_columns) = (self.right - self.left, matches!(plot.x.spacing, Spacing::Categories(_)));
         let columns = if has_columns { ((width * self.x.step() / COLUMN) as usize).max(6) } else { 14 };
-        let mut taken = 0.0;
-        for (place, text) in self.x.ticks((width / 75.0).max(3.0) as usize) {
+        // From the right, so that where labels crowd, the largest scale or the latest run keeps its own.
+        let mut taken = WIDTH;
+        for (place, text) in self.x.ticks((width / 65.0).max(3.0) as usize).into_iter().rev() {
             let (x, text) = (self.column(place), label::fitted(&text, columns));
             let half = text_width(&text) / 2.0;
             let centre = x.min(WIDTH - 2.0 - half);
-            if centre - half >= taken {
+            if centre + half <= taken {
                 if !has_columns {
                     canvas.line(&[(x, self.top), (x, self.bottom)], GRID, 1.0);
                 }
                 canvas.text(&text, (centre, self.bottom + 13.0), HPos::Center, if has_columns { INK } else { FAINT });
-                taken = centre + half + if has_columns { -1.0 } else { 10.0 };
+                taken = centre - half - if has_columns { -1.0 } else { 10.0 };
             }
         }
         if !has_columns {

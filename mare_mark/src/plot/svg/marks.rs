@@ -125,7 +125,7 @@ fn labels(canvas: &Canvas<'_>, frame: &Frame<'_>, all: &[Series]) {
                 && taken.iter().all(|((ox, oy), other)| (ox - x).abs() >= half + other || (oy - y).abs() >= 12.0)
         };
         let (near, far) = (half + 3.0, half + 8.0);
-        let spots = [(near, -13.0), (-near, -13.0), (far, 0.0), (-far, 0.0), (near, 13.0), (-near, 13.0)];
+        let spots = [(near, -13.0), (-near, -13.0), (near, 13.0), (-far, 0.0), (-near, 13.0), (far, 0.0)];
         if let Some(spot) = spots.into_iter().map(|(dx, dy)| (x + dx, y + dy)).find(is_free) {
             canvas.text(&text, spot, HPos::Center, INK);
             taken.push((spot, half));

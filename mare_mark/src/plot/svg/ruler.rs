@@ -53,7 +53,7 @@ impl<'p> Ruler<'p> {
 
     /// How much of the axis one category takes.
     pub fn step(&self) -> f64 {
-        (self.high - self.low).recip()
+        (self.high - self.low).max(1.0).recip()
     }
 
     /// About `wanted` places, in rising order, with their labels; or every category or given tick.
