@@ -33,3 +33,9 @@ mod store;
 mod fixture;
 #[cfg(feature = "harness")]
 mod runner;
+
+#[cfg(feature = "harness")]
+mod cli;
+#[cfg(feature = "harness")]
+#[doc(hidden)]
+pub use cli::tool::main as tool_main;

@@ -3,3 +3,4 @@
 #[cfg(unix)]
 pub mod chromium;
 pub mod synthetic;
+pub mod tool;

@@ -3,7 +3,7 @@
 use super::layout::{Cell, Column, Tone, padded, width};
 use super::{units, verdict};
 use crate::analysis::{BenchmarkResult, CaseResults};
-use crate::model::{CasePlan, Latency};
+use crate::model::{BenchmarkPlan, CasePlan, Latency};
 
 /// Bounds on the first column. The lower one holds the headings of the further tables.
 const LABEL_WIDTH: (usize, usize) = (20, 40);
@@ -19,9 +19,10 @@ fn scale_width(plan: &CasePlan) -> usize {
 
 /// Whether rows say which implementation they are.
 fn names_implementations(plan: &CasePlan) -> bool {
-    let is_named =
-        |name: &String| plan.benchmarks.first().is_some_and(|first| first.name.contains(&format!("/{name}")));
-    plan.implementations.len() > 1 || plan.implementations.iter().any(|only| is_named(&only.name))
+    let has_middle = |first: &BenchmarkPlan| {
+        first.name != plan.id && first.name != format!("{}/{}", plan.id, plan.scale_text(first.scale))
+    };
+    plan.implementations.len() > 1 || plan.benchmarks.first().is_some_and(has_middle)
 }
 
 /// A width for the first column that suits all of a run's cases.

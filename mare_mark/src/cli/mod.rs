@@ -1,0 +1,3 @@
+//! Arguments, streams and exit codes.
+
+pub(crate) mod tool;
