@@ -9,6 +9,7 @@ const MOST_WORD_BYTES: usize = 80;
 
 pub(crate) struct Figure {
     /// Safe as a file name on any system, and the same from run to run.
+    #[cfg_attr(not(feature = "harness"), expect(dead_code, reason = "only the output folder has files"))]
     pub name: String,
     pub plot: Plot,
     pub svg: String,
