@@ -23,6 +23,8 @@ struct Side {
     samples: Vec<Sample>,
     /// Whether any batch was marked as having wrong results.
     has_invalid_batch: bool,
+    /// How many confirmatory batches were invalid, discarded or no real time.
+    unusable: usize,
     tally: Tally,
     /// The gravest validation so far.
     verdict: Option<Validation>,
@@ -153,8 +155,10 @@ impl Cell {
     pub fn observe(&mut self, observation: &Observation) {
         let side = self.side(&observation.implementation, observation.build);
         side.has_invalid_batch |= observation.valid == Some(false);
-        if observation.is_usable() && observation.phase == Phase::Confirmatory {
-            side.samples.push(observation.into());
+        match observation.phase {
+            Phase::Confirmatory if observation.is_usable() => side.samples.push(observation.into()),
+            Phase::Confirmatory => side.unusable += 1,
+            Phase::Exploratory => {}
         }
     }
 
@@ -315,6 +319,7 @@ impl Cell {
         let noted = self.notices_for(implementation).filter(|notice| notice.kind != NoticeKind::Incomparable);
         row.warnings = noted.map(|notice| Warning { kind: notice.kind, message: notice.message.clone() }).collect();
         row.warnings.extend(warnings::of_timing(&timing, side.calibration.as_ref(), self.end.as_ref()));
+        row.warnings.extend((side.unusable > 0).then(|| warnings::of_unusable(side.unusable)));
         row.warnings.extend(side.suspect.as_ref().filter(|_| validation != Checked::Passed).map(warnings::of_suspect));
         Some(row)
     }

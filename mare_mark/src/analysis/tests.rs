@@ -45,12 +45,12 @@ fn batches_pair_by_block_whatever_their_order() {
 #[test]
 fn an_unusable_side_drops_its_pair_and_no_other() {
     let spoilers: [fn(&mut Observation); 4] = [
+        |batch| batch.phase = Phase::Exploratory,
         |batch| batch.valid = Some(false),
         |batch| batch.batch_sink = Some("discarded:late".into()),
-        |batch| batch.phase = Phase::Exploratory,
         |batch| batch.elapsed_us = -1.0,
     ];
-    for spoil in spoilers {
+    for (spoil, is_worth_a_word) in spoilers.into_iter().zip([false, true, true, true]) {
         let mut script = pair(|block| if block % 4 == 0 { drift(block) } else { 1e6 }, |block| drift(block) * 0.8);
         script.edit(|batch| {
             if batch.implementation == "a" && batch.block_id.unwrap() % 4 != 0 {
@@ -60,6 +60,9 @@ fn an_unusable_side_drops_its_pair_and_no_other() {
         let run = script.results();
         assert_verdict(&b_vs_a(&run), Faster, -20.0);
         assert_eq!(run.benchmarks().map(|row| row.samples.len()).collect::<Vec<_>>(), [16, 64]);
+        let is_mentioned =
+            run.benchmark("c/a").unwrap().warnings.iter().any(|warning| warning.message.ends_with(": 48"));
+        assert_eq!(is_mentioned, is_worth_a_word);
     }
 }
 

@@ -54,6 +54,10 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
     warnings
 }
 
+pub(super) fn of_unusable(batches: usize) -> Warning {
+    warning(NoticeKind::Other, format!("batches left out as invalid, discarded or no real time: {batches}"))
+}
+
 /// For an unchecked benchmark that may have been timed while it gave up.
 pub(super) fn of_suspect(validation: &Validation) -> Warning {
     let what = match &validation.trap {

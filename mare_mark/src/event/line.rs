@@ -36,13 +36,19 @@ pub enum Fault {
     Malformed(String),
 }
 
-impl From<serde_json::Error> for Fault {
-    fn from(error: serde_json::Error) -> Self {
+impl Fault {
+    fn of(error: &serde_json::Error, object: &str) -> Self {
         if error.is_eof() {
             return Self::Cut;
         }
-        // The parser sees one line at a time, so its own line number is always 1.
-        Self::Malformed(error.to_string().replace(" at line 1 column ", " at column "))
+        // The parser sees one line at a time, so its own line number is always 1. It names no field but a missing one.
+        let message = error.to_string().replace(" at line 1 column ", " at column ");
+        let key = || object.get(..error.column())?.rsplit_once("\":")?.0.rsplit('"').next();
+        Self::Malformed(match key().filter(|_| message.starts_with("invalid ")) {
+            _ if error.is_syntax() => format!("not valid JSON: {message}"),
+            Some(key) => format!("`{key:.80}`: {message}"),
+            None => message,
+        })
     }
 }
 
@@ -68,8 +74,8 @@ struct Head<'l> {
     artifact_version: Option<Value>,
 }
 
-/// The event that `text` starts with, or `None` for an unknown type; and how many bytes it takes.
-pub(super) fn decode(text: &str) -> Result<(Option<Event>, usize), Fault> {
+/// The event that `text` starts with, or the name of its unknown type; and how many bytes it takes.
+pub(super) fn decode(text: &str) -> Result<(Result<Event, String>, usize), Fault> {
     if !text.starts_with('{') {
         return Err(Fault::Malformed("not a JSON object; a record has one on each line".to_owned()));
     }
@@ -79,11 +85,16 @@ pub(super) fn decode(text: &str) -> Result<(Option<Event>, usize), Fault> {
     if is_too_deep(object) {
         return Err(Fault::TooDeep);
     }
-    let head = head?;
+    let head = head.map_err(|error| Fault::of(&error, object))?;
     if let Some(version) = head.artifact_version.filter(|version| version != ARTIFACT_VERSION) {
         return Err(Fault::Version(version.to_string().chars().take(80).collect()));
     }
-    let event = match &*head.kind {
+    let event = event(&head.kind, object).map_err(|error| Fault::of(&error, object))?;
+    Ok((event.ok_or_else(|| head.kind.into_owned()), object.len()))
+}
+
+fn event(kind: &str, object: &str) -> serde_json::Result<Option<Event>> {
+    Ok(Some(match kind {
         "observation" => Event::Observation(from_str(object)?),
         "run_start" => Event::RunStart(from_str(object)?),
         "pool" => Event::Pool(from_str(object)?),
@@ -94,9 +105,8 @@ pub(super) fn decode(text: &str) -> Result<(Option<Event>, usize), Fault> {
         "series_end" => Event::SeriesEnd(from_str(object)?),
         "notice" => Event::Notice(from_str(object)?),
         "summary" => Event::Summary(from_str(object)?),
-        _ => return Ok((None, object.len())),
-    };
-    Ok((Some(event), object.len()))
+        _ => return Ok(None),
+    }))
 }
 
 /// The parser limits the depth of what it keeps, but not of the fields that it skips.

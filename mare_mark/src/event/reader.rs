@@ -8,6 +8,8 @@ use std::io::{BufRead, Read};
 /// How every record of ours starts. Inside a JSON string its quotes would be escaped.
 const RECORD_START: &str = r#"{"artifact_version":"mmka_1","type":"run_start""#;
 
+const MOST_UNKNOWN_TYPES: usize = 8;
+
 /// Why a record cannot be read past some line.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {fault}")]
@@ -46,18 +48,33 @@ pub struct Reader<R> {
     /// A line that was cut short, until what follows shows whether it ended a run.
     cut: Option<u64>,
     warnings: Vec<ReadWarning>,
+    unknown_types: Vec<String>,
     failed: bool,
 }
 
 impl<R: BufRead> Reader<R> {
     /// Reads from `input`.
     pub fn new(input: R) -> Self {
-        Self { input, text: String::new(), taken: 0, line: 0, cut: None, warnings: Vec::new(), failed: false }
+        Self {
+            input,
+            text: String::new(),
+            taken: 0,
+            line: 0,
+            cut: None,
+            warnings: Vec::new(),
+            unknown_types: Vec::new(),
+            failed: false,
+        }
     }
 
-    /// What was skipped so far.
+    /// The lines so far that were cut short.
     pub fn warnings(&self) -> &[ReadWarning] {
         &self.warnings
+    }
+
+    /// The first few types that were skipped as unknown.
+    pub fn unknown_types(&self) -> &[String] {
+        &self.unknown_types
     }
 
     /// `false` at the end of the input.
@@ -89,13 +106,19 @@ impl<R: BufRead> Reader<R> {
             }
             let decoded = line::decode(rest);
             if let Some(line) = self.cut.take() {
-                if !matches!(decoded, Ok((Some(Event::RunStart(_)), _))) {
+                if !matches!(decoded, Ok((Ok(Event::RunStart(_)), _))) {
                     return Err(ReadError { line, fault: Fault::Cut });
                 }
                 self.warnings.push(ReadWarning { line });
             }
             let (event, length) = match decoded {
-                Ok(decoded) => decoded,
+                Ok((Ok(event), length)) => (Some(event), length),
+                Ok((Err(unknown), length)) => {
+                    if self.unknown_types.len() < MOST_UNKNOWN_TYPES && !self.unknown_types.contains(&unknown) {
+                        self.unknown_types.push(unknown);
+                    }
+                    (None, length)
+                }
                 Err(fault) => {
                     let length = cut_length(rest).ok_or(ReadError { line: self.line, fault })?;
                     self.cut = Some(self.line);

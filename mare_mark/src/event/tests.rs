@@ -109,6 +109,8 @@ fn damage_never_panics_and_is_placed_on_its_line() {
 fn unknown_types_and_fields_are_skipped() {
     let extended = OBSERVATION.replace('}', r#","later":{"type":"x","artifact_version":[1]}}"#);
     assert_eq!(read(format!("{{\"type\":\"later\",\"elapsed_us\":[]}}\n{extended}")), read(OBSERVATION));
+    let mut reader = Reader::new(&br#"{"type":"later"} {"type":"later"}"#[..]);
+    assert_eq!((reader.by_ref().count(), reader.unknown_types()), (0, &["later".to_owned()][..]));
 }
 
 #[test]
@@ -120,6 +122,8 @@ fn errors_name_the_line_and_the_cause() {
         (r#"{"type":"observation","implementation":"a","elapsed_us":1}"#, "missing field `dataset_id`"),
         (r#"{"type":"observation","implementation":"a","dataset_id":0}"#, "missing field `elapsed_us`"),
         (r#"{"type":"summary","seed":"-1"}"#, "the seed \"-1\" is not a u64"),
+        (r#"{"type":"pool","case":"a","round":1.5,"x":0}"#, "`round`: invalid type: floating point `1.5`"),
+        (r#"{"type":"summary",}"#, "not valid JSON: trailing comma at column 19"),
         (r#"{"case":"a"}"#, "missing field `type`"),
         (r#"["summary"]"#, "not a JSON object"),
         (r#"{"type":"summ"#, "the JSON object is cut short"),
@@ -154,11 +158,11 @@ fn limits_are_exact_and_an_endless_line_is_refused() {
 fn the_moonbit_spellings_of_nothing_are_read_as_nothing() {
     let line = r#"{"type":"validation_failure","trap":"","stderr":"","step_id":-1,"replay_command":"","reason":""}"#;
     assert_eq!(read(line).0, [Event::ValidationFailure(Box::default())]);
-    for time in ["null", "\"NaN\"", "\"Infinity\"", "\"-Infinity\""] {
+    for time in ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""] {
         let events = read(OBSERVATION.replace("1.5", time)).0;
         assert!(matches!(&events[..], [Event::Observation(observation)] if !observation.is_usable()));
     }
-    assert!(error(OBSERVATION.replace("1.5", "\"1,5\"")).contains("1,5"));
+    assert!(error(OBSERVATION.replace("1.5", "\"1,5\"")).starts_with("line 1: `elapsed_us`: invalid time \"1,5\""));
 }
 
 #[test]

@@ -50,11 +50,12 @@ pub(super) fn optional_index<'de, D: Deserializer<'de>>(deserializer: D) -> Resu
     Ok(Option::<i64>::deserialize(deserializer)?.and_then(|index| index.try_into().ok()))
 }
 
-/// A time. JSON has no number for one that is not finite, so writers put `null` or its name.
+/// A time. JSON has no number for one that is not finite, so the MoonBit library writes its name.
 pub(super) fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     match Value::deserialize(deserializer)? {
-        Value::Null => Ok(f64::NAN),
         Value::String(name) if matches!(&*name, "NaN" | "Infinity" | "-Infinity") => Ok(f64::NAN),
-        other => f64::deserialize(other).map_err(serde::de::Error::custom),
+        other => {
+            other.as_f64().ok_or_else(|| serde::de::Error::custom(format!("invalid time {other}, expected a number")))
+        }
     }
 }

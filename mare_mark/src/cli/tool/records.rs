@@ -26,6 +26,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
         analysis.push(&event.map_err(|source| Error::Record { name: name.clone(), source })?);
     }
     reader.warnings().iter().for_each(|warning| streams::tell(format_args!("warning: {name}: {warning}")));
+    for unknown in reader.unknown_types() {
+        streams::tell(format_args!("note: {name}: skipped the lines of the unknown type `{unknown:.80}`"));
+    }
     let runs = analysis.finish();
     if runs.is_empty() {
         return Err(Error::Failed(format!(
