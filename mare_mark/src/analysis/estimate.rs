@@ -123,7 +123,6 @@ impl Estimate {
 pub(crate) struct Timing {
     pub time: Time,
     pub rounds: u32,
-    pub long_rounds: usize,
     pub longest_run: u64,
     /// Whether every long round's total stands well above its median.
     pub rare_costs_suspected: bool,
@@ -159,19 +158,10 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
     Some(Timing {
         time: Time { estimate, low, high },
         rounds: if has_rounds { rounds(samples).count() as u32 } else { 0 },
-        long_rounds: totals.len(),
         longest_run: rounds(samples).map(calls).max().unwrap_or(0),
         rare_costs_suspected,
         rare_costs,
     })
-}
-
-/// What the paired samples of two sides come to.
-#[derive(Debug, Clone)]
-pub(crate) struct Assessment {
-    pub comparison: Comparison,
-    /// How many rounds, long rounds or blocks the comparison rests on.
-    pub units: usize,
 }
 
 /// The samples that share a block, as two lists of one length. Both inputs are in block order.
@@ -181,7 +171,7 @@ fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>
 }
 
 /// Compares `subject` with `reference`; `None` where no block holds both.
-pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
+pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Comparison> {
     let (subject, reference) = paired(subject, reference);
     let (keeps_subject, keeps_reference) = (keeper(&subject, rules.outliers), keeper(&reference, rules.outliers));
     let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<f64> {
@@ -190,7 +180,7 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     };
     if subject.first()?.round.is_none() {
         let ratios = log_ratios(&subject, &reference);
-        return Some(conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, ratios.len(), rules));
+        return Some(conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, rules));
     }
 
     let (mut medians, mut totals, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
@@ -208,9 +198,9 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     }
     let typical = Estimate::across_rounds(&medians, rules.look)?;
     Some(if totals_disagree(typical.value, &gaps, rules) {
-        conclude(Estimate::across_rounds(&totals, rules.look)?, Basis::Totals, totals.len(), rules)
+        conclude(Estimate::across_rounds(&totals, rules.look)?, Basis::Totals, rules)
     } else {
-        conclude(typical, Basis::Rounds, medians.len(), rules)
+        conclude(typical, Basis::Rounds, rules)
     })
 }
 
@@ -229,13 +219,10 @@ fn totals_disagree(typical: f64, gaps: &[f64], rules: Rules) -> bool {
     proven || doubtful
 }
 
-fn conclude(estimate: Estimate, basis: Basis, units: usize, rules: Rules) -> Assessment {
+fn conclude(estimate: Estimate, basis: Basis, rules: Rules) -> Comparison {
     let decision = estimate.interval.map_or(Decision::Inconclusive, |i| stats::decide(&i, rules.threshold_pct));
     let reason = estimate.interval.is_none().then(|| "a single sample gives no interval".to_owned());
     let (delta_pct, low_pct, high_pct) = estimate.map(|log| log.exp_m1() * 100.0);
     let bare = Comparison::bare(decision, reason);
-    Assessment {
-        comparison: Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare },
-        units,
-    }
+    Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod clock;
 pub(crate) mod link;
 pub(crate) mod payload;
+pub(crate) mod schedule;
 pub(crate) mod spec;
 pub(crate) mod wire;
 pub(crate) mod worker;

@@ -264,8 +264,12 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Routine for Lifecycle<'i, I, S
                 }
             }
             Lifetime::Batch => self.run_on_one(batch, meter, setup),
-            // A manual function is called once for all of a batch's iterations.
-            Lifetime::Iteration if self.style == Style::Manual => self.run_on_one(batch, meter, setup),
+            // A manual function is called once for all of a chunk's iterations.
+            Lifetime::Iteration if self.style == Style::Manual => {
+                for done in (0..batch.calls).step_by(batch.chunk.try_into().unwrap_or(usize::MAX)) {
+                    self.run_on_one(Batch { calls: batch.chunk.min(batch.calls - done), ..batch }, meter, setup);
+                }
+            }
             Lifetime::Iteration if self.shape() == Shape::Plain => self.run_on_fresh(batch, meter, setup),
             Lifetime::Iteration => self.cycle(batch, meter, &|dataset| dataset),
         }

@@ -119,7 +119,7 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
     /// Uses `compare` in place of `==`.
     #[must_use]
     pub fn compare(mut self, compare: impl Fn(&R, &R) -> bool + 'static) -> Self {
-        self.judge.compare(move |a, b| Some(compare(a, b)));
+        self.judge.compare(compare);
         self
     }
 

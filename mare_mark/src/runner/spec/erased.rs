@@ -152,8 +152,9 @@ impl<F: Families + ?Sized> Judge<F> {
     }
 
     /// Uses `compare` in place of `==`.
-    pub fn compare(&mut self, compare: impl for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> Option<bool> + 'static) {
-        (self.equal, self.compares) = (Box::new(compare), true);
+    pub fn compare(&mut self, compare: impl for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> bool + 'static) {
+        self.equal = Box::new(move |a, b| Some(compare(a, b)));
+        self.compares = true;
     }
 
     /// Requires a property of every result.
