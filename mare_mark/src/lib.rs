@@ -58,3 +58,8 @@ pub use {
     runner::schedule::{RunError, run, run_with_clock},
     runner::spec::{BenchSpec, Case, Implementation, IntoScale, Labeled, ValidatedBenchPlan, labeled},
 };
+
+#[cfg(feature = "harness")]
+mod process;
+#[cfg(feature = "harness")]
+pub use process::ExternalCommand;

@@ -1,0 +1,121 @@
+//! Starting workers from bench executables.
+
+use super::WORKER_ARGUMENT;
+use super::capture::{MOST_CAPTURED, Printed, Stream};
+use super::link::WorkerLink;
+use super::marks::Marks;
+use super::platform::{self, Groups, Interrupts};
+use crate::model::OutcomeKind;
+use crate::runner::link::{Launcher, Link, Lost};
+use crate::runner::payload::Fault;
+use crate::runner::wire::{Manifest, Reply, Request};
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::rc::Rc;
+use std::task::{Context, Waker};
+use std::time::Duration;
+use tokio::process::Command;
+use tokio::runtime::Runtime;
+
+/// How every worker of a run is started.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Settings {
+    /// Whether what workers print goes to standard error as it comes.
+    pub forwards_output: bool,
+    /// The one core that workers may run on.
+    pub core: Option<usize>,
+}
+
+/// What the launcher shares with its workers' links.
+pub(super) struct Shared {
+    pub interrupts: RefCell<Interrupts>,
+    pub groups: Groups,
+    pub printed: Rc<RefCell<Printed>>,
+    pub runtime: Runtime,
+}
+
+/// The launcher of worker processes. From its creation on, Ctrl-C interrupts a call instead of ending this process.
+pub(crate) struct Workers<'w> {
+    shared: Rc<Shared>,
+    settings: Settings,
+    own_path: PathBuf,
+    /// The executables of the run's builds after the first, which is this process's own.
+    pub baselines: Vec<PathBuf>,
+    /// The command that runs this executable, as rebuilt, with the arguments that are added to it.
+    rerun: &'w dyn Fn() -> Vec<String>,
+}
+
+impl<'w> Workers<'w> {
+    pub fn new(settings: Settings, rerun: &'w dyn Fn() -> Vec<String>) -> io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let interrupts = RefCell::new(runtime.block_on(async { Interrupts::listen() })?);
+        let own_path = std::env::current_exe()?;
+        let groups = Groups::new(platform::own_executable(&own_path))?;
+        let shared = Rc::new(Shared { interrupts, groups, printed: Rc::default(), runtime });
+        Ok(Self { shared, settings, own_path, baselines: Vec::new(), rerun })
+    }
+
+    /// Where the output of each worker goes when it ends.
+    pub fn printed(&self) -> Rc<RefCell<Printed>> {
+        Rc::clone(&self.shared.printed)
+    }
+
+    /// Whether the user has asked the run to stop, as far as any call has noticed.
+    pub fn is_interrupted(&self) -> bool {
+        self.shared.interrupts.borrow_mut().has_come(&mut Context::from_waker(Waker::noop()))
+    }
+
+    /// Asks any bench executable what it offers.
+    pub fn describe(&self, executable: &Path, timeout: Duration) -> Result<Manifest, Lost> {
+        match self.start(executable, timeout)?.call(&Request::Describe, timeout)? {
+            Reply::Manifest(manifest) => Ok(*manifest),
+            _ => Err(aborted("it did not list its benchmarks".to_owned())),
+        }
+    }
+
+    fn start(&self, executable: &Path, timeout: Duration) -> Result<WorkerLink, Lost> {
+        let refuse = |error: io::Error| aborted(format!("cannot start {}: {error}", executable.display()));
+        let (marks, file) = Marks::create().map_err(refuse)?;
+        let mut link = self.spawn(executable, marks, &file.0).map_err(refuse)?;
+        link.greet(timeout)?;
+        if let Some((core, id)) = self.settings.core.zip(link.id()) {
+            platform::pin(id, core).map_err(refuse)?;
+        }
+        Ok(link)
+    }
+
+    fn spawn(&self, executable: &Path, marks: Marks, marks_path: &Path) -> io::Result<WorkerLink> {
+        let _context = self.shared.runtime.enter();
+        let mut command = Command::new(executable);
+        command.arg(WORKER_ARGUMENT).arg(marks_path).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let socket = platform::prepare_worker(&mut command, &self.own_path, marks_path)?;
+        let mut child = command.spawn()?;
+        let group = self.shared.groups.adopt(&child)?;
+        let forwards = self.settings.forwards_output;
+        let streams = [
+            Stream::new(child.stdout.take(), MOST_CAPTURED, forwards),
+            Stream::new(child.stderr.take(), MOST_CAPTURED, forwards),
+        ];
+        Ok(WorkerLink::new(Rc::clone(&self.shared), child, group, socket, streams, marks))
+    }
+}
+
+fn aborted(cause: String) -> Lost {
+    Lost::Fault(Box::new(Fault::new(OutcomeKind::Aborted, cause)))
+}
+
+impl<'l> Launcher<'l> for Workers<'_> {
+    fn launch(&mut self, build: usize, timeout: Duration) -> Result<Box<dyn Link + 'l>, Lost> {
+        let executable = match build.checked_sub(1) {
+            None => platform::own_executable(&self.own_path),
+            Some(baseline) => &self.baselines[baseline],
+        };
+        Ok(Box::new(self.start(executable, timeout)?))
+    }
+
+    fn replay_command(&mut self, token: &str) -> Option<Vec<String>> {
+        Some([(self.rerun)(), vec!["--replay".to_owned(), token.to_owned()]].concat())
+    }
+}
