@@ -1,3 +1,4 @@
 //! Arguments, streams and exit codes.
 
+pub(crate) mod bench;
 pub(crate) mod tool;

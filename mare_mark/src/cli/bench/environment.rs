@@ -1,0 +1,83 @@
+//! Taking the snapshot of the machine, the toolchain and the working tree.
+
+use crate::model::{Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment};
+use crate::process::platform;
+use std::process::Command;
+use std::time::SystemTime;
+
+/// The branch, commit and state of the repository around `folder`; nothing outside one. Untracked files do not count.
+pub(super) fn working_tree(folder: &str) -> Provenance {
+    let mut git = Command::new("git");
+    git.args([
+        "--no-optional-locks",
+        "-C",
+        folder,
+        "status",
+        "--porcelain=v2",
+        "--branch",
+        "--no-ahead-behind",
+        "-uno",
+    ]);
+    let output = git.output().ok().filter(|output| output.status.success());
+    output.map(|output| read_status(&String::from_utf8_lossy(&output.stdout))).unwrap_or_default()
+}
+
+fn read_status(status: &str) -> Provenance {
+    let header = |key: &str, none: &str| {
+        status.lines().find_map(|line| line.strip_prefix(key)).filter(|value| *value != none).map(str::to_owned)
+    };
+    Provenance {
+        revision: header("# branch.oid ", "(initial)"),
+        branch: header("# branch.head ", "(detached)"),
+        dirty: Some(status.lines().any(|line| !line.starts_with('#'))),
+        ..Provenance::default()
+    }
+}
+
+/// The environment of a run that starts now, with a fresh run id that sorts by time.
+pub(super) fn snapshot(build: &Build, tree: Provenance, is_pinned: bool) -> EnvironmentSnapshot {
+    let (machine, now) = (platform::machine(), SystemTime::now());
+    let moment = humantime::format_rfc3339_micros(now).to_string().replace(['-', ':', '.', 'Z'], "");
+    let byte_order = if cfg!(target_endian = "little") { "little" } else { "big" };
+    let cores = std::thread::available_parallelism().ok().and_then(|cores| u32::try_from(cores.get()).ok());
+    EnvironmentSnapshot {
+        semantic: SemanticEnvironment {
+            target: Some(env!("MARE_MARK_BUILD_TARGET").to_owned()),
+            toolchain: build.toolchain.clone(),
+            compiler_flags: build.flags.clone(),
+            dtype_abi: Some(format!("{}-bit {byte_order}-endian", usize::BITS)),
+        },
+        performance: PerformanceEnvironment {
+            runtime: Some("native".to_owned()),
+            cpu: machine.cpu,
+            device: Some("cpu".to_owned()),
+            concurrency: if is_pinned { Some(1) } else { cores },
+            frequency_policy: machine.frequency_policy,
+            gc: Some("none".to_owned()),
+            clock: Some(machine.clock),
+        },
+        provenance: Provenance {
+            os: Some(machine.os),
+            hostname: machine.hostname,
+            timestamp: Some(humantime::format_rfc3339_seconds(now).to_string()),
+            run_id: Some(format!("{moment}-{:x}", std::process::id())),
+            ..tree
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn git_status_gives_the_commit_the_branch_and_whether_anything_changed() {
+        let read = |status| {
+            let Provenance { revision, branch, dirty, .. } = read_status(status);
+            (revision, branch, dirty)
+        };
+        assert_eq!(read("# branch.oid abc\n# branch.head (detached)\n"), (Some("abc".into()), None, Some(false)));
+        let unborn = "# branch.oid (initial)\n# branch.head main\n1 A. N... f\n";
+        assert_eq!(read(unborn), (None, Some("main".into()), Some(true)));
+    }
+}
