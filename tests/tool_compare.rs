@@ -100,8 +100,11 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
     let workspace = workspace("pairs");
     let (mut before, mut after) = Default::default();
     snapshot(workspace.parent().unwrap(), &mut before);
-    let ran =
-        Ran::of(&mut mare_mark(&workspace, &["compare", "v1", "--", "a filter", "--fail-on-regression=9"])).exited(0);
+    let ran = Ran::of(&mut mare_mark(
+        &workspace,
+        &["compare", "v1", "--", "a filter", "--fail-on-regression=9", "--shard=1/1"],
+    ))
+    .exited(0);
     snapshot(workspace.parent().unwrap(), &mut after);
     assert!(before == after);
     let expected = [
@@ -145,6 +148,7 @@ fn what_cannot_be_compared_is_refused() {
     compare(&["v1", "--", "--baseline=x"]).exited(2).said("the revision is the baseline");
     compare(&["v1", "--bench=libtest"]).exited(2).said("no bench target here uses mare_mark");
     compare(&["v1", "--bench=added", "--fail-on-regression"]).exited(1).said("nothing to compare");
+    compare(&["v1", "--bench=speed", "--fail-on-regression"]).exited(1).said("no benchmark ran beside v1");
     write(workspace.join("one/benches/speed.rs"), "broken");
     git(&workspace, "commit -qam broken");
     package(&workspace, "one", &["added", "same", "speed"], "new");

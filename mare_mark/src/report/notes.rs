@@ -6,8 +6,8 @@ use crate::analysis::{Basis, BenchmarkResult, CaseResults, Checked, RunResults, 
 use crate::model::NoticeKind;
 use std::collections::HashMap;
 
-/// How many benchmarks a note names before it counts the rest.
-const MOST_NAMED: usize = 4;
+/// How many benchmarks a note names before it counts the rest: under a table that lists them, and for a whole run.
+const MOST_NAMED: (usize, usize) = (4, 40);
 
 /// How much a note matters, the gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,14 +55,14 @@ impl Notes {
     }
 
     /// A note that concerns `all` subjects names none.
-    fn sentences(mut self, all: usize) -> Vec<(Level, String)> {
+    fn sentences(mut self, all: usize, most_named: usize) -> Vec<(Level, String)> {
         self.notes.sort_by_key(|(level, ..)| *level);
         let sentence = |(level, message, subjects): (Level, String, Vec<String>)| match subjects.len() {
             count if count == 0 || count == all => (level, message),
-            count @ ..=MOST_NAMED => (level, format!("{}: {message}", subjects[..count].join(", "))),
+            count if count <= most_named => (level, format!("{}: {message}", subjects.join(", "))),
             count => {
-                let named = subjects[..MOST_NAMED - 1].join(", ");
-                (level, format!("{named} and {} more: {message}", count + 1 - MOST_NAMED))
+                let named = subjects[..most_named - 1].join(", ");
+                (level, format!("{named} and {} more: {message}", count + 1 - most_named))
             }
         };
         self.notes.into_iter().map(sentence).collect()
@@ -88,7 +88,7 @@ pub(super) fn of_case(case: &CaseResults) -> Vec<(Level, String)> {
     if case.benchmarks.iter().any(|row| row.rounds.is_none() && row.time_ns.is_some_and(|time| time.low.is_some())) {
         notes.add(Level::Note, "", "the record has no rounds, so intervals are a seeded bootstrap over blocks");
     }
-    notes.sentences(case.benchmarks.len())
+    notes.sentences(case.benchmarks.len(), MOST_NAMED.0)
 }
 
 fn reasons(case: &CaseResults, row: &BenchmarkResult) -> Vec<String> {
@@ -121,6 +121,10 @@ pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
     for run in runs {
         let suite = run.start.as_ref().filter(|_| runs.len() > 1).map(|start| start.suite.to_string());
         for notice in &run.notices {
+            if notice.kind == NoticeKind::Removed {
+                notes.add(Level::Note, &notice.message, "removed: only the baseline has it");
+                continue;
+            }
             let parts = [&suite, &notice.case, &notice.implementation, &notice.scale];
             let subject: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
             notes.add(Level::of(notice.kind), &subject.join("/"), &notice.message);
@@ -129,5 +133,5 @@ pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
             notes.add(Level::Warning, &suite.unwrap_or_default(), "the run did not finish, so results may be missing");
         }
     }
-    notes.sentences(0)
+    notes.sentences(0, MOST_NAMED.1)
 }

@@ -52,6 +52,10 @@ fn showcase() -> Script {
         script.push(Event::Validation(Box::new(checked)));
     }
 
+    for name in ["old/a", "old/b"] {
+        script.push(Event::Notice(Notice::new(NoticeKind::Removed, name)));
+    }
+
     script.case("sum", &["plain", "guess", "simd", "wrong", "hangs"], &[]).passes("plain", "", 800.0);
     script.blocks("plain", "", 1, |_| 800.0).check("simd", "", Unsupported, "needs AVX-512");
     script.check("guess", "", Skipped, "its result has no `PartialEq`").blocks("guess", "", 0, |_| 80.0);

@@ -112,7 +112,11 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
         say(&line)
     }
     kept?;
-    Ok(if is_interrupted { Exit::Interrupted } else { judge(&results, options.protocol.gate_pct.is_some()) })
+    // A shard that was dealt only new benchmarks leaves the gate to the others.
+    let is_excused = results.benchmarks().all(|row| row.vs_build.is_none())
+        && baselines.iter().any(|baseline| options.selection.is_shard_of_a_comparison(manifest, &baseline.manifest));
+    let is_gated = options.protocol.gate_pct.is_some() && !is_excused;
+    Ok(if is_interrupted { Exit::Interrupted } else { judge(&results, is_gated) })
 }
 
 fn shown(path: &Path) -> String {

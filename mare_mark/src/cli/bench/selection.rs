@@ -140,6 +140,15 @@ impl Selection {
         cases.into_iter().zip(shares).filter_map(|(case, share)| (share == own).then_some(case)).collect()
     }
 
+    /// Whether this is a shard of a selection that has benchmarks in both `current` and `baseline`.
+    pub fn is_shard_of_a_comparison(&self, current: &Manifest, baseline: &Manifest) -> bool {
+        let names = |manifest| {
+            let benchmarks = self.matching(manifest, self.ignored).into_iter().flat_map(|case| case.benchmarks);
+            benchmarks.map(|benchmark| benchmark.name).collect::<std::collections::HashSet<_>>()
+        };
+        self.shard.is_some() && !names(current).is_disjoint(&names(baseline))
+    }
+
     /// Whether this run speaks for what belongs to no case. Of several shards, exactly one does, and it is not empty.
     pub fn leads(&self, manifest: &Manifest) -> bool {
         self.shard.is_none_or(|shard| shard.share(manifest) == 0)

@@ -3,6 +3,7 @@
 use super::cargo::{self, Bench, Cargo};
 use super::checkout::Revision;
 use super::{Error, FAILURE, REGRESSION, USAGE, output_format, records, streams};
+use crate::analysis::RunResults;
 use crate::report::{Format, Printer};
 use crate::store::StoreError;
 use clap::{Arg, ArgMatches, Command, ValueEnum};
@@ -62,7 +63,13 @@ impl Options {
     }
 
     fn is_gated(&self) -> bool {
-        self.gate.is_some() || env::var_os(GATE_VARIABLE).is_some_and(|value| !value.is_empty())
+        self.gate.is_some() || env::var(GATE_VARIABLE).is_ok_and(|value| !["", "0", "false"].contains(&&*value))
+    }
+
+    /// Whether `option` is given, on the command line or as its variable.
+    fn has(&self, option: &str) -> bool {
+        env::var_os(format!("MARE_MARK_{}", option.to_uppercase())).is_some()
+            || self.rest.iter().any(|word| word.split('=').next() == Some(&format!("--{option}")))
     }
 
     /// Whether the output is made from the records at the end, because it must take in every target at once.
@@ -111,6 +118,12 @@ pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
     let list = fs::read_to_string(&list).map_err(StoreError::io("read", &list))?;
     let (runs, is_whole) = records::read_all(list.lines().map(Path::new));
     codes.extend((!is_whole).then_some(FAILURE));
+    // Each target judges its own gate, but one in which the filter selects nothing has no objection.
+    let has_compared = runs.iter().flat_map(RunResults::benchmarks).any(|row| row.vs_build.is_some());
+    if options.is_gated() && !has_compared && !options.has("shard") && codes.iter().all(|code| *code == 0) {
+        codes
+            .push(Error::Failed(format!("the gate had nothing to compare: no benchmark ran beside {name}")).announce());
+    }
     if options.is_one_document() {
         streams::print(&Printer::all(options.format, false, &runs))?;
     } else if options.format == Format::Pretty && runs.len() > 1 {
@@ -178,7 +191,7 @@ fn measure(
     // Beside a document, each target's table still goes to whoever reads the log.
     if options.is_one_document() {
         command.stdout(io::stderr());
-    } else if !options.rest.iter().any(|option| option.starts_with("--color")) {
+    } else if !options.has("color") {
         command.arg(if color { "--color=always" } else { "--color=never" });
     }
     command.arg(if options.format == Format::Json { "--output-format=json" } else { "--output-format=pretty" });

@@ -66,17 +66,17 @@ fn timeout(failed: &ValidationFailure) -> Duration {
     failed.replay_timeout_ms.filter(|ms| *ms > 0).map_or_else(default, Duration::from_millis)
 }
 
-/// Cargo's own arguments and the package's folder, where the command is the one that a bench executable records.
-fn bench_replay<'a>(program: &str, arguments: &'a [String]) -> Option<(&'a [String], &'a Path)> {
+/// Cargo's arguments for the build alone, and the package's folder, where a bench executable recorded the command.
+fn bench_replay<'a>(program: &str, arguments: &'a [String]) -> Option<(Vec<String>, &'a Path)> {
     let (own, passed) = arguments.split_at(arguments.iter().position(|argument| argument == "--")?);
-    match (own, passed) {
-        ([verb, option, manifest, ..], [_, replay, ..])
-            if program == "cargo" && verb == "bench" && option == "--manifest-path" && replay == "--replay" =>
-        {
-            Some((own, Path::new(manifest).parent().filter(|folder| folder.is_absolute())?))
-        }
-        _ => None,
-    }
+    let ([verb, option, manifest, ..], [_, replay, ..]) = (own, passed) else { return None };
+    let verb: &[&str] = match (program, &**verb, &**option, &**replay) {
+        ("cargo", "bench", "--manifest-path", "--replay") => &["bench", "--no-run"],
+        ("cargo", "run", "--manifest-path", "--replay") => &["build"],
+        _ => return None,
+    };
+    let build = verb.iter().map(|word| (*word).to_owned()).chain(own[1..].iter().cloned()).collect();
+    Some((build, Path::new(manifest).parent().filter(|folder| folder.is_absolute())?))
 }
 
 /// Cargo, started in a package's folder so that the package's configuration and toolchain apply.
@@ -95,7 +95,7 @@ fn build(folder: &Path, arguments: &[String]) -> Result<(), Error> {
         return Err(Error::Usage(format!("the package was in {}, which is not here", folder.display())));
     }
     let mut command = cargo_in(folder, arguments);
-    let status = command.arg("--no-run").status().map_err(|error| Error::launch(&command, error))?;
+    let status = command.status().map_err(|error| Error::launch(&command, error))?;
     status.success().then_some(()).ok_or_else(|| Error::Usage("the benchmark does not build".to_owned()))
 }
 
@@ -109,8 +109,8 @@ fn replay(failed: &ValidationFailure) -> Result<u8, Error> {
         shell_words(&[std::slice::from_ref(program), arguments].concat())
     ));
     let bench = bench_replay(program, arguments);
-    let (command, limit) = if let Some((own, folder)) = bench {
-        build(folder, own)?;
+    let (command, limit) = if let Some((build_arguments, folder)) = &bench {
+        build(folder, build_arguments)?;
         let mut command = cargo_in(folder, arguments);
         command.env("CARGO_TERM_QUIET", "true");
         (command, timeout(failed).saturating_add(GRACE))
