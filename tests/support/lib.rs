@@ -1,5 +1,6 @@
 //! What the end-to-end tests share.
 
+pub mod bench;
 #[cfg(unix)]
 pub mod chromium;
 pub mod synthetic;

@@ -14,8 +14,18 @@ pub trait Family<'a> {
     type Result: ?Sized;
 }
 
-impl<'a, F: FnOnce(&'a ()) -> PhantomData<R>, R: ?Sized> Family<'a> for F {
-    type Result = R;
+// Going through `F::Output`, and not `R`, lets the compiler work the type out under a `for<'a>`.
+impl<'a, F: FnOnce(&'a ()) -> R, R: Phantom> Family<'a> for F {
+    type Result = <F::Output as Phantom>::Of;
+}
+
+/// What a `PhantomData` stands for.
+pub trait Phantom {
+    type Of: ?Sized;
+}
+
+impl<R: ?Sized> Phantom for PhantomData<R> {
+    type Of = R;
 }
 
 /// A result type for every lifetime.
