@@ -9,6 +9,6 @@ pub(crate) mod vote;
 
 pub use compare::{Elements, Floats, close, unordered, within};
 pub use crossover::Crossover;
-pub(crate) use difference::{Difference, first_difference};
+pub(crate) use difference::first_difference;
 #[doc(hidden)]
 pub use shrink::Shrink;

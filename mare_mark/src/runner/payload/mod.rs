@@ -17,7 +17,7 @@ pub use asynchronous::{IntoRuntime, block_on};
 pub use contention::{Solo, Threaded};
 pub use lifecycle::{Binding, Held, Lifecycle};
 pub use meter::Meter;
-pub use result::{Dynamic, Families, Family, Give, Nothing, Of, Owned, settle};
+pub use result::{Dynamic, Families, Give, Nothing, Of, Owned, settle};
 pub use window::Window;
 
 pub(crate) use allocator::AllocationMeter;

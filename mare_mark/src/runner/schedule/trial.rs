@@ -197,12 +197,6 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
         self.witnesses.retain(stays);
     }
 
-    /// Takes out every side of a build.
-    pub fn remove_build(&mut self, build: usize) {
-        self.sides.retain(|side| build > 0 && side.build != build);
-        self.witnesses.retain(|side| build > 0 && side.build != build);
-    }
-
     /// Takes out whoever `failure` is about, who turned out wrong, broken or unsupported in a worker of `build`.
     ///
     /// `among` are the sides that the worker served.

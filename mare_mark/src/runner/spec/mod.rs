@@ -17,6 +17,6 @@ pub use plan::{BenchSpec, ValidatedBenchPlan};
 pub use scale::{IntoScale, Labeled, Scales, labeled};
 pub use source::{Render, Source};
 
-pub(crate) use erased::{MemberInfo, Panel};
+pub(crate) use erased::MemberInfo;
 pub(crate) use scale::Scale;
 pub(crate) use source::{Order, Store, shrink_known};
