@@ -209,3 +209,13 @@ pub mod __private {
     pub use crate::cli::{bench::Origin, entry::main};
     pub use crate::registry::*;
 }
+
+/// What `mare_mark_criterion` stands on. It is no part of the API, and that crate names an exact version of this one.
+#[cfg(feature = "harness")]
+#[doc(hidden)]
+pub mod __bridge {
+    pub use crate::cli::bench::Origin;
+    pub use crate::cli::bench::bridge::*;
+    pub use crate::runner::payload::{Batch, Meter};
+    pub use mare_mark_macros::with_build;
+}

@@ -8,8 +8,7 @@ use syn::{Error, Result};
 
 pub fn expand(options: TokenStream) -> Result<TokenStream> {
     let options = Options::parse(options, "`main!`", &["init", "align", "spec"])?;
-    // A macro runs inside the compiler, whose command line is the only account of how this very crate is built.
-    let arguments: Vec<String> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let arguments = compiler_arguments();
     // Cargo sets the variable for benches and integration tests, and not for a binary built for its unit tests.
     if arguments.iter().any(|argument| argument == "--test") && std::env::var_os("CARGO_TARGET_TMPDIR").is_some() {
         let name = std::env::var("CARGO_CRATE_NAME").unwrap_or_default();
@@ -38,6 +37,18 @@ pub fn expand(options: TokenStream) -> Result<TokenStream> {
             #library::main(&origin, ::core::file!(), || { #init }, #spec)
         }
     })
+}
+
+/// `CALLBACK! { [SETTINGS] [LINKING] }`, for a macro elsewhere that needs an `Origin` or `__align!`.
+pub fn with_build(callback: TokenStream) -> TokenStream {
+    let arguments = compiler_arguments();
+    let (settings, linking) = (settings(&arguments), arguments.iter().filter(|argument| shapes_the_link(argument)));
+    quote!(#callback! { [#(#settings)*] [#(#linking)*] })
+}
+
+/// A macro runs inside the compiler, whose command line is the only account of how this very crate is built.
+fn compiler_arguments() -> Vec<String> {
+    std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect()
 }
 
 /// The options that say how the crate is built, each as one word, without those that differ from build to build.

@@ -70,3 +70,9 @@ pub fn main(options: TokenStream) -> TokenStream {
     });
     expanded.into()
 }
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn with_build(callback: TokenStream) -> TokenStream {
+    entry::with_build(callback.into()).into()
+}

@@ -117,6 +117,9 @@ pub struct CasePlan {
     pub threads: Option<u32>,
     /// The limits that the case asks for.
     pub overrides: Overrides,
+    /// The most rounds in a series, unless the protocol's fewest are more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_rounds: Option<u32>,
     /// Whether a worker can serve only one of its implementations, so that their results cannot be compared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolated: bool,

@@ -5,19 +5,18 @@
 use super::marks::Marks;
 use super::{WORKER_ARGUMENT, platform};
 use crate::runner::payload::{Host, Position};
-use crate::runner::wire::{self, Hello};
+use crate::runner::wire::{self, Hello, Reply, Request};
 use crate::runner::worker::Service;
 use serde::Serialize;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::rc::Rc;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, panic, process};
 
 static PANIC_SITE: Mutex<Option<String>> = Mutex::new(None);
 
-struct ProcessHost(Rc<Marks>);
+struct ProcessHost(Arc<Marks>);
 
 impl Host for ProcessHost {
     fn mark(&self, position: Position) {
@@ -36,7 +35,7 @@ impl Host for ProcessHost {
 /// A worker's connection to its supervisor.
 pub(crate) struct Channel {
     socket: BufReader<File>,
-    marks: Rc<Marks>,
+    marks: Arc<Marks>,
     line: Vec<u8>,
 }
 
@@ -52,7 +51,7 @@ impl Channel {
     }
 
     fn open(marks_path: &Path) -> io::Result<Self> {
-        let marks = Rc::new(Marks::open(marks_path)?);
+        let marks = Arc::new(Marks::open(marks_path)?);
         let mut channel = Self { socket: BufReader::new(platform::connect(marks_path)?), marks, line: Vec::new() };
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
@@ -67,25 +66,29 @@ impl Channel {
 
     /// What a service needs from this process.
     pub fn host(&self) -> Box<dyn Host> {
-        Box::new(ProcessHost(Rc::clone(&self.marks)))
+        Box::new(ProcessHost(Arc::clone(&self.marks)))
     }
 
     /// Answers requests until the supervisor ends this process, or is gone.
     pub fn serve(mut self, service: &mut dyn Service) -> ! {
         loop {
-            if let Err(error) = self.answer_one(service) {
-                quit(&error)
-            }
+            let reply = service.answer(&self.receive());
+            self.reply(&reply);
         }
     }
 
-    fn answer_one(&mut self, service: &mut dyn Service) -> io::Result<()> {
+    /// Waits for the next request. Without a supervisor, the process ends.
+    pub fn receive(&mut self) -> Request {
         self.line.clear();
-        self.socket.read_until(b'\n', &mut self.line)?;
-        let reply = service.answer(&serde_json::from_slice(&self.line)?);
+        let read = self.socket.read_until(b'\n', &mut self.line);
+        read.and_then(|_| Ok(serde_json::from_slice(&self.line)?)).unwrap_or_else(|error| quit(&error))
+    }
+
+    /// Answers the last request. Without a supervisor, the process ends.
+    pub fn reply(&mut self, reply: &Reply) {
         // A worker is killed, so an unfinished line would be lost. User code may have closed the stream.
         let _ = io::stdout().flush();
-        self.send(&reply)
+        self.send(reply).unwrap_or_else(|error| quit(&error));
     }
 
     fn send(&mut self, message: &impl Serialize) -> io::Result<()> {

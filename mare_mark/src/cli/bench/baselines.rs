@@ -132,7 +132,11 @@ pub(super) fn choose(
         Against::Nothing => return Ok((Vec::new(), None)),
         Against::Previous => return Ok((previous(builds, current, plan), None)),
         Against::Executable(path) => Baseline::at(path)?,
-        Against::Named(name) => match builds.named(name) {
+        Against::IfSaved(name) if builds.named(name).is_none() => {
+            let message = format!("there is no baseline named `{name}`, so this run is compared with nothing");
+            return Ok((Vec::new(), Some(Notice::new(NoticeKind::Incomparable, message))));
+        }
+        Against::Named(name) | Against::IfSaved(name) => match builds.named(name) {
             Some(kept) => Baseline { stored: Some(kept.clone()), ..Baseline::kept(builds, kept, name) },
             None => return Ok((Vec::new(), Some(absent(builds, name)?))),
         },

@@ -1,6 +1,7 @@
 //! Finding out from Cargo where the target directory is, and which command runs this executable again.
 
 use super::Origin;
+use super::options::variable;
 use crate::process::platform;
 use serde_json::Value;
 use std::env;
@@ -71,8 +72,15 @@ impl Workspace {
         words.into_iter().chain(["--"]).map(str::to_owned).collect()
     }
 
+    /// The folder that runs of `executable` write to.
+    pub fn home(&self, executable: &Path) -> PathBuf {
+        let root = variable("MARE_MARK_HOME").map(PathBuf::from);
+        let root = root.unwrap_or_else(|| self.target_directory(executable).join("mare_mark"));
+        std::path::absolute(&root).unwrap_or(root)
+    }
+
     /// The directory that Cargo put this build's results in, whichever way it was told to.
-    pub fn target_directory(&self, executable: &Path) -> PathBuf {
+    fn target_directory(&self, executable: &Path) -> PathBuf {
         let [target, build] =
             ["target_directory", "build_directory"].map(|key| self.metadata[key].as_str().map(Path::new));
         let is_same = |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));

@@ -19,7 +19,7 @@ use crate::store::{Builds, Executable, Home, Kept};
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, iter, panic, thread};
 
 const UNOPTIMIZED: &str = "this build is not optimised, so its times say little and it is not kept as a baseline; \
@@ -46,9 +46,7 @@ impl Survey {
             let workspace = workspace.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
             (workspace, tree, executable.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
         });
-        let root = variable("MARE_MARK_HOME").map(PathBuf::from);
-        let root = root.unwrap_or_else(|| workspace.target_directory(&path).join("mare_mark"));
-        let home = Home::create(std::path::absolute(&root).unwrap_or(root))?;
+        let home = Home::create(workspace.home(&path))?;
         Ok(Self { workspace, tree, executable: executable?, home })
     }
 }
@@ -102,7 +100,8 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
     let is_interrupted = !results.complete && workers.is_interrupted();
     drop(workers);
 
-    let kept = keep(&mut builds, &executable, &current, &results, options.save_as.as_deref());
+    let name = options.save_as.as_deref();
+    let kept = if options.keeps_build { keep(&mut builds, &executable, &current, &results, name) } else { Ok(()) };
     let report = home.refresh_report()?;
     report.warnings.iter().for_each(|warning| warn(warning));
     let line = format!("report: {}", shown(&report.path));

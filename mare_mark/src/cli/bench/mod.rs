@@ -2,6 +2,7 @@
 
 mod arguments;
 mod baselines;
+pub(crate) mod bridge;
 mod cargo;
 mod console;
 mod environment;
@@ -41,5 +42,6 @@ fn supervise(offer: &Offer<'_>) -> Result<Exit, Error> {
     // Scales are user code, and what that prints is no part of a listing or of results.
     let manifest = platform::with_stdout_diverted(|| offer.describe()).map_err(Error::Stdout)?;
     let options = Options::from_process(manifest.as_ref().map_or(&[], |manifest| &manifest.cases))?;
-    Supervisor::new(manifest?, options, offer.origin).run(offer)
+    let supervisor = Supervisor::new(manifest?, options, offer.origin);
+    supervisor.run(&mut |plan, time| unmeasured::profile(&supervisor, plan, offer, time))
 }

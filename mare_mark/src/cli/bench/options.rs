@@ -28,6 +28,8 @@ pub(super) enum Against {
     /// For each case, the latest different build that measured it.
     Previous,
     Named(String),
+    /// A named baseline, or nothing if there is none of that name.
+    IfSaved(String),
     Executable(PathBuf),
     Nothing,
 }
@@ -40,6 +42,8 @@ pub(super) struct Options {
     pub seed: u64,
     pub against: Against,
     pub save_as: Option<String>,
+    /// Whether later runs may compare with this build.
+    pub keeps_build: bool,
     pub workers: Settings,
     pub format: Format,
     pub color: bool,
@@ -65,7 +69,7 @@ impl Options {
         Self::read(arguments::parse(env::args_os().skip(1).collect(), &variable, cases)?)
     }
 
-    fn read(Arguments { matches, words }: Arguments) -> Result<Self, Error> {
+    pub fn read(Arguments { matches, words }: Arguments) -> Result<Self, Error> {
         let flag = |name: &str| matches.get_flag(name);
         let against = (value(&matches, "baseline").map(Against::Named))
             .or_else(|| value(&matches, "baseline-exe").map(Against::Executable))
@@ -85,6 +89,7 @@ impl Options {
             seed: value(&matches, "seed").unwrap_or_default(),
             against,
             save_as: value(&matches, "save-baseline"),
+            keeps_build: true,
             workers: Settings { forwards_output: flag("nocapture") || flag("no-capture"), core: core(&matches)? },
             format: value(&matches, "output-format").unwrap_or_default(),
             color: color.flatten().unwrap_or_else(wants_color),

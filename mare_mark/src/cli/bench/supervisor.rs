@@ -7,8 +7,10 @@ use super::options::{Mode, Options};
 use super::selection::Ignored;
 use super::{Origin, measure, unmeasured};
 use crate::model::CasePlan;
+use crate::process::platform;
 use crate::runner::wire::Manifest;
-use crate::runner::worker::Catalog;
+use std::process;
+use std::time::Duration;
 
 pub(super) struct Supervisor {
     /// What this executable offers.
@@ -23,13 +25,18 @@ impl Supervisor {
         Self { manifest, options, origin: *origin, stdout: Stdout::default() }
     }
 
-    /// Does what the options ask. Only profiling uses `catalog`.
-    pub fn run(&self, catalog: &dyn Catalog) -> Result<Exit, Error> {
+    /// Does what the options ask. `profile` loops the selected benchmarks in this process, each for a time.
+    pub fn run(&self, profile: &mut dyn FnMut(&[CasePlan], Duration) -> Exit) -> Result<Exit, Error> {
         let exit = match &self.options.mode {
             Mode::List => unmeasured::list(self),
             Mode::Replay(token) => unmeasured::replay(self, token)?,
             Mode::Test => unmeasured::test(self)?,
-            Mode::Profile(time) => unmeasured::profile(self, &self.plan(), catalog, *time),
+            Mode::Profile(time) => {
+                if let Some(Err(error)) = self.options.workers.core.map(|core| platform::pin(process::id(), core)) {
+                    console::warn(&format!("cannot keep to one core: {error}"));
+                }
+                profile(&self.plan(), *time)
+            }
             Mode::Measure => measure::run(self, self.plan())?,
         };
         self.stdout.finish().map(|()| exit)

@@ -139,9 +139,6 @@ pub(super) fn replay(supervisor: &Supervisor, token: &str) -> Result<Exit, Error
 
 pub(super) fn profile(supervisor: &Supervisor, plan: &[CasePlan], catalog: &dyn Catalog, time: Duration) -> Exit {
     let Supervisor { options, stdout, .. } = supervisor;
-    if let Some(Err(error)) = options.workers.core.map(|core| crate::process::platform::pin(std::process::id(), core)) {
-        console::warn(&format!("cannot keep to one core: {error}"));
-    }
     let mut exit = Exit::Success;
     for case in plan {
         for benchmark in &case.benchmarks {

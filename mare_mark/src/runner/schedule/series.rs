@@ -77,7 +77,9 @@ impl<'l> Trial<'_, '_, 'l> {
             let long_cost: Duration =
                 self.still_in(design, true).iter().map(|pace| pace.batch_wall() * BLOCKS as u32).sum();
             long = (rounds == FIRST_LONG_ROUND || outlook.wants_long) && fits(usual_cost.max(long_cost + design.setup));
-            if (may_stop && !fits(usual_cost)) || rounds >= MOST_ROUNDS {
+            if (may_stop && (!fits(usual_cost) || self.plan.most_rounds.is_some_and(|most| rounds >= most)))
+                || rounds >= MOST_ROUNDS
+            {
                 break (StopReason::Budget, self.outlook(&evidence, rounds, Look::Final));
             }
         };

@@ -8,7 +8,7 @@ mod validate;
 
 pub(crate) use table::{Bench, Seat, Table};
 pub(crate) use text::cut;
-pub(crate) use timing::serve_calls;
+pub(crate) use timing::{Setting, floor, serve_calls};
 
 use super::clock::{Clock, nanos};
 use super::payload::{Host, Position, RuntimeHandle, Stopwatch, Trail};

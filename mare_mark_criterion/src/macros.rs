@@ -1,0 +1,70 @@
+//! `criterion_group!` and `criterion_main!`.
+
+/// Defines a function that runs some functions of `&mut` [`Criterion`](crate::Criterion).
+///
+/// ```
+/// # use mare_mark_criterion::{Criterion, criterion_group};
+/// # fn parsing(_: &mut Criterion) {}
+/// # fn printing(_: &mut Criterion) {}
+/// criterion_group!(usual, parsing, printing);
+/// criterion_group! {
+///     name = noisy;
+///     config = Criterion::default().noise_threshold(0.05);
+///     targets = parsing, printing
+/// }
+/// ```
+#[macro_export]
+macro_rules! criterion_group {
+    (name = $name:ident; config = $config:expr; targets = $($target:path),+ $(,)*) => {
+        /// Runs a group of benchmarks.
+        pub fn $name() {
+            $crate::__private::with_build! { $crate::__begin }
+            let mut criterion: $crate::Criterion<_> = $config.configure_from_args();
+            $({
+                let _running = $crate::__private::target();
+                $target(&mut criterion);
+            })+
+        }
+    };
+    ($name:ident, $($target:path),+ $(,)*) => {
+        $crate::criterion_group! { name = $name; config = $crate::Criterion::default(); targets = $($target),+ }
+    };
+}
+
+/// Writes the `main` of a bench target that has `harness = false`, from the names of its groups.
+#[macro_export]
+macro_rules! criterion_main {
+    ($($group:path),+ $(,)*) => {
+        $crate::__private::with_build! { $crate::__aligned }
+
+        fn main() {
+            $crate::__private::with_build! { $crate::__begin }
+            $($group();)+
+            $crate::__private::end();
+        }
+    };
+}
+
+/// Starts the run, if it has not started, with what is known of how the calling crate is compiled.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __begin {
+    ([$($setting:tt)*] $linking:tt) => {
+        $crate::__private::begin(::std::option::Option::Some($crate::__private::Origin {
+            package: ::std::option_env!("CARGO_PKG_NAME").unwrap_or(""),
+            crate_name: ::std::option_env!("CARGO_CRATE_NAME").unwrap_or("bench"),
+            manifest_dir: ::std::option_env!("CARGO_MANIFEST_DIR").unwrap_or("."),
+            target_tmpdir: ::std::option_env!("CARGO_TARGET_TMPDIR"),
+            rustc_arguments: &[$($setting),*],
+        }));
+    };
+}
+
+/// Aligns the functions of the calling crate's executable.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __aligned {
+    ($settings:tt [$($linking:tt)*]) => {
+        $crate::__private::align! { $($linking)* }
+    };
+}
