@@ -108,6 +108,15 @@ fn one_round_gives_no_interval() {
 }
 
 #[test]
+fn a_larger_budget_is_suggested_only_where_a_verdict_is_missing() {
+    let end = SeriesEnd { case: "c".into(), needed_budget_secs: Some(9.0), ..SeriesEnd::default() };
+    let mut script = pair(|_| 100.0, |_| 200.0);
+    let is_slow = |run: RunResults| run.benchmark("c/b").unwrap().warnings.iter().any(|w| w.kind == NoticeKind::Slow);
+    assert!(!is_slow(script.push(Event::SeriesEnd(end)).results()));
+    assert!(is_slow(script.edit(|batch| batch.round = Some(0)).results()));
+}
+
+#[test]
 fn a_killed_run_keeps_what_it_reached_and_does_not_leak_into_the_next() {
     let mut killed = pair(|_| 100.0, |_| 200.0);
     let whole = killed.record();

@@ -2,7 +2,7 @@
 
 use super::estimate::Timing;
 use super::{BenchmarkResult, Warning};
-use crate::model::{Calibration, NoticeKind, SeriesEnd, Validation};
+use crate::model::{Calibration, Decision, NoticeKind, SeriesEnd, Validation};
 
 /// An empty body's loop is not compiled exactly like the bare one, and the two are not measured side by side.
 const FLOOR_MARGIN: f64 = 2.0;
@@ -72,6 +72,11 @@ pub(super) fn of_suspect(validation: &Validation) -> Warning {
 }
 
 pub(super) fn of_comparison(row: &mut BenchmarkResult) {
+    // A few rounds can settle a large difference, and then no larger budget is needed.
+    let decisions: Vec<Decision> = row.vs_implementation.iter().chain(&row.vs_build).map(|vs| vs.decision).collect();
+    if !decisions.is_empty() && !decisions.contains(&Decision::Inconclusive) {
+        row.warnings.retain(|warning| warning.kind != NoticeKind::Slow);
+    }
     if row.vs_build.as_ref().is_some_and(|comparison| comparison.result_changed) {
         let message = "the result changed: this build and the baseline give different answers for the same input";
         row.warnings.insert(0, warning(NoticeKind::ResultChanged, message));
