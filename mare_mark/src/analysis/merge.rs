@@ -59,8 +59,8 @@ pub(crate) struct Entry<'r> {
     pub source: Source<'r>,
     pub case: &'r CaseResults,
     pub result: &'r BenchmarkResult,
-    /// The first result at its scale in that run.
-    first: &'r BenchmarkResult,
+    /// The results at its scale in that run, itself among them.
+    at_scale: &'r [BenchmarkResult],
     /// Its place in the run's `benchmarks()`.
     pub position: usize,
 }
@@ -73,7 +73,12 @@ impl<'r> Entry<'r> {
 
     /// Whether its results and those of the implementation that it is compared with are both known to be right.
     pub fn is_verified_against_first(&self) -> bool {
-        self.result.validation == Checked::Passed && self.first.validation == Checked::Passed
+        self.result.validation == Checked::Passed && self.at_scale[0].validation == Checked::Passed
+    }
+
+    /// Whether its run compared any implementations at its scale.
+    pub fn has_paired_rivals(&self) -> bool {
+        self.at_scale.iter().any(|result| result.vs_implementation.is_some())
     }
 }
 
@@ -216,10 +221,10 @@ impl<'r> Merged<'r> {
                 gathering.rank = gathering.rank.min(rank);
                 gathering.add_failures(source, case);
                 let scales = case.benchmarks.chunk_by(|a, b| a.scale == b.scale);
-                let results = scales.flat_map(|at_scale| at_scale.iter().map(|result| (result, &at_scale[0])));
-                for ((result, first), position) in results.zip(&mut positions) {
+                let results = scales.flat_map(|at_scale| at_scale.iter().map(move |result| (result, at_scale)));
+                for ((result, at_scale), position) in results.zip(&mut positions) {
                     if gathering.rows.contains_key(result.name.as_str()) || !gone.contains(&(suite, &result.name)) {
-                        gathering.add(Entry { source, case, result, first, position });
+                        gathering.add(Entry { source, case, result, at_scale, position });
                     }
                 }
                 let is_gone = |name: &Option<String>| name.as_deref().is_some_and(|name| gone.contains(&(suite, name)));

@@ -37,7 +37,8 @@ pub(super) fn write(
     spreads: &[Vec<Spread>],
 ) {
     let case = &merged.cases[place];
-    let (name, suite) = (Text(&case.latest.plan.id), suite_tag(merged, case.source.run));
+    let id = Some(case.latest.plan.id.as_str()).filter(|id| !id.is_empty()).unwrap_or("A case with no id");
+    let (name, suite) = (Text(id), suite_tag(merged, case.source.run));
     put!(out, "\n<article class=\"card case\" id=case-{place}><div class=heading>");
     put!(
         out,
@@ -146,6 +147,9 @@ fn remarks(entry: &Entry<'_>) -> Vec<(&'static str, String)> {
             _ => continue,
         };
         remarks.push(("remark", basis.to_owned()));
+    }
+    if has_rivals && result.time_ns.is_some() && result.rounds.is_none() && !entry.has_paired_rivals() {
+        remarks.push(("remark", "nothing was paired, so there are no verdicts".to_owned()));
     }
     if result.rounds.is_none() && result.time_ns.is_some_and(|time| time.low.is_some()) {
         remarks

@@ -149,7 +149,7 @@ fn outcomes(out: &mut String, merged: &Merged<'_>) {
     let totals: Vec<String> =
         totals.map(|((name, _), count)| format!("{} {}", units::count(count as f64), name.to_lowercase())).collect();
     if totals.is_empty() {
-        return put!(out, "<p class=faint>No result was checked.</p>");
+        return put!(out, "<p class=\"card faint\">The record counts no checked datasets.</p>");
     }
     rows.sort_by_key(|(_, counts)| counts[1] == 0 && counts[2] == 0);
     let open = if rows.len() <= MOST_OPEN.1 { " open" } else { "" };

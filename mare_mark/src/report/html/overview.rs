@@ -199,7 +199,8 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
             Some((expected, actual)) => format!("expected {}, got {}", code(expected), code(actual)),
             None => Prose(&brief(found.reason.as_deref().unwrap_or_default(), 140)).to_string(),
         };
-        failure.minimal_input.as_ref().map_or(what.clone(), |input| format!("for {}: {what}", code(input)))
+        let input = failure.minimal_input.as_ref().map(|input| format!("for {}", code(input)));
+        input.into_iter().chain(Some(what).filter(|what| !what.is_empty())).collect::<Vec<_>>().join(": ")
     };
     let failures = merged.cases.iter().flat_map(|case| &case.failures).enumerate();
     let items = failures.map(|(place, (source, failure))| {

@@ -90,8 +90,9 @@ fn cells(merged: &Merged<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
         put!(&mut name, " <a class=\"badge {class}\" href=#case-{place} title=\"{title}\">{words}</a>");
     }
     let is_first = || {
-        let all = &entry.case.plan.implementations;
-        all.len() > 1 && all[0].name == result.implementation && result.time_ns.is_some()
+        let is_named_first =
+            entry.case.plan.implementations.first().is_some_and(|own| own.name == result.implementation);
+        is_named_first && entry.has_paired_rivals()
     };
     let first = || is_first().then(|| Cell::keyed("<span class=faint>1×</span>".to_owned(), 0.0));
     let (check, rank) = badges::check(entry);
