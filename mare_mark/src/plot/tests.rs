@@ -47,6 +47,7 @@ fn all_eight_kinds_come_from_events() {
     assert_eq!(front, [(100.0, 64.0), (200.0, 0.0)]);
     let cells: Vec<_> = find(&plots, Heatmap).series[0].points.iter().map(|cell| cell.value.unwrap().round()).collect();
     assert_eq!(cells, [2.0, 1.0, 3.0, 2.0, 1.0, 3.0]);
+    assert_eq!(find(&plots, Heatmap).series[0].points[1].label.as_deref(), Some("wins"));
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
     assert_eq!(tones, [("faster, unchecked", Tone::Muted)]);
     let heatmap = find(&plots, PlotKind::Heatmap);
     assert_eq!(heatmap.y.spacing, Spacing::Categories(vec!["a".to_owned(), "b (unchecked)".to_owned()]));
-    assert!(!heatmap.to_json().contains("best"));
+    assert!(!heatmap.to_json().contains("\"wins\""));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Which implementation wins where: a heatmap over the scales, and a Pareto front over two costs.
 
 use super::{MOST_ROWS, Subject, Timed, evenly, note_omitted, weightiest};
-use crate::analysis::{BenchmarkResult, Checked};
+use crate::analysis::{self, BenchmarkResult, Checked};
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
+use std::collections::HashMap;
 
 const MOST_COLUMNS: usize = 8;
 
@@ -39,10 +40,13 @@ pub(super) fn heatmap(subject: &Subject<'_>) -> Option<Plot> {
     let y = Axis::categories("", rows.iter().map(|at| subject.names[*at].clone()).collect());
     let mut plot = Plot::new(PlotKind::Heatmap, "Which wins where", x, y);
     plot.series = [Tone::Better, Tone::Muted].map(|tone| Series::new("", Mark::Cells, tone, Vec::new())).into();
+    let winners: HashMap<_, _> = analysis::contests(subject.case).iter().map(|one| (one.scale, one.winner)).collect();
     for (column, one, ratio) in cells {
         let Some(row) = rows.iter().position(|at| *at == one.implementation) else { continue };
         let is_verified = one.entry.result.validation == Checked::Passed;
-        let text = if ratio == 1.0 && is_verified { "best".to_owned() } else { label::quantity(ratio, Unit::Ratio, 3) };
+        let result = one.entry.result;
+        let wins = winners.get(&result.scale.as_deref()) == Some(&Some(&*result.implementation));
+        let text = if wins && is_verified { "wins".to_owned() } else { label::quantity(ratio, Unit::Ratio, 3) };
         let point = Point::new(column as f64, row as f64).value(ratio).label(text);
         plot.series[usize::from(!is_verified)].points.push(point);
     }
