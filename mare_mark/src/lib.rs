@@ -105,6 +105,7 @@ pub use process::ExternalCommand;
 /// | `check = \|input, result\| …` | A property of every result. |
 /// | `steps = 3` | How many consecutive calls on one state are validated. |
 /// | `threads = [1, 4]` | Makes a case `ID@tN` for each count, with that many threads calling on one state. |
+/// | `candidates = [16, 64]` | Tunes the function, which takes `&` a candidate first. Any `IntoIterator` of values with a `Display`, or a [`tune::CandidateSpace`]. |
 /// | `budget`, `timeout`, `threshold` | Seconds, seconds and percent. The command line wins, but a larger threshold stands. |
 ///
 /// On any function:

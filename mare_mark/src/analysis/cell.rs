@@ -1,7 +1,8 @@
 //! The events of one case at one scale, and the rows that they come to.
 
 use super::estimate::{self, Rules, Sample};
-use super::{Basis, BenchmarkResult, Checked, Comparison, Status, Tally, Throughput, Warning, warnings};
+use super::tuned::Search;
+use super::{Basis, BenchmarkResult, Checked, Comparison, Status, Tally, Throughput, Time, Warning, warnings};
 use crate::model::{
     Allocations, BenchmarkPlan, Build, Calibration, CasePlan, Decision, Fingerprint, Latency, Metrics, Notice,
     NoticeKind, Observation, OutcomeKind, Phase, Pool, Role, RunProtocol, SeriesEnd, StopReason, Validation,
@@ -259,7 +260,13 @@ impl Cell {
     }
 
     /// The rows of `benchmarks`, which are all at this scale.
-    pub fn rows(&self, plan: &CasePlan, benchmarks: &[BenchmarkPlan], setting: &Setting<'_>) -> Vec<BenchmarkResult> {
+    pub fn rows(
+        &self,
+        plan: &CasePlan,
+        benchmarks: &[BenchmarkPlan],
+        setting: &Setting<'_>,
+        search: &Search,
+    ) -> Vec<BenchmarkResult> {
         let rules = Rules {
             threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct,
             outliers: setting.protocol.outliers,
@@ -271,9 +278,13 @@ impl Cell {
             seed: setting.seed.unwrap_or(0),
         };
         let mut rows: Vec<BenchmarkResult> = Vec::new();
+        let scale = plan.scale_text(benchmarks[0].scale);
+        let searched = search.times(scale);
         for benchmark in benchmarks {
-            let Some(mut row) = self.row(plan, benchmark, rules) else { continue };
-            if row.time_ns.is_some() {
+            let Some(mut row) = self.row(plan, benchmark, rules, &searched) else { continue };
+            if plan.tuned {
+                row.vs_implementation = row.time_ns.and_then(|_| search.verdict(scale, &row.implementation));
+            } else if row.time_ns.is_some() {
                 let first = rows.first().filter(|first| first.implementation == plan.implementations[0].name);
                 row.vs_implementation = first.and_then(|first| against_first(&row, first, rules));
                 let baseline = plan.baseline.and_then(|at| Some((at, setting.builds.get(at)?)));
@@ -285,7 +296,13 @@ impl Cell {
         rows
     }
 
-    fn row(&self, plan: &CasePlan, benchmark: &BenchmarkPlan, rules: Rules) -> Option<BenchmarkResult> {
+    fn row(
+        &self,
+        plan: &CasePlan,
+        benchmark: &BenchmarkPlan,
+        rules: Rules,
+        searched: &HashMap<&str, f64>,
+    ) -> Option<BenchmarkResult> {
         let implementation = &plan.implementations[benchmark.implementation].name;
         let side = self.find(implementation, 0)?;
         let (status, validation) = side.standing();
@@ -307,7 +324,14 @@ impl Cell {
             return Some(row);
         }
         let samples = self.series(side);
-        let timing = estimate::timing(&samples, rules)?;
+        let Some(timing) = estimate::timing(&samples, rules) else {
+            let estimate = *searched.get(implementation.as_str())?;
+            return Some(BenchmarkResult {
+                time_ns: Some(Time { estimate, low: None, high: None }),
+                exploratory: true,
+                ..row
+            });
+        };
         row.samples = samples;
         row.time_ns = Some(timing.time);
         row.rounds = Some(timing.rounds).filter(|rounds| *rounds > 0);

@@ -1,6 +1,7 @@
 //! Sorting a stream of events into runs, cases and scales.
 
 use super::cell::{Cell, Setting};
+use super::tuned::Search;
 use super::{CaseResults, RunResults};
 use crate::model::{
     BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, Observation, RunStart, RunSummary, Validation,
@@ -131,6 +132,7 @@ impl Run {
             Event::Pool(pool) => self.case(&pool.case).cell(&pool.scale).pool(pool),
             Event::Metrics(metrics) => self.case(&metrics.case).cell(&metrics.scale).measure(metrics),
             Event::SeriesEnd(end) => self.case(&end.case).cell(&end.scale).end(end),
+            Event::Tuning(event) => self.case(&event.case).search.push(event),
             Event::Notice(notice) => match (&notice.case, &notice.scale) {
                 (Some(case), Some(scale)) => self.case(case).cell(scale).notice(notice),
                 _ => self.notices.push(notice.clone()),
@@ -158,7 +160,9 @@ impl Run {
         let setting = self.setting(summary);
         let cases = cases.into_iter().map(|case| case.results(&setting));
         RunResults {
-            cases: cases.filter(|case| !(case.benchmarks.is_empty() && case.failures.is_empty())).collect(),
+            cases: cases
+                .filter(|case| !(case.benchmarks.is_empty() && case.failures.is_empty() && case.tuning.is_none()))
+                .collect(),
             run_id: self.start.as_ref().map(|s| &s.run_id).or(summary.map(|s| &s.run_id)).cloned().unwrap_or_default(),
             environment: self
                 .start
@@ -182,6 +186,7 @@ struct Case {
     cells: Vec<(String, Cell)>,
     index: HashMap<String, usize>,
     first_observed: Option<String>,
+    search: Search,
 }
 
 impl Case {
@@ -236,7 +241,7 @@ impl Case {
         let mut benchmarks = Vec::new();
         for at_scale in plan.benchmarks.chunk_by(|a, b| a.scale == b.scale) {
             if let Some(&at) = self.index.get(plan.scale_text(at_scale[0].scale)) {
-                benchmarks.extend(self.cells[at].1.rows(&plan, at_scale, setting));
+                benchmarks.extend(self.cells[at].1.rows(&plan, at_scale, setting, &self.search));
             }
         }
         let failures: Vec<ValidationFailure> = self.cells.iter().flat_map(|(_, cell)| cell.failures()).collect();
@@ -245,6 +250,8 @@ impl Case {
             plan,
             benchmarks,
             failures,
+            tuning: self.search.tuning.clone(),
+            standings: self.search.standings.clone(),
         }
     }
 }

@@ -219,10 +219,21 @@ impl<'r> Merged<'r> {
                     rank,
                 });
                 gathering.rank = gathering.rank.min(rank);
+                // Each search has its own finalists, so only the latest is shown.
+                if (case.plan.tuned || gathering.merged.latest.plan.tuned)
+                    && !std::ptr::eq(gathering.merged.latest, case)
+                {
+                    positions.start += case.benchmarks.len();
+                    continue;
+                }
                 gathering.add_failures(source, case);
+                let mut featured = case.featured();
                 let scales = case.benchmarks.chunk_by(|a, b| a.scale == b.scale);
                 let results = scales.flat_map(|at_scale| at_scale.iter().map(move |result| (result, at_scale)));
                 for ((result, at_scale), position) in results.zip(&mut positions) {
+                    if featured.next() == Some(false) {
+                        continue;
+                    }
                     if gathering.rows.contains_key(result.name.as_str()) || !gone.contains(&(suite, &result.name)) {
                         gathering.add(Entry { source, case, result, at_scale, position });
                     }

@@ -13,6 +13,7 @@ mod spread;
 pub(crate) mod synthetic;
 #[cfg(test)]
 mod tests;
+mod tuned;
 mod warnings;
 mod winner;
 
@@ -21,6 +22,7 @@ pub use fold::{Analysis, analyze};
 pub use results::{
     Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Status, Tally, Throughput, Time, Warning,
 };
+pub use tuned::Standings;
 
 pub(crate) use history::{Change, Step, history};
 pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source};

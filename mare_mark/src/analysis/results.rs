@@ -1,10 +1,11 @@
 //! What a record comes to: a row per benchmark, grouped by case.
 
-use super::Sample;
+use super::{Sample, Standings};
 use crate::model::{
     Allocations, CasePlan, Decision, EnvironmentSnapshot, Fingerprint, Latency, Notice, NoticeKind, RunStart,
     ValidationFailure,
 };
+use crate::policy::Tuning;
 use serde::{Deserialize, Serialize};
 
 /// Whether a benchmark has a time, and if not, why.
@@ -214,6 +215,9 @@ pub struct BenchmarkResult {
     /// Nanoseconds per call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_ns: Option<Time>,
+    /// Whether that time is only a search's, which selected on it. It then has no range, and supports no claim.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exploratory: bool,
     /// Work per second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub throughput: Option<Throughput>,
@@ -261,6 +265,12 @@ pub struct CaseResults {
     pub benchmarks: Vec<BenchmarkResult>,
     /// Each failure of an implementation, fixture, oracle or generator.
     pub failures: Vec<ValidationFailure>,
+    /// For a tuned case whose search ended, the policy and its evidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
+    /// For such a case, how the candidates did at each searched scale.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standings: Vec<Standings>,
 }
 
 /// One run's results.

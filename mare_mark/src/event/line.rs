@@ -103,6 +103,7 @@ fn event(kind: &str, object: &str) -> serde_json::Result<Option<Event>> {
         "calibration" => Event::Calibration(from_str(object)?),
         "metrics" => Event::Metrics(from_str(object)?),
         "series_end" => Event::SeriesEnd(from_str(object)?),
+        "tuning" => Event::Tuning(from_str(object)?),
         "notice" => Event::Notice(from_str(object)?),
         "summary" => Event::Summary(from_str(object)?),
         _ => return Ok(None),

@@ -2,7 +2,7 @@
 
 use super::{
     Build, Calibration, CasePlan, EnvironmentSnapshot, Fingerprint, Metrics, Observation, Pool, RunProtocol, SeriesEnd,
-    Suite, Validation, ValidationFailure, field,
+    Suite, TuningEvent, Validation, ValidationFailure, field,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub enum Event {
     Metrics(Metrics),
     /// The end of a series of rounds.
     SeriesEnd(SeriesEnd),
+    /// A step of a search among candidates.
+    Tuning(Box<TuningEvent>),
     /// Something that a reader of the results should know.
     Notice(Notice),
     /// The last line.

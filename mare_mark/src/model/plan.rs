@@ -123,6 +123,9 @@ pub struct CasePlan {
     /// Whether a worker can serve only one of its implementations, so that their results cannot be compared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolated: bool,
+    /// Whether its implementations are candidates to search among.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tuned: bool,
     /// In a record: which of the run's builds it is compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<usize>,

@@ -31,7 +31,7 @@ pub(super) fn bmf_document(runs: &[RunResults]) -> String {
     let names = SharedNames::among(runs);
     let mut document = Map::new();
     for run in runs {
-        for row in run.benchmarks() {
+        for row in run.benchmarks().filter(|row| !row.exploratory) {
             let name = names.distinct(summary::suite(run), &row.name);
             let latency = match row.time_ns {
                 Some(Time { estimate, low: Some(low), high: Some(high) }) => {

@@ -27,6 +27,10 @@ const CLEAR_MARGIN: (f64, f64) = (2.5, 0.05);
 /// One sentence per finding. Names are between backticks, and are not escaped.
 pub(crate) fn findings(case: &CaseResults) -> Vec<String> {
     let mut sentences = Vec::new();
+    if case.plan.tuned {
+        // Its policy says what wins where.
+        return sentences;
+    }
     let mut classes: Vec<(&str, Vec<String>)> = Vec::new();
     let mut rows: Vec<(f64, &BenchmarkResult)> =
         case.benchmarks.iter().filter_map(|row| Some((size(row)?, row))).collect();

@@ -4,7 +4,7 @@
 
 use super::layout::{Cell, Tone};
 use super::summary::{self, SharedNames};
-use super::{baselines, failure, findings, notes, plain, units, verdict};
+use super::{baselines, failure, findings, notes, plain, policy_text, units, verdict};
 use crate::analysis::RunResults;
 use crate::model::RunStart;
 
@@ -62,8 +62,8 @@ fn cell((figure, words): (Cell, Cell)) -> String {
 fn table(runs: &[RunResults]) -> String {
     let names = SharedNames::among(runs);
     let mut rows: Vec<[String; 7]> = Vec::new();
-    for (run, case) in runs.iter().flat_map(|run| run.cases.iter().map(move |case| (run, case))) {
-        for (row, ranked) in case.benchmarks.iter().zip(verdict::vs_implementation(case)) {
+    for (run, case) in runs.iter().flat_map(|run| run.cases.iter().map(move |case| (run, case.abridged()))) {
+        for (row, ranked) in case.benchmarks.iter().zip(verdict::vs_implementation(&case)) {
             let [count, bytes, _] = verdict::allocations(row).map(cell);
             let latency = row.latency.map(|l| [l.p50_ns, l.p99_ns].map(|ns| units::time(ns as f64)).join(" / "));
             rows.push([
@@ -120,11 +120,13 @@ pub(super) fn document(runs: &[RunResults]) -> String {
     }
     let cases = || runs.iter().flat_map(|run| &run.cases);
     text.extend(cases().flat_map(|case| &case.failures).map(|failed| fenced(&failure(failed, false))));
+    text.extend(cases().filter(|case| case.tuning.is_some()).map(|case| fenced(policy_text(case).trim_start())));
     text += &table(runs);
 
     let mut remarks = String::new();
     for case in cases() {
-        let notes = notes::of_case(case).into_iter().map(|(level, note)| format!("{} {note}", level.label().0));
+        let notes =
+            notes::of_case(&case.abridged()).into_iter().map(|(level, note)| format!("{} {note}", level.label().0));
         let id = escaped(&case.plan.id);
         remarks
             .extend(findings(case).into_iter().chain(notes).map(|line| format!("- <b>{id}</b>: {}\n", prose(&line))));

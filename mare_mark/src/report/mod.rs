@@ -23,5 +23,6 @@ pub(crate) use findings::findings;
 pub use html::html;
 #[cfg(feature = "harness")]
 pub(crate) use html::{Figure, Page};
+pub(crate) use printer::policy_text;
 pub use printer::{Format, Printer};
 pub(crate) use text::{plain, shell_words};

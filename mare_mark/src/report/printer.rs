@@ -2,7 +2,7 @@
 
 use super::pretty::Pretty;
 use super::summary::SharedNames;
-use super::{export, markdown};
+use super::{export, markdown, plain};
 use crate::analysis::{CaseResults, RunResults};
 use crate::model::{CasePlan, RunStart, Suite};
 
@@ -38,6 +38,12 @@ impl clap::ValueEnum for Format {
             Self::Bmf => "bmf",
         }))
     }
+}
+
+/// A tuned case's policy and evidence, after an empty line.
+pub(crate) fn policy_text(case: &CaseResults) -> String {
+    let lines = |text: String| text.lines().map(|line| format!("\n{}", plain(line))).collect::<String>() + "\n";
+    case.tuning.as_ref().map(|tuning| lines(tuning.to_string())).unwrap_or_default()
 }
 
 /// Turns results into text. Each method gives whole lines, or nothing.
@@ -80,9 +86,13 @@ impl Printer {
     pub fn case(&mut self, case: &CaseResults) -> String {
         let (rows, suite) = (case.benchmarks.iter(), self.suite.as_ref());
         match self.format {
-            Format::Pretty => self.pretty.case(case),
-            Format::Json => rows.map(|row| export::json_row(row, suite)).collect(),
+            Format::Pretty => self.pretty.case(&case.abridged()) + &policy_text(case),
+            Format::Json => {
+                let policy = case.tuning.iter().map(|tuning| export::json_row(tuning, suite));
+                rows.map(|row| export::json_row(row, suite)).chain(policy).collect()
+            }
             Format::Bencher => rows
+                .filter(|row| !row.exploratory)
                 .filter_map(|row| Some(export::bencher_line(&self.names.distinct(suite, &row.name), row.time_ns?)))
                 .collect(),
             Format::Markdown | Format::Bmf => String::new(),

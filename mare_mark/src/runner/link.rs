@@ -35,7 +35,7 @@ pub(crate) trait Launcher<'l> {
 
 impl Catalog for ValidatedBenchPlan {
     fn manifest(&self) -> Manifest {
-        Manifest { suite: self.suite.clone(), cases: self.plans.clone(), ..Manifest::default() }
+        Manifest { suite: self.suite.clone(), cases: self.plans.clone(), fields: self.fields(), ..Manifest::default() }
     }
 
     fn case(&self, id: &str) -> Option<(String, CaseSpec)> {

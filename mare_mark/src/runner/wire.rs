@@ -5,7 +5,9 @@
 
 use super::payload::Fault;
 use crate::model::{Allocations, Build, CasePlan, Fingerprint, Suite, Validation};
+use crate::tune::Field;
 use serde::{Deserialize, Serialize};
+use std::{fmt, rc::Rc};
 
 /// The version of the protocol that this build's workers speak.
 pub(crate) const VERSION: u32 = 1;
@@ -72,6 +74,9 @@ pub(crate) struct Job {
     pub shrinking: Option<(Shrinking, Vec<usize>)>,
     /// Whether to say what the first input looks like.
     pub show_input: bool,
+    /// In a tuned case, where the participants are among its candidates. The worker enters no others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<usize>,
 }
 
 /// One participant's batch.
@@ -118,6 +123,30 @@ pub(crate) struct Manifest {
     /// What the executable knows of itself.
     pub build: Build,
     pub cases: Vec<CasePlan>,
+    #[serde(skip)]
+    pub fields: Fields,
+}
+
+/// The space of each tuned case, by its id. Spaces hold the user's code, so only their own process has them.
+#[derive(Clone, Default)]
+pub(crate) struct Fields(pub Vec<(String, Rc<Field>)>);
+
+impl Fields {
+    pub fn of(&self, case: &str) -> Option<Rc<Field>> {
+        self.0.iter().find(|(id, _)| id == case).map(|(_, field)| Rc::clone(field))
+    }
+}
+
+impl fmt::Debug for Fields {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|(id, _)| id)).finish()
+    }
+}
+
+impl PartialEq for Fields {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().map(|(id, field)| (id, &field.ids)).eq(other.0.iter().map(|(id, field)| (id, &field.ids)))
+    }
 }
 
 /// A pool that is ready.

@@ -7,6 +7,7 @@ mod home;
 mod kept;
 mod lock;
 mod plots;
+mod policies;
 mod records;
 
 pub(crate) use builds::{Builds, Executable};

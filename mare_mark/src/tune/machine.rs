@@ -45,6 +45,8 @@ pub(crate) struct Measured {
     pub(crate) outcomes: Vec<Outcome>,
     /// All of its wall time: start-up, inputs and validation too.
     pub(crate) elapsed: Duration,
+    /// The part of that which later rounds will not have: probing, and tries that a failure ended.
+    pub(crate) once: Duration,
 }
 
 /// What one candidate did in a round.

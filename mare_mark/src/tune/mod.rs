@@ -1,5 +1,7 @@
 //! Searches a space of candidates for the one to ship at each scale.
 //!
+//! Give a space to [`case`](macro@crate::case) as `candidates`, or to [`Case::candidates`](crate::Case::candidates).
+//!
 //! At each scale the [`Strategy`] visits candidates in small heats, racing drops the slower half again and again, and
 //! the finalists meet in fresh rounds. The winner is then measured against the baseline, which is the first candidate
 //! that works, on a [`Holdout`]. That measurement alone is reported as the gain, and a winner that shows neither a gain
@@ -16,11 +18,11 @@
 //!     .objective(Objective::default().threshold(3.0).workspace_limit(1 << 20))
 //!     .holdout(Holdout::measurements().and(Holdout::shapes([1_000])));
 //! ```
-#![allow(dead_code, reason = "the runner does not call the search yet")]
 
 mod confirm;
 mod holdout;
 mod machine;
+mod narrow;
 mod race;
 mod ratings;
 mod search;
@@ -33,3 +35,8 @@ mod tests;
 pub use holdout::Holdout;
 pub use settings::{Budget, Objective, Strategy};
 pub use space::{CandidateSpace, IntoCandidateSpace, TuneError};
+
+pub(crate) use machine::{Datasets, Machine, Measured, Outcome, Round, Stopped};
+pub(crate) use search::{Defaults, search};
+pub(crate) use session::HEAT;
+pub(crate) use space::Field;

@@ -8,7 +8,7 @@ use crate::model::{Elimination, Standing, TuningStep};
 use std::collections::{HashMap, HashSet};
 
 /// The most candidates in a round. Times drift within a long block, so only near neighbours can be compared.
-pub(super) const HEAT: usize = 12;
+pub(crate) const HEAT: usize = 12;
 
 /// The blocks in a round of a final or a holdout, where the budget allows.
 const FULL_BLOCKS: usize = 6;
@@ -158,7 +158,8 @@ impl<'a> Session<'a> {
         }
         // A round that waited for a timeout says nothing about the next.
         if failed.is_empty() || pace.overhead.1 == 0 {
-            let overhead = measured.elapsed.as_secs_f64() - block_seconds * round.blocks as f64;
+            let overhead =
+                measured.elapsed.saturating_sub(measured.once).as_secs_f64() - block_seconds * round.blocks as f64;
             pace.overhead = (if failed.is_empty() { overhead.max(0.0) } else { 0.0 }, round.candidates.len());
             pace.typical_batch = block_seconds / timings.len().max(1) as f64;
         }

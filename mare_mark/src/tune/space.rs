@@ -32,12 +32,14 @@ pub enum TuneError {
 }
 
 type Of<C, T> = Box<dyn Fn(&C) -> T>;
+type Id<C> = Rc<dyn Fn(&C) -> String>;
+type Deferred = Box<dyn FnOnce() -> Result<Field, TuneError>>;
 type AtScale<C, S, T> = Rc<dyn Fn(&C, &S) -> T>;
 
 /// Candidates of type `C` for a case with scales of type `S`, and how to search them. The first is the baseline.
 pub struct CandidateSpace<C, S = usize> {
     candidates: Vec<C>,
-    id: Of<C, String>,
+    id: Id<C>,
     constraints: Vec<Of<C, bool>>,
     neighbours: Option<Of<C, Vec<C>>>,
     secondary: Option<(String, AtScale<C, S, f64>)>,
@@ -58,7 +60,7 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
     pub fn with_ids(candidates: impl IntoIterator<Item = C>, id: impl Fn(&C) -> String + 'static) -> Self {
         Self {
             candidates: candidates.into_iter().take(MOST_CANDIDATES + 1).collect(),
-            id: Box::new(id),
+            id: Rc::new(id),
             constraints: Vec::new(),
             neighbours: None,
             secondary: None,
@@ -116,18 +118,18 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         self
     }
 
-    /// Checks the space against a case's scales and their text. The field addresses both candidates and scales by index.
-    pub(crate) fn compile(self, scales: Rc<[S]>, labels: Vec<String>) -> Result<(Rc<[C]>, Field), TuneError> {
+    /// The candidates that meet the constraints, what names one, and what checks the space against a case's scales and
+    /// their text. That is put off because it names every candidate, and a worker needs only a few.
+    pub(crate) fn enrol(self, scales: Rc<[S]>, labels: Vec<String>) -> (Rc<[C]>, Id<C>, Deferred) {
         let Self { mut candidates, id, constraints, neighbours, secondary, workspace, settings } = self;
         if candidates.len() > MOST_CANDIDATES {
-            return Err(TuneError::TooManyCandidates);
+            return (Rc::new([]), id, Box::new(|| Err(TuneError::TooManyCandidates)));
         }
         candidates.retain(|candidate| constraints.iter().all(|allows| allows(candidate)));
         let candidates: Rc<[C]> = candidates.into();
-        let ids = candidates.iter().map(&id).collect();
         let neighbours = neighbours.map(|of| {
-            let candidates = candidates.clone();
-            Box::new(move |index: usize| of(&candidates[index]).iter().map(&id).collect()) as Neighbours
+            let (candidates, id) = (candidates.clone(), id.clone());
+            Rc::new(move |index: usize| of(&candidates[index]).iter().map(&*id).collect()) as Neighbours
         });
         let secondary = secondary.or_else(|| {
             let bytes = workspace.clone()?;
@@ -135,14 +137,24 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         });
         let secondary = secondary.map(|(name, of)| (name, by_index(of, &candidates, &scales)));
         let workspace = workspace.map(|of| by_index(of, &candidates, &scales));
-        let field = Field { ids, indices: HashMap::new(), scales: labels, neighbours, secondary, workspace, settings };
-        Ok((candidates, field.checked()?))
+        let (all, name) = (candidates.clone(), id.clone());
+        let field = move || {
+            let ids = all.iter().map(&*name).collect();
+            Field { ids, indices: HashMap::new(), scales: labels, neighbours, secondary, workspace, settings }.checked()
+        };
+        (candidates, id, Box::new(field))
+    }
+
+    #[cfg(test)]
+    pub(super) fn compile(self, scales: Rc<[S]>, labels: Vec<String>) -> Result<(Rc<[C]>, Field), TuneError> {
+        let (candidates, _, field) = self.enrol(scales, labels);
+        Ok((candidates, field()?))
     }
 }
 
 fn by_index<C: 'static, S: 'static, T: 'static>(of: AtScale<C, S, T>, all: &Rc<[C]>, scales: &Rc<[S]>) -> Metric<T> {
     let (all, scales) = (all.clone(), scales.clone());
-    Box::new(move |candidate, scale| of(&all[candidate], &scales[scale]))
+    Rc::new(move |candidate, scale| of(&all[candidate], &scales[scale]))
 }
 
 /// What `candidates =` accepts: a [`CandidateSpace`], or anything that lists values with a `Display`.
@@ -170,17 +182,17 @@ impl<I: IntoIterator<Item: Display + 'static>, S: 'static> IntoCandidateSpace<S>
     }
 }
 
-type Neighbours = Box<dyn Fn(usize) -> Vec<String>>;
-type Metric<T> = Box<dyn Fn(usize, usize) -> T>;
+type Neighbours = Rc<dyn Fn(usize) -> Vec<String>>;
+pub(super) type Metric<T> = Rc<dyn Fn(usize, usize) -> T>;
 
-/// A checked space without its types.
+/// A checked space without its types. It addresses both candidates and scales by index.
 pub(crate) struct Field {
     pub(crate) ids: Vec<String>,
     pub(super) indices: HashMap<String, usize>,
     pub(super) scales: Vec<String>,
-    neighbours: Option<Neighbours>,
-    secondary: Option<(String, Metric<f64>)>,
-    workspace: Option<Metric<u64>>,
+    pub(super) neighbours: Option<Neighbours>,
+    pub(super) secondary: Option<(String, Metric<f64>)>,
+    pub(super) workspace: Option<Metric<u64>>,
     pub(super) settings: Settings,
 }
 

@@ -210,6 +210,10 @@ fn settings(function: &Function<'_>, has_generator: bool) -> Result<TokenStream>
         };
         settings.extend(quote!(#case.#method(#arguments);));
     }
+    if let Some((space, parameter)) = options.expression("candidates")?.zip(function.candidate()) {
+        let (scale, taken) = (local("scale"), with_static(&parameter.referent));
+        settings.extend(quote_spanned!(located(space.span())=> #case.candidates::<#taken, _, _>(#scale, #space);));
+    }
     Ok(settings)
 }
 
@@ -253,7 +257,6 @@ fn build(function: &Function<'_>, generators: &Generators, results: &Results) ->
 
 pub fn expand(function: &Function<'_>) -> Result<TokenStream> {
     let (options, library) = (function.options, library());
-    options.refuse("candidates", "`candidates` is not available yet")?;
     let (generators, results) = (Generators::read(function)?, results(function)?);
     let family = match &results {
         Results::Named(ty) => family(ty),

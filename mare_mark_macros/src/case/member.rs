@@ -8,7 +8,7 @@ use super::model::{Function, Part, Subject};
 use crate::closure::{self, Passing};
 use crate::fixture;
 use crate::signature::{Parameter, Taking, is_opaque};
-use crate::tokens::{library, library_at, local, located, location, name_of};
+use crate::tokens::{library, library_at, local, located, location, name_of, with_static};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Error, Expr, Result};
@@ -57,8 +57,14 @@ impl Adapter<'_> {
         let function = self.function;
         let (state, input) = (local("state"), local("input"));
         let (mut bindings, mut arguments) = (TokenStream::new(), Vec::new());
+        if let Some(parameter) = function.candidate() {
+            let (candidate, argument) = (local("candidate"), local_at("chosen", parameter.span));
+            let value = if parameter.taking == Taking::Copied { quote!(*#candidate) } else { quote!(#candidate) };
+            bindings.extend(quote!(let #argument = #value;));
+            arguments.push(argument);
+        }
         if function.is_manual {
-            arguments.push(local_at("iterations", function.signature.parameters[0].span));
+            arguments.push(local_at("iterations", function.signature.parameters[arguments.len()].span));
         }
         for (at, parameter) in function.parameters().iter().enumerate() {
             let value = match (at == 0 && self.has_state(), function.taking(), parameter.taking) {
@@ -282,11 +288,17 @@ impl Adapter<'_> {
             (&self.instance.aliases, types(function), self.name()?, location(&function.signature.name));
         let ((make, reset), timed, lend, settings) =
             (self.state(), self.timed()?, self.lend(subject)?, self.settings(subject)?);
+        let candidate = function.candidate().map(|parameter| {
+            let (candidate, taken) = (local("candidate"), with_static(&parameter.referent));
+            quote!(let #candidate = #binding.candidate::<#taken>();)
+        });
+        let capture = candidate.as_ref().map(|_| quote!(move));
         Ok(quote!({
             #aliases
             let (#scale, #witness) = #types;
             let mut #member = #library::Member::<__MareMarkFamily>::new(#name, #location, #witness, #library::Access::#access, move |#binding| {
-                #library::bind::<_, _, __MareMarkFamily>(#witness, #binding, #make, #reset, #timed, #lend)
+                #candidate
+                #library::bind::<_, _, __MareMarkFamily>(#witness, #binding, #make, #reset, #capture #timed, #capture #lend)
             });
             let _ = (#scale, &mut #member);
             #settings

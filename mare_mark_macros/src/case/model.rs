@@ -61,7 +61,24 @@ impl<'f> Function<'f> {
 
     fn check_parameters(&self) -> Result<()> {
         let name = self.signature.name.span();
-        if self.is_manual && (self.signature.parameters.is_empty() || self.signature.returned.is_none()) {
+        if self.is_tuned() {
+            for option in ["types", "consts", "latency"] {
+                self.options
+                    .refuse(option, &format!("`{option}` does not go with `candidates`; remove one of them"))?;
+            }
+            let candidate = self.candidate();
+            if !candidate
+                .is_some_and(|it| matches!(it.taking, Taking::Shared | Taking::Copied) && !is_opaque(&it.whole))
+            {
+                return Err(Error::new(
+                    candidate.map_or(name, |candidate| candidate.span),
+                    "with `candidates`, the function first takes a reference to one, such as `block: &usize`",
+                ));
+            }
+        }
+        if self.is_manual
+            && (self.signature.parameters.len() <= usize::from(self.is_tuned()) || self.signature.returned.is_none())
+        {
             return Err(Error::new(
                 name,
                 "a `manual` function takes `iterations: u64` first, and returns the `Duration` it measured",
@@ -110,9 +127,18 @@ impl<'f> Function<'f> {
         Ok(())
     }
 
-    /// Its parameters after any iteration count.
+    fn is_tuned(&self) -> bool {
+        self.options.name("candidates").is_some()
+    }
+
+    /// The parameter that takes a candidate. It comes before all others.
+    pub fn candidate(&self) -> Option<&Parameter> {
+        self.signature.parameters.first().filter(|_| self.is_tuned())
+    }
+
+    /// Its parameters after any candidate and iteration count.
     pub fn parameters(&self) -> &[Parameter] {
-        self.signature.parameters.get(usize::from(self.is_manual)..).unwrap_or_default()
+        self.signature.parameters.get(usize::from(self.is_tuned()) + usize::from(self.is_manual)..).unwrap_or_default()
     }
 
     /// The parameter that takes the input itself, or a copy of it.

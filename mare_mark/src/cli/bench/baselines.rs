@@ -141,12 +141,13 @@ pub(super) fn choose(
             None => return Ok((Vec::new(), Some(absent(builds, name)?))),
         },
     };
-    plan.iter_mut().for_each(|case| case.baseline = Some(1));
+    plan.iter_mut().filter(|case| !case.tuned).for_each(|case| case.baseline = Some(1));
     Ok((vec![only], None))
 }
 
 fn previous(builds: &Builds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseline> {
-    let found: Vec<Option<&Kept>> = plan.iter().map(|case| builds.previous(&case.id, current)).collect();
+    let found: Vec<Option<&Kept>> =
+        plan.iter().map(|case| builds.previous(&case.id, current).filter(|_| !case.tuned)).collect();
     let (mut distinct, mut seen): (Vec<&Kept>, _) = (found.iter().flatten().copied().collect(), HashSet::new());
     distinct.retain(|kept| seen.insert(&kept.build.id));
     distinct.sort_by_key(|kept| std::cmp::Reverse(kept.last_turn()));

@@ -8,14 +8,14 @@ use super::error::{Error, Exit};
 use super::options::variable;
 use super::progress::Progress;
 use super::supervisor::Supervisor;
-use crate::analysis::{Analysis, RunResults};
+use crate::analysis::{Analysis, CaseResults, RunResults};
 use crate::event::{JsonlSink, StreamingSink, TeeSink};
 use crate::model::{Build, CasePlan, Decision, Event, Notice, NoticeKind, Provenance, RunStart, Suite};
 use crate::process::{Workers, platform};
-use crate::report::{Format, Printer, plain};
+use crate::report::{Format, Printer, plain, policy_text};
 use crate::runner::clock::SystemClock;
 use crate::runner::schedule::{Run, RunError};
-use crate::store::{Builds, Executable, Home, Kept};
+use crate::store::{Builds, Executable, Home, Kept, StoreError};
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Write};
@@ -95,7 +95,15 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
 
     let (file, path) = home.create_record(&start.run_id)?;
     announce(&path)?;
-    let session = Session { supervisor, start: &start, baselines: &baselines, analysis: RefCell::default() };
+    let unsaved = RefCell::new(Ok(()));
+    let session = Session {
+        supervisor,
+        start: &start,
+        baselines: &baselines,
+        home: &home,
+        unsaved: &unsaved,
+        analysis: RefCell::default(),
+    };
     let results = session.record(&mut workers, file, notices).map_err(|error| Error::Write(path, error))?;
     let is_interrupted = !results.complete && workers.is_interrupted();
     drop(workers);
@@ -111,6 +119,7 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
         say(&line)
     }
     kept?;
+    unsaved.into_inner()?;
     // A shard that was dealt only new benchmarks leaves the gate to the others.
     let is_excused = results.benchmarks().all(|row| row.vs_build.is_none())
         && baselines.iter().any(|baseline| options.selection.is_shard_of_a_comparison(manifest, &baseline.manifest));
@@ -151,6 +160,9 @@ struct Session<'s> {
     supervisor: &'s Supervisor,
     start: &'s RunStart,
     baselines: &'s [Baseline],
+    home: &'s Home,
+    /// Why a policy could not be saved. The record has it, so the run goes on.
+    unsaved: &'s RefCell<Result<(), StoreError>>,
     analysis: RefCell<Analysis>,
 }
 
@@ -182,7 +194,14 @@ impl Session<'_> {
             if options.shows_output {
                 console::show_output(&case.id, printed.take());
             }
-            stdout.print(&self.analysis.borrow().case(&case.id).map(|case| printer.case(&case)).unwrap_or_default());
+            if let Some(results) = self.analysis.borrow().case(&case.id) {
+                stdout.print(&printer.case(&results));
+                if matches!(options.format, Format::Bencher | Format::Bmf) && results.tuning.is_some() {
+                    // These formats have no place for it.
+                    say(policy_text(&results).trim());
+                }
+                self.save_policy(&results);
+            }
             if !is_complete {
                 break;
             }
@@ -193,12 +212,23 @@ impl Session<'_> {
         Ok(runs.pop().unwrap_or_default())
     }
 
+    /// Saves a tuned case's policy at once, so that the cases after it can load it.
+    fn save_policy(&self, CaseResults { plan, tuning, .. }: &CaseResults) {
+        let (Supervisor { options, stdout, .. }, Some(tuning)) = (self.supervisor, tuning) else { return };
+        let is_whole = plan.benchmarks.len() == plan.implementations.len() * plan.scales.len().max(1);
+        match self.home.save_policy(&self.start.suite, tuning, is_whole) {
+            Ok(path) if options.format == Format::Pretty => stdout.print(&format!("policy: {}\n", shown(&path))),
+            Ok(path) => say(&format!("policy: {}", shown(&path))),
+            Err(error) => *self.unsaved.borrow_mut() = Err(error),
+        }
+    }
+
     /// Measures one case, and says whether it got to the end.
     fn measure(&self, run: &mut Run<'_, '_>, case: &CasePlan, progress: &mut Progress) -> io::Result<bool> {
         progress.begin_case(case);
-        let measured = case.benchmarks.chunk_by(|a, b| a.scale == b.scale).try_for_each(|benchmarks| {
+        let measured = case.benchmarks.chunk_by(|a, b| case.tuned || a.scale == b.scale).try_for_each(|benchmarks| {
             progress.begin_scale(case, benchmarks[0].scale, benchmarks.len());
-            run.measure(case, benchmarks[0].scale)
+            if case.tuned { run.tune(case) } else { run.measure(case, benchmarks[0].scale) }
         });
         progress.clear();
         if let Some(broken) = case.baseline.map(|at| &self.baselines[at - 1]).filter(|it| it.trouble.is_some()) {

@@ -32,7 +32,12 @@ impl Offer<'_> {
             problems.add(None, format!("describing the benchmarks panicked: {}", text.unwrap_or("no message")));
             Err(problems)
         })?;
-        Ok(Manifest { suite: self.origin.suite(), build: self.origin.build(), cases: plan.plans })
+        Ok(Manifest {
+            suite: self.origin.suite(),
+            build: self.origin.build(),
+            fields: plan.fields(),
+            cases: plan.plans,
+        })
     }
 }
 

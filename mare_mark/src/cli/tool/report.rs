@@ -52,6 +52,12 @@ pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
     }
     let format = matches.get_one::<Format>("output-format").copied().unwrap_or_default();
     streams::print(&if prints_page { html(&runs) } else { Printer::all(format, streams::has_color(matches), &runs) })?;
+    if matches!(format, Format::Bencher | Format::Bmf) {
+        // These formats have no place for a policy.
+        for case in runs.iter().flat_map(|run| &run.cases).filter(|case| case.tuning.is_some()) {
+            crate::report::policy_text(case).trim().lines().for_each(|line| streams::tell(format_args!("{line}")));
+        }
+    }
     if let Some(file) = file {
         streams::tell(format_args!("report: {}", file.display()));
         if opens {

@@ -6,6 +6,7 @@ mod intervals;
 mod ranking;
 mod samples;
 mod scaling;
+mod tuning;
 
 use super::{Plot, Tone};
 use crate::analysis::{Checked, Entry, MergedCase, Row, Spread, Time};
@@ -35,8 +36,9 @@ impl CasePlots {
             intervals::against_build(&subject),
             ranking::pareto(&subject),
         ];
-        let mut plots =
-            Self { results: results.into_iter().flatten().collect(), diagnostics: samples::plots(&subject) };
+        let results =
+            if case.latest.plan.tuned { tuning::plots(case.latest) } else { results.into_iter().flatten().collect() };
+        let mut plots = Self { results, diagnostics: samples::plots(&subject) };
         match history::plot(&subject) {
             Some((plot, true)) => plots.results.push(plot),
             Some((plot, false)) => plots.diagnostics.insert(plots.diagnostics.len().min(1), plot),

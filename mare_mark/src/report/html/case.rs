@@ -48,6 +48,11 @@ pub(super) fn write(
     );
     let found = findings(&of_latest_build(case));
     list(out, "findings", &found.iter().map(|text| format!("<li>{}</li>", Prose(text))).collect::<Vec<_>>(), 6);
+    if let Some(tuning) = &case.latest.tuning {
+        put!(out, "<pre class=policy>");
+        tuning.to_string().lines().for_each(|line| put!(out, "{}\n", Text(line)));
+        put!(out, "</pre>");
+    }
     list(out, "alerts", &notes(case), 4);
 
     let plots = CasePlots::new(case, spreads);
@@ -59,6 +64,8 @@ pub(super) fn write(
         put!(out, "</details>");
     } else if !lines.is_empty() {
         grid::write(out, "", &COLUMNS, &lines);
+        gallery(out, figures, plots.results);
+    } else if case.latest.plan.tuned {
         gallery(out, figures, plots.results);
     }
     if !plots.diagnostics.is_empty() {

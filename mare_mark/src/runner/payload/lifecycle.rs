@@ -30,6 +30,8 @@ pub struct Binding<'i> {
     pub(crate) policy: SetupPolicy,
     pub(crate) style: Style,
     pub(crate) trail: &'i Trail,
+    /// In a tuned case, what tells this implementation from the others.
+    pub(crate) candidate: Option<&'i dyn Any>,
 }
 
 /// Which loops a function has.
@@ -91,7 +93,7 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Lifecycle<'i, I, S, F> {
         timed: impl Fn(Window<'_, 'i, I, S>) -> bool + 'i,
         lend: impl Fn(Held<'_, S>, &'i I, Give<'_, F>) + 'i,
     ) -> Box<dyn Bound<F> + 'i> {
-        let Binding { inputs, policy, style, trail } = binding;
+        let Binding { inputs, policy, style, trail, .. } = binding;
         Box::new(Self {
             inputs: inputs
                 .into_iter()

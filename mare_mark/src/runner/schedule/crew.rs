@@ -91,6 +91,7 @@ impl<'l> Trial<'_, '_, 'l> {
                 check_repeat: draw.is_probe,
                 shrinking: draw.shrinking.clone(),
                 show_input: false,
+                candidates: sides.iter().filter(|_| self.plan.tuned).map(|side| side.implementation).collect(),
             },
             opened: Opened::default(),
             checked: Checked::default(),
@@ -214,12 +215,23 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Validates the pool in every worker. Whoever is wrong or unsupported is out.
     pub fn inspect(&mut self, crew: &mut Crew<'l>, fingerprint_results: bool) -> Result<(), Halt> {
+        self.check(crew, fingerprint_results)?;
+        self.rule(crew)
+    }
+
+    /// Has every worker validate its pool, and does nothing yet about what they find.
+    pub fn check(&mut self, crew: &mut Crew<'l>, fingerprint_results: bool) -> Result<(), Halt> {
         for post in &mut crew.posts {
             post.checked = self.ask(post, &Request::Check { fingerprint_results }, |reply| match reply {
                 Reply::Checked(checked) => Some(checked),
                 _ => None,
             })?;
         }
+        Ok(())
+    }
+
+    /// Records what the workers found.
+    pub fn rule(&mut self, crew: &mut Crew<'l>) -> Result<(), Halt> {
         crew.posts.sort_by_key(|post| post.build);
         let mut outcome = Ok(());
         for post in &crew.posts {

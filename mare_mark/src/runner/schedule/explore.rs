@@ -41,7 +41,7 @@ impl<'l> Trial<'_, '_, 'l> {
         self.disband(crew)
     }
 
-    fn report_unrepeatable(&mut self, crew: &Crew<'l>) -> Result<(), Halt> {
+    pub fn report_unrepeatable(&mut self, crew: &Crew<'l>) -> Result<(), Halt> {
         let unrepeatable = crew.posts.iter().any(|post| post.build == 0 && post.opened.unrepeatable);
         if let Some(generator) = self.plan.generator.as_ref().filter(|_| unrepeatable) {
             let message = format!(
@@ -99,7 +99,7 @@ impl<'l> Trial<'_, '_, 'l> {
     }
 
     /// As many datasets as fit in the limits on memory, time and files.
-    fn size_pool(&mut self, crew: &mut Crew<'l>, checked: bool) -> Result<u32, Halt> {
+    pub fn size_pool(&mut self, crew: &mut Crew<'l>, checked: bool) -> Result<u32, Halt> {
         match (self.run.protocol.design, self.plan.pool) {
             (ExperimentDesign::FixedDataset, _) => return Ok(1),
             (_, Some(datasets)) => return Ok(datasets),

@@ -2,10 +2,13 @@
 //!
 //! For one case at one scale: validate the first dataset and size the pool (`explore`), size batches and warm-up
 //! (`pace`), run rounds until the answer is clear (`series`), then reduce whatever failed (`reduce`). A `trial` holds
-//! who is still in, and a `crew` is the workers of one round.
+//! who is still in, and a `crew` is the workers of one round. A tuned case runs as `heats` instead, in which a `jury`
+//! validates.
 
 mod crew;
 mod explore;
+mod heats;
+mod jury;
 mod order;
 mod pace;
 mod reduce;
@@ -107,6 +110,10 @@ pub fn run_with_clock(
     let mut launcher = InProcess { catalog: plan, clock };
     let mut run = Run::start(start, vec![plan.manifest()], &mut launcher, sink, clock)?;
     for case in &cases {
+        if case.tuned {
+            run.tune(case)?;
+            continue;
+        }
         for scale in 0..case.scales.len().max(1) {
             run.measure(case, scale)?;
         }
@@ -180,6 +187,9 @@ impl<'r, 'l> Run<'r, 'l> {
 
     /// Runs and validates them once, on the first dataset.
     pub fn test(&mut self, case: &CasePlan, scale: usize) -> Result<(), RunError> {
+        if case.tuned {
+            return self.test_candidates(case, scale);
+        }
         let mut trial = Trial::new(self, case, scale)?;
         trial.persist(Trial::try_once)?;
         trial.conclude()

@@ -84,7 +84,10 @@ impl<'l> Trial<'_, '_, 'l> {
             paces.push(pace);
         }
         share_counts(&mut paces, self.run.protocol.batch, crew.draw.datasets.into());
-        self.lengthen_warmups(crew, &mut paces)?;
+        // Candidates run the same code on the same data, and a heat is too short to pay for this.
+        if !self.plan.tuned {
+            self.lengthen_warmups(crew, &mut paces)?;
+        }
 
         for pace in paces.iter().filter(|pace| pace.side.build == 0) {
             self.run.emit(Event::Calibration(Calibration {

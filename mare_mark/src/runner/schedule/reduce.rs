@@ -136,8 +136,9 @@ impl<'l> Trial<'_, '_, 'l> {
         Ok(Some((job, *whole, Vec::new())))
     }
 
-    /// A failure as the record keeps it: shrunk if it recurs on one dataset alone, and with the way to run it again.
-    pub fn reduce(&mut self, failure: Failure) -> Result<ValidationFailure, RunError> {
+    /// A failure as the record keeps it: with the way to run it again, and, if it `shrinks` and recurs on one dataset
+    /// alone, shrunk.
+    pub fn reduce(&mut self, failure: Failure, shrinks: bool) -> Result<ValidationFailure, RunError> {
         let first = &failure.validation;
         // The others go first: an input that they cannot take either is no example of this one's fault.
         let mut job = Job { check_repeat: false, ..failure.job.clone() };
@@ -148,7 +149,8 @@ impl<'l> Trial<'_, '_, 'l> {
         job.oracle &= first.culprit == Role::Oracle || self.oracles.contains(&0);
         let alone = Job { first_dataset: first.dataset_id, datasets: 1, ..job.clone() };
 
-        let minimal = if first.culprit == Role::Startup { None } else { self.minimise(&failure, alone.clone())? };
+        let minimal =
+            if first.culprit == Role::Startup || !shrinks { None } else { self.minimise(&failure, alone.clone())? };
         let makes_input = !matches!(first.culprit, Role::Startup | Role::Generator);
         let original = if makes_input { self.look_at(&alone)? } else { None };
         let mut reduced =
@@ -185,8 +187,14 @@ impl<'l> Trial<'_, '_, 'l> {
             calls: Some(calls).filter(|&calls| calls > 0),
             without: names
                 .iter()
-                .filter(|i| !i.ignored && !job.implementations.contains(&i.name))
+                .filter(|i| !self.plan.tuned && !i.ignored && !job.implementations.contains(&i.name))
                 .map(|i| i.name.clone())
+                .collect(),
+            with: job
+                .implementations
+                .iter()
+                .filter(|&name| self.plan.tuned && *name != first.implementation)
+                .cloned()
                 .collect(),
             oracle: (first.culprit == Role::Oracle || !job.oracle).then_some(job.oracle),
             timeout: self.limits.timeout_secs,

@@ -32,6 +32,9 @@ pub(super) struct Recipe {
     /// The implementations that are not to be asked, as they had failures of their own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
+    /// In a tuned case, the only candidates that are to be asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub with: Vec<String>,
     /// `true` where the failure is the oracle's, and `false` where it had one of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub oracle: Option<bool>,
@@ -100,6 +103,7 @@ impl Trial<'_, '_, '_> {
     fn follow(&mut self, recipe: &Recipe) -> Result<Option<ValidationFailure>, ReplayError> {
         let names = &self.plan.implementations;
         self.witnesses.retain(|side| !recipe.without.contains(&names[side.implementation].name));
+        self.witnesses.retain(|side| !self.plan.tuned || recipe.with.contains(&names[side.implementation].name));
         self.oracles.retain(|_| recipe.oracle != Some(false));
         let (datasets, shrinking) = (recipe.datasets.unwrap_or(1).max(1), recipe.shrink.clone());
         let draw = Draw { first: recipe.dataset, datasets, is_probe: false, shrinking: shrinking.clone() };

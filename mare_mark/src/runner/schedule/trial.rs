@@ -57,16 +57,15 @@ pub(super) struct Trial<'t, 'r, 'l> {
 }
 
 impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
-    /// Enters the selected benchmarks, their twins in the baseline, and witnesses for both.
-    pub fn new(run: &'t mut Run<'r, 'l>, plan: &'t CasePlan, scale: usize) -> Result<Self, RunError> {
+    /// A trial that nobody has entered.
+    pub fn vacant(run: &'t mut Run<'r, 'l>, plan: &'t CasePlan, scale: usize) -> Self {
         let (limits, started) = (run.protocol.limits(&plan.overrides), run.clock.now());
-        let seed = derive_seed(derive_seed(run.seed, &plan.id, 0), plan.scale_text(scale), 0);
         let mut trial = Self {
             run,
             plan,
             scale,
             limits,
-            seed,
+            seed: 0,
             sides: Vec::new(),
             witnesses: Vec::new(),
             oracles: Vec::new(),
@@ -78,6 +77,19 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
             budget: Duration::ZERO,
             longest_answer: Duration::ZERO,
         };
+        trial.move_to(scale);
+        trial
+    }
+
+    /// Goes on at another scale.
+    pub fn move_to(&mut self, scale: usize) {
+        self.scale = scale;
+        self.seed = derive_seed(derive_seed(self.run.seed, &self.plan.id, 0), self.scale_text(), 0);
+    }
+
+    /// Enters the selected benchmarks, their twins in the baseline, and witnesses for both.
+    pub fn new(run: &'t mut Run<'r, 'l>, plan: &'t CasePlan, scale: usize) -> Result<Self, RunError> {
+        let mut trial = Self::vacant(run, plan, scale);
         let baseline =
             plan.baseline.filter(|&build| trial.run.manifests.get(build).is_some_and(|m| !m.cases.is_empty()));
         let offered = |build| trial.offered(build);
@@ -95,7 +107,7 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
                 continue;
             }
             trial.sides.push(side);
-            trial.budget = trial.budget.saturating_add(limits.budget());
+            trial.budget = trial.budget.saturating_add(trial.limits.budget());
             match baseline {
                 Some(build) if theirs.contains(&side.implementation) => trial.sides.push(Side { build, ..side }),
                 Some(_) => trial.notice(NoticeKind::Added, Some(side), "added: the baseline has no such benchmark")?,
@@ -233,7 +245,7 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     /// Reduces and records the failures, now that they cannot disturb a measurement.
     pub fn conclude(mut self) -> Result<(), RunError> {
         for failure in std::mem::take(&mut self.failures) {
-            let reduced = self.reduce(failure)?;
+            let reduced = self.reduce(failure, true)?;
             self.run.emit(Event::ValidationFailure(Box::new(reduced)))?;
         }
         Ok(self.run.sink.flush()?)

@@ -1,10 +1,11 @@
 //! The builder's cases.
 
 use super::erased::render_debug;
-use super::{CaseSpec, Implementation, IntoScale, Judge, Member, Scales, Source, shrink_known};
+use super::{CaseSpec, Implementation, IntoScale, Judge, Member, MemberInfo, Scales, Source, shrink_known};
 use crate::generator::{Context, Generator, canonical_fingerprint};
 use crate::model::SourceLocation;
 use crate::runner::payload::Owned;
+use crate::tune::IntoCandidateSpace;
 use serde::Serialize;
 use std::any::Any;
 use std::fmt::{self, Debug, Display};
@@ -107,6 +108,45 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
     ) -> Self {
         implementation.member.when(PhantomData, when);
         self.implementation(implementation)
+    }
+
+    /// Makes the case a search among candidates, in place of a comparison of implementations.
+    ///
+    /// `implement` is given a candidate's id, which is the name that it has, and the candidate. See [`tune`](crate::tune).
+    ///
+    /// ```
+    /// use mare_mark::{BenchSpec, Case, EnvironmentSnapshot, Implementation, RunProtocol, validate_protocol};
+    /// use mare_mark::{analysis::analyze, event::MemorySink};
+    ///
+    /// let case = Case::<u64, _, _>::of_scales("sum")
+    ///     .scales([1_000])
+    ///     .oracle(Implementation::new("formula", |n: &u64| n * (n - 1) / 2))
+    ///     .candidates([1, 2], |id, &step| Implementation::new(id, move |n: &u64| (0..*n).step_by(step).sum::<u64>()));
+    /// let plan = BenchSpec::new("example").case(case).compile()?;
+    /// let (protocol, mut sink) = (validate_protocol(RunProtocol::default())?, MemorySink::default());
+    /// mare_mark::run(&plan, &protocol, 42, &EnvironmentSnapshot::default(), &mut sink)?;
+    ///
+    /// // A step of 2 is faster, and wrong.
+    /// let results = analyze(sink.events());
+    /// assert_eq!(results[0].cases[0].tuning.as_ref().and_then(|tuning| tuning.choice(1_000)), Some("1"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    #[track_caller]
+    pub fn candidates<C: 'static>(
+        mut self,
+        space: impl IntoCandidateSpace<S, Candidate = C>,
+        implement: impl Fn(&str, &C) -> Implementation<I, R> + 'static,
+    ) -> Self {
+        self.implementations.push(Member::delegate::<I>(SourceLocation::caller()));
+        let space = space.into_candidate_space();
+        self.set(move |case| {
+            case.tune(space, move |id, all, at, _| {
+                let member = implement(id, &all[at]).member;
+                let info = member.info.clone();
+                MemberInfo { candidate: Some(Rc::new(member)), ..info }
+            });
+        })
     }
 
     /// Sets the reference, which is never timed and decides who is wrong. Without one, the majority decides.

@@ -1,5 +1,6 @@
 //! A case with its types erased: what the builder and the attributes both produce.
 
+use super::candidates::Candidates;
 use super::source::typed;
 use super::{Render, Scale, Scales, Source};
 use crate::fixture::{Access, Declaration, SetupPolicy};
@@ -30,6 +31,8 @@ pub(crate) struct MemberInfo {
     pub runtime: Option<RuntimeFactory>,
     /// What was found wrong while it was described.
     pub faults: Vec<String>,
+    /// What its binding gets, if it is a candidate.
+    pub candidate: Option<Rc<dyn Any>>,
 }
 
 impl MemberInfo {
@@ -47,7 +50,7 @@ type Bind<F> = Rc<dyn for<'i> Fn(Binding<'i>) -> Box<dyn Bound<F> + 'i>>;
 /// An implementation or an oracle whose results are of the family `F`.
 pub struct Member<F: Families + ?Sized> {
     pub(crate) info: MemberInfo,
-    bind: Bind<F>,
+    pub(super) bind: Bind<F>,
 }
 
 impl<F: Families + ?Sized> Member<F> {
@@ -72,6 +75,7 @@ impl<F: Families + ?Sized> Member<F> {
             is_async: false,
             runtime: None,
             faults: Vec::new(),
+            candidate: None,
         };
         Self { info, bind: Rc::new(bind) }
     }
@@ -230,6 +234,7 @@ pub struct CaseSpec {
     pub(crate) overrides: Overrides,
     pub(crate) pool: Option<u32>,
     pub(crate) steps: u32,
+    pub(crate) candidates: Option<Rc<Candidates>>,
 }
 
 impl CaseSpec {
@@ -265,6 +270,7 @@ impl CaseSpec {
             overrides: Overrides::default(),
             pool: None,
             steps: 1,
+            candidates: None,
         }
     }
 

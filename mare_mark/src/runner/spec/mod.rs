@@ -3,6 +3,7 @@
 //! The builder's types are checked by the compiler and then erased, a case at a time, to [`CaseSpec`]. The attributes
 //! build the same `CaseSpec` from the same parts.
 
+mod candidates;
 mod case;
 mod erased;
 mod implementation;

@@ -4,6 +4,7 @@ use super::{Case, CaseSpec, MemberInfo};
 use crate::fixture::{Access, Lifetime};
 use crate::model::{BenchmarkPlan, CasePlan, MOST_BENCHMARKS, Problems, SourceLocation, Suite};
 use crate::runner::payload::Style;
+use crate::runner::wire::Fields;
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -75,6 +76,12 @@ impl BenchSpec {
             if let Some(first) = ids.insert(&case.id, case.location) {
                 problems.add(at, format!("the case id `{}` is already used at {first}", case.id));
             }
+            if let Some(fault) = case.tuning_fault() {
+                problems.add(at, format!("case `{}`: {fault}", case.id));
+                continue;
+            }
+            let entered = case.field().into_iter().flatten().next().map(|it| case.with_entered(&mut (0..it.ids.len())));
+            let (id, case) = (case.id.as_str(), entered.as_ref().unwrap_or(case));
             let scales = case.scales.as_ref().map_or(1, Vec::len);
             total = total.saturating_add(scales.saturating_mul(case.implementations.len()));
             if total > MOST_BENCHMARKS {
@@ -91,10 +98,7 @@ impl BenchSpec {
             }
             let plan = describe(case);
             let taken = plan.benchmarks.iter().find_map(|benchmark| {
-                Some((
-                    &benchmark.name,
-                    names.insert(benchmark.name.clone(), &case.id).filter(|other| *other != case.id)?,
-                ))
+                Some((&benchmark.name, names.insert(benchmark.name.clone(), id).filter(|other| *other != case.id)?))
             });
             if let Some((name, other)) = taken {
                 problems.add(at, format!("cases `{}` and `{other}` both have a benchmark named `{name}`", case.id));
@@ -156,8 +160,12 @@ fn check_case(case: &CaseSpec, problems: &mut Problems) {
             );
             faults.extend(case.threads.and_then(|_| thread_fault(member)).map(str::to_owned));
         }
-        for fault in faults {
+        for fault in &faults {
             problems.add(Some(member.location), format!("`{}` in case `{}`: {fault}", member.plan.name, case.id));
+        }
+        // The other candidates would only say the same.
+        if member.candidate.is_some() && !faults.is_empty() {
+            break;
         }
     }
 }
@@ -172,6 +180,9 @@ fn member_faults(case: &CaseSpec, member: &MemberInfo) -> Vec<String> {
             "it takes `{}`, and the case's input is `{}`",
             member.input_type.1, case.source.input_type.1
         ));
+    }
+    if member.plan.latency && member.candidate.is_some() {
+        faults.push("`latency` does not go with `candidates`; measure the choice in a case of its own".to_owned());
     }
     faults.extend(member.fixture.iter().flat_map(|fixture| fixture.faults(member.access)));
     faults
@@ -218,6 +229,7 @@ fn describe(case: &CaseSpec) -> CasePlan {
         pool: case.pool,
         threads: case.threads,
         overrides: case.overrides,
+        tuned: case.candidates.is_some(),
         ..CasePlan::default()
     }
 }
@@ -236,6 +248,10 @@ impl fmt::Debug for ValidatedBenchPlan {
 }
 
 impl ValidatedBenchPlan {
+    pub(crate) fn fields(&self) -> Fields {
+        Fields(self.cases.iter().filter_map(|case| Some((case.id.clone(), case.field()?.clone().ok()?))).collect())
+    }
+
     /// The name of every benchmark, in the order that they run.
     pub fn benchmarks(&self) -> impl Iterator<Item = &str> {
         self.plans.iter().flat_map(|case| &case.benchmarks).map(|benchmark| benchmark.name.as_str())

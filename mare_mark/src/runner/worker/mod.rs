@@ -80,11 +80,10 @@ impl Loaded {
             let info = self.spec.member(member);
             let is_oracle = member >= self.spec.implementations.len();
             let seat = Seat { info, is_oracle, runtime: self.own_runtimes[member].as_ref() };
-            (
-                member,
-                seat,
-                super::payload::Binding { inputs: inputs.clone(), policy: info.policy(), style: info.style, trail },
-            )
+            let (inputs, candidate) = (inputs.clone(), info.candidate.as_deref());
+            let binding =
+                super::payload::Binding { inputs, policy: info.policy(), style: info.style, trail, candidate };
+            (self.spec.function_of(member), seat, binding)
         });
         self.spec.panel.seat(seats.collect())
     }
@@ -138,7 +137,7 @@ impl<'w> Worker<'w> {
             self.pad(job.heap_pads.0);
             self.stack_pad = job.stack_pad;
             let (suite, spec) = self.catalog.case(&job.case)?;
-            self.case = Some(Rc::new(Loaded::new(suite, spec)));
+            self.case = Some(Rc::new(Loaded::new(suite, spec.with_entered(&mut job.candidates.iter().copied()))));
         }
         self.case.clone().filter(|case| case.spec.id == job.case)
     }

@@ -74,7 +74,7 @@ impl Machine for Simulation<'_> {
         let datasets = round.datasets.clone();
         self.log.rounds.push(Logged { scale, candidates: candidates.to_vec(), blocks, datasets, confirmatory });
         self.log.seconds += ns * 1e-9;
-        Ok(Measured { outcomes, elapsed: Duration::from_secs_f64(ns * 1e-9) })
+        Ok(Measured { outcomes, elapsed: Duration::from_secs_f64(ns * 1e-9), once: Duration::ZERO })
     }
 
     fn record(&mut self, step: TuningStep) -> Result<(), Stopped> {

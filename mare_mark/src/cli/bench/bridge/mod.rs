@@ -53,7 +53,7 @@ pub enum Ending {
 }
 
 fn manifest(origin: &Origin, cases: Vec<CasePlan>) -> Manifest {
-    Manifest { suite: origin.suite(), build: origin.build(), cases }
+    Manifest { suite: origin.suite(), build: origin.build(), cases, ..Manifest::default() }
 }
 
 /// Does what `invocation` asks with `cases`. A case's budget counts only where it is less than the preset's.
