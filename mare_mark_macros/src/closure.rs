@@ -10,7 +10,12 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Pat, Result, Type};
 
 fn rewritten(closure: &ExprClosure, names: &[Ident], values: &[TokenStream]) -> TokenStream {
-    let (patterns, output, body) = (closure.inputs.iter(), &closure.output, &closure.body);
+    let (patterns, output) = (closure.inputs.iter(), &closure.output);
+    // A return type demands braces, which inside ours would be warned of as needless.
+    let body = match &*closure.body {
+        Expr::Block(syn::ExprBlock { label: None, block: syn::Block { stmts, .. }, .. }) => quote!(#(#stmts)*),
+        other => other.to_token_stream(),
+    };
     quote!(|#(#names),*| #output { #(let #patterns = #values;)* #body })
 }
 
