@@ -1,0 +1,199 @@
+//! Benchmarks in Criterion's style, on a clock that only they advance, so that every time is certain.
+#![forbid(unsafe_code)]
+#![deny(warnings)]
+
+#[macro_use]
+extern crate criterion;
+
+use criterion::measurement::{Measurement, ValueFormatter};
+use criterion::profiler::Profiler;
+use criterion::{BatchSize, Benchmark, BenchmarkId, Criterion, Fun, Throughput};
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+static NOW: AtomicU64 = AtomicU64::new(0);
+static LIVE: AtomicU64 = AtomicU64::new(0);
+
+fn spend(microseconds: u64) {
+    NOW.fetch_add(microseconds, Relaxed);
+}
+
+fn log(line: &str) {
+    writeln!(File::options().create(true).append(true).open("log").unwrap(), "{line}").unwrap();
+}
+
+/// Takes 100 µs to make and 10 µs to drop.
+struct Heavy;
+
+fn heavy() -> Heavy {
+    spend(100);
+    LIVE.fetch_add(1, Relaxed);
+    Heavy
+}
+
+impl Drop for Heavy {
+    fn drop(&mut self) {
+        spend(10);
+        LIVE.fetch_sub(1, Relaxed);
+    }
+}
+
+/// Reads `NOW`, in the unit that it names.
+struct Scripted(&'static str);
+
+impl Measurement for Scripted {
+    type Intermediate = u64;
+    type Value = u64;
+
+    fn start(&self) -> u64 {
+        NOW.load(Relaxed)
+    }
+
+    fn end(&self, started: u64) -> u64 {
+        NOW.load(Relaxed) - started
+    }
+
+    fn add(&self, a: &u64, b: &u64) -> u64 {
+        a + b
+    }
+
+    fn zero(&self) -> u64 {
+        0
+    }
+
+    fn to_f64(&self, value: &u64) -> f64 {
+        *value as f64
+    }
+
+    fn formatter(&self) -> &dyn ValueFormatter {
+        self
+    }
+}
+
+impl ValueFormatter for Scripted {
+    fn scale_values(&self, _: f64, _: &mut [f64]) -> &'static str {
+        self.0
+    }
+
+    fn scale_throughputs(&self, _: f64, _: &Throughput, _: &mut [f64]) -> &'static str {
+        self.0
+    }
+
+    fn scale_for_machines(&self, _: &mut [f64]) -> &'static str {
+        self.0
+    }
+}
+
+struct Logging;
+
+impl Profiler for Logging {
+    fn start_profiling(&mut self, id: &str, _: &Path) {
+        log(&format!("start {id} in {}", std::process::id()));
+    }
+
+    fn stop_profiling(&mut self, id: &str, _: &Path) {
+        log(&format!("stop {id}"));
+    }
+}
+
+/// Each is named after the microseconds that belong on the clock.
+fn loops(c: &mut Criterion<Scripted>) {
+    let pass = |input: Heavy| {
+        spend(1);
+        input
+    };
+    c.bench_function("clock/iter 110", |b| b.iter(heavy));
+    c.bench_function("clock/large drop 100", |b| b.iter_with_large_drop(heavy));
+    c.bench_function("clock/custom 7", |b| b.iter_custom(|calls| 7 * calls));
+    c.bench_function("clock/returned 1", |b| b.iter_batched(heavy, pass, BatchSize::SmallInput));
+    c.bench_function("clock/consumed 10", |b| b.iter_batched(heavy, drop, BatchSize::LargeInput));
+    c.bench_function("clock/borrowed 100", |b| b.iter_batched_ref(heavy, |_| heavy(), BatchSize::NumBatches(2)));
+    c.bench_function("clock/one at a time 1", |b| b.iter_with_setup(heavy, |kept| (spend(LIVE.load(Relaxed)), kept)));
+    c.bench_function("clock/on a thread 3", |b| std::thread::scope(|scope| _ = scope.spawn(|| b.iter(|| spend(3)))));
+
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let spawning = || async { tokio::spawn(async { heavy() }).await.unwrap() };
+    c.bench_function("clock/async 110", |b| b.to_async(&runtime).iter(spawning));
+    c.bench_function("clock/async custom 5", |b| b.to_async(&runtime).iter_custom(|calls| async move { 5 * calls }));
+    c.bench_function("clock/async returned 1", |b| {
+        b.to_async(&runtime).iter_batched(heavy, |input| async { pass(input) }, BatchSize::SmallInput);
+    });
+    c.bench_function("clock/async borrowed 100", |b| {
+        b.to_async(&runtime).iter_batched_ref(heavy, |_| spawning(), BatchSize::SmallInput);
+    });
+}
+
+fn groups(c: &mut Criterion<Scripted>) {
+    let is_edited = is_edited();
+    let mut group = c.benchmark_group("sum");
+    for size in [1, 2] {
+        group.throughput(Throughput::Bytes(if is_edited && size == 2 { 3_000 } else { size * 1_000 }));
+        group.bench_with_input(BenchmarkId::new("plain", size), &size, |b, size| b.iter(|| spend(size * 20)));
+        let cost = if is_edited { 15 } else { 10 };
+        group.bench_with_input(BenchmarkId::new("wide", size), &size, |b, size| b.iter(|| spend(size * cost)));
+    }
+    group.finish();
+
+    c.benchmark_group("text").bench_with_input(BenchmarkId::from_parameter("abc"), "abc", |b, text| {
+        b.iter(|| spend(text.len() as u64));
+    });
+    for cost in [1, 2] {
+        c.bench_function("twin", |b| b.iter(|| spend(cost)));
+    }
+    c.bench_function_over_inputs("old", |b, cost| b.iter(|| spend(*cost)), [4, 5]);
+    c.bench_functions("funs", vec![Fun::new("f", |b, cost: &u64| b.iter(|| spend(*cost)))], 6);
+    c.bench("one", Benchmark::new("one", |b| b.iter(|| spend(7))).throughput(Throughput::Elements(1)));
+}
+
+/// Whether this copy of the executable has the word `edited` appended, and so stands for another build.
+fn is_edited() -> bool {
+    let (mut file, mut end) = (File::open(std::env::current_exe().unwrap()).unwrap(), [0; 6]);
+    file.seek(SeekFrom::End(-6)).and_then(|_| file.read_exact(&mut end)).unwrap();
+    &end == b"edited"
+}
+
+fn lives(c: &mut Criterion<Scripted>) {
+    let scratch = format!("scratch-{}", std::process::id());
+    fs::write(&scratch, "").unwrap();
+    println!("noise from main");
+    for name in ["life/first", "life/second"] {
+        c.bench_function(name, |b| {
+            log(&format!("before {name}"));
+            b.iter(|| spend(1));
+            log(&format!("after {name}"));
+        });
+    }
+    fs::remove_file(scratch).unwrap();
+}
+
+fn bounded(c: &mut Criterion<Scripted>) {
+    let mut group = c.benchmark_group("short");
+    group.warm_up_time(Duration::from_millis(50)).measurement_time(Duration::from_millis(200));
+    group.sample_size(10).noise_threshold(0.25).nresamples(5).bench_function("f", |b| b.iter(|| spend(1)));
+    c.benchmark_group("long").measurement_time(Duration::from_secs(60)).bench_function("f", |b| b.iter(|| spend(1)));
+}
+
+fn faults(c: &mut Criterion<Scripted>) {
+    let mut group = c.benchmark_group("fault");
+    group.bench_function("sound", |b| b.iter(|| spend(1)));
+    group.bench_function("never", |_| {});
+    group.bench_function("twice", |b| (0..2).for_each(|_| b.iter(|| spend(1))));
+    group.bench_function("setup", |_| panic!("no input"));
+    group.bench_function("routine", |b| b.iter(|| assert_eq!(LIVE.load(Relaxed), 1, "no result")));
+    group.bench_function("exit", |b| b.iter(|| std::process::exit(7)));
+}
+
+fn cycles(c: &mut Criterion<Scripted>) {
+    c.bench_function("fault/cycles", |b| b.iter(|| spend(1)));
+}
+
+criterion_group! {
+    name = timed;
+    config = Criterion::default().with_measurement(Scripted("us")).with_profiler(Logging);
+    targets = loops, groups, lives, bounded, faults,
+}
+criterion_group!(name = counted; config = Criterion::default().with_measurement(Scripted("cycles")); targets = cycles);
+criterion_main!(timed, counted);
