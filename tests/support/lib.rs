@@ -5,3 +5,4 @@ pub mod bench;
 pub mod chromium;
 pub mod synthetic;
 pub mod tool;
+pub mod scripted;

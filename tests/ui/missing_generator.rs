@@ -1,0 +1,15 @@
+fn words(cx: &mut mare_mark::Context) -> Vec<u64> {
+    vec![0; cx.scale()]
+}
+
+#[mare_mark::case(id = "sum", input = words, scales = [4])]
+fn first(v: &[u64]) -> u64 {
+    v.iter().sum()
+}
+
+#[mare_mark::case(against = first)]
+fn second(v: &[u64]) -> u64 {
+    v.iter().rev().sum()
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+#[mare_mark::generator(id = "words")]
+fn words(cx: &mut mare_mark::Context) -> Vec<u64> {
+    vec![0; cx.scale()]
+}
+
+#[mare_mark::case(id = "sum", input = words, scales = [4])]
+fn first(v: &[u64]) -> u64 {
+    v.iter().sum()
+}
+
+
+fn main() {}
