@@ -29,7 +29,9 @@ fn graph() -> Vec<(&'static str, String)> {
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
-    files.filter(|path| path.extension().is_some_and(|e| e == "rs") && !path.to_string_lossy().ends_with("tests.rs")).collect()
+    files
+        .filter(|path| path.extension().is_some_and(|e| e == "rs") && !path.to_string_lossy().ends_with("tests.rs"))
+        .collect()
 }
 
 #[test]
@@ -44,7 +46,8 @@ fn modules_keep_to_the_graph() {
             let code = code.join("\n");
             for after in code.split("crate::").skip(1) {
                 let name = after.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
-                let is_allowed = name == "model" || name == module || allowed.split_whitespace().any(|other| other == name);
+                let is_allowed =
+                    name == "model" || name == module || allowed.split_whitespace().any(|other| other == name);
                 assert!(is_allowed, "{} imports `crate::{name}`", path.display());
                 imports += 1;
             }

@@ -54,9 +54,13 @@ fn every_legal_signature_is_named_checked_and_timed() {
     assert!((rows["scripted/7"]["time_ns"]["estimate"].as_f64().unwrap() - 7.0).abs() < 1e-9);
     assert_eq!(rows["unscaled"]["content_hashed"], false);
     let per_call = |name: &str, rate: &str| {
-        (rows[name]["throughput"][rate].as_f64().unwrap() * rows[name]["time_ns"]["estimate"].as_f64().unwrap() / 1e9).round()
+        (rows[name]["throughput"][rate].as_f64().unwrap() * rows[name]["time_ns"]["estimate"].as_f64().unwrap() / 1e9)
+            .round()
     };
-    assert_eq!([per_call("digits/max", "bytes_per_second"), per_call("digits/max", "elements_per_second")], [8.0, 64.0]);
+    assert_eq!(
+        [per_call("digits/max", "bytes_per_second"), per_call("digits/max", "elements_per_second")],
+        [8.0, 64.0]
+    );
     assert_eq!(per_call("contended@t2", "calls_per_second"), 2.0);
     assert_eq!(bench.rows(&["--ignored"], 0)["sort@rising/ignored/8"]["validation"], "passed");
 }
@@ -72,7 +76,8 @@ fn allocations_are_exact_and_absent_unless_counted() {
 #[test]
 fn only_the_payload_is_counted_and_on_all_its_threads() {
     let rows = Bench::new("meters", "counts").rows(&["^counted"], 0);
-    let counted = |name: &str| ["count", "bytes", "peak_bytes"].map(|field| rows[name]["allocations"][field].as_u64().unwrap());
+    let counted =
+        |name: &str| ["count", "bytes", "peak_bytes"].map(|field| rows[name]["allocations"][field].as_u64().unwrap());
     assert_eq!(counted("counted_copy/100"), [0, 0, 0]);
     assert_eq!(counted("counted_in_turn"), [3, 3_000, 1_000]);
     assert!((1_000_000..1_100_000).contains(&counted("counted_elsewhere")[1]));
@@ -82,7 +87,10 @@ fn only_the_payload_is_counted_and_on_all_its_threads() {
 fn latency_shows_the_tail_and_hooks_and_threads_do_their_part() {
     let rows = Bench::new("meters", "others").rows(&["--skip", "^counted", "--budget", "0.2"], 0);
     let latency = &rows["spiky"]["latency"];
-    assert_eq!([&latency["p50_ns"], &latency["p99_ns"], &latency["p999_ns"], &latency["max_ns"]], [100, 100, 50_000, 50_000]);
+    assert_eq!(
+        [&latency["p50_ns"], &latency["p99_ns"], &latency["p999_ns"], &latency["max_ns"]],
+        [100, 100, 50_000, 50_000]
+    );
     assert!(latency["clock_ns"].is_f64());
     assert!(rows["queued"]["time_ns"]["estimate"].as_f64().unwrap() >= 100_000.0, "the hook's sleep is on the clock");
     assert!(rows["nothing"]["warnings"].to_string().contains("at_floor"));

@@ -17,7 +17,9 @@ fn reporting(name: &str, outcome: impl Fn(u64) -> ExecutionOutcome<u64> + 'stati
 /// A case at the scale 100 whose implementations give it plus these offsets.
 fn offsets(offsets: &[u64]) -> Case<u64, u64, u64> {
     let case = Case::of_scales("c").scales([100]);
-    ('a'..).zip(offsets).fold(case, |case, (name, &offset)| case.implementation(answering(&name.to_string(), move |n| n + offset)))
+    ('a'..)
+        .zip(offsets)
+        .fold(case, |case, (name, &offset)| case.implementation(answering(&name.to_string(), move |n| n + offset)))
 }
 
 fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> Script {
@@ -26,7 +28,8 @@ fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> Scrip
 
 /// A letter for each row: passed, unchecked, different, wrong, crashed or not supported. Only the first three have times.
 fn standing(script: &Script) -> String {
-    let letter = |row: &mare_mark::analysis::BenchmarkResult| match (row.status, row.validation, row.time_ns.is_some()) {
+    let letter = |row: &mare_mark::analysis::BenchmarkResult| match (row.status, row.validation, row.time_ns.is_some())
+    {
         (Status::Ok, Checked::Passed, true) => 'P',
         (Status::Ok, Checked::Unchecked, true) => 'U',
         (Status::Ok, Checked::ExpectedDifference, true) => 'D',
@@ -126,20 +129,31 @@ fn an_input_that_changed_behind_its_reference_is_blamed_on_who_changed_it() {
 }
 
 /// The minimal input of an implementation that is wrong wherever `is_bad`.
-fn minimal<I: std::fmt::Debug + 'static>(generator: Generator<usize, I>, scale: usize, is_bad: fn(&I) -> bool) -> String {
+fn minimal<I: std::fmt::Debug + 'static>(
+    generator: Generator<usize, I>,
+    scale: usize,
+    is_bad: fn(&I) -> bool,
+) -> String {
     let case = Case::new("c", generator).scales([scale]).implementation(Implementation::new("a", is_bad));
     run(case.check(|_, bad| !bad)).results.cases[0].failures[0].minimal_input.clone().unwrap()
 }
 
 #[test]
 fn inputs_shrink_by_their_kind_by_scale_or_as_the_user_says() {
-    let counting = || Generator::canonical("counting", 1, |cx: &mut Context| (0..cx.scale() as u64).collect::<Vec<u64>>());
+    let counting =
+        || Generator::canonical("counting", 1, |cx: &mut Context| (0..cx.scale() as u64).collect::<Vec<u64>>());
     assert_eq!(minimal(counting(), 100_000, |v| v.contains(&77_777)), "[77777]");
     assert_eq!(minimal(counting(), 1_000, |v| [3, 500, 998].iter().all(|n| v.contains(n))), "[3, 500, 998]");
     assert_eq!(minimal(counting().shrink(|v| v.get(1..).map(<[u64]>::to_vec)), 5, |v| v.contains(&2)), "[2, 3, 4]");
-    assert_eq!(minimal(Generator::canonical("text", 1, |_| "a né b".to_owned()), 1, |text| text.contains('é')), "\"é\"");
+    assert_eq!(
+        minimal(Generator::canonical("text", 1, |_| "a né b".to_owned()), 1, |text| text.contains('é')),
+        "\"é\""
+    );
     assert_eq!(minimal(Generator::canonical("big", 1, |_| 1u64 << 40), 1, |n| *n >= 1_234), "1234");
-    assert_eq!(minimal(Generator::canonical("range", 1, |cx: &mut Context| 0..cx.scale()), 900, |range| range.end > 41), "0..42");
+    assert_eq!(
+        minimal(Generator::canonical("range", 1, |cx: &mut Context| 0..cx.scale()), 900, |range| range.end > 41),
+        "0..42"
+    );
 }
 
 #[test]
@@ -163,8 +177,16 @@ fn compile_lists_every_problem_with_its_place() {
         .case(Case::<u64, _, u64>::of_scales("bare"))
         .case(Case::of_scales("state").scales([1]).implementation(Implementation::with_state("a", per_run, |n, _| *n)));
     let problems = spec.compile().unwrap_err();
-    let expected =
-        ["threshold", "`pool`", "two scales", "already used", "already has that name", "no implementation", "needs scales", "per_run"];
+    let expected = [
+        "threshold",
+        "`pool`",
+        "two scales",
+        "already used",
+        "already has that name",
+        "no implementation",
+        "needs scales",
+        "per_run",
+    ];
     assert_eq!(problems.len(), expected.len(), "{problems}");
     for (problem, expected) in problems.iter().zip(expected) {
         assert!(problem.message.contains(expected), "{problem}");

@@ -38,7 +38,8 @@ fn assert_contained(case: &str, culprit: Role, victims: &[&str], others: &[&str]
             let row = &rows[&format!("{case}/{other}/{death}")];
             assert!(row["status"] == "ok" && row["time_ns"]["estimate"].is_f64(), "{row}");
         }
-        let here: Vec<_> = failures.iter().map(|f| &f.validation).filter(|found| found.scale.as_deref() == Some(death)).collect();
+        let here: Vec<_> =
+            failures.iter().map(|f| &f.validation).filter(|found| found.scale.as_deref() == Some(death)).collect();
         assert_eq!(here.len(), victims.len().max(1), "{death}: {here:?}");
         for found in here {
             assert_eq!(found.culprit, culprit, "{found:?}");
@@ -88,11 +89,13 @@ fn the_example_shrinks_every_failure_to_one_element_and_times_the_rest() {
     let bench = Bench::new("failures", "all");
     let shown = Ran::of(&mut bench.measuring(&[])).exited(1).stdout;
     let failures = failures(&bench);
-    let mut found: Vec<_> = failures.iter().map(|f| (f.name.as_deref().unwrap(), f.minimal_input.as_deref().unwrap())).collect();
+    let mut found: Vec<_> =
+        failures.iter().map(|f| (f.name.as_deref().unwrap(), f.minimal_input.as_deref().unwrap())).collect();
     found.sort_unstable();
     let names = ["crashes", "hangs", "panics", "wrong"].map(|name| format!("total/{name}/100000"));
     assert_eq!(found, names.iter().map(|name| (name.as_str(), "[70000]")).collect::<Vec<_>>());
-    let timed: Vec<String> = bench.results().benchmarks().filter(|row| row.time_ns.is_some()).map(|row| row.name.clone()).collect();
+    let timed: Vec<String> =
+        bench.results().benchmarks().filter(|row| row.time_ns.is_some()).map(|row| row.name.clone()).collect();
     assert_eq!(timed, ["total/right/100000"]);
     for text in ["[70000]", "4464", "giving up on 70000", "--replay"] {
         assert!(shown.contains(text), "no {text:?} in:\n{shown}");
@@ -111,7 +114,10 @@ fn one_selected_alone_is_still_checked_and_replay_reruns_the_minimal_input() {
     assert_eq!(bench.rows(&["--exact", "sum/forgetful/1000"], 1)["sum/forgetful/1000"]["status"], "invalid");
     let failure = failures(&bench).remove(0);
     let found = &failure.validation;
-    assert_eq!([&failure.minimal_input, &found.expected, &found.actual].map(Option::as_deref), [Some("[700]"), Some("700"), Some("0")]);
+    assert_eq!(
+        [&failure.minimal_input, &found.expected, &found.actual].map(Option::as_deref),
+        [Some("[700]"), Some("700"), Some("0")]
+    );
     assert!(failure.original_fingerprint != failure.minimal_fingerprint && !failure.shrink_path.is_empty());
     Ran::of(&mut replay(&bench, &failure)).exited(1);
     Ran::of(replay(&bench, &failure).env("FIXED", "1")).exited(0);

@@ -8,7 +8,7 @@ use mare_mark_workspace::scripted::{Script, act, seeds, spend};
 use std::cell::Cell;
 
 const PREPARE: u64 = 300;
-const CALL: u64 = 20_000;
+const CALL: u64 = 5_000;
 const RESET: u64 = 7;
 const POOL: usize = 4;
 
@@ -160,10 +160,11 @@ fn copies_are_fresh_bounded_and_dropped_once_off_the_clock() {
         use_up(&mut input);
         input
     };
-    let case = Case::new("copies", mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new()))
-        .pool(1)
-        .implementation(Implementation::in_place("in place", use_up))
-        .implementation(Implementation::consuming("consuming", consume));
+    let case =
+        Case::new("copies", mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new()))
+            .pool(1)
+            .implementation(Implementation::in_place("in place", use_up))
+            .implementation(Implementation::consuming("consuming", consume));
     let script = Script::of(case, RunProtocol::default());
     assert!(!script.results.has_failures());
     assert_times(&script, 0, 10);

@@ -4,7 +4,8 @@ use mare_mark::analysis::{Basis, BenchmarkResult};
 use mare_mark::generator::{Context, Generator};
 use mare_mark::model::{Decision, Event, NoticeKind, Pool};
 use mare_mark::{
-    BatchPolicy, BenchSpec, Case, ExperimentDesign, Implementation, OrderPolicy, Preset, RunProtocol, ValidationCoverage,
+    BatchPolicy, BenchSpec, Case, ExperimentDesign, Implementation, OrderPolicy, Preset, RunProtocol,
+    ValidationCoverage,
 };
 use mare_mark_workspace::scripted::{Script, act, seeds, spend};
 use std::cell::{Cell, RefCell};
@@ -33,7 +34,8 @@ fn pools(script: &Script) -> Vec<&Pool> {
 #[test]
 fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_look() {
     let script = Script::of(costing(&[50_000, 50_500, 55_000, 25_000]), RunProtocol::default());
-    let verdict = |name| row(&script, name).vs_implementation.clone().map(|vs| (vs.decision, vs.delta_pct.unwrap().round()));
+    let verdict =
+        |name| row(&script, name).vs_implementation.clone().map(|vs| (vs.decision, vs.delta_pct.unwrap().round()));
     assert_eq!(verdict("a"), None);
     assert_eq!(verdict("b"), Some((Decision::Equivalent, 1.0)));
     assert_eq!(verdict("c"), Some((Decision::Slower, 10.0)));
@@ -67,11 +69,14 @@ fn each_design_times_other_datasets() {
         let seen = Rc::new(RefCell::new(vec![BTreeSet::new()]));
         let (calls, clock) = (Rc::clone(&seen), Rc::clone(&seen));
         let call = Implementation::new("a", move |seed: &u64| {
-            spend(30_000);
+            spend(6_000);
             calls.borrow_mut().last_mut().unwrap().insert(*seed);
         });
         let call = call.synchronize(move || clock.borrow_mut().push(BTreeSet::new()));
-        let script = Script::of(Case::new("design", seeds()).pool(4).implementation(call), RunProtocol::default().design(design));
+        let script = Script::of(
+            Case::new("design", seeds()).pool(4).implementation(call),
+            RunProtocol::default().design(design),
+        );
         // The last round ends in blocks of a warm-up, a gap, a batch and a gap.
         let last: Vec<BTreeSet<u64>> = seen.take().into_iter().rev().skip(1).step_by(4).take(6).collect();
         let firsts: BTreeSet<u64> = pools(&script).iter().map(|pool| pool.dataset_id).collect();
@@ -100,8 +105,9 @@ fn balanced_blocks_share_out_the_positions_and_a_fixed_order_does_not() {
 #[test]
 fn each_batch_policy_shares_other_counts() {
     let counts = |batch| {
-        let script = Script::of(costing(&[10_000, 15_000, 75_000]).pool(1), RunProtocol::default().batch(batch));
-        let calibrations = script.events.iter().filter_map(|event| if let Event::Calibration(c) = event { Some(c) } else { None });
+        let script = Script::of(costing(&[2_000, 3_000, 15_000]).pool(1), RunProtocol::default().batch(batch));
+        let calibrations =
+            script.events.iter().filter_map(|event| if let Event::Calibration(c) = event { Some(c) } else { None });
         calibrations.map(|calibration| calibration.batch_iterations).collect::<Vec<_>>()
     };
     assert_eq!(counts(BatchPolicy::PerImplementation), [30, 20, 4]);
@@ -112,16 +118,19 @@ fn each_batch_policy_shares_other_counts() {
 #[test]
 fn each_coverage_checks_at_other_times() {
     let run = |coverage| {
-        let call = Implementation::new("a", |seed: &u64| (spend(50_000), *seed).1).synchronize(|| act('|', 0));
+        let call = Implementation::new("a", |seed: &u64| (spend(20_000), *seed).1).synchronize(|| act('|', 0));
         let case = Case::new("coverage", seeds()).pool(4).implementation(call).check(|_, _| (act('c', 0), true).1);
         Script::of(case, RunProtocol::default().coverage(coverage))
     };
-    let (every, confirmatory, always) =
-        (run(ValidationCoverage::EveryDataset), run(ValidationCoverage::ConfirmatoryOnly), run(ValidationCoverage::EveryMeasurement));
+    let (every, confirmatory, always) = (
+        run(ValidationCoverage::EveryDataset),
+        run(ValidationCoverage::ConfirmatoryOnly),
+        run(ValidationCoverage::EveryMeasurement),
+    );
     assert!(every.log.starts_with("ccccc|") && every.log.ends_with('|'));
     assert!(confirmatory.log.starts_with('|'));
     assert_eq!(confirmatory.log.matches('c').count(), 5 * 4);
-    assert!(always.log.ends_with("|cccc||||cccc"));
+    assert!(always.log.ends_with("|cccc||cccc"));
 }
 
 #[test]
@@ -141,24 +150,29 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
     }
 }
 
-/// Two sides that take three times as long for `cold` calls after the other has run.
-fn evicting(cold: u32) -> Script {
+/// Two sides whose calls take `cold_ns` and not 20 µs for `cold` calls after the other has run.
+fn evicting(cold: u32, cold_ns: u64) -> Script {
     let run = Rc::new(Cell::new(('-', 0)));
     let case = ['a', 'b'].into_iter().fold(Case::new("cache", seeds()).pool(1), |case, name| {
         let run = Rc::clone(&run);
         case.implementation(Implementation::new(name, move |_: &u64| {
             run.set((name, if run.get().0 == name { run.get().1 + 1 } else { 0 }));
-            spend(if run.get().1 < cold { 30_000 } else { 10_000 });
+            spend(if run.get().1 < cold { cold_ns } else { 20_000 });
         }))
     });
     Script::of(case, RunProtocol::default())
 }
 
 #[test]
-fn a_warm_up_grows_until_eviction_is_gone() {
-    let cured = evicting(100);
-    assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 10_000.0);
+fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
+    let cured = evicting(60, 50_000);
+    assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
     assert_eq!(row(&cured, "b").warnings, []);
+    let flagged = evicting(60, 22_000);
+    assert_eq!(
+        row(&flagged, "b").warnings.iter().map(|warning| warning.kind).collect::<Vec<_>>(),
+        [NoticeKind::Sensitive]
+    );
 }
 
 #[test]
@@ -168,7 +182,9 @@ fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
     let row = row(&script, "slow");
     assert_eq!(script.log, "XX", "one call to validate and one to time");
     assert_eq!((row.rounds, row.time_ns.unwrap().estimate.round(), row.time_ns.unwrap().low), (Some(1), 2e9, None));
-    assert!(row.warnings.iter().any(|warning| warning.kind == NoticeKind::Slow && warning.message.contains("--budget 20")));
+    assert!(
+        row.warnings.iter().any(|warning| warning.kind == NoticeKind::Slow && warning.message.contains("--budget 22"))
+    );
 }
 
 #[test]
@@ -177,7 +193,8 @@ fn setup_counts_against_the_budget() {
     let slow_to_make = Generator::canonical("slow", 1, |cx: &mut Context| (spend(40_000_000), cx.seed()).1);
     // Times that wander from round to round keep the answer unclear, so only the budget ends the run.
     let wandering = Implementation::new("a", move |seed: &u64| spend(1_000 + jitter.replace(*seed) % 9_000));
-    let script = Script::of(Case::new("setup", slow_to_make).implementation(wandering), RunProtocol::default().budget(0.5));
+    let script =
+        Script::of(Case::new("setup", slow_to_make).implementation(wandering), RunProtocol::default().budget(0.5));
     assert!(pools(&script).iter().all(|pool| pool.datasets == 1));
     assert!((Duration::from_millis(400)..Duration::from_millis(550)).contains(&script.elapsed), "{:?}", script.elapsed);
 }
@@ -186,7 +203,9 @@ fn setup_counts_against_the_budget() {
 fn a_pool_is_bounded_by_count_and_by_size() {
     let datasets = |words: usize| {
         let generator = Generator::canonical("words", 1, |cx: &mut Context| vec![cx.seed(); cx.scale()]);
-        let case = Case::new("pool", generator).scales([words]).implementation(Implementation::new("a", |_: &Vec<u64>| spend(1_000)));
+        let case = Case::new("pool", generator)
+            .scales([words])
+            .implementation(Implementation::new("a", |_: &Vec<u64>| spend(1_000)));
         pools(&Script::of(case, RunProtocol::default())).last().unwrap().datasets
     };
     assert_eq!([1, 4_000, 40_000].map(datasets), [1_024, 8, 1]);

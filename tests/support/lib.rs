@@ -3,6 +3,23 @@
 pub mod bench;
 #[cfg(unix)]
 pub mod chromium;
+pub mod scripted;
 pub mod synthetic;
 pub mod tool;
-pub mod scripted;
+
+/// Compiles the examples of each page.
+macro_rules! doctested {
+    ($($name:ident: $page:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $page))]
+        mod $name {}
+    )*};
+}
+
+doctested! {
+    readme: "README.md",
+    correctness: "docs/correctness.md",
+    record: "docs/record.md",
+    timing: "docs/timing.md",
+    writing: "docs/writing.md",
+}

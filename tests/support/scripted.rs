@@ -57,7 +57,8 @@ impl Script {
 
     /// Runs a suite.
     pub fn seeded(spec: BenchSpec, protocol: RunProtocol, seed: u64) -> Self {
-        let (plan, protocol, mut sink) = (spec.compile().unwrap(), validate_protocol(protocol).unwrap(), MemorySink::default());
+        let (plan, protocol, mut sink) =
+            (spec.compile().unwrap(), validate_protocol(protocol).unwrap(), MemorySink::default());
         NOW.set(0);
         run_with_clock(&plan, &protocol, seed, &EnvironmentSnapshot::default(), &mut sink, &Scripted).unwrap();
         let events = sink.events().to_vec();
@@ -66,7 +67,8 @@ impl Script {
 
     /// Its confirmatory observations.
     pub fn observations(&self) -> Vec<&Observation> {
-        let all = self.events.iter().filter_map(|event| if let Event::Observation(seen) = event { Some(seen) } else { None });
+        let all =
+            self.events.iter().filter_map(|event| if let Event::Observation(seen) = event { Some(seen) } else { None });
         all.filter(|observation| observation.phase == Phase::Confirmatory).collect()
     }
 }

@@ -382,7 +382,7 @@ impl Cell {
             Comparison::bare(Decision::Incomparable, Some(format!("the baseline has no time: {reason}")))
         } else {
             let theirs = theirs?;
-            let mut comparison = estimate::assess(&row.samples, &self.series(theirs), rules)?;
+            let mut comparison = estimate::assess(&row.samples, &self.series(theirs), rules)?.comparison;
             comparison.result_changed = ours.differs_from(theirs);
             comparison.allocations_delta = ours.allocations.zip(theirs.allocations).map(|(ours, theirs)| Allocations {
                 count: ours.count - theirs.count,
@@ -405,8 +405,8 @@ fn against_first(row: &BenchmarkResult, first: &BenchmarkResult, rules: Rules) -
             Decision::Incomparable,
             Some(format!("`{}` gives a different result: {why}", side.implementation)),
         )
-    } else if let Some(comparison) = estimate::assess(&row.samples, &first.samples, rules) {
-        comparison
+    } else if let Some(assessment) = estimate::assess(&row.samples, &first.samples, rules) {
+        assessment.comparison
     } else if row.samples.iter().chain(&first.samples).any(|sample| sample.block.is_none()) {
         return None;
     } else {

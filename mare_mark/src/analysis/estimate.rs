@@ -8,8 +8,10 @@ use crate::stats::{self, Interval, Look};
 
 /// A round with this many calls on a side would have shown a cost that comes once in 5,000.
 pub(crate) const LONG_ROUND: u64 = 10_000;
-/// Interruptions add a few percent to any total; past this, the calls themselves are doing it.
-const RARE_COST: f64 = 0.10;
+/// A shared machine adds up to about 15 % to any total. Past this, in logs, the calls themselves are doing it.
+const RARE_COST: f64 = 0.22;
+/// It moves a ratio of totals by several percent too, so only a larger gap from the median is a doubt without proof.
+const DOUBTFUL_GAP: f64 = 0.10;
 /// Stands in for a time of zero, which has no logarithm.
 const LEAST_NS: f64 = 1e-6;
 const BOOTSTRAP_RESAMPLES: usize = 2_000;
@@ -170,8 +172,17 @@ fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>
     subject.iter().filter_map(|sample| Some((*sample, reference[partner(sample.block?)?]))).unzip()
 }
 
+/// What the paired samples of two sides come to.
+pub(crate) struct Assessment {
+    pub comparison: Comparison,
+    /// Whether rare slow calls are in question, which only more long rounds can settle.
+    pub wants_long_rounds: bool,
+}
+
 /// Compares `subject` with `reference`; `None` where no block holds both.
-pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Comparison> {
+///
+/// Each round's median ratio decides, unless the long rounds prove that their totals stand apart from it.
+pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
     let (subject, reference) = paired(subject, reference);
     let (keeps_subject, keeps_reference) = (keeper(&subject, rules.outliers), keeper(&reference, rules.outliers));
     let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<f64> {
@@ -180,7 +191,8 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     };
     if subject.first()?.round.is_none() {
         let ratios = log_ratios(&subject, &reference);
-        return Some(conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, rules));
+        let comparison = conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, rules);
+        return Some(Assessment { comparison, wants_long_rounds: false });
     }
 
     let (mut medians, mut totals, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
@@ -196,27 +208,30 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
             gaps.push(total - median);
         }
     }
-    let typical = Estimate::across_rounds(&medians, rules.look)?;
-    Some(if totals_disagree(typical.value, &gaps, rules) {
-        conclude(Estimate::across_rounds(&totals, rules.look)?, Basis::Totals, rules)
-    } else {
-        conclude(typical, Basis::Rounds, rules)
-    })
-}
-
-/// Whether the long rounds' totals, which stand `gaps` away from their medians, tell another story than `typical`.
-fn totals_disagree(typical: f64, gaps: &[f64], rules: Rules) -> bool {
-    let Some(gap) = stats::median(gaps) else { return false };
+    let typical = conclude(Estimate::across_rounds(&medians, rules.look)?, Basis::Rounds, rules);
+    let (Some(gap), Some(in_all)) = (stats::median(&gaps), Estimate::across_rounds(&totals, rules.look)) else {
+        return Some(Assessment { comparison: typical, wants_long_rounds: false });
+    };
+    let in_all = conclude(in_all, Basis::Totals, rules);
     let threshold = (rules.threshold_pct / 100.0).ln_1p();
-    if gap.abs() <= threshold {
-        return false;
-    }
-    let side = |log_ratio: f64| i8::from(log_ratio > threshold) - i8::from(log_ratio < -threshold);
-    let proven = stats::across_rounds(gaps, rules.look).is_some_and(|gaps| gaps.low > 0.0 || gaps.high < 0.0);
-    // An interruption lands on either side, so it takes most rounds leaning one way to keep a doubt alive.
-    let leaning = gaps.iter().filter(|other| other.signum() == gap.signum() && other.abs() > threshold).count();
-    let doubtful = side(typical + gap) != side(typical) && leaning * 4 >= gaps.len() * 3;
-    proven || doubtful
+    let proven = stats::across_rounds(&gaps, rules.look).is_some_and(|gaps| gaps.low > 0.0 || gaps.high < 0.0);
+    let in_doubt = gap.abs() > threshold.max(DOUBTFUL_GAP);
+    Some(if proven && gap.abs() > threshold {
+        Assessment { wants_long_rounds: in_all.decision == Decision::Inconclusive, comparison: in_all }
+    } else if in_doubt && typical.decision == Decision::Equivalent {
+        let reason = format!("totals differ by {:+.0} %, so rare slow calls are not ruled out", gap.exp_m1() * 100.0);
+        let comparison = Comparison { decision: Decision::Inconclusive, reason: Some(reason), ..typical };
+        Assessment { comparison, wants_long_rounds: true }
+    } else {
+        // A doubt is worth more rounds only if it could overturn the verdict.
+        let in_all_pct = in_all.delta_pct.unwrap_or(0.0);
+        let would_stand = match typical.decision {
+            Decision::Slower => in_all_pct > rules.threshold_pct,
+            Decision::Faster => in_all_pct < -rules.threshold_pct,
+            _ => false,
+        };
+        Assessment { comparison: typical, wants_long_rounds: in_doubt && !would_stand }
+    })
 }
 
 fn conclude(estimate: Estimate, basis: Basis, rules: Rules) -> Comparison {

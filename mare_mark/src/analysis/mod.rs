@@ -34,3 +34,5 @@ pub(crate) use merge::retained;
 
 #[cfg(feature = "harness")]
 pub(crate) use estimate::{LONG_ROUND, Rules, assess, timing};
+#[cfg(feature = "harness")]
+pub(crate) use warnings::sensitivity;

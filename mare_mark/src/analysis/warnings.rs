@@ -4,13 +4,21 @@ use super::estimate::Timing;
 use super::{BenchmarkResult, Warning};
 use crate::model::{Calibration, Decision, NoticeKind, SeriesEnd, Validation};
 
-/// An empty body's loop is not compiled exactly like the bare one, and the two are not measured side by side.
-const FLOOR_MARGIN: f64 = 2.0;
+/// An empty body's loop is not compiled exactly like the bare one.
+const FLOOR_MARGIN: f64 = 1.6;
 /// The share of a time that the clock may account for without a word.
 const CLOCK_SHARE: f64 = 0.2;
 
 fn warning(kind: NoticeKind, message: impl Into<String>) -> Warning {
     Warning { kind, message: message.into() }
+}
+
+/// What to say of a benchmark that takes `penalty` times as long between the others as alone.
+pub(crate) fn sensitivity(penalty: f64) -> String {
+    format!(
+        "sensitive to interleaving: it took {penalty:.2} times as long between the others as alone; \
+         select it alone, with `--no-baseline`, for its time with warm caches"
+    )
 }
 
 pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end: Option<&SeriesEnd>) -> Vec<Warning> {
@@ -19,7 +27,7 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
     if let Some(calibration) = calibration {
         let calls_per_reading = calibration.chunk.unwrap_or(u64::MAX).min(calibration.batch_iterations).max(1);
         let clock_per_call = calibration.clock_ns.unwrap_or(0.0) / calls_per_reading as f64;
-        if calibration.floor_ns.is_some_and(|floor| ns <= floor * FLOOR_MARGIN) {
+        if end.and_then(|end| end.floor_ns).or(calibration.floor_ns).is_some_and(|floor| ns <= floor * FLOOR_MARGIN) {
             let message = "at the floor of an empty loop, so the work may have been optimised away; \
                            return its result, and pass constants through `black_box`";
             warnings.push(warning(NoticeKind::AtFloor, message));
@@ -32,11 +40,7 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
             warnings.push(warning(NoticeKind::ClockDominates, message));
         }
         if let Some(penalty) = calibration.interleaving_penalty {
-            let message = format!(
-                "sensitive to interleaving: it took {penalty:.2} times as long between the others as alone; \
-                 a larger `--budget` allows a longer warm-up"
-            );
-            warnings.push(warning(NoticeKind::Sensitive, message));
+            warnings.push(warning(NoticeKind::Sensitive, sensitivity(penalty)));
         }
     }
     if let Some(share) = timing.rare_costs {

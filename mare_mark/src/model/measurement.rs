@@ -186,6 +186,9 @@ pub struct SeriesEnd {
     pub first_round: u32,
     /// Why it ended.
     pub stop: StopReason,
+    /// Nanoseconds per turn of the empty loop, measured beside the rounds where a time was near it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub floor_ns: Option<f64>,
     /// A budget that would allow enough rounds for a verdict, where this one did not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needed_budget_secs: Option<f64>,

@@ -5,6 +5,7 @@ use super::capture::{MOST_CAPTURED, Printed, Stream};
 use super::link::WorkerLink;
 use super::marks::Marks;
 use super::platform::{self, Groups, Interrupts};
+use super::venue::Venue;
 use crate::model::OutcomeKind;
 use crate::runner::link::{Launcher, Link, Lost};
 use crate::runner::payload::Fault;
@@ -13,7 +14,7 @@ use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Waker};
 use std::time::Duration;
 use tokio::process::Command;
@@ -41,6 +42,8 @@ pub(crate) struct Workers<'w> {
     shared: Rc<Shared>,
     settings: Settings,
     own_path: PathBuf,
+    /// That of the workers that are alive.
+    venue: Weak<Venue>,
     /// The executables of the run's builds after the first, which is this process's own.
     pub baselines: Vec<PathBuf>,
     /// The command that runs this executable, as rebuilt, with the arguments that are added to it.
@@ -54,7 +57,7 @@ impl<'w> Workers<'w> {
         let own_path = std::env::current_exe()?;
         let groups = Groups::new(platform::own_executable(&own_path))?;
         let shared = Rc::new(Shared { interrupts, groups, printed: Rc::default(), runtime });
-        Ok(Self { shared, settings, own_path, baselines: Vec::new(), rerun })
+        Ok(Self { shared, settings, own_path, venue: Weak::new(), baselines: Vec::new(), rerun })
     }
 
     /// Where the output of each worker goes when it ends.
@@ -112,7 +115,13 @@ impl<'l> Launcher<'l> for Workers<'_> {
             None => platform::own_executable(&self.own_path),
             Some(baseline) => &self.baselines[baseline],
         };
-        Ok(Box::new(self.start(executable, timeout)?))
+        let venue = self.venue.upgrade().inspect(|venue| venue.leave());
+        let mut link = self.start(executable, timeout)?;
+        let venue = venue.unwrap_or_else(|| Rc::new(Venue::new(self.settings.core)));
+        self.venue = Rc::downgrade(&venue);
+        venue.attend();
+        link.meet_at(venue);
+        Ok(Box::new(link))
     }
 
     fn replay_command(&mut self, token: &str) -> Option<Vec<String>> {

@@ -4,6 +4,7 @@ use super::capture::Stream;
 use super::launcher::Shared;
 use super::marks::Marks;
 use super::platform::{self, Group, Socket};
+use super::venue::Venue;
 use crate::model::OutcomeKind;
 use crate::runner::link::{Link, Lost};
 use crate::runner::payload::Fault;
@@ -75,6 +76,7 @@ pub(super) struct WorkerLink {
     watchdog: Watchdog,
     line: Vec<u8>,
     shared: Rc<Shared>,
+    venue: Option<Rc<Venue>>,
 }
 
 impl WorkerLink {
@@ -89,11 +91,17 @@ impl WorkerLink {
         let timer = Box::pin(tokio::time::sleep(Duration::ZERO));
         let watchdog = Watchdog { timer, period: Duration::ZERO, seen: None, stalled: Duration::ZERO };
         let socket = BufReader::new(socket);
-        Self { child, group: Some(group), socket, streams, marks, watchdog, line: Vec::new(), shared }
+        Self { child, group: Some(group), socket, streams, marks, watchdog, line: Vec::new(), shared, venue: None }
     }
 
     pub fn id(&self) -> Option<u32> {
         self.child.id()
+    }
+
+    /// Has the worker take its turns at `venue`.
+    pub fn meet_at(&mut self, venue: Rc<Venue>) {
+        self.marks.set_venue(venue.core);
+        self.venue = Some(venue);
     }
 
     /// Waits for the worker's first words.

@@ -1,7 +1,7 @@
 //! A worker's position, in memory that its supervisor can still read once the worker is dead.
 //!
-//! Kept builds write it too, so the layout is part of the worker protocol: five native words, which are a count of
-//! marks, the role, the participant, the dataset and the step.
+//! Kept builds write it too, so the layout is part of the worker protocol: six native words, which are a count of
+//! marks, the role, the participant, the dataset, the step and, from the supervisor, one more than the venue's core.
 
 use super::platform;
 use crate::model::Role;
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-type Words = [AtomicU32; 5];
+type Words = [AtomicU32; 6];
 
 const PREFIX: &str = "mare-mark-";
 
@@ -70,12 +70,21 @@ impl Marks {
     }
 
     pub fn set(&self, position: Position) {
-        let [ticks, role, participant, dataset, step] = self.words();
+        let [ticks, role, participant, dataset, step, _] = self.words();
         role.store(ROLES.iter().position(|known| *known == position.role).unwrap_or(0) as u32, Relaxed);
         participant.store(position.participant, Relaxed);
         dataset.store(position.dataset, Relaxed);
         step.store(position.step, Relaxed);
         ticks.store(ticks.load(Relaxed).wrapping_add(1), Relaxed);
+    }
+
+    pub fn set_venue(&self, core: Option<u32>) {
+        self.words()[5].store(core.map_or(0, |core| core + 1), Relaxed);
+    }
+
+    /// The core on which the worker is to wait for requests.
+    pub fn venue(&self) -> Option<u32> {
+        self.words()[5].load(Relaxed).checked_sub(1)
     }
 
     /// Changes whenever the worker moves on.
@@ -84,7 +93,7 @@ impl Marks {
     }
 
     pub fn position(&self) -> Position {
-        let [_, role, participant, dataset, step] = self.words().each_ref().map(|word| word.load(Relaxed));
+        let [_, role, participant, dataset, step, _] = self.words().each_ref().map(|word| word.load(Relaxed));
         Position { role: ROLES.get(role as usize).copied().unwrap_or_default(), participant, dataset, step }
     }
 }

@@ -6,6 +6,7 @@ mod launcher;
 mod link;
 mod marks;
 pub(crate) mod platform;
+mod venue;
 mod worker;
 
 pub(crate) use capture::Printed;

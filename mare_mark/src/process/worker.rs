@@ -80,7 +80,12 @@ impl Channel {
     /// Waits for the next request. Without a supervisor, the process ends.
     pub fn receive(&mut self) -> Request {
         self.line.clear();
+        let tether = self.marks.venue().and_then(platform::Tether::to);
         let read = self.socket.read_until(b'\n', &mut self.line);
+        if let Some(_held) = tether {
+            // Waking may have taken the core from the supervisor, which would take it back in the middle of a batch.
+            std::thread::yield_now();
+        }
         read.and_then(|_| Ok(serde_json::from_slice(&self.line)?)).unwrap_or_else(|error| quit(&error))
     }
 

@@ -45,7 +45,7 @@ pub enum NotAGenerator {}
 
 /// What may stand after `input =`.
 pub trait GeneratorKey {
-    /// [`Given`], or [`Inferred`] for a function that is no generator.
+    /// [`Given`], or [`Guessed`] for a function that is no generator.
     type Input;
     /// What describes it.
     type Tag: Describe;
@@ -57,7 +57,7 @@ impl<Tag: Describe, S, I> GeneratorKey for Generated<Tag, S, I> {
 }
 
 impl GeneratorKey for NotAGenerator {
-    type Input = Inferred;
+    type Input = Guessed;
     type Tag = Self;
 }
 
@@ -65,7 +65,7 @@ impl GeneratorKey for NotAGenerator {
 pub enum Misdeclared {}
 
 impl GeneratorKey for Misdeclared {
-    type Input = Inferred;
+    type Input = Guessed;
     type Tag = NotAGenerator;
 }
 
@@ -111,6 +111,9 @@ pub struct Given<S, I>(PhantomData<(S, I)>);
 /// fixture's, then says what the scale is, and the plan checks that they agree.
 pub enum Inferred {}
 
+/// A case whose generator has an error. It takes each function's word for the input, and the usual type for the scale.
+pub enum Guessed {}
+
 /// A parameter of the type `&A`.
 pub struct ByRef<A: ?Sized>(pub PhantomData<A>);
 /// A parameter of the type `A`.
@@ -142,6 +145,14 @@ impl<A> Resolve<ByValue<A>> for Inferred {
 impl Resolve<NoInput> for Inferred {
     type Scale = ();
     type Input = ();
+}
+
+impl<Hint> Resolve<Hint> for Guessed
+where
+    Inferred: Resolve<Hint>,
+{
+    type Scale = usize;
+    type Input = <Inferred as Resolve<Hint>>::Input;
 }
 
 type Types<In, Hint> = (PhantomData<<In as Resolve<Hint>>::Scale>, PhantomData<<In as Resolve<Hint>>::Input>);

@@ -4,7 +4,8 @@
 
 use super::bootstrap::normal;
 use super::{Interval, Look, across_rounds, decide, is_look};
-use crate::{generator::Rng, model::Decision};
+use crate::generator::Rng;
+use crate::model::Decision;
 
 const RUNS: usize = 4_000;
 

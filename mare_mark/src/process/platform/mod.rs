@@ -23,3 +23,6 @@ pub(crate) struct Machine {
     pub frequency_policy: Option<String>,
     pub clock: String,
 }
+
+mod tether;
+pub(super) use tether::Tether;

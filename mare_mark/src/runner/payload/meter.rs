@@ -2,6 +2,7 @@
 
 use crate::runner::clock::{Clock, nanos};
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 /// Measures something about the stretches of a batch that are on the clock.
@@ -71,7 +72,7 @@ impl<'c> LapMeter<'c> {
     }
 
     fn lap(&self, calls: u64) {
-        if calls > 0 {
+        if let Some(calls) = NonZeroU64::new(calls) {
             self.laps.borrow_mut().push(self.watch.take().0 / calls);
         }
     }

@@ -104,10 +104,7 @@ impl<'l> Trial<'_, '_, 'l> {
             rng.shuffle(&mut crew.posts);
         }
         for post in &mut crew.posts {
-            post.opened = self.ask(post, &Request::Open(post.job.clone()), |reply| match reply {
-                Reply::Opened(opened) => Some(*opened),
-                _ => None,
-            })?;
+            post.opened = self.open(post)?;
         }
         self.record_pools(&crew)?;
         Ok(crew)
@@ -213,6 +210,22 @@ impl<'l> Trial<'_, '_, 'l> {
         }
     }
 
+    /// Has a worker make the pool of its job.
+    pub fn open(&mut self, post: &mut Post<'l>) -> Result<Opened, Halt> {
+        self.ask(post, &Request::Open(post.job.clone()), |reply| match reply {
+            Reply::Opened(opened) => Some(*opened),
+            _ => None,
+        })
+    }
+
+    /// Has a worker validate its pool.
+    pub fn check(&mut self, post: &mut Post<'l>, fingerprint_results: bool) -> Result<Checked, Halt> {
+        self.ask(post, &Request::Check { fingerprint_results }, |reply| match reply {
+            Reply::Checked(checked) => Some(checked),
+            _ => None,
+        })
+    }
+
     /// Validates the pool in every worker. Whoever is wrong or unsupported is out.
     pub fn inspect(&mut self, crew: &mut Crew<'l>, fingerprint_results: bool) -> Result<(), Halt> {
         self.check(crew, fingerprint_results)?;
@@ -222,10 +235,7 @@ impl<'l> Trial<'_, '_, 'l> {
     /// Has every worker validate its pool, and does nothing yet about what they find.
     pub fn check(&mut self, crew: &mut Crew<'l>, fingerprint_results: bool) -> Result<(), Halt> {
         for post in &mut crew.posts {
-            post.checked = self.ask(post, &Request::Check { fingerprint_results }, |reply| match reply {
-                Reply::Checked(checked) => Some(checked),
-                _ => None,
-            })?;
+            post.checked = self.check(post, fingerprint_results)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::crew::{Crew, Draw};
 use super::pace::Pace;
 use super::trial::{Halt, Side, Trial};
 use crate::model::{Event, ExperimentDesign, Metrics, NoticeKind, Phase, ValidationCoverage, ValidationStatus};
-use crate::runner::wire::{Calls, Reply, Request};
+use crate::runner::wire::{Calls, Opened, Reply, Request};
 use std::time::Duration;
 
 /// The most datasets in a pool that the user did not size.
@@ -12,7 +12,7 @@ pub(super) const MOST_DATASETS: u32 = 1_024;
 /// Enough that a branch predictor cannot learn the pool, and little enough to stay in a core's own cache.
 const POOL_BYTES: u64 = 256 * 1024;
 /// The share of the budget that one worker may spend on a round's pool.
-const POOL_SHARE: u32 = 200;
+const POOL_SHARE: u32 = 250;
 /// How many files a pool may hold open.
 const POOL_FILES: u32 = 64;
 /// The most calls that are timed one by one.
@@ -64,7 +64,7 @@ impl<'l> Trial<'_, '_, 'l> {
         }
         self.report_unrepeatable(&crew)?;
         let datasets = self.size_pool(&mut crew, checks)?;
-        if datasets > 1 {
+        if datasets > 1 || crew.posts[0].job.datasets > 1 {
             self.disband(crew)?;
             began = self.spent();
             crew = self.muster(Draw { datasets, ..Draw::default() })?;
@@ -108,25 +108,20 @@ impl<'l> Trial<'_, '_, 'l> {
         }
         let allowance = (self.budget / POOL_SHARE).as_nanos() as u64;
         let post = &mut crew.posts[0];
-        let mut check_ns = post.checked.wall_ns;
-        let mut opened = post.opened.clone();
-        if opened.generate_ns + opened.prepare_ns + check_ns < allowance {
-            // The first time through is mostly page faults.
-            opened = self.ask(post, &Request::Open(post.job.clone()), |reply| match reply {
-                Reply::Opened(opened) => Some(*opened),
-                _ => None,
-            })?;
-            if checked {
-                check_ns = self.ask(post, &Request::Check { fingerprint_results: false }, |reply| match reply {
-                    Reply::Checked(checked) => Some(checked.wall_ns),
-                    _ => None,
-                })?;
-            }
-        }
         // An input of unknown size is taken to have been written at a byte per nanosecond.
-        let by_size = POOL_BYTES / opened.input_size.unwrap_or(opened.generate_ns).max(1);
-        let by_time = allowance / (opened.generate_ns + opened.prepare_ns + check_ns).max(1);
-        let by_files = POOL_FILES.checked_div(opened.open_files).unwrap_or(MOST_DATASETS);
+        let by_size = |opened: &Opened| POOL_BYTES / opened.input_size.unwrap_or(opened.generate_ns).max(1);
+        let (mut opened, files) = (post.opened.clone(), post.opened.open_files);
+        let mut dataset_ns = opened.generate_ns + opened.prepare_ns + post.checked.wall_ns;
+        if by_size(&opened) > 1 && dataset_ns < allowance {
+            // The first dataset's cost is mostly page faults, so a few more say what one really takes.
+            let datasets = if files > 0 { 1 } else { by_size(&opened).min(allowance / dataset_ns.max(1)).min(16) };
+            (post.job.datasets, post.job.check_repeat) = (datasets as u32, false);
+            opened = self.open(post)?;
+            let check_ns = if checked { self.check(post, false)?.wall_ns } else { 0 };
+            dataset_ns = opened.generate_ns + (opened.prepare_ns + check_ns) / datasets;
+        }
+        let (by_size, by_time) = (by_size(&opened), allowance / dataset_ns.max(1));
+        let by_files = POOL_FILES.checked_div(files).unwrap_or(MOST_DATASETS);
         // A power of two comes out the same from one run to the next, although times do not.
         Ok(1 << by_size.min(by_time).min(by_files.min(MOST_DATASETS).into()).max(1).ilog2())
     }

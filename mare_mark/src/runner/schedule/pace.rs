@@ -1,28 +1,26 @@
-//! Sizing each side's batch, chunk and warm-up.
+//! Sizing each side's batch and chunk.
 
 use super::crew::Crew;
 use super::trial::{Halt, Side, Trial};
 use crate::model::{BatchPolicy, Calibration, Event};
 use crate::runner::wire::{Calls, Floor, Reply, Request, Timed};
-use crate::stats;
 use std::time::Duration;
 
-/// Short enough that both sides of a pair see the same machine, and long enough to hide the clock.
-const BATCH_NS: f64 = 300_000.0;
+/// Short enough that both sides of a pair see the same machine, and long enough to hide the clock. On a shared machine
+/// whose speed changed from one millisecond to the next, 300 µs gave intervals about three times as wide.
+const BATCH_NS: f64 = 60_000.0;
 /// Threads must outlast their own start, and the scheduler's turns where there are more of them than cores.
 const THREADED_BATCH_NS: f64 = 4_000_000.0;
 /// How many times a batch's target it may spend on setup that is off the clock.
-const SETUP_FACTOR: f64 = 8.0;
+const SETUP_FACTOR: f64 = 16.0;
 /// Ends calibration for a function that reports no time at all.
-const MOST_ITERATIONS: u64 = 1 << 22;
+pub(super) const MOST_ITERATIONS: u64 = 1 << 22;
 /// A window this many times the clock's own cost has nothing to gain from more calls.
 const CLOCK_FACTOR: f64 = 400.0;
 /// The most time that a chunk's inputs and outputs may take to make. Memory takes time to fill, so this bounds it too.
 const CHUNK_WALL_NS: f64 = 1_000_000.0;
 /// Sides within this factor of each other are of similar cost.
 const SIMILAR: f64 = 2.0;
-/// By how much a side may be slower between the others than alone.
-const INTERLEAVING_TOLERANCE: f64 = 1.03;
 
 /// How one side's batches run.
 #[derive(Debug, Clone, Copy)]
@@ -37,7 +35,8 @@ pub(super) struct Pace {
     /// Whether one call outlasts the budget, so that none is spent on warming up.
     pub outlasts: bool,
     retries: u32,
-    penalty: Option<f64>,
+    /// Its time between the others over its time alone, where no affordable warm-up made them agree.
+    pub penalty: Option<f64>,
 }
 
 impl Pace {
@@ -50,7 +49,7 @@ impl Pace {
         Duration::from_nanos((self.wall_ns * (self.iterations + self.warmup) as f64) as u64)
     }
 
-    fn is_similar(&self, other: &Self) -> bool {
+    pub fn is_similar(&self, other: &Self) -> bool {
         self.ns.max(other.ns) <= SIMILAR * self.ns.min(other.ns)
     }
 }
@@ -64,12 +63,17 @@ impl<'l> Trial<'_, '_, 'l> {
         if self.plan.threads.is_some() { THREADED_BATCH_NS } else { BATCH_NS }
     }
 
-    /// Finds and records the pace of every side. Those that `outlast` the budget are not run for it.
-    pub fn find_paces(&mut self, crew: &mut Crew<'l>, outlast: &[Side]) -> Result<Vec<Pace>, Halt> {
-        let floor = self.ask(&mut crew.posts[0], &Request::Floor, |reply| match reply {
+    /// Times the empty loop and the clock.
+    pub fn floor(&mut self, crew: &mut Crew<'l>) -> Result<Floor, Halt> {
+        self.ask(&mut crew.posts[0], &Request::Floor, |reply| match reply {
             Reply::Floor(floor) => Some(floor),
             _ => None,
-        })?;
+        })
+    }
+
+    /// Finds and records the pace of every side. Those that `outlast` the budget are not run for it.
+    pub fn find_paces(&mut self, crew: &mut Crew<'l>, outlast: &[Side]) -> Result<Vec<Pace>, Halt> {
+        let floor = self.floor(crew)?;
         let mut paces: Vec<Pace> = Vec::new();
         for side in self.sides.clone() {
             let (ns, chunk) = (crew.first_call_ns(side).unwrap_or(0) as f64, crew.prepared(side).most_held.map(|_| 1));
@@ -176,48 +180,6 @@ impl<'l> Trial<'_, '_, 'l> {
         }
         Ok(())
     }
-
-    /// Lengthens the warm-up of each side that is slower between the others than alone, until it no longer is or the
-    /// budget allows no more. Each batch is compared with one that follows it at once, after a long run alone.
-    fn lengthen_warmups(&mut self, crew: &mut Crew<'l>, paces: &mut [Pace]) -> Result<(), Halt> {
-        let budget_ns = self.limits.budget().as_nanos() as f64;
-        let (longest_warmup, least_solo, most_solo) = (budget_ns / 100.0, budget_ns / 250.0, budget_ns / 50.0);
-        let testable =
-            |&at: &usize| paces.len() > 1 && self.plan.threads.is_none() && paces[at].wall_ns <= longest_warmup;
-        let mut doubtful: Vec<usize> = (0..paces.len()).filter(testable).collect();
-        let (deadline, pool, mut start) = (self.spent() + self.budget / 4, crew.draw.datasets as usize, 0);
-        while !doubtful.is_empty() {
-            let mut ratios = vec![Vec::new(); paces.len()];
-            for turn in 0..3 {
-                for (at, pace) in paces.iter().enumerate().filter(|(_, pace)| pace.wall_ns <= longest_warmup) {
-                    start = (start + pace.iterations as usize) % pool;
-                    let calls = pace.calls(start);
-                    let between = self.time(crew, pace.side, calls)?.ns as f64;
-                    let agreed = ratios[at].iter().filter(|&&ratio| ratio <= INTERLEAVING_TOLERANCE).count();
-                    if doubtful.contains(&at) && !(turn == 2 && agreed == 2) {
-                        let solo_ns = (8.0 * pace.warmup as f64 * pace.wall_ns).clamp(least_solo, most_solo);
-                        let warmup = ((solo_ns / pace.wall_ns) as u64).clamp(2, 16 * MOST_ITERATIONS);
-                        let alone = self.time(crew, pace.side, Calls { warmup, ..calls })?.ns as f64;
-                        ratios[at].push(between.max(1.0) / alone.max(1.0));
-                    }
-                }
-            }
-            let out_of_time = self.spent() > deadline;
-            doubtful.retain(|&at| {
-                let (pace, ratio) = (&mut paces[at], stats::median(&ratios[at]).unwrap_or(1.0));
-                let longer = (4 * pace.warmup).max(1).min((longest_warmup / pace.wall_ns) as u64);
-                let can_grow = longer > pace.warmup && longer <= 16 * MOST_ITERATIONS;
-                // Noise passes the tolerance now and then, so the flag takes a clear excess in every turn.
-                let clear = ratios[at].iter().all(|&ratio| ratio > 1.05);
-                pace.penalty = (clear && (out_of_time || !can_grow)).then_some(ratio);
-                let grows = ratio > INTERLEAVING_TOLERANCE && can_grow;
-                pace.warmup = if grows { longer } else { pace.warmup };
-                grows && !out_of_time
-            });
-            share_warmups(paces);
-        }
-        Ok(())
-    }
 }
 
 /// Gives sides the counts that the policy shares, each a whole number of passes over the pool where it can be.
@@ -243,13 +205,5 @@ fn share_counts(paces: &mut [Pace], policy: BatchPolicy, pool: u64) {
             leaders.push(*pace);
         }
         pace.warmup = pace.iterations / 4;
-    }
-}
-
-/// Gives an implementation the same warm-up in both builds, where it costs about the same.
-fn share_warmups(paces: &mut [Pace]) {
-    for twins in paces.chunk_by_mut(|a, b| a.side.implementation == b.side.implementation && a.is_similar(b)) {
-        let longest = twins.iter().map(|pace| pace.warmup).max().unwrap_or(0);
-        twins.iter_mut().for_each(|pace| pace.warmup = longest);
     }
 }

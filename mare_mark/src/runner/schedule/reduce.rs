@@ -120,10 +120,9 @@ impl<'l> Trial<'_, '_, 'l> {
     fn minimise(&mut self, failure: &Failure, job: Job) -> Result<Option<(Job, Validation, Vec<String>)>, RunError> {
         let timeout = if failure.hangs() { self.limits.timeout().min(HANG.1) } else { self.limits.timeout() };
         let Attempt::Recurs(whole, _) = self.attempt(&mut None, failure, &job, timeout)? else { return Ok(None) };
-        // Without a generator the scale is the input, and only as a scale is it held to `when`.
-        let by_input = self.plan.generator.is_some() && failure.validation.culprit != Role::Generator;
-        let ways = if by_input { [Shrinking::Input, Shrinking::Scale] } else { [Shrinking::Scale, Shrinking::Input] };
-        for by in ways {
+        // A generator that fails has made no input to shrink.
+        let has_input = failure.validation.culprit != Role::Generator;
+        for by in has_input.then_some(Shrinking::Input).into_iter().chain([Shrinking::Scale]) {
             let (path, steps) = self.descend(failure, &job, by)?;
             if path.is_empty() {
                 continue;

@@ -1,11 +1,12 @@
 //! Confirmatory rounds, and the rule that ends them.
 
+use super::control::Controls;
 use super::crew::{Crew, Draw};
 use super::explore::{Design, MOST_DATASETS};
 use super::pace::Pace;
 use super::trial::{Halt, Side, Trial};
 use super::{RunError, order};
-use crate::analysis::{Basis, LONG_ROUND, Rules, Sample, assess, timing};
+use crate::analysis::{LONG_ROUND, Rules, Sample, assess, timing};
 use crate::model::{
     Decision, Event, ExperimentDesign, MOST_ROUNDS, Observation, OrderPolicy, Phase, SeriesEnd, StopReason,
     ValidationCoverage,
@@ -13,22 +14,24 @@ use crate::model::{
 use crate::runner::wire::Calls;
 use crate::stats::{self, Look};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 /// How many blocks a round has, rounded to whole cycles, where they are cheap.
-const BLOCKS: usize = 12;
+const BLOCKS: usize = 24;
 /// The blocks of a round are kept short enough for about this many rounds to fit the budget.
 const WANTED_ROUNDS: u32 = 40;
 /// With fewer rounds than this the interval is seldom narrow enough to decide.
 const TOO_FEW_ROUNDS: u32 = 5;
-/// The round, from 0, that is long wherever the budget allows. It comes before the first look.
-const FIRST_LONG_ROUND: u32 = 2;
+/// The rounds, from 0, that are long before the first look, each if that takes at most its share of the budget. One
+/// interruption can hide a rare cost in a brief round, so a brief one is run twice.
+const EARLY_LONG_ROUNDS: [(u32, u32); 2] = [(2, 1), (3, 20)];
 /// A side's part of a long round may take this share of its benchmark's budget.
 const LONG_SHARE: f64 = 1.0 / 6.0;
 /// A benchmark with nothing to be compared with stops once its range is this narrow, or after this many rounds.
 const LONE_ENOUGH: (f64, u32) = (0.05, 13);
 
-type Evidence = BTreeMap<Side, Vec<Sample>>;
+pub(super) type Evidence = BTreeMap<Side, Vec<Sample>>;
 
 /// What the evidence so far says.
 #[derive(Default)]
@@ -53,14 +56,15 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Runs rounds until every answer is clear at a look, or the budget is spent. Returns whether the gate would fail.
     fn series(&mut self, design: &Design, pools: &mut u64) -> Result<bool, RunError> {
-        let (first_round, began) = (self.round, self.spent());
+        let (first_round, began, is_first_series) = (self.round, self.spent(), *pools == 0);
         let (mut evidence, mut rounds, mut long) = (Evidence::new(), 0, false);
-        let mut usual_cost = Duration::ZERO;
+        let (mut usual_cost, mut controls) = (Duration::ZERO, Controls::default());
         let (stop, outlook) = loop {
             let before = self.spent();
             *pools += 1;
             // A round that ends in a setback is in the record, so it is in the evidence too.
-            let played = self.persist(|trial| trial.play_round(design, *pools, long, &mut evidence))?;
+            let played =
+                self.persist(|trial| trial.play_round(design, *pools, long, (&mut evidence, &mut controls)))?;
             if played.is_none() {
                 return Ok(false);
             }
@@ -70,13 +74,15 @@ impl<'l> Trial<'_, '_, 'l> {
             }
             let outlook = self.outlook(&evidence, rounds, Look::Interim);
             let may_stop = rounds >= self.limits.fewest_rounds;
-            if may_stop && stats::is_look(rounds as usize) && !outlook.unclear {
+            if may_stop && stats::is_look(rounds as usize) && !(outlook.unclear || outlook.wants_long) {
                 break (StopReason::Clear, outlook);
             }
             let fits = |cost: Duration| self.spent() + cost <= self.budget;
-            let long_cost: Duration =
-                self.still_in(design, true).iter().map(|pace| pace.batch_wall() * BLOCKS as u32).sum();
-            long = (rounds == FIRST_LONG_ROUND || outlook.wants_long) && fits(usual_cost.max(long_cost + design.setup));
+            let (paces, blocks) = self.lengthening(design).unwrap_or_default();
+            let extra = paces.iter().map(Pace::batch_wall).sum::<Duration>() * blocks as u32;
+            let is_due =
+                EARLY_LONG_ROUNDS.iter().any(|&(round, share)| round == rounds && extra <= self.budget / share);
+            long = (is_due || outlook.wants_long) && fits(usual_cost + extra);
             if (may_stop && (!fits(usual_cost) || self.plan.most_rounds.is_some_and(|most| rounds >= most)))
                 || rounds >= MOST_ROUNDS
             {
@@ -84,6 +90,9 @@ impl<'l> Trial<'_, '_, 'l> {
             }
         };
 
+        if is_first_series {
+            self.report_controls(&controls)?;
+        }
         let benchmarks = self.budget.div_duration_f64(self.limits.budget());
         let needed = (began + usual_cost * 10).as_secs_f64() / benchmarks;
         let digits = 10f64.powf(-needed.log10().floor().min(0.0));
@@ -92,22 +101,33 @@ impl<'l> Trial<'_, '_, 'l> {
             scale: self.scale_text().to_owned(),
             first_round,
             stop,
+            floor_ns: controls.floor_ns(),
             needed_budget_secs: Some((needed * digits).ceil() / digits)
                 .filter(|secs| rounds < TOO_FEW_ROUNDS && secs.is_finite()),
         }))?;
         Ok(outlook.regressed)
     }
 
-    /// The paces of the sides that are still in. For a `long` round, with batches that add up to one where affordable.
-    fn still_in(&self, design: &Design, long: bool) -> Vec<Pace> {
-        let mut paces: Vec<Pace> =
-            design.paces.iter().filter(|pace| self.sides.contains(&pace.side)).copied().collect();
+    /// The paces of the sides that are still in.
+    fn still_in(&self, design: &Design) -> Vec<Pace> {
+        design.paces.iter().filter(|pace| self.sides.contains(&pace.side)).copied().collect()
+    }
+
+    /// The paces and the number of the extra blocks that make a round long, for the sides that need and can afford it.
+    ///
+    /// Their batches are long and so noisy, but too few to move the round's median.
+    fn lengthening(&self, design: &Design) -> Option<(Vec<Pace>, usize)> {
+        let mut paces = self.still_in(design);
         let blocks = self.blocks_per_round(design, &paces) as u64;
+        let extra = order::cycle_length(paces.len()).min(blocks as usize);
         let affordable = self.limits.budget().as_nanos() as f64 * LONG_SHARE / LONG_ROUND as f64;
-        for pace in paces.iter_mut().filter(|pace| long && pace.wall_ns <= affordable) {
-            pace.iterations = pace.iterations.max(LONG_ROUND.div_ceil(blocks).saturating_sub(pace.warmup));
+        let mut is_needed = false;
+        for pace in paces.iter_mut().filter(|pace| pace.wall_ns <= affordable) {
+            let missing = LONG_ROUND.saturating_sub(blocks * (pace.iterations + pace.warmup));
+            pace.iterations = pace.iterations.max(missing.div_ceil(extra as u64));
+            is_needed |= missing > 0;
         }
-        paces
+        is_needed.then_some((paces, extra))
     }
 
     /// Whole cycles, as many as are worth a round's setup. Where even one is too long, it is spread over rounds.
@@ -123,11 +143,18 @@ impl<'l> Trial<'_, '_, 'l> {
     }
 
     /// One round in fresh workers, on the pool numbered `pool`.
-    fn play_round(&mut self, design: &Design, pool: u64, long: bool, evidence: &mut Evidence) -> Result<(), Halt> {
-        let blocks = self.blocks_per_round(design, &self.still_in(design, false));
-        let paces = self.still_in(design, long);
+    fn play_round(
+        &mut self,
+        design: &Design,
+        pool: u64,
+        long: bool,
+        (evidence, controls): (&mut Evidence, &mut Controls),
+    ) -> Result<(), Halt> {
+        let paces = self.still_in(design);
+        let blocks = self.blocks_per_round(design, &paces);
+        let (long_paces, long_blocks) = self.lengthening(design).filter(|_| long).unwrap_or_default();
         let datasets = match self.run.protocol.design {
-            ExperimentDesign::MultipleDatasets if self.plan.generator.is_some() => blocks as u32,
+            ExperimentDesign::MultipleDatasets if self.plan.generator.is_some() => (blocks + long_blocks) as u32,
             _ => design.datasets,
         };
         // Pools start at fixed indices, so a dataset does not depend on how large those before it were.
@@ -139,11 +166,12 @@ impl<'l> Trial<'_, '_, 'l> {
         }
         // A new process faults its pages in, which is no cost of the code. Slow calls have had that from validation.
         let cheap = |pace: &&Pace| !pace.outlasts && pace.batch_wall() < self.limits.budget() / 50;
-        for pace in design.paces.iter().filter(cheap).filter(|pace| self.sides.contains(&pace.side)).collect::<Vec<_>>()
-        {
+        for pace in paces.iter().filter(cheap).collect::<Vec<_>>() {
             self.time(&mut crew, pace.side, Calls { warmup: 0, ..pace.calls(0) })?;
         }
-        self.blocks_into(&mut crew, &paces, blocks, Phase::Confirmatory, evidence)?;
+        self.blocks_into(&mut crew, &paces, 0..blocks, Phase::Confirmatory, evidence)?;
+        self.control(&mut crew, &paces, evidence, controls)?;
+        self.blocks_into(&mut crew, &long_paces, blocks..blocks + long_blocks, Phase::Confirmatory, evidence)?;
         self.disband(crew)
     }
 
@@ -156,7 +184,7 @@ impl<'l> Trial<'_, '_, 'l> {
         phase: Phase,
     ) -> Result<Evidence, Halt> {
         let mut evidence = Evidence::new();
-        self.blocks_into(crew, paces, count, phase, &mut evidence)?;
+        self.blocks_into(crew, paces, 0..count, phase, &mut evidence)?;
         Ok(evidence)
     }
 
@@ -164,19 +192,19 @@ impl<'l> Trial<'_, '_, 'l> {
         &mut self,
         crew: &mut Crew<'l>,
         paces: &[Pace],
-        count: usize,
+        places: Range<usize>,
         phase: Phase,
         evidence: &mut Evidence,
     ) -> Result<(), Halt> {
         let cycle = order::cycle_length(paces.len());
-        if count.is_multiple_of(cycle) {
+        if places.len().is_multiple_of(cycle) {
             self.block = self.block.next_multiple_of(cycle as u64);
         }
         let (pool, pinned) =
             (crew.draw.datasets as usize, self.run.protocol.design == ExperimentDesign::MultipleDatasets);
         // An odd stride reaches every dataset of a pool whose size is a power of two.
         let stride = if pinned { 1 } else { paces.iter().map(|pace| pace.iterations as usize).min().unwrap_or(1) | 1 };
-        for at in 0..count {
+        for at in places {
             let (block, start) = (self.block, at * stride % pool);
             self.block += 1;
             let order = match self.run.protocol.order {
@@ -223,10 +251,11 @@ impl<'l> Trial<'_, '_, 'l> {
             let Some(ours) = samples(side) else { continue };
             let first = Some(Side { implementation: 0, build: 0 }).filter(|&first| first != side);
             for other in [first, self.plan.baseline.map(|build| Side { build, ..side })].into_iter().flatten() {
-                let Some(comparison) = samples(other).and_then(|theirs| assess(ours, theirs, rules)) else { continue };
+                let Some(assessment) = samples(other).and_then(|theirs| assess(ours, theirs, rules)) else { continue };
+                let comparison = assessment.comparison;
                 is_compared = true;
                 outlook.unclear |= comparison.decision == Decision::Inconclusive;
-                outlook.wants_long |= comparison.basis == Some(Basis::Totals);
+                outlook.wants_long |= assessment.wants_long_rounds;
                 outlook.regressed |=
                     other.build > 0 && protocol.gate_pct.is_some_and(|gate| comparison.is_regression(gate));
             }
@@ -236,7 +265,7 @@ impl<'l> Trial<'_, '_, 'l> {
             let doubted = timing.rare_costs_suspected && timing.rare_costs.is_none();
             let is_narrow = timing.time.high.is_some_and(|high| high <= timing.time.estimate * (1.0 + LONE_ENOUGH.0));
             outlook.wants_long |= doubted;
-            outlook.unclear |= doubted || !(is_compared || is_narrow || rounds >= LONE_ENOUGH.1);
+            outlook.unclear |= !(is_compared || is_narrow || rounds >= LONE_ENOUGH.1);
         }
         outlook
     }

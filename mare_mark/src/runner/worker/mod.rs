@@ -149,10 +149,11 @@ impl<'w> Worker<'w> {
         let position = |name| case.spec.implementations.iter().position(|member| member.plan.name == name);
         let mut members: Vec<usize> =
             job.implementations.iter().map(|name| position(name.as_str())).collect::<Option<_>>()?;
-        // Only a smaller scale can get here with a `when` that is false.
-        if !members.iter().all(|&member| case.spec.member(member).supports(&*pool.scale.value)) {
+        // Only shrinking can get here with a `when` that is false, and without a generator it shrinks the scale itself.
+        let scale = if case.spec.source.generator.is_some() { &*pool.scale.value } else { pool.inputs()[0] };
+        if !members.iter().all(|&member| case.spec.member(member).supports(scale)) {
             members.clear();
-        } else if job.oracle && case.spec.oracles.first().is_some_and(|oracle| oracle.supports(&*pool.scale.value)) {
+        } else if job.oracle && case.spec.oracles.first().is_some_and(|oracle| oracle.supports(scale)) {
             members.push(case.spec.implementations.len());
         }
         self.pad(job.heap_pads.1);

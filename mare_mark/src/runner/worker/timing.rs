@@ -98,7 +98,7 @@ pub(crate) fn floor(clock: &dyn Clock) -> Floor {
         times.sort_by(f64::total_cmp);
         times[2]
     };
-    let loop_ns = typical(&|| empty_loop(100_000, &watch));
+    let loop_ns = typical(&|| empty_loop(30_000, &watch));
     let clock_ns = typical(&|| {
         let meter: &dyn Meter = std::hint::black_box(&watch);
         for _ in 0..200 {
