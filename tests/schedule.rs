@@ -165,10 +165,10 @@ fn evicting(cold: u32, cold_ns: u64) -> Script {
 
 #[test]
 fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
-    let cured = evicting(60, 50_000);
+    let cured = evicting(40, 50_000);
     assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
     assert_eq!(row(&cured, "b").warnings, []);
-    let flagged = evicting(60, 22_000);
+    let flagged = evicting(40, 22_000);
     assert_eq!(
         row(&flagged, "b").warnings.iter().map(|warning| warning.kind).collect::<Vec<_>>(),
         [NoticeKind::Sensitive]

@@ -50,7 +50,9 @@ impl<'l> Trial<'_, '_, 'l> {
                 let calls = pace.calls(start);
                 let between = self.time(crew, pace.side, calls)?.ns as f64;
                 let Some(ratios) = trial else { continue };
-                let solo_ns = (8.0 * pace.warmup as f64 * pace.wall_ns).clamp(least_solo, most_solo);
+                // Caches are as warm as they get once the calls have been round the pool a few times.
+                let solo_calls = (8 * pace.warmup).max(3 * pool as u64);
+                let solo_ns = (solo_calls as f64 * pace.wall_ns).clamp(least_solo, most_solo);
                 let warmup = ((solo_ns / pace.wall_ns) as u64).clamp(2, 16 * MOST_ITERATIONS);
                 let alone = self.time(crew, pace.side, Calls { warmup, ..calls })?.ns as f64;
                 ratios.push(between.max(1.0) / alone.max(1.0));
