@@ -1,8 +1,9 @@
 //! The supervisor's side: which worker does what, when, and what goes into the record.
 //!
 //! For one case at one scale: validate the first dataset and size the pool (`explore`), size batches (`pace`) and
-//! warm-ups (`warmup`), run rounds until the answer is clear (`series`, with its `control`s), then reduce whatever failed (`reduce`). A `trial` holds
-//! who is still in, and a `crew` is the workers of one round.
+//! warm-ups (`warmup`), run rounds until the answer is clear (`series`, with its `control`s), then reduce whatever
+//! failed (`reduce`). A `trial` holds who is still in, and a `crew` is the workers of one round. A tuned case runs as
+//! `heats` instead, in which a `jury` validates.
 
 mod control;
 mod crew;
