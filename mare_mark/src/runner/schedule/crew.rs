@@ -219,7 +219,7 @@ impl<'l> Trial<'_, '_, 'l> {
     }
 
     /// Has a worker validate its pool.
-    pub fn check(&mut self, post: &mut Post<'l>, fingerprint_results: bool) -> Result<Checked, Halt> {
+    pub fn check_post(&mut self, post: &mut Post<'l>, fingerprint_results: bool) -> Result<Checked, Halt> {
         self.ask(post, &Request::Check { fingerprint_results }, |reply| match reply {
             Reply::Checked(checked) => Some(checked),
             _ => None,
@@ -235,7 +235,7 @@ impl<'l> Trial<'_, '_, 'l> {
     /// Has every worker validate its pool, and does nothing yet about what they find.
     pub fn check(&mut self, crew: &mut Crew<'l>, fingerprint_results: bool) -> Result<(), Halt> {
         for post in &mut crew.posts {
-            post.checked = self.check(post, fingerprint_results)?;
+            post.checked = self.check_post(post, fingerprint_results)?;
         }
         Ok(())
     }

@@ -117,7 +117,7 @@ impl<'l> Trial<'_, '_, 'l> {
             let datasets = if files > 0 { 1 } else { by_size(&opened).min(allowance / dataset_ns.max(1)).min(16) };
             (post.job.datasets, post.job.check_repeat) = (datasets as u32, false);
             opened = self.open(post)?;
-            let check_ns = if checked { self.check(post, false)?.wall_ns } else { 0 };
+            let check_ns = if checked { self.check_post(post, false)?.wall_ns } else { 0 };
             dataset_ns = opened.generate_ns + (opened.prepare_ns + check_ns) / datasets;
         }
         let (by_size, by_time) = (by_size(&opened), allowance / dataset_ns.max(1));
