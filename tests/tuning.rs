@@ -2,7 +2,7 @@
 
 use mare_mark::model::{Event, Phase};
 use mare_mark::policy::Tuning;
-use mare_mark::report::{Format, Printer};
+use mare_mark::report::{self, Format};
 use mare_mark_workspace::bench::{Bench, rows};
 use mare_mark_workspace::tool::Ran;
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ fn a_policy_is_emitted_saved_and_reported_and_only_the_holdout_gives_verdicts() 
     for (format, text) in
         [(Format::Pretty, "512 ≤ scale: 64"), (Format::Markdown, "512 ≤ scale: 64"), (Format::Json, "piecewise")]
     {
-        assert!(Printer::all(format, false, &[bench.results()]).contains(text));
+        assert!(report::text(&[bench.results()], format, false).contains(text));
     }
 
     // A filtered search chooses among what is left, and leaves the whole one's policy alone.

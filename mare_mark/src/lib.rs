@@ -1,5 +1,8 @@
 //! A benchmark harness whose answers can be believed.
 
+// The modules that read records also hold what only the harness asks of them. The default build checks all of it.
+#![cfg_attr(not(feature = "harness"), allow(dead_code, unused_imports))]
+
 pub mod model;
 
 pub mod generator;
@@ -49,16 +52,12 @@ pub use std::hint::black_box;
 
 #[cfg(feature = "harness")]
 mod cli;
-#[cfg(feature = "harness")]
-#[doc(hidden)]
-pub use cli::tool::main as tool_main;
 
 #[cfg(feature = "harness")]
 pub use {
     fixture::Fixture,
-    runner::clock::Clock,
     runner::payload::CountingAllocator,
-    runner::schedule::{RunError, run, run_with_clock},
+    runner::schedule::{RunError, run},
     runner::spec::{BenchSpec, Case, Implementation, IntoScale, Labeled, ValidatedBenchPlan, labeled},
 };
 
@@ -203,12 +202,13 @@ pub use mare_mark_macros::oracle;
 #[cfg(feature = "harness")]
 pub use mare_mark_macros::main;
 
-/// What the attributes expand to. It is no part of the API.
+/// What the attributes expand to, and what this project's own binary and tests need. It is no part of the API.
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cli::{bench::Origin, entry::main};
+    pub use crate::cli::{bench::Origin, entry::main, tool::main as tool_main};
     pub use crate::registry::*;
+    pub use crate::runner::{clock::Clock, schedule::run_with_clock};
 }
 
 /// What `mare_mark_criterion` stands on. It is no part of the API, and that crate names an exact version of this one.

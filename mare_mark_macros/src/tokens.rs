@@ -51,7 +51,7 @@ pub fn name_of(function: &Ident) -> String {
 pub fn location(function: &Ident) -> TokenStream {
     let (file, line) =
         (quote_spanned!(function.span()=> ::core::file!()), quote_spanned!(function.span()=> ::core::line!()));
-    quote!(::mare_mark::model::SourceLocation { file: #file, line: #line })
+    quote!(::mare_mark::__private::location(#file, #line))
 }
 
 /// Whether any identifier in `tokens` passes `test`.

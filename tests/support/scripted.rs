@@ -1,10 +1,11 @@
 //! Runs in this process on a clock that only the code under test moves.
 
+use mare_mark::__private::{Clock, run_with_clock};
 use mare_mark::analysis::{RunResults, analyze};
 use mare_mark::event::MemorySink;
 use mare_mark::generator::{Context, Generator};
 use mare_mark::model::{Event, Observation, Phase};
-use mare_mark::{BenchSpec, Case, Clock, EnvironmentSnapshot, RunProtocol, run_with_clock, validate_protocol};
+use mare_mark::{BenchSpec, Case, EnvironmentSnapshot, RunProtocol, validate_protocol};
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 

@@ -127,7 +127,6 @@ pub(crate) struct Timing {
     pub rounds: u32,
     pub longest_run: u64,
     /// Whether every long round's total stands well above its median.
-    #[cfg_attr(not(feature = "harness"), allow(dead_code, reason = "only the schedule asks"))]
     pub rare_costs_suspected: bool,
     /// By what fraction it does, where enough rounds agree that the time is taken from totals.
     pub rare_costs: Option<f64>,
@@ -177,7 +176,6 @@ fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>
 pub(crate) struct Assessment {
     pub comparison: Comparison,
     /// Whether rare slow calls are in question, which only more long rounds can settle.
-    #[cfg_attr(not(feature = "harness"), allow(dead_code, reason = "only the schedule asks"))]
     pub wants_long_rounds: bool,
 }
 

@@ -8,6 +8,7 @@ use crate::model::{
     ValidationFailure,
 };
 use std::collections::HashMap;
+use std::fmt;
 
 /// The results of each run in `events`.
 pub fn analyze<'e>(events: impl IntoIterator<Item = &'e Event>) -> Vec<RunResults> {
@@ -23,6 +24,12 @@ pub struct Analysis {
     open: Option<Run>,
 }
 
+impl fmt::Debug for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analysis").field("finished", &self.finished.len()).finish_non_exhaustive()
+    }
+}
+
 impl Analysis {
     /// Takes in the next event. A `run_start` opens a run, and a `summary` closes one.
     pub fn push(&mut self, event: &Event) {
@@ -36,7 +43,7 @@ impl Analysis {
     }
 
     /// The results so far of one case of the run that is still open.
-    pub fn case(&self, id: &str) -> Option<CaseResults> {
+    pub(crate) fn case(&self, id: &str) -> Option<CaseResults> {
         let run = self.open.as_ref()?;
         Some(run.cases[*run.index.get(id)?].results(&run.setting(None)))
     }

@@ -271,7 +271,6 @@ impl<'r> Merged<'r> {
 /// Whether each run is among the latest `most` of its suite, or of one of its cases or benchmarks.
 ///
 /// Word that a benchmark was removed counts as a run of it, and so outlives the results that it hides.
-#[cfg(feature = "harness")]
 pub(crate) fn retained(runs: &[&RunResults], most: usize) -> Vec<bool> {
     let mut seen: HashMap<(&Suite, bool, &str), usize> = HashMap::new();
     let mut retained = vec![false; runs.len()];

@@ -24,15 +24,9 @@ pub use results::{
 };
 pub use tuned::Standings;
 
-pub(crate) use history::{Change, Step, history};
-pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source};
-pub(crate) use spread::Spread;
-pub(crate) use winner::{Contest, contests};
-
-#[cfg(feature = "harness")]
-pub(crate) use merge::retained;
-
-#[cfg(feature = "harness")]
 pub(crate) use estimate::{LONG_ROUND, Rules, assess, timing};
-#[cfg(feature = "harness")]
+pub(crate) use history::{Change, Step, history};
+pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source, retained};
+pub(crate) use spread::Spread;
 pub(crate) use warnings::sensitivity;
+pub(crate) use winner::{Contest, contests};

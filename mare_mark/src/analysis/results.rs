@@ -274,6 +274,8 @@ pub struct CaseResults {
 }
 
 /// One run's results.
+///
+/// Its serialised form is a cache, which may change with any version. The record is what lasts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

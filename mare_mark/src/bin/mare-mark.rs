@@ -1,5 +1,5 @@
 //! The `mare-mark` command: reports from records, replays of failures and comparisons with a git revision.
 
 fn main() -> std::process::ExitCode {
-    mare_mark::tool_main()
+    mare_mark::__private::tool_main()
 }

@@ -23,6 +23,16 @@ impl<S: Sink + ?Sized> Sink for &mut S {
     }
 }
 
+impl<S: Sink + ?Sized> Sink for Box<S> {
+    fn emit(&mut self, event: &Event) -> io::Result<()> {
+        (**self).emit(event)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        (**self).flush()
+    }
+}
+
 /// Keeps every event.
 #[derive(Debug, Default)]
 pub struct MemorySink(Vec<Event>);

@@ -4,11 +4,9 @@ mod compare;
 mod crossover;
 mod difference;
 mod shrink;
-#[cfg(feature = "harness")]
 pub(crate) mod vote;
 
 pub use compare::{Elements, Floats, close, unordered, within};
 pub use crossover::Crossover;
 pub(crate) use difference::first_difference;
-#[doc(hidden)]
-pub use shrink::Shrink;
+pub(crate) use shrink::Shrink;

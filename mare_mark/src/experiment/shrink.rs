@@ -5,7 +5,6 @@
 use std::{iter, ops::Range};
 
 /// An input that has smaller versions of itself.
-#[doc(hidden)]
 pub trait Shrink: Sized {
     /// The `k`-th smaller candidate, the boldest first. `None` from the end of the list onwards.
     fn candidate(&self, k: usize) -> Option<Self>;

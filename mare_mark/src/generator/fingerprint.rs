@@ -18,9 +18,8 @@ impl serde::ser::Error for FingerprintError {
 }
 
 /// A value's fingerprint and size.
-#[doc(hidden)]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Digest {
+pub(crate) struct Digest {
     /// The identity of its content.
     pub fingerprint: Fingerprint,
     /// About how much memory its data takes, if that is known.
@@ -59,8 +58,7 @@ pub fn canonical_fingerprint<T: Serialize + ?Sized>(value: &T) -> Result<Fingerp
 }
 
 /// The canonical fingerprint of `value`, with the size of its data.
-#[doc(hidden)]
-pub fn digest<T: Serialize + ?Sized>(value: &T) -> Result<Digest, FingerprintError> {
+pub(crate) fn digest<T: Serialize + ?Sized>(value: &T) -> Result<Digest, FingerprintError> {
     let mut encoder = Encoder::new();
     value.serialize(&mut encoder)?;
     let (hash, bytes) = encoder.finish();

@@ -21,8 +21,7 @@ mod uniform;
 
 pub use context::{Context, DatasetKey, context};
 pub use definition::Generator;
-#[doc(hidden)]
-pub use fingerprint::{Digest, digest};
+pub(crate) use fingerprint::{Digest, digest};
 pub use fingerprint::{FingerprintError, canonical_fingerprint, stable_fingerprint};
 pub use rng::Rng;
 pub use seed::{dataset_seed, derive_seed, measurement_seed};

@@ -74,7 +74,7 @@ pub struct EnvironmentSnapshot {
 
 impl EnvironmentSnapshot {
     /// The fields that decide compatibility, by name, with `None` for an unknown value.
-    pub fn deciding_fields(&self) -> [(&'static str, Option<String>); 11] {
+    pub(crate) fn deciding_fields(&self) -> [(&'static str, Option<String>); 11] {
         let (semantic, performance) = (&self.semantic, &self.performance);
         let known = |value: &Option<String>| value.clone().filter(|text| text != "unknown");
         [

@@ -123,7 +123,6 @@ pub struct Notice {
     pub implementation: Option<String>,
 }
 
-#[cfg(feature = "harness")]
 impl Notice {
     /// A notice about the whole run.
     pub(crate) fn new(kind: NoticeKind, message: impl Into<String>) -> Self {

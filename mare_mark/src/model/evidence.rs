@@ -4,7 +4,6 @@ use super::{Fingerprint, OutcomeKind, Role, field};
 use serde::{Deserialize, Serialize};
 
 /// The most bytes of a value's text in a record.
-#[cfg(feature = "harness")]
 pub(crate) const MOST_TEXT: usize = 64 * 1024;
 
 /// What checking an implementation found.

@@ -33,5 +33,4 @@ pub use tuning::{
     TuningStep, Winner,
 };
 
-#[cfg(feature = "harness")]
 pub(crate) use {evidence::MOST_TEXT, plan::MOST_BENCHMARKS, protocol::MOST_ROUNDS};

@@ -4,7 +4,6 @@ use super::Overrides;
 use serde::{Deserialize, Serialize};
 
 /// The most benchmarks in a plan, and the most candidates in a space.
-#[cfg(feature = "harness")]
 pub(crate) const MOST_BENCHMARKS: usize = 100_000;
 
 /// The name and version of a generator or a fixture.

@@ -4,6 +4,7 @@ use std::{fmt, ops::Deref};
 
 /// A place in a user's source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct SourceLocation {
     /// The file, as the compiler names it.
     pub file: &'static str,
@@ -14,7 +15,7 @@ pub struct SourceLocation {
 impl SourceLocation {
     /// Where the nearest caller that is not `#[track_caller]` stands.
     #[track_caller]
-    pub fn caller() -> Self {
+    pub(crate) fn caller() -> Self {
         let location = std::panic::Location::caller();
         Self { file: location.file(), line: location.line() }
     }
@@ -56,11 +57,6 @@ impl Problems {
         if self.0.last() != Some(&problem) {
             self.0.push(problem);
         }
-    }
-
-    /// Adds the problems of `other` after these.
-    pub fn append(&mut self, other: Self) {
-        self.0.extend(other.0);
     }
 
     /// `value`, unless there is a problem.

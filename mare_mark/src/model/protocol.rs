@@ -136,12 +136,12 @@ pub struct Limits {
 
 impl Limits {
     /// The budget per benchmark.
-    pub fn budget(&self) -> Duration {
+    pub(crate) fn budget(&self) -> Duration {
         Duration::try_from_secs_f64(self.budget_secs).unwrap_or_default()
     }
 
     /// The time that one step of a worker may take.
-    pub fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         Duration::try_from_secs_f64(self.timeout_secs).unwrap_or_default()
     }
 }

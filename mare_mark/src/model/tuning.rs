@@ -79,6 +79,9 @@ pub enum TuningStage {
     Racing,
     /// The finalists meet in fresh rounds, which alone pick the winner.
     Final,
+    /// A stage that a later version wrote.
+    #[serde(other)]
+    Other,
 }
 
 /// Why a candidate left the search.
@@ -94,6 +97,9 @@ pub enum Elimination {
     Workspace,
     /// Others were faster.
     Outraced,
+    /// A reason that a later version wrote.
+    #[serde(other)]
+    Other,
 }
 
 /// How one candidate did at one scale. The search selected on these times, so they are no basis for a claim.
@@ -222,16 +228,19 @@ pub struct Front {
 #[non_exhaustive]
 pub enum Policy {
     /// One candidate everywhere.
+    #[non_exhaustive]
     Global {
         /// Its id.
         choice: String,
     },
     /// One candidate per range of a numeric scale.
+    #[non_exhaustive]
     Piecewise {
         /// Adjoining regions in rising order, open at both ends.
         regions: Vec<Region>,
     },
     /// One candidate per measured scale, where the scales have no order or the winners follow none.
+    #[non_exhaustive]
     Lookup {
         /// The measured scales.
         entries: Vec<Winner>,
@@ -239,6 +248,7 @@ pub enum Policy {
         default: String,
     },
     /// The trade-offs between time and the secondary metric, left to the caller.
+    #[non_exhaustive]
     Pareto {
         /// One front per measured scale.
         fronts: Vec<Front>,
@@ -246,6 +256,7 @@ pub enum Policy {
         default: String,
     },
     /// The evidence supports no tuned choice.
+    #[non_exhaustive]
     Fallback {
         /// The baseline, unless no candidate is known to work.
         #[serde(default, skip_serializing_if = "Option::is_none")]

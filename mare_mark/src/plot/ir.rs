@@ -1,9 +1,16 @@
 //! The Plot IR: what a plot shows, with nothing about pixels.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 /// The version of the Plot IR. Within one, the JSON only gains fields and kinds.
 pub const PLOT_VERSION: u32 = 1;
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        PLOT_VERSION => Ok(PLOT_VERSION),
+        other => Err(D::Error::custom(format!("plot_version is {other}, and this build reads {PLOT_VERSION}"))),
+    }
+}
 
 /// The question that a plot answers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +93,7 @@ impl Axis {
     }
 
     /// A logarithmic axis if `values` are positive and span more than a factor of ten, else a linear one.
-    pub fn fitting(label: impl Into<String>, unit: Unit, values: &[f64]) -> Self {
+    pub(crate) fn fitting(label: impl Into<String>, unit: Unit, values: &[f64]) -> Self {
         let least = values.iter().copied().fold(f64::INFINITY, f64::min);
         let is_wide = least > 0.0 && values.iter().any(|value| *value > least * 10.0);
         if is_wide { Self::log(label, unit) } else { Self::linear(label, unit) }
@@ -217,6 +224,7 @@ impl Series {
 #[non_exhaustive]
 pub struct Plot {
     /// The [`PLOT_VERSION`] that it was written in.
+    #[serde(deserialize_with = "known_version")]
     pub plot_version: u32,
     /// The question that it answers.
     pub kind: PlotKind,

@@ -2,6 +2,7 @@
 //!
 //! Kept builds write it too, so the layout is part of the worker protocol: six native words, which are a count of
 //! marks, the role, the participant, the dataset, the step and, from the supervisor, one more than the venue's core.
+//! A later supervisor may append words, so a worker accepts a longer file.
 
 use super::platform;
 use crate::model::Role;
@@ -54,7 +55,7 @@ impl Marks {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(path)?;
         let is_ours = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
-        if !is_ours || file.metadata()?.len() != size_of::<Words>() as u64 {
+        if !is_ours || file.metadata()?.len() < size_of::<Words>() as u64 {
             return Err(io::Error::other(format!("{} was not made by a supervisor", path.display())));
         }
         // Nothing is left behind now, even if the supervisor is killed.

@@ -3,7 +3,7 @@
 use super::collect::declaration;
 use super::{ByRef, ByValue, NoInput};
 use crate::generator::Context;
-use crate::model::{ExecutionOutcome, Fingerprint, MOST_BENCHMARKS};
+use crate::model::{ExecutionOutcome, Fingerprint, MOST_BENCHMARKS, SourceLocation};
 use crate::runner::payload::{Binding, Bound, Families, Give, Held, Lifecycle, Owned, Window};
 use crate::runner::spec::{Judge, Member};
 use std::borrow::Borrow;
@@ -12,7 +12,12 @@ use std::fmt;
 use std::hint::black_box;
 use std::marker::PhantomData;
 
-/// [`Lifecycle::bind`], with a witness that tells the closures their input's type.
+/// The place that `file!` and `line!` name.
+pub const fn location(file: &'static str, line: u32) -> SourceLocation {
+    SourceLocation { file, line }
+}
+
+/// `Lifecycle::bind`, with a witness that tells the closures their input's type.
 pub fn bind<'i, I: 'static, S: 'i, F: Families>(
     _input: PhantomData<I>,
     binding: Binding<'i>,

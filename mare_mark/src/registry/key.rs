@@ -45,7 +45,7 @@ pub enum NotAGenerator {}
 
 /// What may stand after `input =`.
 pub trait GeneratorKey {
-    /// [`Given`], or [`Guessed`] for a function that is no generator.
+    /// [`Given`], or `Guessed` for a function that is no generator.
     type Input;
     /// What describes it.
     type Tag: Describe;

@@ -9,8 +9,8 @@ mod key;
 mod probe;
 
 pub use adapter::{
-    Amount, Fold, Maker, Restorer, TakesValue, absent, apply, apply_two, bind, counts, fresh_copy, judge_of, scale_of,
-    type_of, use_fixture, value_of,
+    Amount, Fold, Maker, Restorer, TakesValue, absent, apply, apply_two, bind, counts, fresh_copy, judge_of, location,
+    scale_of, type_of, use_fixture, value_of,
 };
 pub use collect::{Assembly, FixtureEntry, Kind, Registration};
 pub use key::{

@@ -21,8 +21,7 @@ mod verdict;
 pub(crate) use failure::{failure, failure_name};
 pub(crate) use findings::findings;
 pub use html::html;
-#[cfg(feature = "harness")]
 pub(crate) use html::{Figure, Page};
-pub(crate) use printer::policy_text;
-pub use printer::{Format, Printer};
+pub use printer::{Format, text};
+pub(crate) use printer::{Printer, policy_text};
 pub(crate) use text::{plain, shell_words};

@@ -23,21 +23,20 @@ pub enum Format {
     Bmf,
 }
 
-#[cfg(feature = "harness")]
-impl clap::ValueEnum for Format {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Pretty, Self::Json, Self::Markdown, Self::Bencher, Self::Bmf]
-    }
-
-    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(clap::builder::PossibleValue::new(match self {
-            Self::Pretty => "pretty",
-            Self::Json => "json",
-            Self::Markdown => "markdown",
-            Self::Bencher => "bencher",
-            Self::Bmf => "bmf",
-        }))
-    }
+/// Whole runs, as `--output-format` prints them. Only [`Format::Pretty`] uses `color`.
+///
+/// ```
+/// use mare_mark::report::{Format, text};
+/// use mare_mark::{analysis::analyze, event::Reader};
+///
+/// let record = r#"{"type":"observation","case":"sum","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
+/// let events = Reader::new(record.as_bytes()).collect::<Result<Vec<_>, _>>()?;
+/// let lines = text(&analyze(&events), Format::Bencher, false);
+/// assert_eq!(lines, "test sum/a/0 ... bench:       1,500.00 ns/iter (+/- 0.00)\n");
+/// # Ok::<(), mare_mark::event::ReadError>(())
+/// ```
+pub fn text(runs: &[RunResults], format: Format, color: bool) -> String {
+    Printer::all(format, color, runs)
 }
 
 /// A tuned case's policy and evidence, after an empty line.
@@ -47,19 +46,8 @@ pub(crate) fn policy_text(case: &CaseResults) -> String {
 }
 
 /// Turns results into text. Each method gives whole lines, or nothing.
-///
-/// ```
-/// use mare_mark::report::{Format, Printer};
-/// use mare_mark::{analysis::analyze, event::Reader};
-///
-/// let record = r#"{"type":"observation","case":"sum","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
-/// let events = Reader::new(record.as_bytes()).collect::<Result<Vec<_>, _>>()?;
-/// let text = Printer::all(Format::Bencher, false, &analyze(&events));
-/// assert_eq!(text, "test sum/a/0 ... bench:       1,500.00 ns/iter (+/- 0.00)\n");
-/// # Ok::<(), mare_mark::event::ReadError>(())
-/// ```
 #[derive(Debug)]
-pub struct Printer {
+pub(crate) struct Printer {
     format: Format,
     pretty: Pretty,
     suite: Option<Suite>,

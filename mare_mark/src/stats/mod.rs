@@ -1,6 +1,4 @@
-//! Pure, seeded statistics.
-//!
-//! Verdicts come from [`across_rounds`], [`is_look`] and [`decide`]. The rest describes samples.
+//! Pure, seeded statistics that describe samples. For the verdicts of a run, see [`analysis`](crate::analysis).
 
 mod bootstrap;
 mod outlier;
@@ -15,5 +13,5 @@ pub use bootstrap::bootstrap_median;
 pub use outlier::{OutlierView, outliers};
 pub use paired::Paired;
 pub use sample::{Interval, StatsError, median, quantile};
-pub use sequential::{Look, across_rounds, decide, is_look, trimmed_mean};
+pub(crate) use sequential::{Look, across_rounds, decide, is_look, trimmed_mean};
 pub use summary::Summary;

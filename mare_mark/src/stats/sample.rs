@@ -37,6 +37,7 @@ pub enum StatsError {
 
 /// An estimate, and the range that the true value is likely to lie in.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Interval {
     /// The best single value.
     pub estimate: f64,

@@ -16,7 +16,7 @@ const HIGHEST_CORRELATION: f64 = 0.8;
 
 /// Why the evidence is being read. Each reading is a chance to be wrong, so they share the 1 % error rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Look {
+pub(crate) enum Look {
     /// To see whether the run can stop, where [`is_look`] allows it. These share half of the error rate equally.
     Interim,
     /// Once, because the budget has ended. It has the other half.
@@ -33,14 +33,14 @@ impl Look {
 }
 
 /// Whether an interim look is declared after this many rounds: 5, 8, 13, 21, 34 or 55.
-pub fn is_look(rounds: usize) -> bool {
+pub(crate) fn is_look(rounds: usize) -> bool {
     INTERIM_LOOKS.contains(&rounds)
 }
 
 /// The mean without the lowest and the highest eighth, and of three or more values without at least one of each.
 ///
 /// `None` if there are no values or one is not finite.
-pub fn trimmed_mean(values: &[f64]) -> Option<f64> {
+pub(crate) fn trimmed_mean(values: &[f64]) -> Option<f64> {
     Some(mean(middle(&Sorted::new(values).ok()?)))
 }
 
@@ -49,16 +49,7 @@ pub fn trimmed_mean(values: &[f64]) -> Option<f64> {
 /// It is Yuen's t interval on the winsorised values, widened when neighbouring rounds are alike. With
 /// fewer than five rounds it is a t interval on them all, which a wild round widens. `None` with fewer than two, or if
 /// a value is not finite.
-///
-/// ```
-/// use mare_mark::model::Decision;
-/// use mare_mark::stats::{Look, across_rounds, decide};
-///
-/// let log_ratios = [0.051, 0.048, 0.050, -0.900, 0.049, 0.052, 0.047, 0.050];
-/// let interval = across_rounds(&log_ratios, Look::Interim).unwrap();
-/// assert_eq!(decide(&interval, 2.0), Decision::Slower);
-/// ```
-pub fn across_rounds(values: &[f64], look: Look) -> Option<Interval> {
+pub(crate) fn across_rounds(values: &[f64], look: Look) -> Option<Interval> {
     let sorted = Sorted::new(values).ok().filter(|_| values.len() >= 2)?;
     let estimate = mean(middle(&sorted));
     // Trimming three or four values would leave next to no degrees of freedom.
@@ -80,7 +71,7 @@ pub fn across_rounds(values: &[f64], look: Look) -> Option<Interval> {
 ///
 /// `Faster` or `Slower` needs an estimate past the threshold and an interval clear of half of it. `Equivalent` needs
 /// the interval inside the threshold. Anything else is `Inconclusive`.
-pub fn decide(log_ratio: &Interval, threshold_pct: f64) -> Decision {
+pub(crate) fn decide(log_ratio: &Interval, threshold_pct: f64) -> Decision {
     let Interval { estimate, low, high } = log_ratio.map(|log| log.exp_m1() * 100.0);
     if estimate > threshold_pct && low > threshold_pct / 2.0 {
         Decision::Slower

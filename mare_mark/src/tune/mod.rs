@@ -34,9 +34,9 @@ mod tests;
 
 pub use holdout::Holdout;
 pub use settings::{Budget, Objective, Strategy};
-pub use space::{CandidateSpace, IntoCandidateSpace, TuneError};
+pub use space::{CandidateSpace, IntoCandidateSpace};
 
 pub(crate) use machine::{Datasets, Machine, Measured, Outcome, Round, Stopped};
 pub(crate) use search::{Defaults, search};
 pub(crate) use session::HEAT;
-pub(crate) use space::Field;
+pub(crate) use space::{Field, TuneError};

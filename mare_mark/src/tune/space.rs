@@ -1,14 +1,14 @@
 //! The candidates that a user lists, and the checked form of them that a search runs on.
 
 use super::{Budget, Holdout, Objective, Strategy, settings::Settings};
+use crate::model::MOST_BENCHMARKS;
 use std::{collections::HashMap, fmt::Display, rc::Rc};
 
-const MOST_CANDIDATES: usize = 100_000;
+const MOST_CANDIDATES: usize = MOST_BENCHMARKS;
 
 /// Why a search cannot start.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum TuneError {
+pub(crate) enum TuneError {
     /// The enumeration is empty, or the constraints reject all of it.
     #[error("there is no candidate that meets the constraints")]
     NoCandidates,

@@ -3,9 +3,9 @@
 //! A variable is turned into the argument that it stands for, so one list of words says all that a run was asked.
 
 use super::error::Error;
+use crate::cli::choices::{FORMATS, one_of};
 use crate::model::{BatchPolicy, CasePlan, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, ValidationCoverage};
-use crate::report::Format;
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser, ValueParser};
+use clap::builder::{NonEmptyStringValueParser, ValueParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::ffi::OsString;
@@ -30,11 +30,6 @@ fn option(name: &'static str, value: &'static str, parser: impl Into<ValueParser
     let rivals = RIVALS.iter().filter(|set| set.contains(&name)).flat_map(|set| *set).filter(|other| **other != name);
     let option = Arg::new(name).long(name).help(help).value_name(value).value_parser(parser.into());
     option.allow_negative_numbers(true).conflicts_with_all(rivals)
-}
-
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> ValueParser {
-    let chosen = |name: String| choices.iter().find(|choice| choice.0 == name).unwrap_or(&choices[0]).1;
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(chosen).into()
 }
 
 #[rustfmt::skip]
@@ -111,7 +106,7 @@ fn grammar() -> Command {
         ])
         .next_help_heading("Output")
         .args([
-            option("output-format", "FORMAT", value_parser!(Format), "The format of results"),
+            option("output-format", "FORMAT", one_of(FORMATS), "The format of results"),
             option("color", "WHEN", one_of(&[("auto", None), ("always", Some(true)), ("never", Some(false))]), "When to use colour"),
             flag("nocapture", "Pass on what benchmarks print, to standard error; also --no-capture"),
             flag("no-capture", "").hide(true),

@@ -4,9 +4,10 @@ use super::cargo::{self, Bench, Cargo};
 use super::checkout::Revision;
 use super::{Error, FAILURE, REGRESSION, USAGE, output_format, records, streams};
 use crate::analysis::RunResults;
+use crate::cli::choices::FORMATS;
 use crate::report::{Format, Printer};
 use crate::store::StoreError;
-use clap::{Arg, ArgMatches, Command, ValueEnum};
+use clap::{Arg, ArgMatches, Command};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -47,11 +48,13 @@ impl Options {
                 GATE => gate = Some(word.clone()),
                 "--output-format" => {
                     let value = value.or_else(|| words.next().map(String::as_str)).unwrap_or_default();
-                    format = Format::from_str(value, false).map_err(|_| {
-                        Error::Usage(format!(
-                            "--output-format is pretty, json, markdown, bencher or bmf, not `{value}`"
-                        ))
-                    })?;
+                    format = FORMATS.iter().find(|(name, _)| *name == value).map(|(_, format)| *format).ok_or_else(
+                        || {
+                            Error::Usage(format!(
+                                "--output-format is pretty, json, markdown, bencher or bmf, not `{value}`"
+                            ))
+                        },
+                    )?;
                 }
                 "--baseline" | "--baseline-exe" | "--no-baseline" => {
                     return Err(Error::Usage(format!("{name} cannot be used here: the revision is the baseline")));

@@ -10,8 +10,7 @@ mod replay;
 mod report;
 mod streams;
 
-use crate::report::Format;
-use clap::builder::EnumValueParser;
+use super::choices::{FORMATS, one_of};
 use clap::{Arg, ArgAction, Command};
 use error::Error;
 use std::process::ExitCode;
@@ -30,7 +29,7 @@ fn output_format() -> Arg {
         .env("MARE_MARK_OUTPUT_FORMAT")
         .hide_env_values(true)
         .value_name("FORMAT")
-        .value_parser(EnumValueParser::<Format>::new())
+        .value_parser(one_of(FORMATS))
         .default_value("pretty")
         .help("How to print the results")
 }

@@ -9,7 +9,6 @@ const MOST_WORD_BYTES: usize = 80;
 
 pub(crate) struct Figure {
     /// Safe as a file name on any system, and the same from run to run.
-    #[cfg_attr(not(feature = "harness"), expect(dead_code, reason = "only the output folder has files"))]
     pub name: String,
     pub plot: Plot,
     pub svg: String,
@@ -28,7 +27,6 @@ impl Figure {
     }
 
     /// Whether `name` has the form of a figure's.
-    #[cfg(feature = "harness")]
     pub(crate) fn could_be_named(name: &str) -> bool {
         name.rsplit_once('-')
             .is_some_and(|(_, end)| end.len() == HASH_DIGITS && end.bytes().all(|b| b.is_ascii_hexdigit()))
