@@ -108,6 +108,7 @@ fn consumed(mut v: Vec<u64>) -> Vec<u64> {
 }
 
 mod nested {
+    #[allow(clippy::wildcard_imports, reason = "a glob must bring what the attributes need")]
     use super::*;
 
     #[case(against = consumed, map = Vec::from)]

@@ -1,6 +1,7 @@
 //! Sorting a stream of events into runs, cases and scales.
 
-use super::cell::{Cell, Setting};
+use super::cell::Cell;
+use super::rows::Setting;
 use super::tuned::Search;
 use super::{CaseResults, RunResults};
 use crate::model::{

@@ -8,6 +8,8 @@ mod merge;
 #[cfg(test)]
 mod merge_tests;
 mod results;
+mod rows;
+mod side;
 mod spread;
 #[cfg(test)]
 pub(crate) mod synthetic;

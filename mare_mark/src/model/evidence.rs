@@ -32,6 +32,17 @@ impl ValidationStatus {
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Invalid | Self::InfrastructureFailure)
     }
+
+    /// Of several findings, the gravest speaks for all. So one that nothing could judge leaves them unchecked.
+    pub(crate) fn gravity(self) -> u8 {
+        match self {
+            Self::Valid => 0,
+            Self::Skipped => 1,
+            Self::ExpectedDifference => 2,
+            Self::Unsupported => 3,
+            Self::Invalid | Self::InfrastructureFailure => 4,
+        }
+    }
 }
 
 /// The check of one implementation on one dataset, or on several in a row that all ended alike.
@@ -107,6 +118,13 @@ pub struct Validation {
     /// The fingerprint of the results on all the datasets checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result_fingerprint: Option<Fingerprint>,
+}
+
+impl Validation {
+    /// Whether a call returned `Err`, raised flags or trapped.
+    pub(crate) fn is_suspect(&self) -> bool {
+        self.returned_err || self.trap.is_some() || !self.actual_flags.is_empty()
+    }
 }
 
 /// A failure, reduced to a minimal input, with the way to run it again.

@@ -2,12 +2,12 @@
 //!
 //! A kept build is a worker for every later version, so this is a stored format: a message may gain fields that have
 //! defaults, and anything else needs a new [`VERSION`] that the supervisor speaks beside the old ones.
+//! A worker ends on a request that it does not know, so one that takes more must say so in a new field of its [`Hello`].
 
 use super::payload::Fault;
+use super::spec::Fields;
 use crate::model::{Allocations, Build, CasePlan, Fingerprint, Suite, Validation};
-use crate::tune::Field;
 use serde::{Deserialize, Serialize};
-use std::{fmt, rc::Rc};
 
 /// The version of the protocol that this build's workers speak.
 pub(crate) const VERSION: u32 = 1;
@@ -125,28 +125,6 @@ pub(crate) struct Manifest {
     pub cases: Vec<CasePlan>,
     #[serde(skip)]
     pub fields: Fields,
-}
-
-/// The space of each tuned case, by its id. Spaces hold the user's code, so only their own process has them.
-#[derive(Clone, Default)]
-pub(crate) struct Fields(pub Vec<(String, Rc<Field>)>);
-
-impl Fields {
-    pub fn of(&self, case: &str) -> Option<Rc<Field>> {
-        self.0.iter().find(|(id, _)| id == case).map(|(_, field)| Rc::clone(field))
-    }
-}
-
-impl fmt::Debug for Fields {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(id, _)| id)).finish()
-    }
-}
-
-impl PartialEq for Fields {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().map(|(id, field)| (id, &field.ids)).eq(other.0.iter().map(|(id, field)| (id, &field.ids)))
-    }
 }
 
 /// A pool that is ready.

@@ -124,3 +124,25 @@ impl CaseSpec {
         Some(fault.to_owned())
     }
 }
+
+/// The space of each tuned case, by its id. Spaces hold the user's code, so only their own process has them.
+#[derive(Clone, Default)]
+pub(crate) struct Fields(pub Vec<(String, Rc<Field>)>);
+
+impl Fields {
+    pub fn of(&self, case: &str) -> Option<Rc<Field>> {
+        self.0.iter().find(|(id, _)| id == case).map(|(_, field)| Rc::clone(field))
+    }
+}
+
+impl std::fmt::Debug for Fields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|(id, _)| id)).finish()
+    }
+}
+
+impl PartialEq for Fields {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().map(|(id, field)| (id, &field.ids)).eq(other.0.iter().map(|(id, field)| (id, &field.ids)))
+    }
+}

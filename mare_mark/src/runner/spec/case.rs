@@ -1,7 +1,6 @@
 //! The builder's cases.
 
-use super::erased::render_debug;
-use super::{CaseSpec, Implementation, IntoScale, Judge, Member, MemberInfo, Scales, Source, shrink_known};
+use super::{CaseSpec, Implementation, IntoScale, Judge, Member, MemberInfo, Render, Scales, Source, shrink_known};
 use crate::generator::{Context, Generator, canonical_fingerprint};
 use crate::model::SourceLocation;
 use crate::runner::payload::Owned;
@@ -238,4 +237,9 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
         self.settings.into_iter().for_each(|setting| setting(&mut case));
         case
     }
+}
+
+/// Writes the `Debug` text of a type that is known to have one.
+fn render_debug<T: Debug>() -> Render<T> {
+    |value, out| Some(write!(out, "{value:?}"))
 }

@@ -33,6 +33,31 @@ macro_rules! implementation {
     }};
 }
 
+/// Builds an implementation around `$call`, which takes the state of `$fixture` by `$access` in the loop `$calls`.
+macro_rules! stateful {
+    ($name:expr, $access:ident, $calls:ident, $fixture:ident, $call:expr) => {{
+        let declaration = $fixture.declaration.clone();
+        let mut built: Self = implementation!($name, $access, $call, |timed, lent, binding| {
+            let (make, reset) = (maker(&$fixture), resetter(&$fixture));
+            Lifecycle::bind(
+                binding,
+                maker(&$fixture),
+                resetter(&$fixture),
+                move |window| {
+                    if window.is_plain() {
+                        window.$calls(|state, input| timed(black_box(state), black_box(input)))
+                    } else {
+                        window.discarding(&make, &reset, |state, input| drop(black_box(timed(black_box(state), input))))
+                    }
+                },
+                move |held, input, give| lend(give, &lent(held.borrow(), input)),
+            )
+        });
+        built.member.info.fixture = Some(declaration);
+        built
+    }};
+}
+
 fn lend<R: 'static>(give: Give<'_, Owned<R>>, result: &R) {
     give.lend(Some(result));
 }
@@ -94,25 +119,7 @@ impl<I: 'static, R: 'static> Implementation<I, R> {
         fixture: Fixture<I, S>,
         call: impl Fn(&S, &I) -> R + 'static,
     ) -> Self {
-        let declaration = fixture.declaration.clone();
-        let mut built: Self = implementation!(name, Shared, call, |timed, lent, binding| {
-            let (make, reset) = (maker(&fixture), resetter(&fixture));
-            Lifecycle::bind(
-                binding,
-                maker(&fixture),
-                resetter(&fixture),
-                move |window| {
-                    if window.is_plain() {
-                        window.shared(|state, input| timed(black_box(state), black_box(input)))
-                    } else {
-                        window.discarding(&make, &reset, |state, input| drop(black_box(timed(black_box(state), input))))
-                    }
-                },
-                move |held, input, give| lend(give, &lent(held.borrow(), input)),
-            )
-        });
-        built.member.info.fixture = Some(declaration);
-        built
+        stateful!(name, Shared, shared, fixture, call)
     }
 
     /// A function that changes a fixture's state. By default every call has a fresh one.
@@ -122,25 +129,7 @@ impl<I: 'static, R: 'static> Implementation<I, R> {
         fixture: Fixture<I, S>,
         call: impl Fn(&mut S, &I) -> R + 'static,
     ) -> Self {
-        let declaration = fixture.declaration.clone();
-        let mut built: Self = implementation!(name, Exclusive, call, |timed, lent, binding| {
-            let (make, reset) = (maker(&fixture), resetter(&fixture));
-            Lifecycle::bind(
-                binding,
-                maker(&fixture),
-                resetter(&fixture),
-                move |window| {
-                    if window.is_plain() {
-                        window.exclusive(|state, input| timed(black_box(state), black_box(input)))
-                    } else {
-                        window.discarding(&make, &reset, |state, input| drop(black_box(timed(black_box(state), input))))
-                    }
-                },
-                move |held, input, give| lend(give, &lent(held.borrow(), input)),
-            )
-        });
-        built.member.info.fixture = Some(declaration);
-        built
+        stateful!(name, Exclusive, exclusive, fixture, call)
     }
 
     /// Sets the version under which it is recorded.

@@ -5,19 +5,25 @@
 
 mod candidates;
 mod case;
+mod checks;
 mod erased;
 mod implementation;
+mod judge;
+mod member;
 mod plan;
 mod scale;
 mod source;
 
 pub use case::Case;
-pub use erased::{CaseSpec, Judge, Member};
+pub use erased::CaseSpec;
 pub use implementation::Implementation;
+pub use judge::Judge;
+pub use member::Member;
 pub use plan::{BenchSpec, ValidatedBenchPlan};
 pub use scale::{IntoScale, Labeled, Scales, labeled};
 pub use source::{Render, Source};
 
-pub(crate) use erased::MemberInfo;
+pub(crate) use candidates::Fields;
+pub(crate) use member::MemberInfo;
 pub(crate) use scale::Scale;
 pub(crate) use source::{Order, Store, shrink_known};

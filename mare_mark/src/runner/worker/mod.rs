@@ -1,5 +1,6 @@
 //! The worker's side: making pools, checking results and timing batches, one request at a time.
 
+mod hearing;
 mod pool;
 mod table;
 mod text;

@@ -1,0 +1,18 @@
+//! Options that take one of a few words.
+
+use crate::report::Format;
+use clap::builder::{PossibleValuesParser, TypedValueParser, ValueParser};
+
+/// The values of `--output-format`.
+pub(super) const FORMATS: &[(&str, Format)] = &[
+    ("pretty", Format::Pretty),
+    ("json", Format::Json),
+    ("markdown", Format::Markdown),
+    ("bencher", Format::Bencher),
+    ("bmf", Format::Bmf),
+];
+
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> ValueParser {
+    let chosen = |name: String| choices.iter().find(|choice| choice.0 == name).unwrap_or(&choices[0]).1;
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(chosen).into()
+}
