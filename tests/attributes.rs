@@ -10,6 +10,21 @@ fn a_mistake_gives_one_error_that_names_the_fix() {
 }
 
 #[test]
+fn a_mistake_that_compiles_stops_the_plan_and_names_the_fix() {
+    let bench = Bench::new("mistaken", "plan");
+    let ran = Ran::of(&mut bench.command(&["--test"])).exited(2);
+    let problems: Vec<&str> = ran.stderr.lines().filter(|line| line.contains("mistaken.rs:")).collect();
+    let expected = [
+        "case `unscaled`: its generator reads the scale, and it has none; add `scales = […]`",
+        "in case `nested::undeclared`: `buffer` is not a fixture; put `#[mare_mark::fixture(",
+    ];
+    assert!(
+        problems.len() == 2 && problems.iter().zip(expected).all(|(line, text)| line.contains(text)),
+        "{problems:?}"
+    );
+}
+
+#[test]
 fn the_tour_gives_a_table_a_record_and_a_report() {
     let bench = Bench::new("tour", "table");
     let table = Ran::of(&mut bench.measuring(&["--skip", "65536"])).exited(0).stdout;

@@ -6,7 +6,7 @@
 use crate::closure;
 use crate::options::Options;
 use crate::signature::{Signature, Taking};
-use crate::tokens::{hidden, library, local, name_of, submit};
+use crate::tokens::{hidden, library, local, name_of, submit, unique};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, Expr, FnArg, ItemFn, Path, PathArguments, Result, ReturnType};
@@ -46,8 +46,9 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let timing = format_ident!("{}", timing.unwrap_or("Excluded"));
     let marker = options.expression("reset")?.map(|reset| marker(reset, function, &signature)).transpose()?;
     let (library, name, resets) = (library(), name_of(&signature.name), marker.is_some());
+    let (hidden, neighbour) = (hidden(), unique("Fixture"));
     let submission = submit(&quote!(#library::FixtureEntry {
-        module: ::core::module_path!(),
+        neighbour: ::core::any::type_name::<#neighbour>,
         function: #name,
         identity: || (::std::string::String::from(#id), ::std::string::ToString::to_string(&#version)),
         frequency: ::core::option::Option::#frequency,
@@ -56,7 +57,7 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         resets: #resets,
         is_async: #is_async,
     }));
-    Ok(quote!(#marker #submission))
+    Ok(quote!(#hidden enum #neighbour {} #marker #submission))
 }
 
 /// The type that carries `reset`, as a method with the fixture's own generics.

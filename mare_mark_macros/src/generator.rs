@@ -4,9 +4,9 @@ use crate::closure;
 use crate::options::Options;
 use crate::signature::{Signature, Taking, is_opaque};
 use crate::tokens::{hidden, library, library_at, local, unique};
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Error, ItemFn, Result};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Error, FnArg, ItemFn, Pat, Result};
 
 const EXAMPLE: &str = "#[generator(id = \"uniform\", version = 1)]";
 
@@ -32,7 +32,7 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
             return Err(Error::new(last.span, "a generator takes only `cx: &mut Context`; its scale is `cx.scale()`"));
         }
     };
-    let is_async = signature.is_async;
+    let (is_async, reads_scale) = (signature.is_async, reads_scale(function));
     if is_async {
         call = quote!(#library::block_on(#call));
     }
@@ -71,14 +71,32 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
                 let #probe = #library::Probe::<#input>::from(::core::marker::PhantomData);
                 let (#generator, _) = (#made, &#probe);
                 let render = |#value: &#input, #out: &mut dyn ::core::fmt::Write| #library::Probe::of(#value).render(#value, #out);
-                #library::Described { source: #library::Source::generated(#shrinking, render), is_async: #is_async }
+                #library::Described { source: #library::Source::generated(#shrinking, render), is_async: #is_async, reads_scale: #reads_scale }
             }
         }
     })
 }
 
+/// Whether the body has `cx.scale`, in a macro's arguments or anywhere else.
+fn reads_scale(function: &ItemFn) -> bool {
+    fn within(tokens: TokenStream, context: &Ident) -> bool {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        (0..tokens.len()).any(|at| match &tokens[at..] {
+            [TokenTree::Group(group), ..] => within(group.stream(), context),
+            [TokenTree::Ident(name), TokenTree::Punct(dot), TokenTree::Ident(method), ..] => {
+                name == context && dot.as_char() == '.' && method == "scale"
+            }
+            _ => false,
+        })
+    }
+    let Some(FnArg::Typed(parameter)) = function.sig.inputs.first() else { return false };
+    matches!(&*parameter.pat, Pat::Ident(context) if within(function.block.to_token_stream(), &context.ident))
+}
+
 /// What stands for a generator after an error, so that the cases that use it raise no more.
 pub fn stub(function: &ItemFn) -> TokenStream {
     let (library, hidden, visibility, name) = (library(), hidden(), &function.vis, &function.sig.ident);
-    quote!(#hidden #visibility type #name = #library::Misdeclared;)
+    // If only the options are wrong, its types are known.
+    expand(quote!(id = "", version = 0), function)
+        .unwrap_or_else(|_| quote!(#hidden #visibility type #name = #library::Misdeclared;))
 }

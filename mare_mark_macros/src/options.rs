@@ -28,11 +28,22 @@ fn distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
+/// The option that does the job of one of Divan's.
+fn counterpart(typed: &str) -> Option<&'static str> {
+    Some(match typed {
+        "args" => "scales",
+        "bytes_count" => "bytes",
+        "items_count" | "chars_count" => "elements",
+        "min_time" | "max_time" | "sample_count" | "sample_size" => "budget",
+        _ => return None,
+    })
+}
+
 fn unknown(name: &Ident, attribute: &str, known: &[&str]) -> Error {
     let typed = name.to_string();
     let nearest =
         known.iter().min_by_key(|option| distance(&typed, option)).filter(|option| distance(&typed, option) <= 2);
-    let advice = nearest.map_or_else(
+    let advice = counterpart(&typed).filter(|option| known.contains(option)).or(nearest.copied()).map_or_else(
         || format!("its options are `{}`", known.join("`, `")),
         |option| format!("did you mean `{option}`?"),
     );
@@ -90,6 +101,16 @@ impl Options {
             None => Ok(None),
             Some((_, Value::Expression(value))) => Ok(Some(value)),
             Some((name, _)) => Err(Error::new(name.span(), format!("`{name}` needs a value: `{name} = …`"))),
+        }
+    }
+
+    /// An option that takes any `IntoIterator`, which no literal is.
+    pub fn list(&self, name: &str) -> Result<Option<&Expr>> {
+        match self.expression(name)? {
+            Some(Expr::Lit(ExprLit { lit: one @ (Lit::Int(_) | Lit::Float(_) | Lit::Str(_)), .. })) => {
+                Err(Error::new(one.span(), format!("`{name}` takes a list: `{name} = [{}]`", quote::quote!(#one))))
+            }
+            other => Ok(other),
         }
     }
 

@@ -25,6 +25,11 @@ pub fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
+/// The same, so that an error about it sits at `span`.
+pub fn local_at(name: &str, span: Span) -> Ident {
+    Ident::new(name, Span::mixed_site().located_at(span))
+}
+
 /// A name for an item beside the user's that no other expansion has, even one that a glob import brings in.
 pub fn unique(what: &str) -> Ident {
     static COUNT: AtomicUsize = AtomicUsize::new(0);

@@ -124,7 +124,8 @@ mod nested {
     }
 }
 
-#[case(against = std, ignore)]
+#[case(against = std)]
+#[ignore = "as a test is"]
 fn ignored(v: &mut Vec<u64>) {
     *v = std::mem::take(v).into_iter().collect::<std::collections::BinaryHeap<_>>().into_sorted_vec();
 }

@@ -29,4 +29,7 @@ fn state() {}
 #[mare_mark::oracle(of = first)]
 fn silent(_: &[u64]) {}
 
+#[mare_mark::case(threads = 4)]
+fn contended() {}
+
 fn main() {}

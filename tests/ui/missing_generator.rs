@@ -1,8 +1,8 @@
-fn words(cx: &mut mare_mark::Context) -> Vec<u64> {
-    vec![0; cx.scale()]
+fn words(cx: &mut mare_mark::Context<String>) -> Vec<u64> {
+    vec![0; cx.scale().len()]
 }
 
-#[mare_mark::case(id = "sum", input = words, scales = [4])]
+#[mare_mark::case(id = "sum", input = words, scales = ["four"])]
 fn first(v: &[u64]) -> u64 {
     v.iter().sum()
 }

@@ -13,4 +13,9 @@ fn second(v: &[u64]) -> u64 {
     v.iter().rev().sum()
 }
 
+#[mare_mark::case(args = [4])]
+fn as_in_divan(n: u64) -> u64 {
+    n
+}
+
 fn main() {}

@@ -40,8 +40,8 @@ pub enum Kind {
 
 /// One function with `#[fixture]`.
 pub struct FixtureEntry {
-    /// The function's module.
-    pub module: &'static str,
+    /// The name of a type that is declared beside the function, and so has its scope.
+    pub neighbour: fn() -> &'static str,
     /// The function's name.
     pub function: &'static str,
     /// Its id and version.
@@ -61,18 +61,19 @@ pub struct FixtureEntry {
 inventory::collect!(Registration);
 inventory::collect!(FixtureEntry);
 
+/// The scope and the name of an item, from its type's name.
+fn split_path(type_name: &str) -> (&str, &str) {
+    let path = type_name.split('<').next().unwrap_or(type_name);
+    path.rsplit_once("::").unwrap_or(("", path))
+}
+
 /// Gives a member the declaration of the fixture whose function item has the type called `type_name`.
 ///
 /// It goes by name, as each instantiation of a generic function has a `TypeId` of its own.
 pub(super) fn declaration(member: &mut MemberInfo, type_name: &str) {
-    let path = type_name.split('<').next().unwrap_or(type_name);
-    let (scope, function) = path.rsplit_once("::").unwrap_or(("", path));
-    // A function inside another has that one's name after its module's.
-    let within =
-        |module: &str| scope.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
-    let candidates = inventory::iter::<FixtureEntry>()
-        .filter(|entry| entry.function == function && within(&entry.module.replace("r#", "")));
-    let Some(entry) = candidates.max_by_key(|entry| entry.module.len()) else {
+    let (scope, function) = split_path(type_name);
+    let is_it = |entry: &&FixtureEntry| entry.function == function && split_path((entry.neighbour)()).0 == scope;
+    let Some(entry) = inventory::iter::<FixtureEntry>().find(is_it) else {
         let advice = "put `#[mare_mark::fixture(id = \"…\", version = 1)]` on it";
         return member.faults.push(format!("`{function}` is not a fixture; {advice}"));
     };
@@ -114,7 +115,10 @@ impl Assembly {
         if threads.as_ref().is_some_and(Vec::is_empty) {
             case.faults.push("its list of `threads` is empty".to_owned());
         }
-        let with_generator = |Described { source, is_async }| {
+        if case.scales.is_none() && generators.iter().any(|generator| generator.reads_scale) {
+            case.faults.push("its generator reads the scale, and it has none; add `scales = […]`".to_owned());
+        }
+        let with_generator = |Described { source, is_async, .. }| {
             let suffix = source.generator.as_ref().filter(|_| listed).map(|generator| format!("@{}", generator.id));
             CaseSpec { id: format!("{}{}", case.id, suffix.unwrap_or_default()), source, is_async, ..case.clone() }
         };

@@ -5,7 +5,7 @@
 
 use crate::generator::Context;
 use crate::runner::payload::{Families, Nothing};
-use crate::runner::spec::Source;
+use crate::runner::spec::{Scales, Source};
 use std::any::Any;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -29,6 +29,8 @@ pub struct Described {
     pub source: Source,
     /// Whether it needs a runtime.
     pub is_async: bool,
+    /// Whether it plainly asks for its scale.
+    pub reads_scale: bool,
 }
 
 /// Implemented for the tag that `#[generator]` makes.
@@ -113,6 +115,38 @@ pub enum Inferred {}
 
 /// A case whose generator has an error. It takes each function's word for the input, and the usual type for the scale.
 pub enum Guessed {}
+
+impl<S, I> Given<S, I> {
+    /// What the case's scales are added to.
+    pub fn listing(scales: &mut Scales<S>) -> &mut Scales<S> {
+        scales
+    }
+}
+
+impl Inferred {
+    /// What the case's scales are added to.
+    pub fn listing<S>(scales: &mut Scales<S>) -> &mut Scales<S> {
+        scales
+    }
+}
+
+impl Guessed {
+    /// What the case's scales are added to.
+    pub fn listing<S>(_: &mut Scales<S>) -> AnyScales {
+        AnyScales
+    }
+}
+
+/// Takes scales of any type, for a case that does not compile and whose scales' type is only a guess.
+pub struct AnyScales;
+
+impl AnyScales {
+    /// Is never called.
+    pub fn push<T>(self, _: T) {}
+
+    /// Is never called.
+    pub fn extend<T>(self, _: T) {}
+}
 
 /// A parameter of the type `&A`.
 pub struct ByRef<A: ?Sized>(pub PhantomData<A>);

@@ -4,10 +4,12 @@ use super::member::{self, Adapter};
 use super::model::{Function, Subject};
 use super::{key_of, register};
 use crate::closure::{self, Passing};
-use crate::options::{path, ungrouped};
+use crate::options::path;
 use crate::signature::{Taking, is_opaque};
-use crate::tokens::{family, hidden, library, library_at, local, located, location, name_of, unique, with_static};
-use proc_macro2::{Ident, TokenStream};
+use crate::tokens::{
+    family, hidden, library, library_at, local, local_at, located, location, name_of, unique, with_static,
+};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Path, Result, ReturnType};
@@ -159,16 +161,18 @@ fn judge(function: &Function<'_>, results: &Results) -> Result<TokenStream> {
 /// An expression of the case's `Scales`. A list written out may mix kinds of item: `[1, labeled("max", u64::MAX)]`.
 fn scales(function: &Function<'_>) -> Result<TokenStream> {
     let (library, scales, scale, value) = (library(), local("scales"), local("scale"), local("value"));
-    let add = |method: &str, items: &Expr| {
-        let (method, here) = (Ident::new(method, located(items.span())), located(items.span()));
-        quote_spanned!(here=> #scales.#method(#items);)
+    // Every item of a list is placed on the whole of it, so that the same error from each is shown once.
+    let add = |method: &str, items: &Expr, span: Span| {
+        let (method, item) = (Ident::new(method, located(span)), local_at("item", span));
+        let listing = quote!(<<__MareMarkCase as #library::CaseKey>::Input>::listing(&mut #scales));
+        quote_spanned!(located(span)=> match (#items,) { (#item,) => #listing.#method(#item) })
     };
-    let added: Vec<TokenStream> = match function.options.expression("scales")? {
+    let added: Vec<TokenStream> = match function.options.list("scales")? {
         Some(Expr::Array(list)) if list.elems.is_empty() => {
             return Err(Error::new_spanned(list, "`scales` is empty; list at least one"));
         }
-        Some(Expr::Array(list)) => list.elems.iter().map(|item| add("push", &ungrouped(item.clone()))).collect(),
-        items => items.map(|items| add("extend", items)).into_iter().collect(),
+        Some(Expr::Array(list)) => list.elems.iter().map(|item| add("push", item, list.span())).collect(),
+        items => items.map(|items| add("extend", items, items.span())).into_iter().collect(),
     };
     let probe = quote!(#library::Probe::of(#value));
     Ok(quote!({
@@ -176,7 +180,7 @@ fn scales(function: &Function<'_>) -> Result<TokenStream> {
             #probe.display(#value).or_else(|| #probe.path(#value)).or_else(|| #probe.debug(#value))
         });
         let _ = &mut #scales;
-        #(#added)*
+        #(#added;)*
         #scales
     }))
 }
@@ -236,7 +240,7 @@ fn build(function: &Function<'_>, generators: &Generators, results: &Results) ->
         quote!(::core::clone::Clone::clone(&#sources[0].source))
     };
     let threads =
-        function.options.expression("threads")?.map_or(quote!(None), |counts| quote!(Some(#library::counts(#counts))));
+        function.options.list("threads")?.map_or(quote!(None), |counts| quote!(Some(#library::counts(#counts))));
     let (aliases, types, location) =
         (&function.instances[0].aliases, member::types(function), location(&function.signature.name));
     let (scales, judge, settings) =

@@ -8,8 +8,8 @@ use super::model::{Function, Part, Subject};
 use crate::closure::{self, Passing};
 use crate::fixture;
 use crate::signature::{Parameter, Taking, is_opaque};
-use crate::tokens::{library, library_at, local, located, location, name_of, with_static};
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::tokens::{library, library_at, local, local_at, located, location, name_of, with_static};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Error, Expr, Result};
 
@@ -35,10 +35,6 @@ pub fn types(function: &Function<'_>) -> TokenStream {
         (None, None) => quote!(#library::NoInput),
     };
     quote!(#library::types::<__MareMarkCase, _>(#hint))
-}
-
-fn local_at(name: &str, span: Span) -> Ident {
-    Ident::new(name, Span::mixed_site().located_at(span))
 }
 
 pub struct Adapter<'a> {
@@ -254,7 +250,8 @@ impl Adapter<'_> {
         let (library, member, scale) = (library(), local("member"), local("scale"));
         let mut settings = Vec::new();
         settings.extend(options.expression("version")?.map(|version| quote!(version(#version))));
-        settings.extend((options.flag("ignore")? == Some(true)).then(|| quote!(ignore())));
+        let is_marked = function.item.attrs.iter().any(|attribute| attribute.path().is_ident("ignore"));
+        settings.extend(options.flag("ignore")?.unwrap_or(is_marked).then(|| quote!(ignore())));
         settings.extend(options.flag("latency")?.map(|latency| quote!(latency(#latency))));
         settings.extend(options.expression("runtime")?.map(|runtime| quote!(runtime(|| #runtime))));
         settings.extend(function.signature.is_async.then(|| quote!(asynchronous())));

@@ -30,7 +30,7 @@ pub fn labeled<T>(label: impl Into<String>, value: T) -> Labeled<T> {
 #[diagnostic::on_unimplemented(
     message = "this case's scales have the type `{S}`, and `{Self}` is not one",
     label = "not a `{S}`",
-    note = "with a generator the scale's type is the `S` of its `Context<S>`; without one, that of the parameter"
+    note = "with `input = generator`, a scale is the `S` of its `Context<S>`; with none, it is the parameter itself"
 )]
 pub trait IntoScale<S, How> {
     #[doc(hidden)]
@@ -41,24 +41,39 @@ pub enum Itself {}
 pub enum Cloned {}
 pub enum Converted {}
 
+/// `Self` is `S`. Unlike `Owned = S`, this fails as a trait bound does, and so with the message of [`IntoScale`].
+pub trait Is<S> {
+    fn itself(self) -> S;
+}
+
+impl<S> Is<S> for S {
+    fn itself(self) -> S {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
 impl<S> IntoScale<S, Itself> for S {
     fn into_scale(self) -> (Option<String>, S) {
         (None, self)
     }
 }
 
-impl<B: ToOwned<Owned = S> + ?Sized, S> IntoScale<S, Cloned> for &B {
+#[diagnostic::do_not_recommend]
+impl<B: ToOwned<Owned: Is<S>> + ?Sized, S> IntoScale<S, Cloned> for &B {
     fn into_scale(self) -> (Option<String>, S) {
-        (None, self.to_owned())
+        (None, self.to_owned().itself())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: IntoScale<S, How>, S, How> IntoScale<S, Labeled<How>> for Labeled<T> {
     fn into_scale(self) -> (Option<String>, S) {
         (Some(self.label), self.value.into_scale().1)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Clone + IntoScale<S, How>, S, How> IntoScale<S, Labeled<How>> for &Labeled<T> {
     fn into_scale(self) -> (Option<String>, S) {
         (Some(self.label.clone()), self.value.clone().into_scale().1)
@@ -67,6 +82,7 @@ impl<T: Clone + IntoScale<S, How>, S, How> IntoScale<S, Labeled<How>> for &Label
 
 macro_rules! converts {
     ($([$($generics:tt)*] $item:ty => $scale:ty, $convert:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> IntoScale<$scale, Converted> for $item {
             fn into_scale(self) -> (Option<String>, $scale) {
                 (None, $convert(self))
