@@ -53,6 +53,18 @@ fn the_majority_decides_even_against_the_first_and_a_tie_marks_all() {
 }
 
 #[test]
+fn a_tie_calls_nobody_wrong_and_says_how_to_settle_it() {
+    use mare_mark::report::{self, Format};
+    for (offsets, is_tie) in [(offsets(&[0, 1]), true), (offsets(&[0, 0, 1]), false)] {
+        let runs = [run(offsets).results];
+        for text in [report::text(&runs, Format::Pretty, false), report::html(&runs)] {
+            assert_eq!([text.contains("disagrees with another"), text.contains("#[oracle]")], [is_tie; 2], "{text}");
+            assert_eq!([text.contains("gave a wrong result"), text.contains("udged by")], [!is_tie; 2], "{text}");
+        }
+    }
+}
+
+#[test]
 fn an_oracle_or_a_check_outranks_the_majority() {
     assert_eq!(standing(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))), "WWP");
     assert_eq!(standing(&run(offsets(&[1, 1, 0]).check(|n, result| n == result))), "WWP");

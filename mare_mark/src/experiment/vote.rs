@@ -1,5 +1,8 @@
 //! Who is wrong, when implementations disagree and no oracle says.
 
+/// How the reason for a failure ends when no class has the most members. Reports know a tie by it.
+pub(crate) const TIE: &str = "no oracle or majority says which is right";
+
 /// The class of equal results with more members than any other. `sizes` holds each class's number of members.
 pub(crate) fn majority(sizes: &[usize]) -> Option<usize> {
     let most = sizes.iter().max()?;

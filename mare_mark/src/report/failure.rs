@@ -2,7 +2,7 @@
 
 use super::layout::{self, Tone};
 use super::{plain, shell_words, units};
-use crate::experiment::first_difference;
+use crate::experiment::{first_difference, vote};
 use crate::model::{OutcomeKind, Role, Validation, ValidationFailure, ValidationStatus};
 
 /// How much is shown of what the record holds in full.
@@ -18,9 +18,19 @@ pub(crate) fn failure_name(failure: &ValidationFailure) -> String {
     })
 }
 
+/// Whether implementations disagree with nothing to say which is wrong, so that this one may well be right.
+pub(super) fn is_tie(validation: &Validation) -> bool {
+    validation.status == ValidationStatus::Invalid
+        && validation.reason.as_ref().is_some_and(|it| it.ends_with(vote::TIE))
+}
+
+/// How to settle a tie.
+pub(super) const TIE_ADVICE: &str = "add an `#[oracle]` to say which is right, or `compare` if both are";
+
 /// Who did what: `the fixture timed out`.
 pub(super) fn headline(validation: &Validation) -> String {
     let what = match (validation.status, validation.actual_kind) {
+        _ if is_tie(validation) => "disagrees with another",
         (ValidationStatus::Invalid, _) => "gave a wrong result",
         (_, Some(OutcomeKind::Timeout)) => "timed out",
         (_, Some(OutcomeKind::ParseFailure)) => "gave output that could not be decoded",
@@ -75,7 +85,13 @@ pub(crate) fn failure(failure: &ValidationFailure, color: bool) -> String {
     };
     let lines = |text: &Option<String>, head| text.as_ref().map(|text| excerpt(text, head)).unwrap_or_default();
     field("cause", lines(&validation.reason, MOST_LINES / 2), Tone::Normal);
-    field("judged by", validation.oracle.iter().cloned().collect(), Tone::Normal);
+    let [(theirs, good), (ours, bad)] = if is_tie(validation) {
+        field("to settle it", vec![TIE_ADVICE.to_owned()], Tone::Normal);
+        [("the other", Tone::Normal), ("this one", Tone::Normal)]
+    } else {
+        field("judged by", validation.oracle.iter().cloned().collect(), Tone::Normal);
+        [("expected", Tone::Good), ("actual", Tone::Bad)]
+    };
     field("minimal input", failure.minimal_input.iter().map(|input| cut(input)).collect(), Tone::Strong);
     let step = validation.step_id.filter(|step| *step > 0).map(|step| format!("{} on one state", u64::from(step) + 1));
     field("call", step.into_iter().collect(), Tone::Normal);
@@ -87,13 +103,13 @@ pub(crate) fn failure(failure: &ValidationFailure, color: bool) -> String {
             let shared = difference.expected.chars().zip(difference.actual.chars()).take_while(|(a, b)| a == b);
             let indent = layout::width(&shared.map(|(character, _)| character).collect::<String>());
             let pointer = format!("{}^ first difference, at character {}", " ".repeat(indent), difference.offset + 1);
-            field("expected", vec![difference.expected], Tone::Good);
-            field("actual", vec![difference.actual], Tone::Bad);
+            field(theirs, vec![difference.expected], good);
+            field(ours, vec![difference.actual], bad);
             field("", vec![pointer], Tone::Quiet);
         }
         None => {
-            field("expected", expected.iter().map(|text| cut(text)).collect(), Tone::Good);
-            field("actual", actual.iter().map(|text| cut(text)).collect(), Tone::Bad);
+            field(theirs, expected.iter().map(|text| cut(text)).collect(), good);
+            field(ours, actual.iter().map(|text| cut(text)).collect(), bad);
         }
     }
     field("trap", lines(&validation.trap, 1), Tone::Normal);

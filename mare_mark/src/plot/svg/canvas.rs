@@ -48,7 +48,12 @@ pub(super) fn colour(tone: Tone) -> RGBColor {
 }
 
 pub(super) fn text_width(text: &str) -> f64 {
-    text.width() as f64 * COLUMN
+    let extra = |character| match character {
+        'm' | 'w' | 'M' | 'W' | '…' | '%' | '@' => 0.6,
+        'A'..='Z' => 0.25,
+        _ => 0.0,
+    };
+    (text.width() as f64 + text.chars().map(extra).sum::<f64>()) * COLUMN
 }
 
 fn units((x, y): Xy) -> (i32, i32) {

@@ -77,7 +77,9 @@ impl<'p> Frame<'p> {
         };
 
         let mut y_ticks = y.ticks(5);
-        y_ticks.iter_mut().for_each(|(_, text)| *text = label::fitted(text, NAME_COLUMNS));
+        // Cells have no labels on their right, which leaves more for names.
+        let columns = NAME_COLUMNS + if has(Mark::Cells) { 4 } else { 0 };
+        y_ticks.iter_mut().for_each(|(_, text)| *text = label::fitted(text, columns));
         let beside = plot.series.iter().filter(|series| rows.is_some() && series.mark != Mark::Cells);
         let beside = beside.flat_map(|series| &series.points).filter_map(Self::label_of);
         Self {

@@ -64,19 +64,21 @@ fn counterexample(out: &mut String, failure: &ValidationFailure) {
             let value = value.as_ref()?;
             Some(if flags.is_empty() { value.clone() } else { format!("{value} with flags {}", flags.join(", ")) })
         });
+    let is_tie = failure::is_tie(found);
+    let (other, own) = if is_tie { ("The other", "This one") } else { ("Expected", "Actual") };
     let difference =
         expected.as_ref().zip(actual.as_ref()).and_then(|(expected, actual)| first_difference(expected, actual));
     match difference.map(|difference| (marked(&difference.expected, &difference.actual), difference)) {
         Some(([ours, theirs], whole))
             if expected.as_ref() == Some(&whole.expected) && actual.as_ref() == Some(&whole.actual) =>
         {
-            block("Expected", Some(ours));
-            block("Actual", Some(theirs));
+            block(other, Some(ours));
+            block(own, Some(theirs));
         }
         excerpts => {
             block("First difference", excerpts.map(|(marked, _)| marked.join("\n")));
-            block("Expected", lines(&expected));
-            block("Actual", lines(&actual));
+            block(other, lines(&expected));
+            block(own, lines(&actual));
         }
     }
     block("Trap", lines(&found.trap));
@@ -86,7 +88,8 @@ fn counterexample(out: &mut String, failure: &ValidationFailure) {
     let code = |text: &str| format!("<code>{}</code>", Text(text));
     let words = |program: &String| command(&[std::slice::from_ref(program), &failure.replay_arguments].concat());
     let terms = [
-        ("Judged by", found.oracle.as_deref().map(code)),
+        ("Judged by", found.oracle.as_deref().filter(|_| !is_tie).map(code)),
+        ("To settle it", is_tie.then(|| Prose(failure::TIE_ADVICE).to_string())),
         ("Call", found.step_id.filter(|step| *step > 0).map(|step| format!("{} on one state", u64::from(step) + 1))),
         ("Exit code", found.exit_code.filter(|code| *code != 0).map(|code| code.to_string())),
         ("Shrink path", shrink_path(&failure.shrink_path)),

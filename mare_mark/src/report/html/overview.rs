@@ -196,6 +196,7 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
         let code = |text: &str| format!("<code>{}</code>", Text(&brief(text, 48)));
         let found = &failure.validation;
         let what = match found.expected.as_ref().zip(found.actual.as_ref()) {
+            Some((other, own)) if failure::is_tie(found) => format!("got {}, and the other {}", code(own), code(other)),
             Some((expected, actual)) => format!("expected {}, got {}", code(expected), code(actual)),
             None => Prose(&brief(found.reason.as_deref().unwrap_or_default(), 140)).to_string(),
         };
@@ -267,10 +268,13 @@ fn winner_item(merged: &Merged<'_>, (place, case): (usize, &MergedCase<'_>)) -> 
 /// Consecutive scales with the same outcome.
 fn winner_span(span: &[Contest<'_>]) -> String {
     let (first, last) = (span[0], span[span.len() - 1]);
+    // Nothing lies between two words.
+    let is_number = |contest: &Contest<'_>| contest.scale.is_some_and(|scale| scale.parse::<f64>().is_ok());
     let scales = match (first.scale.map(Text), last.scale.map(Text), span.len()) {
         (Some(only), _, 1) => format!("at {only}"),
         (Some(from), Some(to), 2) => format!("at {from} and {to}"),
-        (Some(from), Some(to), _) => format!("from {from} to {to}"),
+        (Some(from), Some(to), _) if span.iter().all(is_number) => format!("from {from} to {to}"),
+        (Some(one), _, count) => format!("at {one} and {} others", count - 1),
         _ => String::new(),
     };
     let Some(winner) = first.winner.map(Text) else {

@@ -67,6 +67,20 @@ fn an_unchecked_win_is_not_dressed_as_one() {
 }
 
 #[test]
+fn a_win_spans_a_range_only_of_numbers() {
+    for (scales, words) in
+        [(["1", "2", "4"], "from 1 to 4"), (["x.json", "y.json", "z.json"], "at x.json and 2 others")]
+    {
+        let mut script = Script::new("x");
+        script.case("c", &["a", "b"], &scales);
+        for scale in scales {
+            script.passes("a", scale, 90.0).passes("b", scale, 30.0);
+        }
+        assert!(section(&script, "overview").contains(words));
+    }
+}
+
+#[test]
 fn a_counterexample_has_its_path_and_its_replay() {
     let mut script = Script::new("x");
     script.case("c", &["a"], &["8"]).check("a", "8", ValidationStatus::Invalid, "");

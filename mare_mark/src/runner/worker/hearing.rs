@@ -109,7 +109,7 @@ impl<'h> Hearing<'h> {
         let name = self.name(right);
         let reason = match self.majority {
             Some(_) => format!("its result differs from that of the majority, such as `{name}`"),
-            None => format!("its result differs from that of `{name}`, and no oracle or majority says which is right"),
+            None => format!("its result differs from that of `{name}`, and {}", vote::TIE),
         };
         Some(mismatch(self.seen, right, sighting, "majority", reason))
     }
