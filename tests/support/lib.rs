@@ -19,6 +19,7 @@ macro_rules! doctested {
 doctested! {
     readme: "README.md",
     correctness: "docs/correctness.md",
+    divan: "docs/divan.md",
     record: "docs/record.md",
     timing: "docs/timing.md",
     writing: "docs/writing.md",
