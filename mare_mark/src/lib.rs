@@ -1,4 +1,75 @@
-//! A benchmark harness whose answers can be believed.
+//! A benchmark harness for `cargo bench` whose answers can be believed. It checks that code is right before it times
+//! it, measures each build side by side with the one before, and says `inconclusive` when it cannot tell.
+//!
+//! ```toml
+//! [dev-dependencies]
+//! mare_mark = "0.1"
+//!
+//! [[bench]]
+//! name = "sorting"
+//! harness = false
+//! ```
+//!
+//! ```no_run
+//! // benches/sorting.rs
+//! use mare_mark::{Context, case, generator};
+//!
+//! mare_mark::main!();
+//!
+//! #[generator(id = "uniform", version = 1)]
+//! fn uniform(cx: &mut Context) -> Vec<u64> {
+//!     (0..cx.scale()).map(|_| cx.rng().next_u64()).collect()
+//! }
+//!
+//! // Each call gets a fresh copy of the input, made off the clock.
+//! #[case(id = "sort", input = uniform, scales = [16, 1_024], elements = |v| v.len())]
+//! fn stable(v: &mut [u64]) {
+//!     v.sort();
+//! }
+//!
+//! // It gets the same inputs, must give the same results, and is ranked against `stable`.
+//! #[case(against = stable)]
+//! fn unstable(v: &mut [u64]) {
+//!     v.sort_unstable();
+//! }
+//! ```
+//!
+//! ```sh
+//! cargo bench --bench sorting                            # a table, and target/mare_mark/report.html
+//! cargo test --benches                                   # runs and checks each benchmark once
+//! cargo bench --bench sorting -- --save-baseline main    # keeps this build under a name
+//! cargo bench --bench sorting -- --baseline main --fail-on-regression
+//! cargo bench --bench sorting -- --help
+//! ```
+//!
+//! After an edit, each benchmark is also `faster`, `slower`, `equivalent` or `inconclusive` against the previous build.
+//! One that is wrong, crashes or hangs gets no time, but a minimal input and a command that replays it.
+//!
+//! # Where to look
+//!
+//! A *case* is one question: an input, its *scales*, and one or more implementations. A *benchmark* is one
+//! implementation at one scale.
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Time a function, or compare several | [`#[case]`](macro@case), [`main!`] |
+//! | Make inputs from a scale and a seed | [`#[generator]`](macro@generator), [`Context`] |
+//! | Give an implementation state of its own | [`#[fixture]`](macro@fixture) |
+//! | Say what the right result is | [`#[oracle]`](macro@oracle), [`experiment`] |
+//! | Count allocations | [`CountingAllocator`] |
+//! | Make cases at run time, or time another program | [`BenchSpec`], [`Case`], [`ExternalCommand`] |
+//! | Choose among candidates | [`tune`], [`policy`] |
+//! | Read a run's record, and analyse or draw it | [`event`], [`analysis`], [`stats`], [`report`], [`plot`] |
+//!
+//! `cargo install mare_mark` gives the `mare-mark` command, which compares with a git revision, merges records and
+//! replays failures. The `mare_mark_criterion` crate runs benches written for Criterion, unchanged.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `harness` (default) | Everything that runs benchmarks. Without it, the crate only reads and analyses records. |
+//! | `gemm` | `tune_gemm`, which tunes matrix multiplication |
 
 // The modules that read records also hold what only the harness asks of them. The default build checks all of it.
 #![cfg_attr(not(feature = "harness"), allow(dead_code, unused_imports))]
@@ -113,7 +184,7 @@ pub use process::ExternalCommand;
 /// | --- | --- |
 /// | `against = stable` | Joins that function's case. From another module, give its whole path. |
 /// | `name`, `version` | The implementation's identity. Default: the function's name. |
-/// | `ignore` | Runs only under `--ignored` or `--include-ignored`. |
+/// | `ignore`, or `#[ignore]` | Runs only under `--ignored` or `--include-ignored`. |
 /// | `when = \|scale\| …` | Where it is false, the benchmark is `unsupported`. |
 /// | `fixture = index` | The function takes that [`fixture`](macro@fixture)'s state and then, if it likes, `&` the input. |
 /// | `types = [A, B]`, `consts = [1, 2]` | One implementation for each instantiation. |

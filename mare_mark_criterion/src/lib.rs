@@ -17,6 +17,13 @@
 //! criterion_main!(benches);
 //! ```
 //!
+//! `cargo bench` then measures each benchmark side by side with the previous build, and writes
+//! `target/mare_mark/report.html`. `cargo bench --bench NAME -- --help` lists the options. Results are `unchecked`,
+//! since a closure shows neither its input nor its output; [`mare_mark`]'s attributes check them.
+//!
+//! The features `async_tokio`, `async_futures`, `async_smol` and `async_std` add those executors. Criterion's other
+//! features are accepted, and change nothing.
+//!
 //! A benchmark's closure borrows from the function that declares it, so `main` runs many times: once to list the
 //! benchmarks without calling their closures, and once in each worker process, which calls one closure, once, and takes
 //! batches of calls from within [`Bencher::iter`]. The process that Cargo started only directs the others.

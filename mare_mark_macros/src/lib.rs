@@ -1,7 +1,8 @@
-//! The attributes of `mare_mark`, which documents them and which users depend on instead.
+//! The attributes of [`mare_mark`](https://docs.rs/mare_mark), a benchmark harness. Depend on that crate instead: it
+//! re-exports and documents them, and what they expand to works only with its matching version.
 //!
-//! Each attribute reads its options (`options`) and its function's signature (`signature`), checks them, and writes a
-//! thin adapter beside the function, which it leaves as it is. The logic lives in the library.
+//! Each attribute checks its options against its function's signature, and writes a thin adapter beside the function,
+//! which it leaves as it is. The logic lives in the library.
 
 mod case;
 mod closure;
