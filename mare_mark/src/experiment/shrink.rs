@@ -2,7 +2,10 @@
 //!
 //! A recorded failure is replayed by the indices of its candidates, so their order must never change.
 
-use std::{iter, ops::Range};
+use std::{any::Any, iter, ops::Range};
+
+/// The longest vector whose values are made smaller. Nobody reads a longer one.
+const MOST_RANKED: usize = 64;
 
 /// An input that has smaller versions of itself.
 pub trait Shrink: Sized {
@@ -39,13 +42,42 @@ fn without_chunk<T: Clone>(items: &[T], k: usize) -> Option<Vec<T>> {
     chunk(items.len(), k).map(|gap| [&items[..gap.start], &items[gap.end..]].concat())
 }
 
-impl<T: Clone> Shrink for Vec<T> {
+/// The `k`-th way to make integers smaller that keeps them as sorted and as distinct as a function may need them: a lone
+/// one shrinks by itself, and several become their ranks.
+fn lowered<T: Shrink + Ord + Copy + TryFrom<usize>>(items: &[T], k: usize) -> Option<Vec<T>> {
+    if let [only] = items {
+        return Some(vec![only.candidate(k)?]);
+    }
+    if k > 0 || items.len() > MOST_RANKED {
+        return None;
+    }
+    // Counting is slower than sorting, but every user compiles this for ten types.
+    let firsts = || items.iter().enumerate().filter(|(at, item)| !items[..*at].contains(item));
+    let ranks = items.iter().map(|item| T::try_from(firsts().filter(|(_, other)| *other < item).count()).ok());
+    ranks.collect::<Option<Vec<T>>>().filter(|ranks| ranks != items)
+}
+
+/// [`lowered`], if `items` is a vector of integers.
+fn lowered_any(items: &dyn Any, k: usize) -> Option<Box<dyn Any>> {
+    macro_rules! first_of {
+        ($($integer:ty)*) => {
+            None$(.or_else(|| Some(Box::new(lowered(items.downcast_ref::<Vec<$integer>>()?, k)?) as Box<dyn Any>)))*
+        };
+    }
+    first_of!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize)
+}
+
+/// Fewer elements, then smaller ones.
+impl<T: Clone + 'static> Shrink for Vec<T> {
     fn candidate(&self, k: usize) -> Option<Self> {
-        without_chunk(self, k)
+        match k.checked_sub(chunk_count(self.len())) {
+            None => without_chunk(self, k),
+            Some(k) => Some(*lowered_any(self, k)?.downcast().ok()?),
+        }
     }
 
     fn candidate_count(&self) -> usize {
-        chunk_count(self.len())
+        chunk_count(self.len()) + (0..).map_while(|k| lowered_any(self, k)).count()
     }
 }
 
@@ -125,10 +157,12 @@ mod tests {
     fn the_order_of_sequence_candidates_is_frozen() {
         let expected = ["de", "abc", "cde", "abe", "abcd", "bcde", "acde", "abde", "abce", "abcd"];
         assert_eq!(candidates("abcde".to_owned()), expected);
-        assert_eq!(candidates(b"abcde".to_vec()), expected.map(str::as_bytes));
+        assert_eq!(candidates(b"abcde".to_vec()), [&expected.map(str::as_bytes)[..], &[&[0, 1, 2, 3, 4]]].concat());
         assert_eq!(candidates(Box::<[u8]>::from(*b"abcde")), expected.map(|text| Box::from(text.as_bytes())));
         assert_eq!(candidates("é🦀".to_owned()), ["🦀", "é"]);
-        assert_eq!(candidates(vec![7]), [[0; 0]]);
+        assert_eq!(candidates(vec![7]), [&[][..], &[0], &[4], &[6]]);
+        assert_eq!(candidates(vec![7.0]), [[0.0; 0]]);
+        assert_eq!(candidates(vec![90, -4, 90, 5]).last().unwrap(), &[2, 0, 2, 1]);
         assert!(candidates(Vec::<u8>::new()).is_empty());
     }
 
@@ -139,14 +173,14 @@ mod tests {
         assert_eq!(candidates(i8::MIN), [0, -64, -96, -112, -120, -124, -126, -127]);
         assert_eq!(candidates(u128::MAX).len(), 128);
         assert!(candidates(0usize).is_empty());
-        assert_eq!(candidates((vec![1, 2], 2)), [(vec![2], 2), (vec![1], 2), (vec![1, 2], 0), (vec![1, 2], 1)]);
+        assert_eq!(candidates((vec![1, 0], 2)), [(vec![0], 2), (vec![1], 2), (vec![1, 0], 0), (vec![1, 0], 1)]);
     }
 
     #[test]
     fn one_element_in_a_hundred_thousand_is_found_by_halving() {
         let (found, tried) = minimal((0..100_000).collect::<Vec<u32>>(), |items| items.contains(&77_777));
         assert_eq!(found, [77_777]);
-        assert!(tried <= 35, "{tried}");
+        assert!(tried <= 35 + 17, "{tried}");
     }
 
     #[test]
@@ -157,6 +191,9 @@ mod tests {
             let limit = rng.range(0..=start) >> rng.range(0..63);
             assert_eq!(minimal(start, |&n| n >= limit).0, limit);
             assert_eq!(minimal(-start, |&n| n <= -limit).0, -limit);
+
+            assert_eq!(minimal(vec![-1, start], |items| items.iter().any(|&n| n >= limit)).0, [limit]);
+            assert_eq!(minimal(vec![-1, start, 0], |items| !items.is_sorted()).0, [1, 0]);
 
             let items: Vec<u32> = (0..rng.range(1..100)).collect();
             let needed: Vec<u32> = items.iter().copied().filter(|_| rng.chance(0.05)).collect();
