@@ -93,11 +93,12 @@ fn the_example_shrinks_every_failure_to_one_element_and_times_the_rest() {
         failures.iter().map(|f| (f.name.as_deref().unwrap(), f.minimal_input.as_deref().unwrap())).collect();
     found.sort_unstable();
     let names = ["crashes", "hangs", "panics", "wrong"].map(|name| format!("total/{name}/100000"));
-    assert_eq!(found, names.iter().map(|name| (name.as_str(), "[70000]")).collect::<Vec<_>>());
+    let least = ["[65536]", "[65536]", "[1000]", "[65536]"];
+    assert_eq!(found, names.iter().map(String::as_str).zip(least).collect::<Vec<_>>());
     let timed: Vec<String> =
         bench.results().benchmarks().filter(|row| row.time_ns.is_some()).map(|row| row.name.clone()).collect();
     assert_eq!(timed, ["total/right/100000"]);
-    for text in ["[70000]", "4464", "giving up on 70000", "--replay"] {
+    for text in ["[65536]", "giving up on 65536", "--replay"] {
         assert!(shown.contains(text), "no {text:?} in:\n{shown}");
     }
     let hang = failures.iter().find(|failure| failure.validation.implementation == "hangs").unwrap();
@@ -129,6 +130,18 @@ fn test_mode_fails_on_wrong_code_and_saves_nothing() {
     let bench = Bench::new("faults", "test-mode");
     assert!(Ran::of(&mut bench.command(&["^sum/"])).exited(1).stdout.contains("[700]"));
     assert!(!bench.home.exists());
+}
+
+#[test]
+fn a_backtrace_shows_the_users_frames_unless_it_is_asked_for_in_full() {
+    let bench = Bench::new("faults", "backtrace");
+    let shown = |style| {
+        let mut command = bench.command(&["--exact", "implementation/dies/Panic"]);
+        Ran::of(command.env("RUST_BACKTRACE", style)).exited(1).stdout
+    };
+    let short = shown("1");
+    assert!(short.contains(": dies\n") && !short.contains("mare_mark/src/"), "{short}");
+    assert!(shown("full").contains("lines are only in the record"));
 }
 
 #[test]

@@ -92,6 +92,13 @@ fn a_hang_is_ended_with_all_that_it_started() {
 }
 
 #[test]
+fn a_daemon_is_gone_before_the_next_case() {
+    let bench = bench("daemon");
+    assert_eq!(bench.rows(&["daemon"], 0).len(), 2);
+    assert!(fs::read_to_string(bench.folder.join("pids")).unwrap().split_whitespace().count() >= 4);
+}
+
+#[test]
 fn an_interrupted_run_keeps_what_it_finished() {
     for signal in ["INT", "TERM"] {
         let bench = bench(signal);

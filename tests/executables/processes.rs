@@ -2,7 +2,7 @@
 
 use mare_mark::generator::Generator;
 use mare_mark::{BenchSpec, Case, Context, ExternalCommand, Implementation, black_box, case};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, io, thread};
 
@@ -49,6 +49,25 @@ fn introspects() -> u8 {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| fs::write("status", fs::read("/proc/self/status").unwrap()).unwrap());
     black_box(1)
+}
+
+/// Starts a daemon, which has a session of its own, no parent and a child.
+#[case]
+fn daemonises() -> u8 {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let daemon = "sleep 600 >&- & printf '%s %s ' $$ $! >> pids; exec sleep 600 >&-";
+        // Its output ends once it has left its ids.
+        Command::new("setsid").args(["--fork", "sh", "-c", daemon]).stderr(Stdio::null()).output().unwrap();
+    });
+    black_box(1)
+}
+
+#[case]
+fn after_daemons() {
+    for id in fs::read_to_string("pids").unwrap().split_whitespace() {
+        assert!(!fs::exists(format!("/proc/{id}")).unwrap());
+    }
 }
 
 /// Starts a child, says so, and never returns.

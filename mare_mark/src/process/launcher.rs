@@ -4,13 +4,13 @@ use super::WORKER_ARGUMENT;
 use super::capture::{MOST_CAPTURED, Printed, Stream};
 use super::link::WorkerLink;
 use super::marks::Marks;
-use super::platform::{self, Groups, Interrupts};
+use super::platform::{self, Groups, Interrupts, Strays};
 use super::venue::Venue;
 use crate::model::OutcomeKind;
 use crate::runner::link::{Launcher, Link, Lost};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{Manifest, Reply, Request};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -33,6 +33,9 @@ pub(crate) struct Settings {
 pub(super) struct Shared {
     pub interrupts: RefCell<Interrupts>,
     pub groups: Groups,
+    pub strays: Option<Strays>,
+    /// How many workers have yet to be waited for.
+    pub alive: Cell<usize>,
     pub printed: Rc<RefCell<Printed>>,
     pub runtime: Runtime,
 }
@@ -56,7 +59,14 @@ impl<'w> Workers<'w> {
         let interrupts = RefCell::new(runtime.block_on(async { Interrupts::listen() })?);
         let own_path = std::env::current_exe()?;
         let groups = Groups::new(platform::own_executable(&own_path))?;
-        let shared = Rc::new(Shared { interrupts, groups, printed: Rc::default(), runtime });
+        let shared = Rc::new(Shared {
+            interrupts,
+            groups,
+            strays: Strays::adopt(),
+            alive: Cell::new(0),
+            printed: Rc::default(),
+            runtime,
+        });
         Ok(Self { shared, settings, own_path, venue: Weak::new(), baselines: Vec::new(), rerun })
     }
 

@@ -1,5 +1,6 @@
 //! The supervisor's end of one worker: asking it, and finding out why when no answer comes.
 
+use super::backtrace;
 use super::capture::Stream;
 use super::launcher::Shared;
 use super::marks::Marks;
@@ -91,6 +92,7 @@ impl WorkerLink {
         let timer = Box::pin(tokio::time::sleep(Duration::ZERO));
         let watchdog = Watchdog { timer, period: Duration::ZERO, seen: None, stalled: Duration::ZERO };
         let socket = BufReader::new(socket);
+        shared.alive.set(shared.alive.get() + 1);
         Self { child, group: Some(group), socket, streams, marks, watchdog, line: Vec::new(), shared, venue: None }
     }
 
@@ -185,7 +187,7 @@ impl WorkerLink {
     fn add_output(&mut self, fault: &mut Fault) {
         let [stdout, stderr] = &mut self.streams;
         fault.stdout = fault.stdout.take().or_else(|| stdout.tail.evidence());
-        fault.stderr = fault.stderr.take().or_else(|| stderr.tail.evidence());
+        fault.stderr = fault.stderr.take().or_else(|| Some(backtrace::trimmed(&stderr.tail.evidence()?)));
     }
 
     fn end(&mut self, reads_on: bool) {
@@ -196,6 +198,10 @@ impl WorkerLink {
         let Self { child, streams, shared, .. } = self;
         shared.runtime.block_on(async {
             let _ = child.wait().await;
+            shared.alive.set(shared.alive.get() - 1);
+            if let (0, Some(strays)) = (shared.alive.get(), &shared.strays) {
+                strays.end();
+            }
             for stream in streams.iter_mut().filter(|_| reads_on) {
                 let _ = tokio::time::timeout(LAST_WORDS, poll_fn(|cx| stream.poll_drain(cx))).await;
             }

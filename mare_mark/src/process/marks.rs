@@ -34,11 +34,15 @@ impl Drop for MarksFile {
     }
 }
 
+fn prefix_of(supervisor: u32) -> String {
+    format!("{PREFIX}{supervisor:08x}-")
+}
+
 impl Marks {
     /// Fresh marks. Every path has the same length, so that every worker's arguments take the same memory.
     pub fn create() -> io::Result<(Self, MarksFile)> {
         let moment = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
-        let name = format!("{PREFIX}{:08x}-{moment:016x}", std::process::id());
+        let name = format!("{}{moment:016x}", prefix_of(std::process::id()));
         let create_in = |folder: &Path| {
             let path = folder.join(&name);
             let mut file = File::create_new(&path)
@@ -49,6 +53,15 @@ impl Marks {
         };
         let in_memory = platform::MEMORY_FOLDER.and_then(|folder| create_in(Path::new(folder)).ok());
         in_memory.map_or_else(|| create_in(&std::env::temp_dir()), Ok)
+    }
+
+    /// Removes the files of a supervisor that was killed while a worker was starting.
+    pub fn remove_all(supervisor: u32) {
+        let folders = platform::MEMORY_FOLDER.map(PathBuf::from).into_iter().chain([std::env::temp_dir()]);
+        let (entries, prefix) = (folders.flat_map(fs::read_dir).flatten().flatten(), prefix_of(supervisor));
+        for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+            drop(MarksFile(entry.path()));
+        }
     }
 
     /// The marks that the supervisor made.

@@ -1,5 +1,6 @@
 //! Other processes: starting and watching workers, being one, and running external commands.
 
+mod backtrace;
 mod capture;
 mod command;
 mod launcher;

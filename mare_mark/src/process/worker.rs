@@ -44,10 +44,9 @@ impl Channel {
     /// to clean up after workers does that here, and never returns.
     pub fn to_supervisor() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
-        let first = arguments.next()?;
-        platform::serve_as_helper(&first);
-        let marks = arguments.next().filter(|_| first == WORKER_ARGUMENT)?;
-        Some(Self::open(Path::new(&marks)).unwrap_or_else(|error| quit(&error)))
+        let (first, second) = (arguments.next()?, arguments.next()?);
+        platform::serve_as_helper(&first, &|| second.to_string_lossy().parse().into_iter().for_each(Marks::remove_all));
+        (first == WORKER_ARGUMENT).then(|| Self::open(Path::new(&second)).unwrap_or_else(|error| quit(&error)))
     }
 
     fn open(marks_path: &Path) -> io::Result<Self> {

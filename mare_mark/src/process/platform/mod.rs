@@ -24,5 +24,6 @@ pub(crate) struct Machine {
     pub clock: String,
 }
 
+mod strays;
 mod tether;
-pub(super) use tether::Tether;
+pub(super) use {strays::Strays, tether::Tether};

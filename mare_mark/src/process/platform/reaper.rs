@@ -24,7 +24,8 @@ impl Groups {
     pub fn new(own_executable: &Path) -> io::Result<Self> {
         let mut command = Command::new(own_executable);
         // In a group of its own, it outlives a signal to the supervisor's.
-        command.arg(REAPER_ARGUMENT).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.arg(REAPER_ARGUMENT).arg(process::id().to_string()).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self { reaper: command.spawn()? })
     }
 
@@ -66,7 +67,9 @@ fn kill(group: i32) {
 }
 
 /// Acts as the reaper and exits, if that is what the process's first argument asks for.
-pub(crate) fn serve_as_helper(first_argument: &OsStr) {
+///
+/// The second is the supervisor's id, and `tidy` removes the files that it left.
+pub(crate) fn serve_as_helper(first_argument: &OsStr, tidy: &dyn Fn()) {
     if first_argument != REAPER_ARGUMENT {
         return;
     }
@@ -78,5 +81,6 @@ pub(crate) fn serve_as_helper(first_argument: &OsStr) {
         }
     }
     live.into_iter().for_each(kill);
+    tidy();
     process::exit(0)
 }

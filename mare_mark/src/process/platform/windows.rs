@@ -130,7 +130,7 @@ impl Groups {
 }
 
 /// Jobs need no helper process.
-pub(crate) fn serve_as_helper(_first_argument: &OsStr) {}
+pub(crate) fn serve_as_helper(_first_argument: &OsStr, _tidy: &dyn Fn()) {}
 
 pub(crate) fn machine() -> Machine {
     Machine {
