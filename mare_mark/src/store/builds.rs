@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 const UNNAMED: &str = "builds";
 const NAMED: &str = "baselines";
+/// How much of an executable's hash is its id.
+const ID_BYTES: usize = 8;
 
 /// An open executable, which can still be copied after a rebuild has replaced it.
 #[derive(Debug)]
@@ -34,25 +36,23 @@ impl Executable {
             while let read @ 1.. = file.read(&mut buffer)? {
                 hasher.update(&buffer[..read]);
             }
-            Ok(Self { file, id: hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect() })
+            Ok(Self { file, id: hasher.finalize()[..ID_BYTES].iter().map(|byte| format!("{byte:02x}")).collect() })
         };
         hash().map_err(StoreError::io("read", path))
     }
 
     /// Leaves a copy at `path`. A link would not do, since a linker may write over its output in place.
     fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
-        let (mut source, aside) = (&self.file, path.with_extension("tmp"));
-        let mut copy = || {
-            let permissions = source.metadata()?.permissions();
-            if Self::open(path).is_ok_and(|held| held.id == self.id) {
-                return fs::set_permissions(path, permissions);
-            }
+        let permissions = self.file.metadata().map_err(StoreError::io("write", path))?.permissions();
+        if Self::open(path).is_ok_and(|held| held.id == self.id) {
+            return fs::set_permissions(path, permissions).map_err(StoreError::io("write", path));
+        }
+        files::replace(path, &|aside| {
+            let mut source = &self.file;
             source.rewind()?;
-            io::copy(&mut source, &mut File::create(&aside)?)?;
-            fs::set_permissions(&aside, permissions)?;
-            fs::rename(&aside, path)
-        };
-        copy().map_err(StoreError::io("write", path)).inspect_err(|_| _ = fs::remove_file(&aside))
+            io::copy(&mut source, &mut File::create(aside)?)?;
+            fs::set_permissions(aside, permissions.clone())
+        })
     }
 }
 
@@ -155,19 +155,26 @@ impl Builds {
         write_atomically(&description, &kept.to_json())?;
         shelf.push(kept);
 
-        if is_named {
-            let wanted: HashSet<&str> = self.named.iter().map(|kept| kept.build.id.as_str()).collect();
-            // A description that cannot be read may be about the same executable.
-            let unused = replaced.filter(|old| !wanted.contains(old.build.id.as_str()) && self.warnings.is_empty());
-            return unused.map_or(Ok(()), |old| files::remove(&self.executable(&old)));
-        }
-        for id in surplus(&self.unnamed, &executable.id) {
+        for id in if is_named { Vec::new() } else { surplus(&self.unnamed, &executable.id) } {
             for old in self.unnamed.extract_if(.., |kept| kept.build.id == id).collect::<Vec<_>>() {
                 files::remove(&self.description(&old))?;
                 files::remove(&self.executable(&old))?;
             }
         }
-        Ok(())
+        self.remove_undescribed(&folder)
+    }
+
+    /// Removes the executables in `folder` whose name has moved on, or whose run was killed before it described them.
+    fn remove_undescribed(&self, folder: &Path) -> Result<(), StoreError> {
+        // A description that cannot be read may be about any of them.
+        if !self.warnings.is_empty() {
+            return Ok(());
+        }
+        let described: HashSet<PathBuf> = self.all().map(|kept| self.executable(kept)).collect();
+        let is_id = |stem: &str| stem.len() == 2 * ID_BYTES && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let mut copies = files::list(folder, std::env::consts::EXE_EXTENSION)?;
+        copies.retain(|path| path.file_stem().is_some_and(|stem| is_id(&stem.to_string_lossy())));
+        copies.iter().filter(|path| !described.contains(*path)).try_for_each(|path| files::remove(path))
     }
 }
 

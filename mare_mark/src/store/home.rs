@@ -84,7 +84,7 @@ fn prune(records: Vec<Record>) -> Result<Vec<Record>, StoreError> {
     for record in records {
         let wanted_runs = wanted.by_ref().take(record.runs().len()).filter(|wanted| *wanted).count();
         // With no run in it that this version can see, it is not known to be old.
-        if wanted_runs > 0 || record.runs().is_empty() {
+        if wanted_runs > 0 || record.is_opaque() {
             kept.push(record);
         } else {
             record.remove()?;

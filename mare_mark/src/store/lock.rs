@@ -1,11 +1,13 @@
 //! Making runs that share an output folder take turns.
 
-use super::{Home, StoreError};
+use super::{Home, StoreError, files};
 use std::fs::{File, TryLockError};
 use std::io;
 
 impl Home {
     /// Holds the folder until the returned file is dropped. `waiting` is called first if another run has it.
+    ///
+    /// Whatever is half written by then was left by a killed run, and is removed.
     pub(crate) fn lock(&self, waiting: &dyn Fn()) -> Result<File, StoreError> {
         let path = self.root().join("lock");
         let lock = || {
@@ -17,8 +19,12 @@ impl Home {
                     file.lock()?;
                 }
                 // As Cargo does, work on where the file system has no locks.
-                Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {}
+                Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
                 Err(TryLockError::Error(error)) => return Err(error),
+            }
+            files::remove_unfinished(self.root(), 0);
+            for folder in ["baselines", "builds", "digests", "plots", "policies"] {
+                files::remove_unfinished(&self.root().join(folder), 2);
             }
             Ok(file)
         };

@@ -28,6 +28,8 @@ struct Digest {
     stamp: String,
     runs: Vec<RunResults>,
     warnings: Vec<String>,
+    /// Whether it has lines of a type that this version does not know.
+    has_unknown: bool,
 }
 
 /// A record that could be read.
@@ -53,6 +55,11 @@ impl Record {
     /// Its runs, without their samples.
     pub fn runs(&self) -> &[RunResults] {
         &self.digest.runs
+    }
+
+    /// Whether all that it holds is beyond this version. One that is empty, or cut in its first line, holds nothing.
+    pub fn is_opaque(&self) -> bool {
+        self.digest.runs.is_empty() && self.digest.has_unknown
     }
 
     /// The spread of each benchmark of each run; nothing if the record has just become unreadable.
@@ -93,7 +100,8 @@ fn digest(path: &Path, digest_path: &Path, stamp: String) -> Result<(Digest, Vec
     for row in runs.iter_mut().flat_map(|run| &mut run.cases).flat_map(|case| &mut case.benchmarks) {
         row.samples = Vec::new();
     }
-    let digest = Digest { stamp, runs, warnings: reader.warnings().iter().map(ToString::to_string).collect() };
+    let warnings = reader.warnings().iter().map(ToString::to_string).collect();
+    let digest = Digest { stamp, runs, warnings, has_unknown: !reader.unknown_types().is_empty() };
     if let (Ok(first), Ok(second)) = (serde_json::to_string(&digest), serde_json::to_string(&spreads)) {
         // Without a digest the next refresh is only slower. A full disk is reported when the page is written.
         let _ = write_atomically(digest_path, format!("{first}\n{second}\n").as_bytes());

@@ -90,6 +90,16 @@ fn a_bad_record_is_named_and_kept_and_the_others_load() {
 }
 
 #[test]
+fn a_record_that_never_got_its_first_line_goes() {
+    let home = Scratch::new("void");
+    for (id, text) in [("empty", ""), ("cut", r#"{"type":"run_st"#), ("later", r#"{"type":"later"}"#)] {
+        home.0.create_record(id).unwrap().0.write_all(text.as_bytes()).unwrap();
+    }
+    assert_eq!(home.0.refresh_report().unwrap().warnings, [""; 0]);
+    assert_eq!(home.files("runs", "jsonl"), [home.0.root().join("runs/later.jsonl")]);
+}
+
+#[test]
 fn the_latest_twenty_runs_of_each_benchmark_remain() {
     let home = Scratch::new("pruning");
     let paths: Vec<PathBuf> =
