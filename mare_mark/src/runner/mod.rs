@@ -1,5 +1,7 @@
 //! Measuring: plans, the schedule and the worker's side. No other code runs a payload or times one.
 
+#[cfg(test)]
+mod channel_tests;
 pub(crate) mod clock;
 pub(crate) mod link;
 pub(crate) mod payload;

@@ -1,0 +1,70 @@
+//! A real worker's end of its channel, with this test as a careless supervisor.
+
+#![cfg(unix)]
+
+use mare_mark::generator::Rng;
+use mare_mark_workspace::bench::Bench;
+use mare_mark_workspace::tool::Ran;
+use serde_json::{Value, json};
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::Shutdown;
+use std::os::{fd::OwnedFd, unix::net::UnixStream};
+use std::process::Stdio;
+
+/// Any request, whether or not it makes sense just then.
+fn request(rng: &mut Rng) -> Value {
+    let calls = json!({ "participant": rng.range(0..3), "start": rng.range(0..9), "pinned": rng.chance(0.5),
+        "warmup": rng.range(0..3), "iterations": rng.range(1..9), "chunk": rng.range(0..3), "later": [{}] });
+    let job = json!({ "case": "bits", "scale": rng.choose(&["1", "2", "1", "\n"]), "seed": rng.next_u64(),
+        "implementations": &["ones", "zeros", "absent"][..rng.range(0..4)], "oracle": rng.chance(0.5),
+        "datasets": rng.range(1..5), "shrinking": rng.chance(0.2).then(|| json!(["input", [rng.range(0..99)]])) });
+    match rng.range(0..9) {
+        0 => json!("describe"),
+        1 => json!("close"),
+        2 => json!({ "check": { "fingerprint_results": rng.chance(0.5) } }),
+        3 => json!({ "time": calls }),
+        4 => json!({ "count": calls }),
+        5 => json!({ "laps": calls }),
+        _ => json!({ "open": job }),
+    }
+}
+
+fn kind(message: &Value) -> &str {
+    message.as_str().or_else(|| Some(message.as_object()?.keys().next()?)).unwrap()
+}
+
+#[test]
+fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_worker() {
+    let bench = Bench::new("conventions", "channel");
+    let mut answered = std::collections::BTreeSet::new();
+    for seed in 0..40 {
+        let (mut rng, (mut ours, theirs)) = (Rng::new(seed), UnixStream::pair().unwrap());
+        fs::write(bench.folder.join("mare-mark-marks"), [0; 24]).unwrap();
+        let mut command = bench.command(&["--mare-mark-worker", "mare-mark-marks"]);
+        let worker = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(command);
+
+        let requests: Vec<Value> = (0..30).map(|_| request(&mut rng)).collect();
+        let bytes = requests.iter().map(|request| format!("{request}\n")).collect::<String>().into_bytes();
+        bytes.chunks(rng.range(30..300)).for_each(|piece| ours.write_all(piece).unwrap());
+        let mut replies = BufReader::new(ours.try_clone().unwrap()).lines().map(|line| line.unwrap().parse::<Value>());
+        assert_eq!(kind(&replies.next().unwrap().unwrap()), "mare-mark-worker-protocol");
+        for request in &requests {
+            let reply = replies.next().unwrap().unwrap();
+            let pairs = ["describe manifest", "close closed", "check checked", "time timed", "count counted"];
+            let pair = format!("{} {}", kind(request), kind(&reply));
+            let is_due = pairs.contains(&&*pair) || pair == "laps laps" || pair == "open opened";
+            assert!(is_due || reply == "absent", "seed {seed}: {request} {reply}");
+            answered.extend(is_due.then_some(pair));
+        }
+
+        // Nothing, part of a request, or noise.
+        ours.write_all([&[][..], &bytes[..6], &rng.bytes(30)][seed as usize % 3]).unwrap();
+        // Noise with a newline in it may have ended the worker already.
+        let _ = ours.shutdown(Shutdown::Write);
+        let ran = Ran::from(worker.wait_with_output().unwrap()).exited(1).said("cannot hear its supervisor");
+        assert!(!ran.stderr.contains("panicked"), "seed {seed}: {}", ran.stderr);
+    }
+    assert_eq!(answered.len(), 7, "{answered:?}");
+}
