@@ -9,7 +9,7 @@ use super::options::variable;
 use super::progress::Progress;
 use super::supervisor::Supervisor;
 use crate::analysis::{Analysis, CaseResults, RunResults};
-use crate::event::{JsonlSink, StreamingSink, TeeSink};
+use crate::event::{JsonlSink, Sink, StreamingSink, TeeSink};
 use crate::model::{Build, CasePlan, Decision, Event, Notice, NoticeKind, Provenance, RunStart, Suite};
 use crate::process::{Workers, platform};
 use crate::report::{Format, Printer, plain, policy_text};
@@ -93,6 +93,10 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
     notices.extend(absence);
     notices.extend(baselines.iter().take(1).flat_map(|latest| latest.removed(manifest, &start.plan, options)));
 
+    if let Err(error) = JsonlSink::new(io::sink()).emit(&Event::RunStart(Box::new(start.clone()))) {
+        let advice = "measure fewer at once, with a filter or --shard";
+        return Err(Error::Usage(format!("the selected benchmarks do not fit in one record, as {error}; {advice}")));
+    }
     let (file, path) = home.create_record(&start.run_id)?;
     announce(&path)?;
     let unsaved = RefCell::new(Ok(()));

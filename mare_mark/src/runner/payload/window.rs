@@ -3,7 +3,8 @@
 //! A loop that keeps outputs has room for them before it starts and drops them after it stops. Each returns whether it
 //! kept any, which is how the lifecycle learns to bound the calls in a window.
 
-use super::Meter;
+use super::{Fault, Meter};
+use crate::model::OutcomeKind;
 use std::hint::black_box;
 use std::mem::needs_drop;
 use std::time::Duration;
@@ -174,10 +175,18 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
             let share = calls / turns.len() as u64 + u64::from((at as u64) < calls % turns.len() as u64);
             meter.start();
             let elapsed = call(share, super::Held { states, at: turn.state }, turn.input);
-            meter.stop_with(share, elapsed);
+            meter.stop_with(share, credible(elapsed));
         }
         false
     }
+}
+
+/// A time that a `manual` function returned. One that results would set aside as unreal fails the function instead.
+fn credible(elapsed: Duration) -> Duration {
+    if elapsed.as_secs() >= 1_000_000_000 {
+        Fault::new(OutcomeKind::Aborted, format!("it returned {elapsed:?}, which is no measured time")).raise();
+    }
+    elapsed
 }
 
 /// The loop of a function that takes an input and returns a word, with no work between.

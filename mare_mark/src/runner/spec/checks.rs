@@ -2,7 +2,7 @@
 
 use super::{CaseSpec, MemberInfo};
 use crate::fixture::{Access, Lifetime};
-use crate::model::Problems;
+use crate::model::{MOST_TEXT, Problems};
 use crate::runner::payload::Style;
 use std::any::TypeId;
 use std::collections::HashSet;
@@ -40,6 +40,9 @@ pub(super) fn check_case(case: &CaseSpec, problems: &mut Problems) {
         None => require(ignorable, &|| format!("it needs scales of the type `{scale_name}`")),
         Some(scales) => {
             require(!scales.is_empty(), &|| "its list of scales is empty".into());
+            require(scales.iter().all(|scale| scale.text.len() <= MOST_TEXT), &|| {
+                format!("a scale's text is longer than the limit of {} KiB; name it with `labeled`", MOST_TEXT >> 10)
+            });
             let twice = repeated(scales.iter().map(|scale| scale.text.as_str())).filter(|_| case.faults.is_empty());
             require(twice.is_none(), &|| {
                 format!("two scales are called `{}`; tell them apart with `labeled`", twice.unwrap_or(""))

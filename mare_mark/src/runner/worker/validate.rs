@@ -212,7 +212,14 @@ pub(super) fn pool<'s>(
         if let Some((first, results)) = dossier.validations.first_mut().zip(results) {
             first.result_fingerprint = Some(combine(&results));
         }
-        dossier.validations.iter_mut().for_each(|found| found.implementation = seat.info.plan.name.clone());
+        for found in &mut dossier.validations {
+            found.implementation = seat.info.plan.name.clone();
+            // An outcome's words are the user's, and may be of any length.
+            let flags = found.expected_flags.iter_mut().chain(&mut found.actual_flags);
+            for words in found.reason.iter_mut().chain(&mut found.trap).chain(flags) {
+                *words = super::cut(std::mem::take(words));
+            }
+        }
         checked.validations.append(&mut dossier.validations);
         checked.call_ns.push(dossier.first_call_ns.unwrap_or(0));
     }
