@@ -2,6 +2,8 @@
 //!
 //! Its benchmarks report their own times, so every verdict is certain.
 
+mod frozen;
+
 use mare_mark::case;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};

@@ -21,6 +21,8 @@ doctested! {
     correctness: "docs/correctness.md",
     divan: "docs/divan.md",
     record: "docs/record.md",
+    report: "docs/report.md",
     timing: "docs/timing.md",
+    tuning: "docs/tuning.md",
     writing: "docs/writing.md",
 }

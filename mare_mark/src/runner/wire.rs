@@ -190,3 +190,40 @@ pub(crate) struct Timed {
     /// Everything, on the clock or off it, the warm-up included.
     pub wall_ns: u64,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Hello, Reply, Request, VERSION};
+    use serde::{Serialize, de::DeserializeOwned};
+    use serde_json::{Value, json};
+
+    fn holds(new: &Value, old: &Value) -> bool {
+        match (new, old) {
+            (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(key, old)| holds(&new[key], old)),
+            (Value::Array(new), Value::Array(old)) => {
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+            }
+            _ => new == old,
+        }
+    }
+
+    fn read_whole<T: Serialize + DeserializeOwned>(line: &str) -> T {
+        let message: T = serde_json::from_str(line).unwrap();
+        assert!(holds(&json!(message), &line.parse().unwrap()), "{line}");
+        message
+    }
+
+    /// The file has several workers of version 1. Each greets, and then requests and replies alternate.
+    #[test]
+    fn a_released_worker_is_understood_and_spoken_to_in_its_own_words() {
+        let mut lines = include_str!("golden.jsonl").lines();
+        while let Some(line) = lines.next() {
+            if line.contains("worker-protocol") {
+                assert_eq!(read_whole::<Hello>(line).version, VERSION);
+            } else {
+                read_whole::<Request>(line);
+                read_whole::<Reply>(lines.next().unwrap());
+            }
+        }
+    }
+}
