@@ -4,8 +4,8 @@ use mare_mark::analysis::{Basis, BenchmarkResult};
 use mare_mark::generator::{Context, Generator};
 use mare_mark::model::{Decision, Event, NoticeKind, Pool};
 use mare_mark::{
-    BatchPolicy, BenchSpec, Case, ExperimentDesign, Implementation, OrderPolicy, Preset, RunProtocol,
-    ValidationCoverage,
+    BatchPolicy, BenchSpec, Case, ExperimentDesign, Fixture, Implementation, OrderPolicy, Preset, RunProtocol,
+    SetupFrequency, ValidationCoverage,
 };
 use mare_mark_workspace::scripted::{Script, act, seeds, spend};
 use std::cell::{Cell, RefCell};
@@ -151,9 +151,9 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
 }
 
 /// Two sides whose calls take `cold_ns` and not 20 µs for `cold` calls after the other has run.
-fn evicting(cold: u32, cold_ns: u64) -> Script {
+fn evicting(pool: usize, cold: u32, cold_ns: u64) -> Script {
     let run = Rc::new(Cell::new(('-', 0)));
-    let case = ['a', 'b'].into_iter().fold(Case::new("cache", seeds()).pool(1), |case, name| {
+    let case = ['a', 'b'].into_iter().fold(Case::new("cache", seeds()).pool(pool), |case, name| {
         let run = Rc::clone(&run);
         case.implementation(Implementation::new(name, move |_: &u64| {
             run.set((name, if run.get().0 == name { run.get().1 + 1 } else { 0 }));
@@ -165,14 +165,23 @@ fn evicting(cold: u32, cold_ns: u64) -> Script {
 
 #[test]
 fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
-    let cured = evicting(40, 50_000);
+    let cured = evicting(1, 40, 50_000);
     assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
     assert_eq!(row(&cured, "b").warnings, []);
-    let flagged = evicting(40, 22_000);
+    let flagged = evicting(1, 40, 22_000);
     assert_eq!(
         row(&flagged, "b").warnings.iter().map(|warning| warning.kind).collect::<Vec<_>>(),
         [NoticeKind::Sensitive]
     );
+}
+
+#[test]
+fn a_warm_up_goes_round_a_pool_to_fill_the_caches_and_never_to_learn_it() {
+    assert_eq!(row(&evicting(32, 32, 50_000), "b").time_ns.unwrap().estimate.round(), 20_000.0);
+    let learning = evicting(4, 20, 50_000);
+    assert!(learning.observations().iter().all(|batch| batch.warmup_iterations <= 8));
+    assert_eq!(row(&learning, "b").time_ns.unwrap().estimate.round(), 50_000.0);
+    assert!(row(&learning, "b").warnings.iter().any(|warning| warning.kind == NoticeKind::Sensitive));
 }
 
 #[test]
@@ -209,4 +218,15 @@ fn a_pool_is_bounded_by_count_and_by_size() {
         pools(&Script::of(case, RunProtocol::default())).last().unwrap().datasets
     };
     assert_eq!([1, 4_000, 40_000].map(datasets), [1_024, 8, 1]);
+}
+
+#[test]
+fn slow_states_shrink_a_pool_only_if_each_dataset_has_its_own() {
+    let datasets = |frequency| {
+        let table = Fixture::without_input("table", 1, || spend(10_000_000)).setup(frequency);
+        let lookup = Implementation::with_state("a", table, |(), _: &u64| spend(1_000));
+        let script = Script::of(Case::new("pool", seeds()).implementation(lookup), RunProtocol::default());
+        pools(&script).last().unwrap().datasets
+    };
+    assert_eq!([SetupFrequency::PerRun, SetupFrequency::PerDataset].map(datasets), [1_024, 1]);
 }

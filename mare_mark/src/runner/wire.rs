@@ -146,7 +146,7 @@ pub(crate) struct Opened {
     pub input_text: Option<String>,
     /// Nanoseconds to generate one dataset.
     pub generate_ns: u64,
-    /// Nanoseconds to make all the states that outlive a batch.
+    /// Nanoseconds to make the states that outlive a batch, but for those that a larger pool would not multiply.
     pub prepare_ns: u64,
     /// How many files the inputs and those states hold open.
     pub open_files: u32,

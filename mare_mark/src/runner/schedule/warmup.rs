@@ -20,6 +20,9 @@ const GLARING: (usize, f64) = (4, 1.3);
 /// The longest warm-up for a penalty that is not glaring. It keeps a pair's batches apart, which soon costs more in
 /// precision than the penalty does in accuracy, so past this the result is flagged instead.
 const MILD_WARMUP_NS: f64 = 400_000.0;
+/// Caches are as warm as they get once the calls have been round a pool this often. More passes only teach it to the
+/// branch predictor: 55 of them halved the time to sort 16 words, by an amount that differed in every process.
+const MOST_PASSES: u64 = 2;
 /// The smallest penalty that is worth a flag.
 pub(super) const NOTABLE: f64 = 1.05;
 
@@ -41,19 +44,20 @@ impl<'l> Trial<'_, '_, 'l> {
         // A call that is longer than any warm-up could be has time to warm itself.
         let takes_part = |pace: &Pace| pace.wall_ns <= longest_warmup;
         let is_tested = paces.len() > 1 && self.plan.threads.is_none();
-        let mut trials: Vec<Option<Vec<f64>>> =
-            paces.iter().map(|pace| (is_tested && takes_part(pace)).then(Vec::new)).collect();
         let (deadline, pool, mut start) = (self.spent() + self.budget / 3, crew.draw.datasets as usize, 0);
+        // A function with one input may go through data of its own.
+        let most_calls = if pool > 1 { MOST_PASSES * pool as u64 } else { 16 * MOST_ITERATIONS };
+        let may_grow = |pace: &Pace| is_tested && takes_part(pace) && pace.warmup < most_calls;
+        let mut trials: Vec<Option<Vec<f64>>> = paces.iter().map(|pace| may_grow(pace).then(Vec::new)).collect();
         while trials.iter().any(Option::is_some) && self.spent() < deadline {
             for (pace, trial) in paces.iter_mut().zip(&mut trials).filter(|(pace, _)| takes_part(pace)) {
                 start = (start + pace.iterations as usize) % pool;
                 let calls = pace.calls(start);
                 let between = self.time(crew, pace.side, calls)?.ns as f64;
                 let Some(ratios) = trial else { continue };
-                // Caches are as warm as they get once the calls have been round the pool a few times.
-                let solo_calls = (8 * pace.warmup).max(3 * pool as u64);
+                let solo_calls = (8 * pace.warmup).max(MOST_PASSES * pool as u64);
                 let solo_ns = (solo_calls as f64 * pace.wall_ns).clamp(least_solo, most_solo);
-                let warmup = ((solo_ns / pace.wall_ns) as u64).clamp(2, 16 * MOST_ITERATIONS);
+                let warmup = ((solo_ns / pace.wall_ns) as u64).clamp(2, most_calls);
                 let alone = self.time(crew, pace.side, Calls { warmup, ..calls })?.ns as f64;
                 ratios.push(between.max(1.0) / alone.max(1.0));
 
@@ -63,8 +67,7 @@ impl<'l> Trial<'_, '_, 'l> {
                 let is_glaring = pace.penalty > Some(GLARING.1);
                 let (factor, longest) =
                     if is_glaring { (8, longest_warmup) } else { (4, MILD_WARMUP_NS.min(longest_warmup)) };
-                let longer =
-                    (factor * pace.warmup).max(1).min((longest / pace.wall_ns) as u64).min(16 * MOST_ITERATIONS);
+                let longer = (factor * pace.warmup).max(1).min((longest / pace.wall_ns) as u64).min(most_calls);
                 *trial = (penalised && longer > pace.warmup).then(|| {
                     pace.warmup = longer;
                     Vec::new()

@@ -15,6 +15,7 @@ use super::clock::{Clock, nanos};
 use super::payload::{Host, Position, RuntimeHandle, Stopwatch, Trail};
 use super::spec::CaseSpec;
 use super::wire::{Job, Manifest, Opened, Prepared, Reply, Request};
+use crate::fixture::Lifetime;
 use crate::model::Role;
 use pool::{Parent, Pool};
 use std::any::Any;
@@ -161,19 +162,21 @@ impl<'w> Worker<'w> {
 
         let stage = Stage { case, pool, trail: Rc::clone(&self.trail), members };
         let session = self.session.insert(Session::new(stage, |s| s.case.seat(&s.members, &s.pool.inputs(), &s.trail)));
-        let (clock, started) = (self.clock, self.clock.now());
+        let clock = self.clock;
         session.with_dependent_mut(|stage, bench| {
             for participant in 0..stage.members.len() {
                 stage.trail.go(Position { role: Role::Fixture, participant: participant as u32, dataset: 0, step: 0 });
-                let (watch, mut most_held) = (Stopwatch::new(clock), None);
+                let (started, watch, mut most_held) = (clock.now(), Stopwatch::new(clock), None);
                 bench.with_routine(participant, &mut |routine| most_held = routine.prepare(&watch));
+                if stage.case.spec.member(stage.members[participant]).policy().lifetime() != Lifetime::Run {
+                    opened.prepare_ns += nanos(clock.now().saturating_sub(started));
+                }
                 let (ns, states) = watch.take();
                 opened
                     .participants
                     .push(Prepared { most_held, setup_ns: (states > 0).then(|| ns as f64 / states as f64) });
             }
         });
-        opened.prepare_ns = nanos(clock.now().saturating_sub(started));
         opened.open_files = files.and_then(|before| self.trail.host.open_files()?.checked_sub(before)).unwrap_or(0);
         Some(opened)
     }
