@@ -25,7 +25,9 @@ pub const FLOOR: Row = Row {
 };
 
 /// The peers join one alternation in this many.
-const PEERS_EVERY: usize = 3;
+const PEERS_EVERY: usize = 6;
+/// On a shared machine one ratio can be 30 % off, so a median needs this many to resolve 5 %.
+const ALTERNATIONS: usize = 81;
 
 /// One kernel's alternations. A harness's entries are its times over the loop's in the same alternation.
 #[derive(Default)]
@@ -65,7 +67,7 @@ fn by_hand(lab: &Lab, kernel: &str, run: &Run) -> Result<(f64, String)> {
 
 fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
     let mut all: Vec<(&String, Series)> = lab.kernels.iter().map(|kernel| (kernel, Series::default())).collect();
-    let alternations = lab.times(21);
+    let alternations = lab.times(ALTERNATIONS);
     for turn in 0..alternations {
         let baseline = Baseline::save(lab, Variant::Base, results)?;
         for (kernel, series) in &mut all {
