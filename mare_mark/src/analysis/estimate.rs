@@ -105,6 +105,15 @@ impl Estimate {
         Some(Self { value: stats::trimmed_mean(values)?, interval: stats::across_rounds(values, look) })
     }
 
+    /// The same, going no further than a round did. A few rounds on a drifting machine give an interval many times
+    /// wider than all that they saw, which is right for a verdict and no description of a time.
+    fn within_rounds(values: &[f64], look: Look) -> Option<Self> {
+        let Self { value, interval } = Self::across_rounds(values, look)?;
+        let (least, most) =
+            (values.iter().copied().fold(value, f64::min), values.iter().copied().fold(value, f64::max));
+        Some(Self { value, interval: interval.map(|interval| interval.map(|log| log.clamp(least, most))) })
+    }
+
     fn across_blocks(values: &[f64], seed: u64) -> Option<Self> {
         let interval =
             (values.len() > 1).then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
@@ -138,7 +147,7 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
     let log_median = |round: &[Sample]| median(round.iter().filter(|sample| keeps(sample)).map(Sample::log));
     let has_rounds = samples.first()?.round.is_some();
     let mut estimate = if has_rounds {
-        Estimate::across_rounds(&rounds(samples).filter_map(log_median).collect::<Vec<_>>(), rules.look)?
+        Estimate::within_rounds(&rounds(samples).filter_map(log_median).collect::<Vec<_>>(), rules.look)?
     } else {
         let logs: Vec<f64> = samples.iter().filter(|sample| keeps(sample)).map(Sample::log).collect();
         Estimate::across_blocks(&logs, rules.seed)?
@@ -148,12 +157,12 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
     let (totals, gaps): (Vec<f64>, Vec<f64>) =
         long.filter_map(|round| Some((log_total(round), log_total(round) - log_median(round)?))).unzip();
     // A busy machine stretches some totals; the calls' own rare costs stretch them all.
-    let stretched = gaps.iter().filter(|gap| gap.abs() > RARE_COST).count();
+    let stretched = gaps.iter().filter(|gap| **gap > RARE_COST).count();
     let rare_costs_suspected = !gaps.is_empty() && stretched * 10 >= gaps.len() * 9;
     let mut rare_costs = None;
     if rare_costs_suspected && gaps.len() >= 3 {
         rare_costs = stats::median(&gaps).map(f64::exp_m1);
-        estimate = Estimate::across_rounds(&totals, rules.look)?;
+        estimate = Estimate::within_rounds(&totals, rules.look)?;
     }
 
     let (estimate, low, high) = estimate.map(|log| Some(log.exp()).filter(|&ns| ns > 2.0 * LEAST_NS).unwrap_or(0.0));

@@ -159,6 +159,21 @@ fn totals_decide_where_rare_slow_calls_escape_the_median() {
 }
 
 #[test]
+fn a_fast_spell_in_each_long_round_is_no_rare_cost() {
+    let mut script = pair(|_| 100.0, |block| if block % BLOCKS < 3 { 30.0 } else { 100.0 });
+    let run = script.edit(|batch| batch.iterations = Some(2_000)).results();
+    let row = run.benchmark("c/b").unwrap();
+    assert_eq!((row.time_ns.unwrap().estimate.round(), &*row.warnings), (100.0, &[][..]));
+}
+
+#[test]
+fn the_range_on_a_time_stays_among_its_rounds() {
+    let run = pair(|_| 100.0, |block| if block / BLOCKS < ROUNDS / 2 { 100.0 } else { 150.0 }).results();
+    let time = run.benchmark("c/b").unwrap().time_ns.unwrap();
+    assert_eq!([time.low, time.high].map(|end| end.unwrap().round()), [100.0, 150.0]);
+}
+
+#[test]
 fn one_interruption_does_not_override_the_median() {
     let mut script = pair(|_| 100.0, |block| if block == 20 { 5_000.0 } else { 100.0 });
     assert_verdict(&b_vs_a(&script.edit(|batch| batch.iterations = Some(2_000)).results()), Equivalent, 0.0);
