@@ -44,8 +44,11 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
         }
     }
     if let Some(share) = timing.rare_costs {
-        let message =
-            format!("calls differ so much that the time is their mean, {:+.0} % from the typical batch", share * 100.0);
+        let message = format!(
+            "the time is the mean of long runs, {:.0} % above the typical batch: some calls are far slower than the \
+             rest, or the machine is overloaded",
+            share * 100.0
+        );
         warnings.push(warning(NoticeKind::RareCosts, message));
     }
     if let Some(budget) = end.and_then(|end| end.needed_budget_secs) {
