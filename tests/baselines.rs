@@ -68,6 +68,19 @@ fn the_gate_fails_on_a_regression_after_saving() {
 }
 
 #[test]
+fn a_gate_measures_on_while_a_slowdown_could_be_on_either_side_of_it() {
+    let (mut bench, _turn) = bench("straddled");
+    rebuild(&mut bench, "slow");
+    let rounds = |gate| {
+        let old = executable("versions").to_str().unwrap();
+        let arguments = ["uneven", "--ignored", "--bench", "--budget=600", "--baseline-exe", old, gate];
+        Ran::of(&mut bench.command(&arguments)).exited(0);
+        bench.results().benchmark("uneven").unwrap().rounds.unwrap()
+    };
+    assert!(rounds("--fail-on-regression=22") > rounds("--fail-on-regression=90"));
+}
+
+#[test]
 fn a_mistyped_baseline_is_refused_before_measuring() {
     let (bench, _turn) = bench("mistyped");
     bench.rows(&["steady", "--save-baseline", "main"], 0);

@@ -4,7 +4,7 @@
 
 mod frozen;
 
-use mare_mark::case;
+use mare_mark::{Context, case, generator};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::LazyLock;
@@ -36,4 +36,15 @@ fn work(calls: u64, size: u64) -> Duration {
 #[case(manual)]
 fn steady(calls: u64) -> Duration {
     Duration::from_micros(calls * 10)
+}
+
+#[generator(id = "luck", version = 1)]
+fn luck(cx: &mut Context) -> u64 {
+    cx.rng().next_u64() % 200
+}
+
+/// The slow build takes 20 to 22 % longer, by the luck of the round.
+#[case(manual, input = luck, pool = 1, ignore)]
+fn uneven(calls: u64, luck: &u64) -> Duration {
+    Duration::from_nanos(calls * if TRAILER.contains("slow") { 12_000 + luck } else { 10_000 })
 }

@@ -150,6 +150,13 @@ impl Comparison {
     pub fn is_regression(&self, gate_pct: f64) -> bool {
         self.decision == Decision::Slower && self.delta_pct.is_some_and(|delta| delta >= gate_pct)
     }
+
+    /// Whether it is `slower`, with an interval on both sides of `gate_pct`.
+    #[cfg(feature = "harness")]
+    pub(crate) fn straddles(&self, gate_pct: f64) -> bool {
+        let interval = self.low_pct.zip(self.high_pct);
+        self.decision == Decision::Slower && interval.is_some_and(|(low, high)| (low..high).contains(&gate_pct))
+    }
 }
 
 /// Something to know about one benchmark's figures.

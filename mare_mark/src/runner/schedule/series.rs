@@ -256,8 +256,10 @@ impl<'l> Trial<'_, '_, 'l> {
                 is_compared = true;
                 outlook.unclear |= comparison.decision == Decision::Inconclusive;
                 outlook.wants_long |= assessment.wants_long_rounds;
-                outlook.regressed |=
-                    other.build > 0 && protocol.gate_pct.is_some_and(|gate| comparison.is_regression(gate));
+                if let Some(gate) = protocol.gate_pct.filter(|_| other.build > 0) {
+                    outlook.unclear |= comparison.straddles(gate);
+                    outlook.regressed |= comparison.is_regression(gate);
+                }
             }
         }
         for timing in self.sides.iter().filter(|side| side.build == 0).filter_map(|&side| timing(samples(side)?, rules))
