@@ -125,10 +125,12 @@ impl<'l> Launcher<'l> for Workers<'_> {
             None => platform::own_executable(&self.own_path),
             Some(baseline) => &self.baselines[baseline],
         };
-        let venue = self.venue.upgrade().inspect(|venue| venue.leave());
-        let mut link = self.start(executable, timeout)?;
-        let venue = venue.unwrap_or_else(|| Rc::new(Venue::new(self.settings.core)));
+        // Chosen first, since a worker's greeting draws the supervisor to the idle core that it started on. Rounds that
+        // hopped between cores left both half idle and clocked down, and times read up to 70 % too long.
+        let venue = self.venue.upgrade().unwrap_or_else(|| Rc::new(Venue::new(self.settings.core)));
         self.venue = Rc::downgrade(&venue);
+        venue.leave();
+        let mut link = self.start(executable, timeout)?;
         venue.attend();
         link.meet_at(venue);
         Ok(Box::new(link))
