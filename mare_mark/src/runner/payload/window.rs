@@ -98,7 +98,12 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         let Self { states, turns, calls, meter, .. } = self;
         let (states, mut outputs): (&'w [S], _) = (states, Outputs::with_room(calls));
         meter.start();
-        cycle!(turn in turns, calls, outputs.keep(call(&states[turn.state_of::<S>()], turn.input)));
+        if const { size_of::<I>() > 0 || size_of::<S>() > 0 } {
+            cycle!(turn in turns, calls, outputs.keep(call(&states[turn.state_of::<S>()], turn.input)));
+        } else if let (Some(state), Some(&Turn { input, .. })) = (states.first(), turns.first()) {
+            // All turns are alike, and going round them would cost a mispredicted branch on each pass.
+            (0..calls).for_each(|_| outputs.keep(call(state, input)));
+        }
         meter.stop(calls);
         needs_drop::<O>()
     }
