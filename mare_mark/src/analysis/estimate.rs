@@ -14,6 +14,8 @@ const RARE_COST: f64 = 0.22;
 const DOUBTFUL_GAP: f64 = 0.10;
 /// Stands in for a time of zero, which has no logarithm.
 const LEAST_NS: f64 = 1e-6;
+/// The median of fewer blocks than this gives way to one wild batch.
+const FEWEST_PER_ORDER: usize = 3;
 const BOOTSTRAP_RESAMPLES: usize = 2_000;
 
 /// One usable batch.
@@ -181,6 +183,25 @@ fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>
     subject.iter().filter_map(|sample| Some((*sample, reference[partner(sample.block?)?]))).unzip()
 }
 
+/// The two sides of one block.
+struct LogRatio {
+    value: f64,
+    /// Whether the subject ran before the reference.
+    subject_led: bool,
+}
+
+/// A round's ratio: halfway between the medians of the two orders, or the median of all where one has too few blocks.
+///
+/// The side that goes second can gain a tenth from a predictor that the first has just trained. That splits the ratios
+/// into two heaps, and one median of both would fall anywhere in the gap.
+fn typical_ratio(ratios: &[LogRatio]) -> Option<f64> {
+    let values = |led: bool| ratios.iter().filter(move |ratio| ratio.subject_led == led).map(|ratio| ratio.value);
+    if values(true).count().min(values(false).count()) < FEWEST_PER_ORDER {
+        return median(ratios.iter().map(|ratio| ratio.value));
+    }
+    Some(median(values(true))?.midpoint(median(values(false))?))
+}
+
 /// What the paired samples of two sides come to.
 pub(crate) struct Assessment {
     pub comparison: Comparison,
@@ -194,12 +215,12 @@ pub(crate) struct Assessment {
 pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
     let (subject, reference) = paired(subject, reference);
     let (keeps_subject, keeps_reference) = (keeper(&subject, rules.outliers), keeper(&reference, rules.outliers));
-    let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<f64> {
+    let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<LogRatio> {
         let kept = subject.iter().zip(reference).filter(|(s, r)| keeps_subject(s) && keeps_reference(r));
-        kept.map(|(s, r)| s.log() - r.log()).collect()
+        kept.map(|(s, r)| LogRatio { value: s.log() - r.log(), subject_led: s.position < r.position }).collect()
     };
     if subject.first()?.round.is_none() {
-        let ratios = log_ratios(&subject, &reference);
+        let ratios: Vec<f64> = log_ratios(&subject, &reference).iter().map(|ratio| ratio.value).collect();
         let comparison = conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, rules);
         return Some(Assessment { comparison, wants_long_rounds: false });
     }
@@ -209,7 +230,7 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     for ours in rounds(&subject) {
         let theirs;
         (theirs, rest) = rest.split_at(ours.len());
-        let Some(median) = stats::median(&log_ratios(ours, theirs)) else { continue };
+        let Some(median) = typical_ratio(&log_ratios(ours, theirs)) else { continue };
         medians.push(median);
         if calls(ours).min(calls(theirs)) >= LONG_ROUND {
             let total = log_total(ours) - log_total(theirs);

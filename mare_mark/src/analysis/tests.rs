@@ -43,6 +43,18 @@ fn batches_pair_by_block_whatever_their_order() {
 }
 
 #[test]
+fn an_advantage_for_going_second_cancels_although_some_batches_are_interrupted() {
+    let interrupted = |block| if block % BLOCKS == 0 { 3.0 } else { 1.0 };
+    let mut script = pair(drift, |block| drift(block) * interrupted(block));
+    script.edit(|batch| {
+        let position = (batch.block_id.unwrap() + u64::from(batch.implementation == "b")) % 2;
+        batch.position = Some(position as u32);
+        batch.elapsed_us *= if position == 1 { 0.9 } else { 1.0 };
+    });
+    assert_verdict(&b_vs_a(&script.results()), Equivalent, 0.0);
+}
+
+#[test]
 fn an_unusable_side_drops_its_pair_and_no_other() {
     let spoilers: [fn(&mut Observation); 4] = [
         |batch| batch.phase = Phase::Exploratory,
