@@ -168,6 +168,8 @@ fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
     let cured = evicting(1, 40, 50_000);
     assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
     assert_eq!(row(&cured, "b").warnings, []);
+    let last = *cured.observations().last().unwrap();
+    assert!(last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4), "{last:?}");
     let flagged = evicting(1, 40, 22_000);
     assert_eq!(
         row(&flagged, "b").warnings.iter().map(|warning| warning.kind).collect::<Vec<_>>(),

@@ -49,6 +49,12 @@ impl Pace {
         Duration::from_nanos((self.wall_ns * (self.iterations + self.warmup) as f64) as u64)
     }
 
+    /// About `calls`, as whole passes over the pool, or else whole chunks, where there are enough for one.
+    fn in_whole_passes(&self, calls: u64, pool: u64) -> u64 {
+        let unit = [pool, self.chunk.unwrap_or(1)].into_iter().filter(|&unit| unit <= calls).max().unwrap_or(1);
+        (calls + unit / 2) / unit * unit
+    }
+
     pub fn is_similar(&self, other: &Self) -> bool {
         self.ns.max(other.ns) <= SIMILAR * self.ns.min(other.ns)
     }
@@ -91,6 +97,7 @@ impl<'l> Trial<'_, '_, 'l> {
         // Candidates run the same code on the same data, and a heat is too short to pay for this.
         if !self.plan.tuned {
             self.lengthen_warmups(crew, &mut paces)?;
+            keep_up_with_warmups(&mut paces, self.run.protocol.batch, crew.draw.datasets.into());
         }
 
         for pace in paces.iter().filter(|pace| pace.side.build == 0) {
@@ -182,7 +189,7 @@ impl<'l> Trial<'_, '_, 'l> {
     }
 }
 
-/// Gives sides the counts that the policy shares, each a whole number of passes over the pool where it can be.
+/// Gives sides the counts that the policy shares.
 fn share_counts(paces: &mut [Pace], policy: BatchPolicy, pool: u64) {
     let mut by_count: Vec<usize> = (0..paces.len()).collect();
     by_count.sort_by_key(|&at| paces[at].iterations);
@@ -199,11 +206,23 @@ fn share_counts(paces: &mut [Pace], policy: BatchPolicy, pool: u64) {
         if let Some(leader) = leader {
             pace.iterations = leader.iterations;
         } else {
-            let unit =
-                [pool, pace.chunk.unwrap_or(1)].into_iter().filter(|&unit| unit <= pace.iterations).max().unwrap_or(1);
-            pace.iterations = (pace.iterations + unit / 2) / unit * unit;
+            pace.iterations = pace.in_whole_passes(pace.iterations, pool);
             leaders.push(*pace);
         }
         pace.warmup = pace.iterations / 4;
+    }
+}
+
+/// Lengthens batches to a quarter of their warm-up. That adds little to a block, and one call timed after a long
+/// warm-up is needlessly noisy. Sides that share a count go on sharing it.
+fn keep_up_with_warmups(paces: &mut [Pace], policy: BatchPolicy, pool: u64) {
+    let before = paces.to_vec();
+    for pace in paces {
+        let shares = |other: &&Pace| {
+            other.iterations == pace.iterations && (policy == BatchPolicy::SharedSize || other.is_similar(pace))
+        };
+        if let Some(least) = before.iter().filter(shares).min_by_key(|other| other.warmup) {
+            pace.iterations = pace.iterations.max(least.in_whole_passes(least.warmup / 4, pool));
+        }
     }
 }
