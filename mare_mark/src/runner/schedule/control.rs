@@ -14,13 +14,34 @@ use crate::model::NoticeKind;
 use crate::runner::wire::Calls;
 use crate::stats;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// Nothing slower than this is near the floor.
 const NEAR_FLOOR_NS: f64 = 20.0;
-/// How long a side runs alone before its batch.
-const SOLO_NS: f64 = 1_500_000.0;
-/// How many rounds have controls.
-const MOST_CONTROLS: usize = 16;
+/// How long a side runs alone, and the most of its budget that this may take. Predictors and the scheduler go on
+/// adapting to a loop for many milliseconds.
+const SOLO: (Duration, u32) = (Duration::from_millis(20), 50);
+/// How many batches are timed along a solo run.
+const SOLO_BATCHES: usize = 3;
+/// How many solo runs a side can have. They take their time from the evidence, so they end once it is cleared.
+const MOST_SOLOS: usize = 7;
+/// A ratio up to this is no sign of a penalty.
+const LEVEL: f64 = 1.01;
+
+/// Whether these ratios of the time between the others to the time alone rule a penalty out.
+fn is_cleared(ratios: &[f64]) -> bool {
+    ratios.iter().filter(|&&ratio| ratio <= LEVEL).count() >= 2
+}
+
+/// The penalty that they show. Of fewer than five, each must be notable.
+fn penalty(ratios: &[f64]) -> Option<f64> {
+    let is_usual = match ratios.len() {
+        ..3 => false,
+        3..5 => ratios.iter().all(|&ratio| ratio > NOTABLE),
+        5.. => !is_cleared(ratios),
+    };
+    stats::median(ratios).filter(|&penalty| is_usual && penalty > NOTABLE)
+}
 
 /// What the controls of a series found.
 #[derive(Default)]
@@ -48,28 +69,48 @@ impl<'l> Trial<'_, '_, 'l> {
         if paces.iter().any(|pace| pace.ns < NEAR_FLOOR_NS) {
             controls.floors.push(self.floor(crew)?.loop_ns);
         }
-        let can_tell = |pace: &&Pace| pace.side.build == 0 && pace.penalty.is_none() && pace.wall_ns < SOLO_NS / 2.0;
+        let stretch_ns = SOLO.0.min(self.limits.budget() / SOLO.1).as_nanos() as f64 / SOLO_BATCHES as f64;
+        let can_tell = |pace: &&Pace| pace.side.build == 0 && pace.penalty.is_none() && pace.wall_ns < stretch_ns / 2.0;
         let is_interleaved = paces.len() > 1 && self.plan.threads.is_none();
         for pace in paces.iter().filter(can_tell).filter(|_| is_interleaved) {
-            let penalties = controls.penalties.entry(pace.side).or_default();
-            let latest: Vec<f64> = evidence[&pace.side].iter().rev().take(5).map(|sample| sample.ns).collect();
-            if let Some(between) = stats::median(&latest).filter(|_| penalties.len() < MOST_CONTROLS) {
-                let warmup = pace.warmup + (SOLO_NS / pace.wall_ns.max(0.1)) as u64;
-                let alone = self.time(crew, pace.side, Calls { warmup, ..pace.calls(0) })?.ns as f64;
-                penalties.push((between * pace.iterations as f64).max(1.0) / alone.max(1.0));
+            let ratios = controls.penalties.entry(pace.side).or_default();
+            if ratios.len() >= MOST_SOLOS || is_cleared(ratios) {
+                continue;
             }
+            let round = evidence[&pace.side].iter().rev().take_while(|sample| sample.round == Some(crew.round));
+            let between: Vec<f64> = round.map(|sample| sample.ns * pace.iterations as f64).collect();
+            let calls = Calls { warmup: pace.warmup.max((stretch_ns / pace.wall_ns.max(0.1)) as u64), ..pace.calls(0) };
+            let mut alone = [0.0; SOLO_BATCHES];
+            for ns in &mut alone {
+                *ns = self.time(crew, pace.side, calls)?.ns as f64;
+            }
+            let medians = stats::median(&between).zip(stats::median(&alone));
+            ratios.extend(medians.map(|(between, alone)| between.max(1.0) / alone.max(1.0)));
         }
         Ok(())
     }
 
     /// Flags each side that was notably slower between the others, and at least somewhat so in most rounds.
     pub fn report_controls(&mut self, controls: &Controls) -> Result<(), RunError> {
-        for (&side, penalties) in &controls.penalties {
-            let is_usual = penalties.len() >= 5 && stats::quantile(penalties, 0.25).is_some_and(|low| low > 1.01);
-            if let Some(penalty) = stats::median(penalties).filter(|&penalty| is_usual && penalty > NOTABLE) {
+        for (&side, ratios) in &controls.penalties {
+            if let Some(penalty) = penalty(ratios) {
                 self.notice(NoticeKind::Sensitive, Some(side), &sensitivity(penalty))?;
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::penalty;
+
+    #[test]
+    fn a_flag_takes_three_notable_excesses_or_five_that_mostly_agree() {
+        assert_eq!(penalty(&[1.5, 1.5]), None);
+        assert_eq!(penalty(&[1.5, 1.2, 1.1]), Some(1.2));
+        assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.03]), None);
+        assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.03, 0.9]), Some(1.1));
+        assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.0, 0.9]), None);
     }
 }
