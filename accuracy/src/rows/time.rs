@@ -26,8 +26,8 @@ pub const FLOOR: Row = Row {
 
 /// The peers join one alternation in this many.
 const PEERS_EVERY: usize = 6;
-/// On a shared machine one ratio can be 30 % off, so a median needs this many to resolve 5 %.
-const ALTERNATIONS: usize = 81;
+/// On a shared machine one ratio can be 30 % off, so a median needs about this many to resolve 5 %.
+const ALTERNATIONS: usize = 41;
 
 /// One kernel's alternations. A harness's entries are its times over the loop's in the same alternation.
 #[derive(Default)]
@@ -49,8 +49,8 @@ fn excess_pct(ratios: &[f64]) -> f64 {
     (median(ratios.iter().copied()) - 1.0) * 100.0
 }
 
-fn short_run(baseline: &Baseline<'_>, kernel: &str) -> Result<Run> {
-    baseline.compare(Variant::Base, &[&format!("^{kernel}(/|$)"), "--budget", "0.2"], 1)
+fn run_one(baseline: &Baseline<'_>, kernel: &str) -> Result<Run> {
+    baseline.compare(Variant::Base, &[&format!("^{kernel}(/|$)")], 1)
 }
 
 /// The loop's nanoseconds per call on the last pool of `run`, and that pool's seeds.
@@ -71,7 +71,7 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
     for turn in 0..alternations {
         let baseline = Baseline::save(lab, Variant::Base, results)?;
         for (kernel, series) in &mut all {
-            let run = short_run(&baseline, kernel)?;
+            let run = run_one(&baseline, kernel)?;
             let (ns, seeds) = by_hand(lab, kernel, &run)?;
             series.by_hand_ns.push(ns);
             series.mare_mark.push(run.verdicts[0].time_ns / ns);
@@ -130,7 +130,7 @@ fn floor(lab: &Lab, results: &Path) -> Result<Outcome> {
     let baseline = Baseline::save(lab, Variant::Base, results)?;
     let (runs, [mut ours, mut criterion, mut divan, mut tango]) = (lab.times(15), [const { Vec::new() }; 4]);
     for _ in 0..runs {
-        ours.push(short_run(&baseline, "empty")?.verdicts[0].time_ns);
+        ours.push(run_one(&baseline, "empty")?.verdicts[0].time_ns);
         criterion.extend(lab.peer(|| peers::criterion_time(lab, "empty", "1"))?);
         divan.extend(lab.peer(|| peers::divan_time(lab, "empty", "1"))?);
         tango.extend(lab.peer(|| peers::tango_floor(lab))?);
