@@ -5,7 +5,7 @@ use super::rows::Setting;
 use super::tuned::Search;
 use super::{CaseResults, RunResults};
 use crate::model::{
-    BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, Observation, RunStart, RunSummary, Validation,
+    BenchmarkPlan, CasePlan, Event, ImplementationPlan, Notice, Observation, Order, RunStart, RunSummary, Validation,
     ValidationFailure,
 };
 use std::collections::HashMap;
@@ -234,7 +234,7 @@ impl Case {
         for (scale, (text, cell)) in self.cells.iter().enumerate() {
             plan.scales.push(text.clone());
             let mut present: Vec<(usize, &str)> = cell.implementations().map(|name| (positions[name], name)).collect();
-            present.sort_unstable();
+            present.order_by(Ord::cmp);
             plan.benchmarks.extend(present.into_iter().map(|(implementation, name)| {
                 let parts: Vec<&str> =
                     [self.plan.id.as_str(), name, text].into_iter().filter(|p| !p.is_empty()).collect();

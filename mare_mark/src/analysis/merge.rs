@@ -1,7 +1,7 @@
 //! Many runs as one set of results: the latest of each benchmark, keyed by package, target and name.
 
 use super::{BenchmarkResult, CaseResults, Checked, RunResults};
-use crate::model::{Build, NoticeKind, Role, Suite, ValidationFailure, environment_compatible};
+use crate::model::{Build, NoticeKind, Order, Role, Suite, ValidationFailure, environment_compatible};
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -120,7 +120,7 @@ fn newest_first(runs: &[&RunResults]) -> Vec<usize> {
         serde_json::to_string(a).unwrap_or_default().cmp(&serde_json::to_string(b).unwrap_or_default())
     };
     let mut order: Vec<usize> = (0..runs.len()).collect();
-    order.sort_by(|&b, &a| {
+    order.order_by(|&b, &a| {
         let (a, b) = (runs[a], runs[b]);
         (a.timestamp(), &a.run_id).cmp(&(b.timestamp(), &b.run_id)).then_with(|| by_content(a, b))
     });
@@ -193,7 +193,7 @@ impl<'r> Gathering<'r> {
         let plan = &self.merged.latest.plan;
         let scales: HashMap<&str, usize> = plan.scales.iter().map(String::as_str).zip(0..).collect();
         let names: HashMap<&str, usize> = plan.implementations.iter().map(|i| i.name.as_str()).zip(0..).collect();
-        self.merged.rows.sort_by_key(|row| {
+        self.merged.rows.order_by_key(|row| {
             let result = row.latest.result;
             let scale = result.scale.as_deref().unwrap_or_default();
             let place = |places: &HashMap<&str, usize>, text| places.get(text).copied().unwrap_or(usize::MAX);
@@ -251,7 +251,7 @@ impl<'r> Merged<'r> {
             }
         }
         let mut cases: Vec<_> = cases.into_iter().map(|((suite, _), gathering)| (suite, gathering)).collect();
-        cases.sort_by_key(|(suite, gathering)| (*suite, gathering.rank));
+        cases.order_by_key(|(suite, gathering)| (*suite, gathering.rank));
         let mut cases: Vec<MergedCase<'r>> = cases.into_iter().map(|(_, gathering)| gathering.finish()).collect();
         cases.retain(|case| !(case.rows.is_empty() && case.failures.is_empty() && case.source.is_older));
 

@@ -6,7 +6,7 @@ use super::side::Side;
 use super::tuned::Search;
 use super::{Basis, BenchmarkResult, Checked, Comparison, Status, Throughput, Time, Warning, warnings};
 use crate::model::{
-    Allocations, BenchmarkPlan, Build, CasePlan, Decision, Notice, NoticeKind, Pool, RunProtocol, StopReason,
+    Allocations, BenchmarkPlan, Build, CasePlan, Decision, Notice, NoticeKind, Order, Pool, RunProtocol, StopReason,
 };
 use crate::stats::Look;
 use std::collections::HashMap;
@@ -24,7 +24,7 @@ impl Cell {
         let first = self.end.as_ref().map_or(0, |end| end.first_round);
         let mut samples: Vec<Sample> =
             side.samples.iter().filter(|s| s.round.is_none_or(|r| r >= first)).copied().collect();
-        samples.sort_by_key(|sample| sample.block);
+        samples.order_by_key(|sample| sample.block);
         samples
     }
 

@@ -1,7 +1,7 @@
 //! The shape of a benchmark's samples, in a size that does not grow with their number.
 
 use super::{RunResults, Sample};
-use crate::model::OutlierPolicy;
+use crate::model::{Order, OutlierPolicy};
 use crate::stats::{self, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,7 @@ impl Spread {
             .filter_map(|(at, chunk)| Some(((at * stride + chunk.len().div_ceil(2)) as f64, stats::median(chunk)?)));
 
         let mut outliers: Vec<f64> = times.iter().copied().filter(|ns| view.is_outlier(*ns)).collect();
-        outliers.sort_by(f64::total_cmp);
+        outliers.order_by(f64::total_cmp);
         if outliers.len() > MOST_OUTLIERS {
             outliers = (0..MOST_OUTLIERS).map(|at| outliers[at * (outliers.len() - 1) / (MOST_OUTLIERS - 1)]).collect();
         }

@@ -1,7 +1,7 @@
 //! Which implementation wins at each scale of a case.
 
 use super::{Checked, Entry, MergedCase};
-use crate::model::Decision;
+use crate::model::{Decision, Order};
 
 /// The outcome at one scale.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) fn contests<'r>(case: &MergedCase<'r>) -> Vec<Contest<'r>> {
         let age = rows.iter().map(|row| row.latest.source.age).min()?;
         let entries = rows.iter().map(|row| row.latest).filter(|entry| entry.source.age == age);
         let mut ranked: Vec<_> = entries.filter_map(|entry| Some((entry, standing(&entry)?))).collect();
-        ranked.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
+        ranked.order_by(|a, b| a.1[1].total_cmp(&b.1[1]));
         let ((fastest, best), others) = ranked.split_first()?;
         let decision = |entry: &Entry<'_>| entry.result.vs_implementation.as_ref().map(|vs| vs.decision);
         // Only the first implementation is compared with each; two others must have intervals that do not meet.

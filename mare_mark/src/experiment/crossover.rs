@@ -1,6 +1,6 @@
 //! Finding the scale at which one implementation overtakes another.
 
-use crate::model::Decision;
+use crate::model::{Decision, Order};
 
 /// Whether the winner of a comparison changes as the scale grows.
 ///
@@ -42,7 +42,7 @@ impl Crossover {
 
     fn among(mut points: Vec<(f64, Decision)>) -> Self {
         points.retain(|(scale, _)| scale.is_finite());
-        points.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        points.order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let wins: Vec<_> =
             points.iter().filter(|point| matches!(point.1, Decision::Faster | Decision::Slower)).collect();
         let changes: Vec<_> = wins.windows(2).filter(|pair| pair[0].1 != pair[1].1).collect();

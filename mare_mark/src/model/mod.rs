@@ -7,6 +7,7 @@ mod evidence;
 mod field;
 mod fingerprint;
 mod measurement;
+mod order;
 mod outcome;
 mod plan;
 mod problem;
@@ -33,4 +34,4 @@ pub use tuning::{
     TuningStep, Winner,
 };
 
-pub(crate) use {evidence::MOST_TEXT, plan::MOST_BENCHMARKS, protocol::MOST_ROUNDS};
+pub(crate) use {evidence::MOST_TEXT, order::Order, plan::MOST_BENCHMARKS, protocol::MOST_ROUNDS};

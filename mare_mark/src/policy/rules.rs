@@ -1,6 +1,7 @@
 //! Derives a policy from the winner at each scale, and answers what it chooses.
 
 use super::{Front, Policy, Region, Standing, Winner, pareto_front};
+use crate::model::Order;
 use std::{cmp::Reverse, collections::BTreeMap, fmt::Display};
 
 impl Winner {
@@ -108,7 +109,7 @@ fn most_frequent<'a>(choices: impl Iterator<Item = &'a str>) -> Option<String> {
 fn regions(winners: &[Winner]) -> Option<Vec<Region>> {
     let mut rising: Vec<_> =
         winners.iter().map(|winner| Some((number(&winner.scale)?, winner))).collect::<Option<_>>()?;
-    rising.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rising.order_by(|a, b| a.0.total_cmp(&b.0));
     if !rising.is_sorted_by(|a, b| a.0 < b.0) {
         return None;
     }

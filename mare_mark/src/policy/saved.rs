@@ -86,11 +86,7 @@ impl Tuning {
     }
 
     /// Reads what [`save`](Self::save) wrote. Unknown fields are skipped.
-    pub fn load(mut reader: impl Read) -> Result<Self, LoadError> {
-        Self::read(&mut reader)
-    }
-
-    fn read(reader: &mut dyn Read) -> Result<Self, LoadError> {
+    pub fn load(reader: impl Read) -> Result<Self, LoadError> {
         let file: serde_json::Value = serde_json::from_reader(BufReader::new(reader)).map_err(io::Error::from)?;
         let version = file.get("policy_version").ok_or(LoadError::Unversioned)?;
         if version != VERSION {

@@ -1,6 +1,7 @@
 //! Picks among the candidates measured at one scale.
 
 use super::Standing;
+use crate::model::Order;
 use std::cmp::Ordering;
 
 impl Standing {
@@ -54,7 +55,7 @@ pub fn select(standings: &[Standing], threshold_pct: f64) -> Option<&Standing> {
 /// ```
 pub fn pareto_front(standings: &[Standing]) -> Vec<&Standing> {
     let mut front: Vec<_> = standings.iter().filter(|standing| standing.is_timed()).collect();
-    front.sort_by(|a, b| a.time_ns.total_cmp(&b.time_ns).then_with(|| a.break_tie(b)));
+    front.order_by(|a, b| a.time_ns.total_cmp(&b.time_ns).then_with(|| a.break_tie(b)));
     front.dedup_by(|next, kept| {
         next.cost() > kept.cost() || (next.cost() == kept.cost() && next.time_ns > kept.time_ns)
     });

@@ -120,7 +120,7 @@ impl WorkerLink {
     /// Sends `self.line`, which is empty before the greeting, and reads a line in its place.
     fn exchange<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T, Lost> {
         let fault = match self.converse(timeout) {
-            Ok(()) => match serde_json::from_slice(&self.line) {
+            Ok(()) => match serde_json::from_str(&String::from_utf8_lossy(&self.line)) {
                 Ok(message) => return Ok(message),
                 Err(error) => Fault::new(OutcomeKind::Aborted, format!("its reply cannot be read: {error}")),
             },

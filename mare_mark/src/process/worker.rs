@@ -85,7 +85,8 @@ impl Channel {
             // Waking may have taken the core from the supervisor, which would take it back in the middle of a batch.
             std::thread::yield_now();
         }
-        read.and_then(|_| Ok(serde_json::from_slice(&self.line)?)).unwrap_or_else(|error| quit(&error))
+        read.and_then(|_| Ok(serde_json::from_str(&String::from_utf8_lossy(&self.line))?))
+            .unwrap_or_else(|error| quit(&error))
     }
 
     /// Answers the last request. Without a supervisor, the process ends.

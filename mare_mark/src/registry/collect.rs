@@ -2,7 +2,7 @@
 
 use super::Described;
 use crate::fixture::Declaration;
-use crate::model::{Identity, SetupFrequency, SetupTiming, SourceLocation};
+use crate::model::{Identity, Order, SetupFrequency, SetupTiming, SourceLocation};
 use crate::runner::payload::Families;
 use crate::runner::spec::{BenchSpec, CaseSpec, Member, MemberInfo};
 use std::any::{Any, TypeId};
@@ -147,7 +147,7 @@ pub(crate) fn registered(suite: &str, main_file: &str, only: Option<&str>) -> Be
             (None, "", "")
         }
     };
-    all.sort_by_key(|function| (function.location.file != main_file, function.location, name(function)));
+    all.order_by_key(|function| (function.location.file != main_file, function.location, name(function)));
     let mut spec = BenchSpec::new(suite);
     for &first in &all {
         let Kind::First { id, module, function, build } = first.kind else { continue };

@@ -1,7 +1,7 @@
 //! Saying which builds a run compares with, and how they differ from the current one.
 
 use super::units;
-use crate::model::{Build, RunStart};
+use crate::model::{Build, Order, RunStart};
 
 /// What a run calls the build at `index`. Builds that share a label are numbered.
 pub(super) fn name(start: &RunStart, index: usize) -> Option<String> {
@@ -29,7 +29,7 @@ pub(super) fn describe(start: &RunStart) -> Vec<(String, Vec<String>)> {
 fn differences(current: &Build, baseline: &Build) -> Vec<String> {
     let settings = |build: &Build| {
         let mut features = build.features.clone();
-        features.sort();
+        features.order_by(Ord::cmp);
         // A build that does not say how it was compiled does not say that it had no features.
         let features = build.toolchain.as_ref().map(|_| features.join(","));
         [("rustc", build.toolchain.clone()), ("features", features), ("flags", build.flags.clone())]

@@ -3,7 +3,7 @@
 use super::units;
 use crate::analysis::{BenchmarkResult, CaseResults, Checked};
 use crate::experiment::Crossover;
-use crate::model::{Decision, NoticeKind};
+use crate::model::{Decision, NoticeKind, Order};
 
 /// Each class, as the logarithm of its cost at `n`.
 #[expect(clippy::type_complexity)]
@@ -34,7 +34,7 @@ pub(crate) fn findings(case: &CaseResults) -> Vec<String> {
     let mut classes: Vec<(&str, Vec<String>)> = Vec::new();
     let mut rows: Vec<(f64, &BenchmarkResult)> =
         case.benchmarks.iter().filter_map(|row| Some((size(row)?, row))).collect();
-    rows.sort_by(|a, b| a.1.implementation.cmp(&b.1.implementation));
+    rows.order_by(|a, b| a.1.implementation.cmp(&b.1.implementation));
     for implementation in &case.plan.implementations {
         let name = &implementation.name;
         let from = rows.partition_point(|(_, row)| row.implementation < *name);
@@ -99,7 +99,7 @@ fn complexity(series: &[(f64, &BenchmarkResult)]) -> Option<&'static str> {
         let mean = residuals().sum::<f64>() / count;
         ((residuals().map(|residual| (residual - mean).powi(2)).sum::<f64>() / count).sqrt().abs(), class)
     });
-    misfits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    misfits.order_by(|a, b| a.0.total_cmp(&b.0));
     let [(best, class), (next, _), ..] = misfits;
     (best <= MOST_MISFIT && next >= (best * CLEAR_MARGIN.0).max(best + CLEAR_MARGIN.1)).then_some(class)
 }

@@ -3,7 +3,7 @@
 use super::layout::Tone;
 use super::{units, verdict};
 use crate::analysis::{Basis, BenchmarkResult, CaseResults, Checked, RunResults, Status};
-use crate::model::NoticeKind;
+use crate::model::{NoticeKind, Order};
 use std::collections::HashMap;
 
 /// How many benchmarks a note names before it counts the rest: under a table that lists them, and for a whole run.
@@ -56,7 +56,7 @@ impl Notes {
 
     /// A note that concerns `all` subjects names none.
     fn sentences(mut self, all: usize, most_named: usize) -> Vec<(Level, String)> {
-        self.notes.sort_by_key(|(level, ..)| *level);
+        self.notes.order_by_key(|(level, ..)| *level);
         let sentence = |(level, message, subjects): (Level, String, Vec<String>)| match subjects.len() {
             count if count == 0 || count == all => (level, message),
             count if count <= most_named => (level, format!("{}: {message}", subjects.join(", "))),

@@ -2,7 +2,7 @@
 
 use super::{units, verdict};
 use crate::analysis::{Basis, BenchmarkResult, Comparison, RunResults, Status};
-use crate::model::{Decision, Suite};
+use crate::model::{Decision, Order, Suite};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The names that more than one suite uses.
@@ -111,6 +111,6 @@ pub(super) fn concerns(runs: &[RunResults]) -> Vec<(Concern, String, &Comparison
         }
     }
     let delta = |comparison: &Comparison| comparison.delta_pct.unwrap_or(0.0);
-    concerns.sort_by(|a, b| a.0.cmp(&b.0).then(delta(b.2).total_cmp(&delta(a.2))));
+    concerns.order_by(|a, b| a.0.cmp(&b.0).then(delta(b.2).total_cmp(&delta(a.2))));
     concerns
 }

@@ -1,6 +1,7 @@
 //! Replacing, listing and removing files so that a killed run leaves each one whole.
 
 use super::StoreError;
+use crate::model::Order;
 use std::path::{Path, PathBuf};
 use std::{fs, io, process};
 
@@ -40,7 +41,7 @@ pub(super) fn list(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, Store
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(StoreError::io("list", folder))?;
     paths.retain(|path| path.extension().unwrap_or_default() == extension);
-    paths.sort();
+    paths.order_by(Ord::cmp);
     Ok(paths)
 }
 

@@ -2,10 +2,10 @@
 
 use super::StoreError;
 use crate::analysis::{BenchmarkResult, RunResults};
-use crate::model::{Build, EnvironmentSnapshot, Fingerprint, environment_compatible};
+use crate::model::{Build, EnvironmentSnapshot, Fingerprint, Order, environment_compatible};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
@@ -58,12 +58,12 @@ impl Kept {
             version: u32,
         }
         let read = || {
-            let bytes = fs::read(path)?;
-            let Versioned { version } = serde_json::from_slice(&bytes)?;
+            let text = fs::read_to_string(path)?;
+            let Versioned { version } = serde_json::from_str(&text)?;
             if version != VERSION {
                 return Err(io::Error::other(format!("it is of version {version}, and this build reads {VERSION}")));
             }
-            let kept: Self = serde_json::from_slice(&bytes)?;
+            let kept: Self = serde_json::from_str(&text)?;
             // The id names a file that will be run, and one day removed.
             if kept.build.id.is_empty() || !kept.build.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 return Err(io::Error::other("its build id is not a hash"));
@@ -105,13 +105,13 @@ pub(super) fn previous<'k>(builds: impl Iterator<Item = &'k Kept>, case: &str, c
 
 /// The ids of the builds past the limit. Those that are the baseline of the most cases stay, and then the latest.
 pub(super) fn surplus(builds: &[Kept], current: &str) -> Vec<String> {
-    let cases: BTreeSet<&String> = builds.iter().flat_map(|kept| kept.turns.keys()).collect();
+    let cases: HashSet<&String> = builds.iter().flat_map(|kept| kept.turns.keys()).collect();
     let mut served: HashMap<&str, usize> = HashMap::new();
     for kept in cases.into_iter().filter_map(|case| previous(builds.iter(), case, current)) {
         *served.entry(&kept.build.id).or_default() += 1;
     }
     let mut others: Vec<&Kept> = builds.iter().filter(|kept| kept.build.id != current).collect();
-    others.sort_by_key(|kept| Reverse((served.get(kept.build.id.as_str()), kept.last_turn())));
+    others.order_by_key(|kept| Reverse((served.get(kept.build.id.as_str()), kept.last_turn())));
     others.into_iter().skip(KEPT_BUILDS - 1).map(|kept| kept.build.id.clone()).collect()
 }
 

@@ -11,7 +11,7 @@ use crate::{
     model::{Elimination, Standing, TuningStage, TuningStep},
     policy::{pareto_front, select},
 };
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// How many rated candidates join a heat of new ones. With three, one wild anchor cannot shift the heat.
 const ANCHORS: usize = 3;
@@ -168,7 +168,7 @@ impl Race {
                 session.cut_short = true;
                 kept.truncate(budget.finalists.max(kept.len() * 3 / 4));
             }
-            let stays: BTreeSet<_> = kept.iter().collect();
+            let stays: HashSet<_> = kept.iter().collect();
             racing.retain(|candidate| !stays.contains(candidate) && session.allows(*candidate, self.scale));
             session.eliminate(self.scale, Elimination::Outraced, &racing)?;
             racing = kept;

@@ -4,6 +4,7 @@
 //! on those of its candidates that already have a rating.
 
 use super::session::Timings;
+use crate::model::Order;
 use crate::stats::median;
 use std::collections::BTreeMap;
 
@@ -30,7 +31,7 @@ impl Ratings {
     /// Those of `candidates` that are rated, fastest first.
     pub(super) fn rank(&self, candidates: &[usize]) -> Vec<(usize, f64)> {
         let mut ranked: Vec<_> = candidates.iter().filter_map(|&c| Some((c, self.get(c)?))).collect();
-        ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+        ranked.order_by(|a, b| a.1.total_cmp(&b.1));
         ranked
     }
 

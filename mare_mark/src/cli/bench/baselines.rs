@@ -3,7 +3,7 @@
 use super::error::Error;
 use super::options::{Against, Options, variable};
 use crate::analysis::CaseResults;
-use crate::model::{Build, CasePlan, EnvironmentSnapshot, Event, Metrics, Notice, NoticeKind};
+use crate::model::{Build, CasePlan, EnvironmentSnapshot, Event, Metrics, Notice, NoticeKind, Order};
 use crate::process::Workers;
 use crate::runner::link::Lost;
 use crate::runner::wire::Manifest;
@@ -150,7 +150,7 @@ fn previous(builds: &Builds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseli
         plan.iter().map(|case| builds.previous(&case.id, current).filter(|_| !case.tuned)).collect();
     let (mut distinct, mut seen): (Vec<&Kept>, _) = (found.iter().flatten().copied().collect(), HashSet::new());
     distinct.retain(|kept| seen.insert(&kept.build.id));
-    distinct.sort_by_key(|kept| std::cmp::Reverse(kept.last_turn()));
+    distinct.order_by_key(|kept| std::cmp::Reverse(kept.last_turn()));
     for (case, kept) in plan.iter_mut().zip(found) {
         case.baseline =
             kept.and_then(|kept| distinct.iter().position(|it| it.build.id == kept.build.id)).map(|at| at + 1);

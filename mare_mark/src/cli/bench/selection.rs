@@ -3,7 +3,7 @@
 use super::arguments::Known;
 use super::error::Error;
 use crate::generator::derive_seed;
-use crate::model::{BenchmarkPlan, CasePlan};
+use crate::model::{BenchmarkPlan, CasePlan, Order};
 use crate::report::plain;
 use crate::runner::wire::Manifest;
 use regex_lite::Regex;
@@ -88,7 +88,7 @@ impl Shard {
 /// For each of `weights`, its share among `count`: the heaviest first, each to the share that has least.
 fn deal(weights: &[usize], count: u32) -> Vec<u64> {
     let mut order: Vec<usize> = (0..weights.len()).collect();
-    order.sort_by_key(|&at| Reverse(weights[at]));
+    order.order_by_key(|&at| Reverse(weights[at]));
     let mut loads: BinaryHeap<_> = (0..u64::from(count)).take(weights.len()).map(|share| Reverse((0, share))).collect();
     let mut shares = vec![0; weights.len()];
     for at in order {

@@ -3,6 +3,7 @@
 //! Cargo always starts in the user's folder, so that both sides of a comparison get one toolchain and configuration.
 
 use super::Error;
+use crate::model::Order;
 use crate::store::StoreError;
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
@@ -93,7 +94,7 @@ fn messages(command: &mut Command, failure: &str) -> Result<Vec<Value>, Error> {
     if !output.status.success() {
         return Err(Error::Failed(failure.to_owned()));
     }
-    Ok(output.stdout.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
 }
 
 impl Cargo {
@@ -206,7 +207,7 @@ impl Cargo {
                 });
             }
         }
-        benches.sort_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));
+        benches.order_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));
         Ok(benches)
     }
 }

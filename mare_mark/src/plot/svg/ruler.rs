@@ -1,5 +1,6 @@
 //! Placing the values of an axis along a stretch of the canvas, and choosing its ticks.
 
+use crate::model::Order;
 use crate::plot::{Axis, Spacing, Unit, label};
 
 /// An axis with its extent settled. Places run from 0 to 1.
@@ -76,7 +77,7 @@ impl<'p> Ruler<'p> {
             }
         };
         let mut ticks: Vec<_> = labelled.into_iter().filter_map(|(at, text)| Some((self.place(at)?, text))).collect();
-        ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ticks.order_by(|a, b| a.0.total_cmp(&b.0));
         ticks
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Subject, Timed, note_omitted, weightiest};
 use crate::analysis::{Change, Source, Step, history};
+use crate::model::Order;
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
 
 const MOST_SCALES: usize = 4;
@@ -29,7 +30,7 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
     shown.first()?;
 
     let mut runs: Vec<Source<'_>> = shown.iter().flat_map(|(_, steps)| steps).map(|step| step.entry.source).collect();
-    runs.sort_by_key(|source| std::cmp::Reverse(source.age));
+    runs.order_by_key(|source| std::cmp::Reverse(source.age));
     runs.dedup_by_key(|source| source.age);
     let mut x = Axis::linear("runs, oldest first", Unit::Number);
     x.ticks = runs.iter().zip(1..).map(|(source, at)| (f64::from(at), tick(source, &runs, at))).collect();

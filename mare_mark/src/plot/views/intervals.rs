@@ -2,7 +2,7 @@
 
 use super::{MOST_ROWS, Subject, Timed, note_omitted, weightiest};
 use crate::analysis::{Basis, Comparison};
-use crate::model::Decision;
+use crate::model::{Decision, Order};
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
 
 /// A comparison, and why it must not look like a verified win, if it must not.
@@ -46,7 +46,7 @@ fn plot(subject: &Subject<'_>, title: String, mut judged: Vec<Judged<'_>>, text:
     judged.retain(|(_, comparison, _)| ratio(comparison).is_some());
     let all = judged.len();
     let mut judged = weightiest(judged, MOST_ROWS, &|(_, vs, _)| ratio(vs).map_or(0.0, |ratio| ratio.ln().abs()));
-    judged.sort_by_key(|(one, ..)| one.implementation);
+    judged.order_by_key(|(one, ..)| one.implementation);
     let is_bootstrap = judged.first()?.1.basis == Some(Basis::Blocks);
 
     let names = judged.iter().map(|(one, ..)| subject.short_name(one)).collect();

@@ -10,6 +10,7 @@ mod tuning;
 
 use super::{Plot, Tone};
 use crate::analysis::{Checked, Entry, MergedCase, Row, Spread, Time};
+use crate::model::Order;
 use std::collections::HashMap;
 
 /// How many implementations one plot can tell apart.
@@ -115,9 +116,9 @@ impl<'c> Subject<'c> {
         names.iter_mut().zip(doubts).for_each(|(name, doubt)| *name += doubt);
         let mut peers: Vec<usize> = (0..names.len()).collect();
         if peers.len() > MOST_PEERS {
-            peers[1..].sort_by(|a, b| slowness[*a].total_cmp(&slowness[*b]));
+            peers[1..].order_by(|a, b| slowness[*a].total_cmp(&slowness[*b]));
             peers.truncate(MOST_PEERS);
-            peers.sort_unstable();
+            peers.order_by(Ord::cmp);
         }
         Self { case, timed, scales, names, peers }
     }
@@ -175,7 +176,7 @@ fn evenly<T>(items: Vec<T>, most: usize) -> Vec<T> {
 fn weightiest<T>(items: Vec<T>, most: usize, weight: &dyn Fn(&T) -> f64) -> Vec<T> {
     let weights: Vec<f64> = items.iter().map(weight).collect();
     let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by(|a, b| weights[*b].total_cmp(&weights[*a]));
+    order.order_by(|a, b| weights[*b].total_cmp(&weights[*a]));
     order.truncate(most);
     items.into_iter().enumerate().filter(|(at, _)| order.contains(at)).map(|(_, item)| item).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::{MOST_ROWS, Subject, Timed, evenly, note_omitted, weightiest};
 use crate::analysis::{self, BenchmarkResult, Checked};
+use crate::model::Order;
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
 use std::collections::HashMap;
 
@@ -90,8 +91,9 @@ pub(super) fn pareto(subject: &Subject<'_>) -> Option<Plot> {
 /// The plot of each benchmark's time against its cost, and how many are on the front; `None` if the costs are alike.
 fn front(subject: &Subject<'_>, mut costs: Vec<(&Timed<'_>, f64)>, name: &str, unit: Unit) -> Option<(Plot, usize)> {
     costs.iter().find(|(_, cost)| *cost != costs[0].1)?;
-    costs
-        .sort_by(|(a, a_cost), (b, b_cost)| a.time.estimate.total_cmp(&b.time.estimate).then(a_cost.total_cmp(b_cost)));
+    costs.order_by(|(a, a_cost), (b, b_cost)| {
+        a.time.estimate.total_cmp(&b.time.estimate).then(a_cost.total_cmp(b_cost))
+    });
     let (times, values): (Vec<f64>, Vec<f64>) = costs.iter().map(|(one, cost)| (one.time.estimate, *cost)).unzip();
     let x = Axis::fitting(format!("time per call{}", subject.at(costs[0].0.scale)), Unit::Nanoseconds, &times);
     let mut plot = Plot::new(PlotKind::Pareto, "Trade-offs", x, Axis::fitting(name, unit, &values));

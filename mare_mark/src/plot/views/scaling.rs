@@ -1,6 +1,7 @@
 //! Time against scale: curves where the scales are numbers, and bars where they are words or there is only one.
 
 use super::{MOST_ROWS, Subject, Timed, note_omitted};
+use crate::model::Order;
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Spacing, Unit, label};
 
 const TIME: &str = "time per call";
@@ -53,7 +54,7 @@ fn curves(subject: &Subject<'_>, shown: &[&Timed<'_>], scales: &[f64]) -> Plot {
     let mut plot =
         Plot::new(PlotKind::Scaling, "Time by scale", x, Axis::fitting(TIME, Unit::Nanoseconds, &times(shown)));
     plot.series = series(subject, shown, Mark::Line, &|_, one| Point::new(scales[one.scale], one.time.estimate));
-    plot.series.iter_mut().for_each(|series| series.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
+    plot.series.iter_mut().for_each(|series| series.points.order_by(|a, b| a.x.total_cmp(&b.x)));
     plot.caption = "Lower is faster. A band is the range of a time within its run.".to_owned();
     plot.caption += match (&plot.x.spacing, &plot.y.spacing) {
         (Spacing::Log, Spacing::Log) => " Both axes are logarithmic.",

@@ -6,7 +6,7 @@ use super::markup::{Lines, Prose, Text, brief, command, put, term};
 use super::overview::suite_tag;
 use crate::analysis::{Merged, Tally};
 use crate::experiment::first_difference;
-use crate::model::ValidationFailure;
+use crate::model::{Order, ValidationFailure};
 use crate::report::{failure, units};
 use std::collections::HashMap;
 
@@ -154,7 +154,7 @@ fn outcomes(out: &mut String, merged: &Merged<'_>) {
     if totals.is_empty() {
         return put!(out, "<p class=\"card faint\">The record counts no checked datasets.</p>");
     }
-    rows.sort_by_key(|(_, counts)| counts[1] == 0 && counts[2] == 0);
+    rows.order_by_key(|(_, counts)| counts[1] == 0 && counts[2] == 0);
     let open = if rows.len() <= MOST_OPEN.1 { " open" } else { "" };
     let line = |(name, counts): (String, [u64; 8])| {
         let cells = counts.map(|count| if count == 0 { Cell::default() } else { units::count(count as f64).into() });

@@ -3,7 +3,7 @@
 use super::badges::{self, badge};
 use super::markup::{Prose, Text, brief, list, moment, put};
 use crate::analysis::{Contest, Entry, Merged, MergedCase, RunResults, contests};
-use crate::model::{Decision, NoticeKind, ValidationFailure};
+use crate::model::{Decision, NoticeKind, Order, ValidationFailure};
 use crate::report::{baselines, failure, units};
 
 /// How many items a list shows before it folds the rest away.
@@ -47,7 +47,7 @@ impl<'m> Overview<'m> {
         let size =
             |(_, entry): &Placed<'_>| entry.result.vs_build.as_ref().and_then(|vs| vs.delta_pct).unwrap_or(0.0).abs();
         for changes in [&mut overview.slower, &mut overview.faster] {
-            changes.sort_by(|a, b| size(b).total_cmp(&size(a)));
+            changes.order_by(|a, b| size(b).total_cmp(&size(a)));
         }
         overview
     }
@@ -165,7 +165,7 @@ fn alerts(out: &mut String, merged: &Merged<'_>) {
             }
         }
     }
-    alerts.sort_by_key(|(class, ..)| *class);
+    alerts.order_by_key(|(class, ..)| *class);
     let item = |(class, message, subjects): &(&str, &str, Vec<String>)| {
         format!(
             "<li class={class}>{} <span class=faint>{}</span></li>",

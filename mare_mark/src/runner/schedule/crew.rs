@@ -4,7 +4,7 @@ use super::RunError;
 use super::reduce::Failure;
 use super::trial::{Halt, Side, Trial, blame};
 use crate::generator::{Rng, derive_seed};
-use crate::model::{Event, NoticeKind, OutcomeKind, Pool, ValidationStatus};
+use crate::model::{Event, NoticeKind, Order, OutcomeKind, Pool, ValidationStatus};
 use crate::runner::link::{Link, Lost};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{Calls, Checked, Job, Opened, Prepared, Reply, Request, Shrinking, Timed};
@@ -74,7 +74,7 @@ impl<'l> Trial<'_, '_, 'l> {
 
         let measured = |witness: &&Side| self.sides.iter().any(|side| side.build == witness.build);
         let mut all: Vec<Side> = self.sides.iter().chain(self.witnesses.iter().filter(measured)).copied().collect();
-        all.sort_by_key(|side| (side.build, side.implementation));
+        all.order_by_key(|side| (side.build, side.implementation));
         let posts = all.chunk_by(|a, b| a.build == b.build && !self.plan.isolated).map(|sides| Post {
             build: sides[0].build,
             sides: sides.to_vec(),
@@ -113,7 +113,7 @@ impl<'l> Trial<'_, '_, 'l> {
     /// Records what each build made. A baseline that made something else was asked another question, and is out.
     fn record_pools(&mut self, crew: &Crew<'l>) -> Result<(), Halt> {
         let mut posts: Vec<&Post<'_>> = crew.posts.iter().collect();
-        posts.sort_by_key(|post| (post.build, post.sides[0]));
+        posts.order_by_key(|post| (post.build, post.sides[0]));
         let mut recorded = None;
         for &post in &posts {
             let opened = post.opened.clone();
@@ -242,7 +242,7 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Records what the workers found.
     pub fn rule(&mut self, crew: &mut Crew<'l>) -> Result<(), Halt> {
-        crew.posts.sort_by_key(|post| post.build);
+        crew.posts.order_by_key(|post| post.build);
         let mut outcome = Ok(());
         for post in &crew.posts {
             let out = post

@@ -2,7 +2,7 @@
 
 use super::crew::Crew;
 use super::trial::{Halt, Side, Trial};
-use crate::model::{BatchPolicy, Calibration, Event};
+use crate::model::{BatchPolicy, Calibration, Event, Order};
 use crate::runner::wire::{Calls, Floor, Reply, Request, Timed};
 use std::time::Duration;
 
@@ -192,7 +192,7 @@ impl<'l> Trial<'_, '_, 'l> {
 /// Gives sides the counts that the policy shares.
 fn share_counts(paces: &mut [Pace], policy: BatchPolicy, pool: u64) {
     let mut by_count: Vec<usize> = (0..paces.len()).collect();
-    by_count.sort_by_key(|&at| paces[at].iterations);
+    by_count.order_by_key(|&at| paces[at].iterations);
     let mut leaders: Vec<Pace> = Vec::new();
     for at in by_count {
         let pace = &mut paces[at];

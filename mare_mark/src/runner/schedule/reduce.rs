@@ -3,7 +3,7 @@
 use super::RunError;
 use super::replay::Recipe;
 use super::trial::{Trial, blame};
-use crate::model::{OutcomeKind, Role, Validation, ValidationFailure};
+use crate::model::{Order, OutcomeKind, Role, Validation, ValidationFailure};
 use crate::runner::link::Link;
 use crate::runner::wire::{Job, Opened, Reply, Request, Shrinking};
 use std::time::Duration;
@@ -143,7 +143,7 @@ impl<'l> Trial<'_, '_, 'l> {
         let mut job = Job { check_repeat: false, ..failure.job.clone() };
         job.implementations.retain(|name| *name == first.implementation || !self.broken.contains(name));
         if failure.site.is_some() {
-            job.implementations.sort_by_key(|name| *name == first.implementation);
+            job.implementations.order_by_key(|name| *name == first.implementation);
         }
         job.oracle &= first.culprit == Role::Oracle || self.oracles.contains(&0);
         let alone = Job { first_dataset: first.dataset_id, datasets: 1, ..job.clone() };

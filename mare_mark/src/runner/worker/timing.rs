@@ -1,5 +1,6 @@
 //! Running a batch under a stopwatch, an allocation count or a lap timer.
 
+use crate::model::Order;
 use crate::runner::clock::{Clock, nanos};
 use crate::runner::payload::{AllocationMeter, Batch, LapMeter, Meter, Routine, Stopwatch, Synchronized, empty_loop};
 use crate::runner::wire::{Calls, Floor, Reply, Request, Timed};
@@ -95,7 +96,7 @@ pub(crate) fn floor(clock: &dyn Clock) -> Floor {
             let (ns, count) = watch.take();
             ns as f64 / count as f64
         });
-        times.sort_by(f64::total_cmp);
+        times.order_by(f64::total_cmp);
         times[2]
     };
     let loop_ns = typical(&|| empty_loop(30_000, &watch));

@@ -5,7 +5,7 @@ use super::hearing::{Hearing, finding, mismatch};
 use super::pool::combine;
 use super::table::{Bench, Meeting, Sighting};
 use crate::experiment::vote;
-use crate::model::{Fingerprint, Role, Validation, ValidationStatus as Status};
+use crate::model::{Fingerprint, Order, Role, Validation, ValidationStatus as Status};
 use crate::runner::clock::{Clock, nanos};
 use crate::runner::payload::{Position, Remark};
 use crate::runner::wire::Checked;
@@ -71,7 +71,7 @@ impl<'q> Inquiry<'q, '_> {
         let seats = self.bench.seats().to_vec();
         // The oracle goes first, so that every result is compared with its own.
         let mut going: Vec<usize> = (0..seats.len()).filter(|&at| !self.dossiers[at].out).collect();
-        going.sort_by_key(|&at| !seats[at].is_oracle);
+        going.order_by_key(|&at| !seats[at].is_oracle);
         let begun = going.clone();
         begun.iter().for_each(|&at| self.bench.sequence(at, &meeting, true));
         let mut findings: Vec<Option<Validation>> = vec![None; seats.len()];
