@@ -1,5 +1,7 @@
 //! How this build differs from the base one. The driver sets the variables, and only the bench crate is recompiled.
 
+#![expect(clippy::absurd_extreme_comparisons, reason = "the constants are zero only in the base build")]
+
 use std::hint::black_box;
 
 const fn number(text: Option<&str>) -> u64 {
