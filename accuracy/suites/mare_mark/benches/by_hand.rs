@@ -8,6 +8,9 @@ use mare_mark::generator::dataset_seed;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+// Where a loop falls in a cache line can be worth 10 %, so the kernels lie here as they do in the suite.
+mare_mark::__align! {}
+
 struct Loop<'a> {
     kernel: &'a str,
     seeds: &'a [u64],
