@@ -116,9 +116,15 @@ fn each_batch_policy_shares_other_counts() {
 }
 
 #[test]
+fn a_side_that_is_alone_has_longer_batches() {
+    let count = |costs| Script::of(costing(costs).pool(1), RunProtocol::default()).observations()[0].iterations;
+    assert_eq!((count(&[10_000]), count(&[10_000; 2])), (Some(50), Some(6)));
+}
+
+#[test]
 fn each_coverage_checks_at_other_times() {
     let run = |coverage| {
-        let call = Implementation::new("a", |seed: &u64| (spend(20_000), *seed).1).synchronize(|| act('|', 0));
+        let call = Implementation::new("a", |seed: &u64| (spend(170_000), *seed).1).synchronize(|| act('|', 0));
         let case = Case::new("coverage", seeds()).pool(4).implementation(call).check(|_, _| (act('c', 0), true).1);
         Script::of(case, RunProtocol::default().coverage(coverage))
     };
@@ -184,6 +190,18 @@ fn a_warm_up_goes_round_a_pool_to_fill_the_caches_and_never_to_learn_it() {
     assert!(learning.observations().iter().all(|batch| batch.warmup_iterations <= 8));
     assert_eq!(row(&learning, "b").time_ns.unwrap().estimate.round(), 50_000.0);
     assert!(row(&learning, "b").warnings.iter().any(|warning| warning.kind == NoticeKind::Sensitive));
+}
+
+#[test]
+fn a_cost_that_each_batch_pays_for_starting_is_flagged() {
+    let case = ['a', 'b'].into_iter().fold(Case::new("waking", seeds()), |case, name| {
+        let asleep = Rc::new(Cell::new(true));
+        let wakes = Rc::clone(&asleep);
+        let call = Implementation::new(name, move |_: &u64| spend(if wakes.replace(false) { 70_000 } else { 50_000 }));
+        case.implementation(call.synchronize(move || asleep.set(true)))
+    });
+    let script = Script::of(case, RunProtocol::default());
+    assert!(row(&script, "b").warnings.iter().any(|warning| warning.kind == NoticeKind::Sensitive));
 }
 
 #[test]

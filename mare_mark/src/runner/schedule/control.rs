@@ -23,8 +23,13 @@ const NEAR_FLOOR_NS: f64 = 20.0;
 const SOLO: (Duration, u32) = (Duration::from_millis(20), 50);
 /// How many batches are timed along a solo run.
 const SOLO_BATCHES: usize = 3;
+/// Each takes this share of the stretch that it ends. One as short as a block's would pay, like those, for starting:
+/// a call that wakes a thread is slower as the first of a batch than as the tenth.
+const TIMED_SHARE: u64 = 6;
 /// How many solo runs a side can have. They take their time from the evidence, so they end once it is cleared.
 const MOST_SOLOS: usize = 7;
+/// Keeps a ratio finite for a function that reports no time at all.
+const LEAST_NS: f64 = 1e-3;
 /// A ratio up to this is no sign of a penalty.
 const LEVEL: f64 = 1.01;
 
@@ -78,14 +83,17 @@ impl<'l> Trial<'_, '_, 'l> {
                 continue;
             }
             let round = evidence[&pace.side].iter().rev().take_while(|sample| sample.round == Some(crew.round));
-            let between: Vec<f64> = round.map(|sample| sample.ns * pace.iterations as f64).collect();
-            let calls = Calls { warmup: pace.warmup.max((stretch_ns / pace.wall_ns.max(0.1)) as u64), ..pace.calls(0) };
+            let between: Vec<f64> = round.map(|sample| sample.ns).collect();
+            let stretch = (stretch_ns / pace.wall_ns.max(0.1)) as u64;
+            let iterations = pace.iterations * (stretch / TIMED_SHARE / pace.iterations).max(1);
+            let warmup = pace.warmup.max(stretch.saturating_sub(iterations));
             let mut alone = [0.0; SOLO_BATCHES];
             for ns in &mut alone {
-                *ns = self.time(crew, pace.side, calls)?.ns as f64;
+                let timed = self.time(crew, pace.side, Calls { warmup, iterations, ..pace.calls(0) })?;
+                *ns = timed.ns as f64 / iterations as f64;
             }
             let medians = stats::median(&between).zip(stats::median(&alone));
-            ratios.extend(medians.map(|(between, alone)| between.max(1.0) / alone.max(1.0)));
+            ratios.extend(medians.map(|(between, alone)| between.max(LEAST_NS) / alone.max(LEAST_NS)));
         }
         Ok(())
     }

@@ -9,6 +9,9 @@ use std::time::Duration;
 /// Short enough that both sides of a pair see the same machine, and long enough to hide the clock. On a shared machine
 /// whose speed changed from one millisecond to the next, 300 µs gave intervals about three times as wide.
 const BATCH_NS: f64 = 60_000.0;
+/// A side that is alone has no partner to stay close to, and longer batches are more like a plain loop. In batches of
+/// one call, a scheduler kept a spawned thread on its parent's core, and it read a third of its time in a loop.
+const LONE_BATCH_NS: f64 = 500_000.0;
 /// Threads must outlast their own start, and the scheduler's turns where there are more of them than cores.
 const THREADED_BATCH_NS: f64 = 4_000_000.0;
 /// How many times a batch's target it may spend on setup that is off the clock.
@@ -66,7 +69,13 @@ fn per_call(timed: Timed, calls: Calls) -> f64 {
 
 impl<'l> Trial<'_, '_, 'l> {
     fn target_ns(&self) -> f64 {
-        if self.plan.threads.is_some() { THREADED_BATCH_NS } else { BATCH_NS }
+        if self.plan.threads.is_some() {
+            THREADED_BATCH_NS
+        } else if self.sides.len() == 1 {
+            LONE_BATCH_NS
+        } else {
+            BATCH_NS
+        }
     }
 
     /// Times the empty loop and the clock.
