@@ -21,11 +21,11 @@ const NEAR_FLOOR_NS: f64 = 20.0;
 /// How long a side runs alone, and the most of its budget that this may take. Predictors and the scheduler go on
 /// adapting to a loop for many milliseconds.
 const SOLO: (Duration, u32) = (Duration::from_millis(20), 50);
-/// How many batches are timed along a solo run.
+/// How many batches are timed at the end of a solo run.
 const SOLO_BATCHES: usize = 3;
-/// Each takes this share of the stretch that it ends. One as short as a block's would pay, like those, for starting:
+/// Each takes this share of the run. One as short as a block's would pay, like those, for starting:
 /// a call that wakes a thread is slower as the first of a batch than as the tenth.
-const TIMED_SHARE: u64 = 6;
+const TIMED_SHARE: u64 = 20;
 /// How many solo runs a side can have. They take their time from the evidence, so they end once it is cleared.
 const MOST_SOLOS: usize = 7;
 /// Keeps a ratio finite for a function that reports no time at all.
@@ -74,8 +74,9 @@ impl<'l> Trial<'_, '_, 'l> {
         if paces.iter().any(|pace| pace.ns < NEAR_FLOOR_NS) {
             controls.floors.push(self.floor(crew)?.loop_ns);
         }
-        let stretch_ns = SOLO.0.min(self.limits.budget() / SOLO.1).as_nanos() as f64 / SOLO_BATCHES as f64;
-        let can_tell = |pace: &&Pace| pace.side.build == 0 && pace.penalty.is_none() && pace.wall_ns < stretch_ns / 2.0;
+        let solo_ns = SOLO.0.min(self.limits.budget() / SOLO.1).as_nanos() as f64;
+        let fits = |pace: &Pace| pace.wall_ns * (2 * SOLO_BATCHES) as f64 <= solo_ns;
+        let can_tell = |pace: &&Pace| pace.side.build == 0 && pace.penalty.is_none() && fits(pace);
         let is_interleaved = paces.len() > 1 && self.plan.threads.is_none();
         for pace in paces.iter().filter(can_tell).filter(|_| is_interleaved) {
             let ratios = controls.penalties.entry(pace.side).or_default();
@@ -84,13 +85,13 @@ impl<'l> Trial<'_, '_, 'l> {
             }
             let round = evidence[&pace.side].iter().rev().take_while(|sample| sample.round == Some(crew.round));
             let between: Vec<f64> = round.map(|sample| sample.ns).collect();
-            let stretch = (stretch_ns / pace.wall_ns.max(0.1)) as u64;
-            let iterations = pace.iterations * (stretch / TIMED_SHARE / pace.iterations).max(1);
-            let warmup = pace.warmup.max(stretch.saturating_sub(iterations));
+            let calls = (solo_ns / pace.wall_ns.max(0.1)) as u64;
+            let iterations = pace.iterations * (calls / TIMED_SHARE / pace.iterations).max(1);
+            let mut warmup = pace.warmup.max(calls.saturating_sub(SOLO_BATCHES as u64 * iterations));
             let mut alone = [0.0; SOLO_BATCHES];
             for ns in &mut alone {
                 let timed = self.time(crew, pace.side, Calls { warmup, iterations, ..pace.calls(0) })?;
-                *ns = timed.ns as f64 / iterations as f64;
+                (*ns, warmup) = (timed.ns as f64 / iterations as f64, pace.warmup);
             }
             let medians = stats::median(&between).zip(stats::median(&alone));
             ratios.extend(medians.map(|(between, alone)| between.max(LEAST_NS) / alone.max(LEAST_NS)));
