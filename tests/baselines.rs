@@ -61,6 +61,8 @@ fn the_gate_fails_on_a_regression_after_saving() {
     bench.rows(&["steady", "--save-baseline", name], 0);
     rebuild(&mut bench, "slow");
     assert_eq!(against(&bench, "work/1", &["--baseline", name, "--fail-on-regression=25"], 0)["decision"], "slower");
+    let gated = ["work/1", "--baseline", name, "--fail-on-regression"];
+    Ran::of(&mut bench.measuring(&gated)).exited(3).said("1 regression").said("`codegen-units = 1`");
     let both = ["--baseline", name, "--save-baseline", name, "--fail-on-regression"];
     assert_eq!(against(&bench, "work/1", &both, 3)["baseline"], name);
     assert_eq!(against(&bench, "work/1", &both, 0)["decision"], "equivalent");

@@ -26,6 +26,8 @@ const UNOPTIMIZED: &str = "this build is not optimised, so its times say little 
     use `cargo bench`, with an `opt-level` above 0";
 const UNALIGNED: &str = "functions are not aligned, so a verdict of a few percent may come from link order alone; \
     link with lld, or set RUSTFLAGS=\"-C llvm-args=-align-all-functions=6\"";
+const SPLIT: &str = "note: with several codegen units, an unrelated edit can change what is inlined; \
+    `codegen-units = 1` under `[profile.bench]`, in both builds, guards against that";
 
 /// What must be asked of other programs and of the disk before a run can start.
 struct Survey {
@@ -128,7 +130,11 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
     let is_excused = results.benchmarks().all(|row| row.vs_build.is_none())
         && baselines.iter().any(|baseline| options.selection.is_shard_of_a_comparison(manifest, &baseline.manifest));
     let is_gated = options.protocol.gate_pct.is_some() && !is_excused;
-    Ok(if is_interrupted { Exit::Interrupted } else { judge(&results, is_gated) })
+    let exit = if is_interrupted { Exit::Interrupted } else { judge(&results, is_gated) };
+    if exit == Exit::Regression && !supervisor.origin.is_one_unit() {
+        say(SPLIT);
+    }
+    Ok(exit)
 }
 
 fn shown(path: &Path) -> String {

@@ -34,6 +34,11 @@ impl Origin {
         self.values("--target=").last()
     }
 
+    /// Whether the crate was optimised as a whole, and not in parts whose borders any edit can move.
+    pub(super) fn is_one_unit(&self) -> bool {
+        self.values("-Ccodegen-units=").last() == Some("1")
+    }
+
     pub(super) fn out_dir(&self) -> Option<&'static Path> {
         self.values("--out-dir=").last().map(Path::new)
     }
@@ -96,6 +101,12 @@ mod tests {
         assert_eq!(build.flags.unwrap(), "-Copt-level=3 --cfg=tested");
         assert_eq!((build.features, build.optimized), (vec!["simd".to_owned()], true));
         assert_eq!(origin.profile_folder(), Some(Path::new("/build/t/fast")));
+    }
+
+    #[test]
+    fn only_a_crate_that_asked_for_one_codegen_unit_has_one() {
+        assert!(origin(&["-Ccodegen-units=16", "-Ccodegen-units=1"]).is_one_unit());
+        assert!(!origin(&["-Ccodegen-units=16"]).is_one_unit() && !origin(&[]).is_one_unit());
     }
 
     #[test]
