@@ -5,7 +5,9 @@
 use mare_mark::policy::Tuning;
 use mare_mark::tune::{Budget, CandidateSpace, Strategy};
 use mare_mark::tune_gemm::{Candidate, Grid, Prepared, Problem, Product, Scale, reference};
-use mare_mark::{Context, ExecutionOutcome, analysis::analyze, case, event::Reader, fixture, generator, oracle};
+use mare_mark::{
+    Context, ExecutionOutcome, analysis::analyze, case, event::Reader, fixture, generator, oracle,
+};
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -25,7 +27,10 @@ fn matrices(cx: &mut Context<Scale>) -> Problem {
 
 fn space() -> CandidateSpace<Candidate, Scale> {
     let budget = Budget::default().seconds(55.0).exploration_samples(3);
-    Grid::default().space().strategy(Strategy::Neighbourhood).budget(budget)
+    Grid::default()
+        .space()
+        .strategy(Strategy::Neighbourhood)
+        .budget(budget)
 }
 
 /// A fixture does not see the candidate, so the first call, which no batch times, fills this.
@@ -36,8 +41,15 @@ fn slot(_: &Problem) -> Option<Prepared> {
 
 #[case(id = "tune", input = matrices, scales = SCALES, pool = 1, candidates = space(), fixture = slot,
        map = |product| -> Product { product.clone() })]
-fn blocked<'s>(candidate: &Candidate, slot: &'s mut Option<Prepared>, problem: &Problem) -> &'s Product {
-    slot.get_or_insert_with(|| Prepared::new(candidate, problem).expect("a grid lists only what can run")).run()
+fn blocked<'s>(
+    candidate: &Candidate,
+    slot: &'s mut Option<Prepared>,
+    problem: &Problem,
+) -> &'s Product {
+    slot.get_or_insert_with(|| {
+        Prepared::new(candidate, problem).expect("a grid lists only what can run")
+    })
+    .run()
 }
 
 #[oracle(of = blocked)]
@@ -55,11 +67,30 @@ fn output(problem: &Problem) -> Product {
 #[allow(unsafe_code, reason = "the crate's interface is raw pointers")]
 fn matrixmultiply<'p>(product: &'p mut Product, problem: &Problem) -> &'p Product {
     let Scale { m, n, k, .. } = problem.scale();
-    let (a, b, c) = (&problem.a()[..m * k], &problem.b()[..k * n], &mut product.values_mut()[..m * n]);
+    let (a, b, c) = (
+        &problem.a()[..m * k],
+        &problem.b()[..k * n],
+        &mut product.values_mut()[..m * n],
+    );
     let (wide, deep) = (n as isize, k as isize);
     // SAFETY: the slices hold row-major matrices of m × k, k × n and m × n entries, and `c` overlaps neither other.
     unsafe {
-        matrixmultiply::dgemm(m, k, n, 1.0, a.as_ptr(), deep, 1, b.as_ptr(), wide, 1, 0.0, c.as_mut_ptr(), wide, 1)
+        matrixmultiply::dgemm(
+            m,
+            k,
+            n,
+            1.0,
+            a.as_ptr(),
+            deep,
+            1,
+            b.as_ptr(),
+            wide,
+            1,
+            0.0,
+            c.as_mut_ptr(),
+            wide,
+            1,
+        )
     };
     product
 }
@@ -67,17 +98,31 @@ fn matrixmultiply<'p>(product: &'p mut Product, problem: &Problem) -> &'p Produc
 /// The candidate that the saved policy chooses, as a program that ships it would find it.
 #[fixture(id = "winner", version = 1, setup = per_dataset)]
 fn winner(problem: &Problem) -> Option<Prepared> {
-    let file = File::open(home().join("policies").join(env!("CARGO_PKG_NAME")).join("gemm/tune.json")).ok()?;
+    let file = File::open(
+        home()
+            .join("policies")
+            .join(env!("CARGO_PKG_NAME"))
+            .join("gemm/tune.json"),
+    )
+    .ok()?;
     let tuning = Tuning::load(file).expect("the saved policy is whole");
     let choice = tuning.choice(problem.scale())?;
-    Prepared::new(&Grid::default().candidates().find(|candidate| candidate.to_string() == choice)?, problem).ok()
+    Prepared::new(
+        &Grid::default()
+            .candidates()
+            .find(|candidate| candidate.to_string() == choice)?,
+        problem,
+    )
+    .ok()
 }
 
 #[case(against = matrixmultiply, fixture = winner, map = |product| product.clone())]
 fn tuned(winner: &mut Option<Prepared>) -> ExecutionOutcome<&Product> {
     match winner {
         Some(prepared) => ExecutionOutcome::Value(prepared.run()),
-        None => ExecutionOutcome::Unsupported("there is no policy yet; run the case `tune` first".into()),
+        None => ExecutionOutcome::Unsupported(
+            "there is no policy yet; run the case `tune` first".into(),
+        ),
     }
 }
 
@@ -92,7 +137,10 @@ fn home() -> PathBuf {
 }
 
 fn latest_record() -> Option<PathBuf> {
-    fs::read_dir(home().join("runs")).ok()?.filter_map(|entry| Some(entry.ok()?.path())).max()
+    fs::read_dir(home().join("runs"))
+        .ok()?
+        .filter_map(|entry| Some(entry.ok()?.path()))
+        .max()
 }
 
 mod harness {
@@ -107,8 +155,12 @@ mod harness {
 fn main() -> ExitCode {
     let before = latest_record();
     let exit = harness::run();
-    let Some(record) = latest_record().filter(|path| Some(path) != before.as_ref()) else { return exit };
-    let events = Reader::new(BufReader::new(File::open(record).expect("the run just wrote it")));
+    let Some(record) = latest_record().filter(|path| Some(path) != before.as_ref()) else {
+        return exit;
+    };
+    let events = Reader::new(BufReader::new(
+        File::open(record).expect("the run just wrote it"),
+    ));
     let runs = analyze(&events.map_while(Result::ok).collect::<Vec<_>>());
     for row in runs.iter().flat_map(|run| run.benchmarks()) {
         if let Some(flops) = row.throughput.and_then(|rates| rates.elements_per_second) {

@@ -13,7 +13,9 @@ type Workload = (Vec<u64>, Vec<u64>);
 #[generator(id = "half-hits", version = 1)]
 fn half_hits(cx: &mut Context) -> Workload {
     let keys: Vec<u64> = (0..cx.scale()).map(|_| cx.rng().next_u64() & !1).collect();
-    let queries = (0..QUERIES).map(|_| keys[cx.rng().range(0..keys.len())] | u64::from(cx.rng().next_bool())).collect();
+    let queries = (0..QUERIES)
+        .map(|_| keys[cx.rng().range(0..keys.len())] | u64::from(cx.rng().next_bool()))
+        .collect();
     (keys, queries)
 }
 
@@ -56,5 +58,9 @@ fn binary_search(entries: &[(u64, u64)], (_, queries): &Workload) -> u64 {
 
 #[oracle(of = hash_map)]
 fn even_queries((_, queries): &Workload) -> u64 {
-    queries.iter().filter(|&key| key % 2 == 0).map(|key| key >> 32).sum()
+    queries
+        .iter()
+        .filter(|&key| key % 2 == 0)
+        .map(|key| key >> 32)
+        .sum()
 }

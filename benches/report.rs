@@ -14,7 +14,8 @@ use std::{env, fs};
 /// Says which part this executable plays, when it is started by itself.
 const ROLE: &str = "REPORT_BENCH_ROLE";
 /// Implementations by scales.
-const SHAPES: [(&str, (usize, usize)); 2] = [("50 cases of 2 × 5", (2, 5)), ("500 cases of one", (1, 1))];
+const SHAPES: [(&str, (usize, usize)); 2] =
+    [("50 cases of 2 × 5", (2, 5)), ("500 cases of one", (1, 1))];
 
 /// The one-benchmark run after which the report is refreshed.
 mod suite {
@@ -37,14 +38,17 @@ fn main() -> ExitCode {
         _ if env::args().any(|argument| argument == "--bench") => {
             let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
             let is_wanted = |part| {
-                env::args().all(|word| word != "records" && word != "pages") || env::args().any(|word| word == part)
+                env::args().all(|word| word != "records" && word != "pages")
+                    || env::args().any(|word| word == part)
             };
             fs::create_dir_all(&folder).unwrap();
             if is_wanted("records") {
                 records(&folder);
             }
             if is_wanted("pages") {
-                SHAPES.into_iter().for_each(|(name, shape)| pages(&folder, name, shape));
+                SHAPES
+                    .into_iter()
+                    .for_each(|(name, shape)| pages(&folder, name, shape));
             }
             fs::remove_dir_all(folder).unwrap();
         }
@@ -56,10 +60,24 @@ fn main() -> ExitCode {
 /// Reads a record, writes its page, and prints this process's peak memory in kB.
 fn report(record: &Path) {
     let mut analysis = Analysis::default();
-    Reader::new(BufReader::new(fs::File::open(record).unwrap())).for_each(|event| analysis.push(&event.unwrap()));
-    fs::write(record.with_extension("html"), mare_mark::report::html(&analysis.finish())).unwrap();
+    Reader::new(BufReader::new(fs::File::open(record).unwrap()))
+        .for_each(|event| analysis.push(&event.unwrap()));
+    fs::write(
+        record.with_extension("html"),
+        mare_mark::report::html(&analysis.finish()),
+    )
+    .unwrap();
     let status = fs::read_to_string("/proc/self/status").unwrap();
-    print!("{}", status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap());
+    print!(
+        "{}",
+        status
+            .split("VmHWM:")
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .next()
+            .unwrap()
+    );
 }
 
 fn median_secs(mut work: impl FnMut()) -> f64 {
@@ -74,13 +92,21 @@ fn median_secs(mut work: impl FnMut()) -> f64 {
 
 fn play(role: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> String {
     let mut command = Command::new(env::current_exe().unwrap());
-    let output = prepare(command.env(ROLE, role).stdin(Stdio::null())).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = prepare(command.env(ROLE, role).stdin(Stdio::null()))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 fn records(folder: &Path) {
-    println!("| Record | 100,000 observations | 1,000,000 | Growth in time, memory |\n| --- | --- | --- | --- |");
+    println!(
+        "| Record | 100,000 observations | 1,000,000 | Growth in time, memory |\n| --- | --- | --- | --- |"
+    );
     // A round is 32 observations of each benchmark.
     let by_benchmarks = |times: usize| Run::uniform(1, 50 * times, (2, 5), 63).record();
     let by_rounds = |times: usize| Run::uniform(1, 2, (2, 1), 1_563 * times as u32).record();
@@ -94,8 +120,9 @@ fn records(folder: &Path) {
         let [small, large] = [1, 10].map(|times| {
             let (path, mut peak_mb) = (folder.join("record.jsonl"), 0.0);
             fs::write(&path, record(times)).unwrap();
-            let secs =
-                median_secs(|| peak_mb = play("report", |c| c.arg(&path)).parse::<f64>().unwrap() * 1024.0 / 1e6);
+            let secs = median_secs(|| {
+                peak_mb = play("report", |c| c.arg(&path)).parse::<f64>().unwrap() * 1024.0 / 1e6
+            });
             (secs, peak_mb)
         });
         let cost = |(secs, peak_mb): (f64, f64)| format!("{secs:.2} s, {peak_mb:.0} MB");
@@ -119,7 +146,10 @@ fn pages(folder: &Path, name: &str, shape: (usize, usize)) {
         fs::write(full.join("runs").join(run.id() + ".jsonl"), run.record()).unwrap();
     }
     let bench = |home: &Path| {
-        drop(play("suite", |c| c.args(["--bench", "--budget", "0.05", "--no-baseline"]).env("MARE_MARK_HOME", home)))
+        drop(play("suite", |c| {
+            c.args(["--bench", "--budget", "0.05", "--no-baseline"])
+                .env("MARE_MARK_HOME", home)
+        }))
     };
     bench(&full);
     let (with, without) = (median_secs(|| bench(&full)), median_secs(|| bench(&empty)));

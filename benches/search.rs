@@ -6,7 +6,16 @@ mare_mark::main!();
 
 /// No end of it is also its start, so matches cannot overlap.
 const NEEDLE: &str = "benchmark";
-const WORDS: [&str; 8] = ["the", "of", "bench", "mark", "measure", "believable", "because", NEEDLE];
+const WORDS: [&str; 8] = [
+    "the",
+    "of",
+    "bench",
+    "mark",
+    "measure",
+    "believable",
+    "because",
+    NEEDLE,
+];
 
 #[generator(id = "prose", version = 1)]
 fn prose(cx: &mut Context) -> String {
@@ -26,7 +35,10 @@ fn std(text: &str) -> usize {
 
 #[case(against = std)]
 fn windows(text: &str) -> usize {
-    text.as_bytes().windows(NEEDLE.len()).filter(|window| *window == NEEDLE.as_bytes()).count()
+    text.as_bytes()
+        .windows(NEEDLE.len())
+        .filter(|window| *window == NEEDLE.as_bytes())
+        .count()
 }
 
 #[case(against = std)]

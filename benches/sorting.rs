@@ -45,7 +45,8 @@ fn radix(v: &mut Vec<u32>) {
         let digit = |word: u32| usize::from((word >> shift) as u8);
         let mut next = [0; 256];
         v.iter().for_each(|&word| next[digit(word)] += 1);
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        next.iter_mut()
+            .fold(0, |start, count| start + std::mem::replace(count, start));
         for &word in v.iter() {
             sorted[next[digit(word)]] = word;
             next[digit(word)] += 1;

@@ -23,7 +23,9 @@ fn steps(candidate: u64) -> u64 {
 /// Each step waits for the last, so the time is in proportion to their number. The result does not depend on it.
 #[inline(never)]
 fn work(steps: u64, seed: u64) -> u64 {
-    black_box((0..black_box(steps)).fold(seed, |x, _| (x ^ (x >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15)));
+    black_box((0..black_box(steps)).fold(seed, |x, _| {
+        (x ^ (x >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }));
     seed
 }
 
@@ -38,9 +40,15 @@ fn identical(_: &u64, seed: u64) -> u64 {
 }
 
 fn with_sample(spec: BenchSpec) -> BenchSpec {
-    let one =
-        |candidate: u64| Implementation::new(candidate.to_string(), move |&seed: &u64| work(steps(candidate), seed));
-    spec.case((0..SAMPLE).map(one).fold(Case::<u64, _, _>::of_scales("sample").scales([1]), Case::implementation))
+    let one = |candidate: u64| {
+        Implementation::new(candidate.to_string(), move |&seed: &u64| {
+            work(steps(candidate), seed)
+        })
+    };
+    spec.case((0..SAMPLE).map(one).fold(
+        Case::<u64, _, _>::of_scales("sample").scales([1]),
+        Case::implementation,
+    ))
 }
 
 mod harness {
@@ -57,28 +65,55 @@ fn measure(case: &str, seed: u64) -> (Value, f64) {
     let _ = std::fs::remove_dir_all(&home);
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.env(SUBJECT, "1").env("MARE_MARK_HOME", home);
-    command.args(["--bench", "--output-format=json", &format!("--seed={seed}"), &format!("^{case}/")]);
+    command.args([
+        "--bench",
+        "--output-format=json",
+        &format!("--seed={seed}"),
+        &format!("^{case}/"),
+    ]);
     let (started, output) = (Instant::now(), command.output().unwrap());
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let last = String::from_utf8(output.stdout).unwrap().lines().last().unwrap().parse().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let last = String::from_utf8(output.stdout)
+        .unwrap()
+        .lines()
+        .last()
+        .unwrap()
+        .parse()
+        .unwrap();
     (last, started.elapsed().as_secs_f64())
 }
 
 fn main() -> ExitCode {
-    if std::env::var_os(SUBJECT).is_some() || !std::env::args().any(|argument| argument == "--bench") {
+    if std::env::var_os(SUBJECT).is_some()
+        || !std::env::args().any(|argument| argument == "--bench")
+    {
         return harness::run();
     }
     let (mut hits, mut slowest, mut claims) = (0, 0.0f64, 0);
     for seed in 1..=SEEDS {
         let (tuning, seconds) = measure("landscape", seed);
-        let choice = tuning["policy"]["choice"].as_str().unwrap().parse().unwrap();
+        let choice = tuning["policy"]["choice"]
+            .as_str()
+            .unwrap()
+            .parse()
+            .unwrap();
         let excess_pct = (steps(choice) - 2_000) as f64 / 20.0;
         let (tuning, _) = measure("identical", seed);
         let verdicts = tuning["evidence"]["confirmations"].as_array().unwrap();
-        let claims_gain = tuning["policy"]["choice"] != "0" || verdicts.iter().any(|it| it["decision"] == "faster");
-        println!("seed {seed}: {excess_pct:.1} % above the optimum in {seconds:.1} s; false gain: {claims_gain}");
-        (hits, slowest, claims) =
-            (hits + u64::from(excess_pct <= 2.0), slowest.max(seconds), claims + u64::from(claims_gain));
+        let claims_gain = tuning["policy"]["choice"] != "0"
+            || verdicts.iter().any(|it| it["decision"] == "faster");
+        println!(
+            "seed {seed}: {excess_pct:.1} % above the optimum in {seconds:.1} s; false gain: {claims_gain}"
+        );
+        (hits, slowest, claims) = (
+            hits + u64::from(excess_pct <= 2.0),
+            slowest.max(seconds),
+            claims + u64::from(claims_gain),
+        );
     }
     let full = measure("sample", 1).1 * (CANDIDATES / SAMPLE) as f64;
     println!("within 2 % of the optimum: {hits} of {SEEDS} seeds");
@@ -87,5 +122,9 @@ fn main() -> ExitCode {
         slowest / full
     );
     println!("gains claimed among identical candidates: {claims} of {SEEDS} seeds");
-    if hits * 10 >= SEEDS * 9 && slowest * 5.0 <= full && claims == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if hits * 10 >= SEEDS * 9 && slowest * 5.0 <= full && claims == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

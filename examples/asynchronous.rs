@@ -26,7 +26,9 @@ fn called(n: u64) -> u32 {
 
 #[case(against = called)]
 async fn spawned(n: u64) -> u32 {
-    tokio::spawn(async move { n.count_ones() }).await.expect("the task does not panic")
+    tokio::spawn(async move { n.count_ones() })
+        .await
+        .expect("the task does not panic")
 }
 
 type Service = mpsc::Sender<(u64, oneshot::Sender<u32>)>;

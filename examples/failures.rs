@@ -22,19 +22,30 @@ fn right(readings: &[u32]) -> u64 {
 
 #[oracle(of = right)]
 fn widened(readings: &[u32]) -> u64 {
-    readings.iter().map(|&reading| u128::from(reading)).sum::<u128>() as u64
+    readings
+        .iter()
+        .map(|&reading| u128::from(reading))
+        .sum::<u128>() as u64
 }
 
 #[case(against = right)]
 fn wrong(readings: &[u32]) -> u64 {
-    readings.iter().map(|&reading| u64::from(reading as u16)).sum()
+    readings
+        .iter()
+        .map(|&reading| u64::from(reading as u16))
+        .sum()
 }
 
 #[case(against = right)]
 fn panics(readings: &[u32]) -> u64 {
     let mut counts = [0u64; 1_000];
-    readings.iter().for_each(|&reading| counts[reading as usize] += 1);
-    (0..).zip(counts).map(|(reading, count)| reading * count).sum()
+    readings
+        .iter()
+        .for_each(|&reading| counts[reading as usize] += 1);
+    (0..)
+        .zip(counts)
+        .map(|(reading, count)| reading * count)
+        .sum()
 }
 
 #[case(against = right)]

@@ -12,13 +12,23 @@ fn parsing(c: &mut Criterion) {
 fn sorting(c: &mut Criterion) {
     let mut group = c.benchmark_group("sort");
     for size in [64, 4_096] {
-        let words: Vec<u64> = (0..size).map(|n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
+        let words: Vec<u64> = (0..size)
+            .map(|n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+            .collect();
         group.throughput(Throughput::Elements(size));
         group.bench_with_input(BenchmarkId::new("stable", size), &words, |b, words| {
-            b.iter_batched_ref(|| words.clone(), |words| words.sort(), BatchSize::SmallInput);
+            b.iter_batched_ref(
+                || words.clone(),
+                |words| words.sort(),
+                BatchSize::SmallInput,
+            );
         });
         group.bench_with_input(BenchmarkId::new("unstable", size), &words, |b, words| {
-            b.iter_batched_ref(|| words.clone(), |words| words.sort_unstable(), BatchSize::SmallInput);
+            b.iter_batched_ref(
+                || words.clone(),
+                |words| words.sort_unstable(),
+                BatchSize::SmallInput,
+            );
         });
     }
     group.finish();

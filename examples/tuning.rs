@@ -32,9 +32,19 @@ fn merge_sort(cutoff: &usize, keys: &mut [u64]) {
     merge_sort(cutoff, &mut keys[middle..]);
     let (mut from_left, mut from_right) = (0, middle);
     while from_left < middle {
-        let takes_right = keys.get(from_right).is_some_and(|right| *right < left[from_left]);
-        keys[from_left + from_right - middle] = if takes_right { keys[from_right] } else { left[from_left] };
-        *(if takes_right { &mut from_right } else { &mut from_left }) += 1;
+        let takes_right = keys
+            .get(from_right)
+            .is_some_and(|right| *right < left[from_left]);
+        keys[from_left + from_right - middle] = if takes_right {
+            keys[from_right]
+        } else {
+            left[from_left]
+        };
+        *(if takes_right {
+            &mut from_right
+        } else {
+            &mut from_left
+        }) += 1;
     }
 }
 
@@ -61,7 +71,9 @@ fn lanes() -> CandidateSpace<usize> {
 fn dot(lanes: &usize, samples: &[f64]) -> f64 {
     let mut sums = vec![0.0; *lanes];
     for chunk in samples.chunks(*lanes) {
-        sums.iter_mut().zip(chunk).for_each(|(sum, sample)| *sum += sample * sample);
+        sums.iter_mut()
+            .zip(chunk)
+            .for_each(|(sum, sample)| *sum += sample * sample);
     }
     sums.iter().sum()
 }

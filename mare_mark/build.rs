@@ -11,16 +11,23 @@ use std::{env, fs, io};
 /// text as a script. Keep `INSERT`: without it gold accepts the script, and makes an executable that does not start.
 const SCRIPT: &str = "SECTIONS { .text : SUBALIGN(64) { *(.text .text.*) } } INSERT AFTER .init;\n";
 
-const PROBE: &str = "#[link(name = \"mare_mark_align\", kind = \"dylib\")] unsafe extern \"C\" {} fn main() {}\n";
+const PROBE: &str =
+    "#[link(name = \"mare_mark_align\", kind = \"dylib\")] unsafe extern \"C\" {} fn main() {}\n";
 
 /// What LLD writes into an executable. No other linker is known to follow the script.
 const LLD_SIGNATURE: &str = "Linker: LLD";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-env=MARE_MARK_BUILD_TARGET={}", variable("TARGET"));
+    println!(
+        "cargo::rustc-env=MARE_MARK_BUILD_TARGET={}",
+        variable("TARGET")
+    );
     let version = Command::new(rustc()).arg("-V").output()?.stdout;
-    println!("cargo::rustc-env=MARE_MARK_BUILD_RUSTC={}", String::from_utf8_lossy(&version).trim());
+    println!(
+        "cargo::rustc-env=MARE_MARK_BUILD_RUSTC={}",
+        String::from_utf8_lossy(&version).trim()
+    );
     if env::var_os("CARGO_FEATURE_HARNESS").is_none() {
         return Ok(());
     }
@@ -34,7 +41,10 @@ fn main() -> io::Result<()> {
     if aligns {
         println!("cargo::rustc-link-search=native={}", out.display());
     }
-    fs::write(out.join("if_probed.rs"), if_probed(aligns.then_some(&flags)))
+    fs::write(
+        out.join("if_probed.rs"),
+        if_probed(aligns.then_some(&flags)),
+    )
 }
 
 fn variable(name: &str) -> String {
@@ -50,7 +60,9 @@ fn wanted() -> bool {
         "0" | "false" | "off" => false,
         "" | "1" | "true" | "on" => true,
         other => {
-            println!("cargo::warning=ignoring MARE_MARK_ALIGN={other:?}: use 0, false or off to turn alignment off");
+            println!(
+                "cargo::warning=ignoring MARE_MARK_ALIGN={other:?}: use 0, false or off to turn alignment off"
+            );
             true
         }
     }
@@ -66,7 +78,11 @@ fn link_flags() -> Vec<String> {
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         flags.extend(["-C".to_owned(), format!("linker={linker}")]);
     }
-    flags.extend(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f').map(str::to_owned));
+    flags.extend(
+        variable("CARGO_ENCODED_RUSTFLAGS")
+            .split_terminator('\x1f')
+            .map(str::to_owned),
+    );
     flags
 }
 
@@ -80,9 +96,21 @@ fn probe(out: &Path, flags: &[String]) -> io::Result<bool> {
 
     let wrapper = env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty());
     let mut command = Command::new(wrapper.clone().unwrap_or_else(rustc));
-    command.args(wrapper.map(|_| rustc())).arg(&source).arg("-o").arg(&executable).arg("-L").arg(out);
+    command
+        .args(wrapper.map(|_| rustc()))
+        .arg(&source)
+        .arg("-o")
+        .arg(&executable)
+        .arg("-L")
+        .arg(out);
     // Leaving out the standard library's debug information leaves less to link and to search.
-    command.args(["--edition=2021", "--cap-lints=allow", "-Cstrip=debuginfo", "--target", &variable("TARGET")]);
+    command.args([
+        "--edition=2021",
+        "--cap-lints=allow",
+        "-Cstrip=debuginfo",
+        "--target",
+        &variable("TARGET"),
+    ]);
     let linked = command.args(flags).output()?.status.success();
     let aligns = linked && String::from_utf8_lossy(&fs::read(&executable)?).contains(LLD_SIGNATURE);
     fs::remove_dir_all(&scratch)?;
@@ -100,5 +128,7 @@ fn if_probed(flags: Option<&[String]>) -> String {
             );
         }
     }
-    format!("#[doc(hidden)]\n#[macro_export]\nmacro_rules! __if_probed {{\n{rules}($($other:tt)*) => {{}};\n}}\n")
+    format!(
+        "#[doc(hidden)]\n#[macro_export]\nmacro_rules! __if_probed {{\n{rules}($($other:tt)*) => {{}};\n}}\n"
+    )
 }

@@ -18,10 +18,16 @@ fn functions_are_aligned_under_lld() {
     let executable = std::fs::read(std::env::current_exe().unwrap()).unwrap();
     // Joined at run time, or this test would find its own text.
     let signature = [black_box("Linker:"), "LLD"].join(" ");
-    let by_lld = executable.windows(signature.len()).any(|window| window == signature.as_bytes());
+    let by_lld = executable
+        .windows(signature.len())
+        .any(|window| window == signature.as_bytes());
     let turned_off = matches!(option_env!("MARE_MARK_ALIGN"), Some("0" | "false" | "off"));
 
-    let functions = black_box([small::<0>, small::<1>, small::<2>, small::<3>, small::<4>, small::<5>]);
-    let aligned = functions.into_iter().all(|function| (function as usize).is_multiple_of(64));
+    let functions = black_box([
+        small::<0>, small::<1>, small::<2>, small::<3>, small::<4>, small::<5>,
+    ]);
+    let aligned = functions
+        .into_iter()
+        .all(|function| (function as usize).is_multiple_of(64));
     assert_eq!(aligned, by_lld && !turned_off);
 }

@@ -24,14 +24,18 @@ const HOSTILE: [&str; 6] = [
 const NAMES: &str = "[...document.querySelectorAll('#table tbody tr')].filter(r => r.checkVisibility()).map(r => r.querySelector('a').textContent)";
 
 fn folder(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("browser").join(name);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("browser")
+        .join(name);
     fs::create_dir_all(&folder).unwrap();
     folder
 }
 
 fn open(name: &str, runs: &[Run]) -> Chromium {
     let record: String = runs.iter().map(Run::record).collect();
-    let events: Vec<_> = Reader::new(record.as_bytes()).collect::<Result<_, _>>().unwrap();
+    let events: Vec<_> = Reader::new(record.as_bytes())
+        .collect::<Result<_, _>>()
+        .unwrap();
     let page = folder(name).join("report.html");
     fs::write(&page, mare_mark::report::html(&analyze(&events))).unwrap();
     let mut browser = Chromium::start(&folder(name).join("profile"));
@@ -44,49 +48,107 @@ fn disturbances(browser: &mut Chromium) -> Vec<Value> {
     browser.evaluate("new Promise(requestAnimationFrame)");
     let is_disturbance = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
         "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => true,
-        "Network.requestWillBeSent" => !event["params"]["request"]["url"].as_str().unwrap().ends_with("/report.html"),
+        "Network.requestWillBeSent" => !event["params"]["request"]["url"]
+            .as_str()
+            .unwrap()
+            .ends_with("/report.html"),
         _ => false,
     };
-    browser.events.iter().filter(is_disturbance).cloned().collect()
+    browser
+        .events
+        .iter()
+        .filter(is_disturbance)
+        .cloned()
+        .collect()
 }
 
 fn run(serial: u32, cases: Vec<Case>) -> Run {
-    Run { target: "collections".to_owned(), serial, rounds: 8, cases }
+    Run {
+        target: "collections".to_owned(),
+        serial,
+        rounds: 8,
+        cases,
+    }
 }
 
 fn three_benchmarks() -> Run {
     let case = |id, ns, change, fate| {
-        Case::new(id, &[], vec![Implementation { change, fate, ..Implementation::new(id, (ns, 0.0, 1.0)) }])
+        Case::new(
+            id,
+            &[],
+            vec![Implementation {
+                change,
+                fate,
+                ..Implementation::new(id, (ns, 0.0, 1.0))
+            }],
+        )
     };
     let timed = [("b10", 900.0, 1.2), ("b9", 2e6, 0.8), ("a", 5e3, 1.0)]
         .map(|(id, ns, change)| case(id, ns, change, Fate::Passes));
-    run(1, [vec![case("wrong", 1.0, 1.0, Fate::Wrong)], timed.into()].concat())
+    run(
+        1,
+        [vec![case("wrong", 1.0, 1.0, Fate::Wrong)], timed.into()].concat(),
+    )
 }
 
 /// A history that has something of everything; in its last run, failures too if `failing`.
 fn showcase(failing: bool) -> Vec<Run> {
     let at = |serial: u32| {
         let step = |when, ratio| if serial == when { ratio } else { 1.0 };
-        let fate = |fate| if failing && serial == 8 { fate } else { Fate::Passes };
+        let fate = |fate| {
+            if failing && serial == 8 {
+                fate
+            } else {
+                Fate::Passes
+            }
+        };
         let one = Implementation::new;
         let sorts = vec![
-            Implementation { allocates: Some(4.0), ..one("stable", (20.0, 4.0, 1.12)) },
-            Implementation { allocates: Some(0.0), change: step(4, 0.85), ..one("unstable", (12.0, 2.8, 1.12)) },
-            Implementation { allocates: Some(8.0), change: step(8, 1.07), ..one("radix", (1_500.0, 3.5, 1.0)) },
+            Implementation {
+                allocates: Some(4.0),
+                ..one("stable", (20.0, 4.0, 1.12))
+            },
+            Implementation {
+                allocates: Some(0.0),
+                change: step(4, 0.85),
+                ..one("unstable", (12.0, 2.8, 1.12))
+            },
+            Implementation {
+                allocates: Some(8.0),
+                change: step(8, 1.07),
+                ..one("radix", (1_500.0, 3.5, 1.0))
+            },
         ];
         let parsers = vec![
             one("reference", (300.0, 90.0, 1.0)),
-            Implementation { change: step(8, 0.8), fate: fate(Fate::Changes), ..one("simd", (90.0, 30.0, 1.0)) },
             Implementation {
-                fate: if failing { Fate::Unchecked } else { Fate::Passes },
+                change: step(8, 0.8),
+                fate: fate(Fate::Changes),
+                ..one("simd", (90.0, 30.0, 1.0))
+            },
+            Implementation {
+                fate: if failing {
+                    Fate::Unchecked
+                } else {
+                    Fate::Passes
+                },
                 ..one("lazy", (20.0, 45.0, 1.0))
             },
         ];
         let sums = vec![
             one("naive", (800.0, 0.0, 1.0)),
-            Implementation { fate: fate(Fate::Differs), ..one("pairwise", (300.0, 0.0, 1.0)) },
-            Implementation { fate: fate(Fate::Wrong), ..one("kahan", (2_400.0, 0.0, 1.0)) },
-            Implementation { fate: fate(Fate::Crashes), ..one("chunked", (303.0, 0.0, 1.0)) },
+            Implementation {
+                fate: fate(Fate::Differs),
+                ..one("pairwise", (300.0, 0.0, 1.0))
+            },
+            Implementation {
+                fate: fate(Fate::Wrong),
+                ..one("kahan", (2_400.0, 0.0, 1.0))
+            },
+            Implementation {
+                fate: fate(Fate::Crashes),
+                ..one("chunked", (303.0, 0.0, 1.0))
+            },
         ];
         let cases = vec![
             Case::new("sort", &["16", "256", "4096", "65536"], sorts),
@@ -122,8 +184,14 @@ fn filters_hide_rows_and_their_cases() {
     let cases = "[...document.querySelectorAll('.case:not([hidden]) h3')].map(h => h.textContent)";
     browser.click("#filter");
     browser.call("Input.insertText", json!({"text": "B"}));
-    assert_eq!([NAMES, cases].map(|list| browser.evaluate(list)), [json!(["b10", "b9"]), json!(["b10", "b9"])]);
-    assert_eq!(browser.evaluate("document.getElementById('shown').value"), "2 of 4");
+    assert_eq!(
+        [NAMES, cases].map(|list| browser.evaluate(list)),
+        [json!(["b10", "b9"]), json!(["b10", "b9"])]
+    );
+    assert_eq!(
+        browser.evaluate("document.getElementById('shown').value"),
+        "2 of 4"
+    );
     browser.click(".tile.slower");
     assert_eq!(browser.evaluate(NAMES), json!(["b10"]));
     // The link leads to a case that the filter hides.
@@ -135,30 +203,54 @@ fn filters_hide_rows_and_their_cases() {
 #[test]
 #[ignore = "needs Chromium"]
 fn hostile_names_stay_text() {
-    let fates = [Fate::Passes, Fate::Passes, Fate::Unchecked, Fate::Changes, Fate::Wrong, Fate::Crashes];
+    let fates = [
+        Fate::Passes,
+        Fate::Passes,
+        Fate::Unchecked,
+        Fate::Changes,
+        Fate::Wrong,
+        Fate::Crashes,
+    ];
     let implementation = |at: usize| Implementation {
         fate: fates[at],
         change: 1.3,
         allocates: Some(at as f64),
         ..Implementation::new(HOSTILE[at], (900.0 / (at + 1) as f64, 1.0, 1.0))
     };
-    let cases = HOSTILE.map(|id| Case::new(id, &HOSTILE[..2], (0..6).map(implementation).collect()));
-    let runs: Vec<Run> =
-        (1..=2).map(|serial| Run { target: HOSTILE.concat(), ..run(serial, cases.to_vec()) }).collect();
+    let cases =
+        HOSTILE.map(|id| Case::new(id, &HOSTILE[..2], (0..6).map(implementation).collect()));
+    let runs: Vec<Run> = (1..=2)
+        .map(|serial| Run {
+            target: HOSTILE.concat(),
+            ..run(serial, cases.to_vec())
+        })
+        .collect();
     let mut browser = open("hostile", &runs);
     browser.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
     assert_eq!(disturbances(&mut browser), [] as [Value; 0]);
-    assert_eq!(browser.evaluate("[...document.querySelectorAll('.case h3')].map(h => h.textContent)"), json!(HOSTILE));
-    assert_eq!(browser.evaluate(NAMES)[1], [HOSTILE[0], HOSTILE[1], HOSTILE[0]].join("/"));
-    let intruders =
-        "[typeof broken, document.scripts.length, document.querySelectorAll('img, [onload], [onfocus]').length]";
+    assert_eq!(
+        browser.evaluate("[...document.querySelectorAll('.case h3')].map(h => h.textContent)"),
+        json!(HOSTILE)
+    );
+    assert_eq!(
+        browser.evaluate(NAMES)[1],
+        [HOSTILE[0], HOSTILE[1], HOSTILE[0]].join("/")
+    );
+    let intruders = "[typeof broken, document.scripts.length, document.querySelectorAll('img, [onload], [onfocus]').length]";
     assert_eq!(browser.evaluate(intruders), json!(["undefined", 1, 0]));
-    let parses = "it => !new DOMParser().parseFromString(it, 'image/svg+xml').querySelector('parsererror')";
+    let parses =
+        "it => !new DOMParser().parseFromString(it, 'image/svg+xml').querySelector('parsererror')";
     let page = fs::read_to_string(folder("hostile").join("report.html")).unwrap();
-    let plots: Vec<&str> =
-        page.split("<figure>").skip(1).map(|rest| rest.split("<figcaption>").next().unwrap()).collect();
+    let plots: Vec<&str> = page
+        .split("<figure>")
+        .skip(1)
+        .map(|rest| rest.split("<figcaption>").next().unwrap())
+        .collect();
     assert!(plots.len() > 30);
-    assert_eq!(browser.evaluate(&format!("{}.every({parses})", json!(plots))), true);
+    assert_eq!(
+        browser.evaluate(&format!("{}.every({parses})", json!(plots))),
+        true
+    );
 
     // The same watch does see what a page gets wrong.
     browser.evaluate("document.body.insertAdjacentHTML('beforeend', '<img src=missing.png>')");
@@ -171,12 +263,23 @@ fn hostile_names_stay_text() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_page_fits_a_phone_and_follows_the_dark_theme() {
-    let large = [Run::uniform(1, 500, (2, 5), 4), Run::uniform(2, 500, (2, 5), 4)];
-    for (name, runs) in [("small", showcase(false)), ("failing", showcase(true)), ("large", large.into())] {
+    let large = [
+        Run::uniform(1, 500, (2, 5), 4),
+        Run::uniform(2, 500, (2, 5), 4),
+    ];
+    for (name, runs) in [
+        ("small", showcase(false)),
+        ("failing", showcase(true)),
+        ("large", large.into()),
+    ] {
         let mut browser = open(name, &runs);
         browser.resize(360, 740);
         browser.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
-        assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 360, "{name}");
+        assert_eq!(
+            browser.evaluate("document.documentElement.scrollWidth"),
+            360,
+            "{name}"
+        );
         let paper = "[getComputedStyle(document.querySelector('.case')).backgroundColor, getComputedStyle(document.querySelector('svg rect')).fill]";
         let [light, dark] = ["light", "dark"].map(|scheme| {
             browser.call(
@@ -185,7 +288,10 @@ fn the_page_fits_a_phone_and_follows_the_dark_theme() {
             );
             browser.evaluate(paper)
         });
-        assert!(light[0] == light[1] && dark[0] == dark[1] && light != dark, "{light} {dark}");
+        assert!(
+            light[0] == light[1] && dark[0] == dark[1] && light != dark,
+            "{light} {dark}"
+        );
         assert_eq!(disturbances(&mut browser), [] as [Value; 0]);
     }
 }
@@ -194,12 +300,18 @@ fn the_page_fits_a_phone_and_follows_the_dark_theme() {
 #[ignore = "needs Chromium"]
 fn the_page_reads_without_javascript() {
     let mut browser = open("plain", &[three_benchmarks()]);
-    browser.call("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+    browser.call(
+        "Emulation.setScriptExecutionDisabled",
+        json!({"value": true}),
+    );
     browser.open(&folder("plain").join("report.html"));
     assert_eq!(browser.evaluate(NAMES), json!(["wrong", "b10", "b9", "a"]));
     assert_eq!(
         browser.evaluate("[...document.querySelectorAll('input, select, button')].some(it => it.checkVisibility())"),
         false
     );
-    assert_eq!(browser.evaluate("document.querySelector('h1').innerText"), "1 failure, 1 regression, 1 improvement");
+    assert_eq!(
+        browser.evaluate("document.querySelector('h1').innerText"),
+        "1 failure, 1 regression, 1 improvement"
+    );
 }

@@ -3,23 +3,28 @@
 use mare_mark::analysis::{Checked, Status};
 use mare_mark::generator::{Context, Generator};
 use mare_mark::model::Decision;
-use mare_mark::{BenchSpec, Case, ExecutionOutcome, Fixture, Implementation, Preset, RunProtocol, SetupFrequency};
+use mare_mark::{
+    BenchSpec, Case, ExecutionOutcome, Fixture, Implementation, Preset, RunProtocol, SetupFrequency,
+};
 use mare_mark_workspace::scripted::{Script, spend};
 
 fn answering(name: &str, answer: impl Fn(u64) -> u64 + 'static) -> Implementation<u64, u64> {
     Implementation::new(name, move |n: &u64| (spend(50_000), answer(*n)).1)
 }
 
-fn reporting(name: &str, outcome: impl Fn(u64) -> ExecutionOutcome<u64> + 'static) -> Implementation<u64, u64> {
+fn reporting(
+    name: &str,
+    outcome: impl Fn(u64) -> ExecutionOutcome<u64> + 'static,
+) -> Implementation<u64, u64> {
     Implementation::reporting(name, move |n: &u64| (spend(10_000), outcome(*n)).1)
 }
 
 /// A case at the scale 100 whose implementations give it plus these offsets.
 fn offsets(offsets: &[u64]) -> Case<u64, u64, u64> {
     let case = Case::of_scales("c").scales([100]);
-    ('a'..)
-        .zip(offsets)
-        .fold(case, |case, (name, &offset)| case.implementation(answering(&name.to_string(), move |n| n + offset)))
+    ('a'..).zip(offsets).fold(case, |case, (name, &offset)| {
+        case.implementation(answering(&name.to_string(), move |n| n + offset))
+    })
 }
 
 fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> Script {
@@ -28,8 +33,11 @@ fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> Scrip
 
 /// A letter for each row: passed, unchecked, different, wrong, crashed or not supported. Only the first three have times.
 fn standing(script: &Script) -> String {
-    let letter = |row: &mare_mark::analysis::BenchmarkResult| match (row.status, row.validation, row.time_ns.is_some())
-    {
+    let letter = |row: &mare_mark::analysis::BenchmarkResult| match (
+        row.status,
+        row.validation,
+        row.time_ns.is_some(),
+    ) {
         (Status::Ok, Checked::Passed, true) => 'P',
         (Status::Ok, Checked::Unchecked, true) => 'U',
         (Status::Ok, Checked::ExpectedDifference, true) => 'D',
@@ -45,7 +53,12 @@ fn standing(script: &Script) -> String {
 fn the_majority_decides_even_against_the_first_and_a_tie_marks_all() {
     let outvoted = run(offsets(&[1, 0, 0]));
     assert_eq!(standing(&outvoted), "WPP");
-    assert!(outvoted.results.benchmarks().all(|row| row.vs_implementation.is_none()));
+    assert!(
+        outvoted
+            .results
+            .benchmarks()
+            .all(|row| row.vs_implementation.is_none())
+    );
     assert_eq!(standing(&run(offsets(&[0, 1]))), "WW");
     assert_eq!(standing(&run(offsets(&[0, 0, 1, 1]))), "WWWW");
     assert_eq!(standing(&run(offsets(&[0, 1, 0, 2]))), "PWPW");
@@ -57,64 +70,142 @@ fn a_tie_calls_nobody_wrong_and_says_how_to_settle_it() {
     use mare_mark::report::{self, Format};
     for (offsets, is_tie) in [(offsets(&[0, 1]), true), (offsets(&[0, 0, 1]), false)] {
         let runs = [run(offsets).results];
-        for text in [report::text(&runs, Format::Pretty, false), report::html(&runs)] {
-            assert_eq!([text.contains("disagrees with another"), text.contains("#[oracle]")], [is_tie; 2], "{text}");
-            assert_eq!([text.contains("gave a wrong result"), text.contains("udged by")], [!is_tie; 2], "{text}");
+        for text in [
+            report::text(&runs, Format::Pretty, false),
+            report::html(&runs),
+        ] {
+            assert_eq!(
+                [
+                    text.contains("disagrees with another"),
+                    text.contains("#[oracle]")
+                ],
+                [is_tie; 2],
+                "{text}"
+            );
+            assert_eq!(
+                [
+                    text.contains("gave a wrong result"),
+                    text.contains("udged by")
+                ],
+                [!is_tie; 2],
+                "{text}"
+            );
         }
     }
 }
 
 #[test]
 fn an_oracle_or_a_check_outranks_the_majority() {
-    assert_eq!(standing(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))), "WWP");
-    assert_eq!(standing(&run(offsets(&[1, 1, 0]).check(|n, result| n == result))), "WWP");
-    assert_eq!(standing(&run(offsets(&[0, 1]).compare(|a, b| a.abs_diff(*b) <= 1))), "PP");
+    assert_eq!(
+        standing(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))),
+        "WWP"
+    );
+    assert_eq!(
+        standing(&run(offsets(&[1, 1, 0]).check(|n, result| n == result))),
+        "WWP"
+    );
+    assert_eq!(
+        standing(&run(offsets(&[0, 1]).compare(|a, b| a.abs_diff(*b) <= 1))),
+        "PP"
+    );
 }
 
 #[test]
 fn a_relation_holds_between_pairs_beside_an_oracle() {
-    let loose = || offsets(&[0, 2, 3]).compare(|a, b| a.abs_diff(*b) <= 5).oracle(answering("oracle", |n| n));
+    let loose = || {
+        offsets(&[0, 2, 3])
+            .compare(|a, b| a.abs_diff(*b) <= 5)
+            .oracle(answering("oracle", |n| n))
+    };
     assert_eq!(standing(&run(loose())), "PPP");
     let related = run(loose().relation("same parity", |a, b| a % 2 == b % 2));
     assert_eq!(standing(&related), "PPW");
-    assert_eq!(related.results.cases[0].failures[0].validation.oracle.as_deref(), Some("same parity"));
+    assert_eq!(
+        related.results.cases[0].failures[0]
+            .validation
+            .oracle
+            .as_deref(),
+        Some("same parity")
+    );
 }
 
 #[test]
 fn outcomes_are_judged_and_tallied_and_none_passes_for_a_verified_win() {
     let script = run(offsets(&[0, 0])
-        .implementation(reporting("unsupported", |_| ExecutionOutcome::unsupported("no such unit")))
-        .implementation(reporting("differs", |n| ExecutionOutcome::expected_difference(n + 1, "rounds up")))
-        .implementation(reporting("agrees", |n| ExecutionOutcome::expected_difference(n, "may round up")))
-        .implementation(reporting("flags", |n| ExecutionOutcome::flagged(n, ["inexact"])))
-        .implementation(reporting("traps", |_| ExecutionOutcome::trapped("overflow")))
-        .implementation(reporting("garbled", |_| ExecutionOutcome::ParseFailure("not a number".into())))
+        .implementation(reporting("unsupported", |_| {
+            ExecutionOutcome::unsupported("no such unit")
+        }))
+        .implementation(reporting("differs", |n| {
+            ExecutionOutcome::expected_difference(n + 1, "rounds up")
+        }))
+        .implementation(reporting("agrees", |n| {
+            ExecutionOutcome::expected_difference(n, "may round up")
+        }))
+        .implementation(reporting("flags", |n| {
+            ExecutionOutcome::flagged(n, ["inexact"])
+        }))
+        .implementation(reporting("traps", |_| {
+            ExecutionOutcome::trapped("overflow")
+        }))
+        .implementation(reporting("garbled", |_| {
+            ExecutionOutcome::ParseFailure("not a number".into())
+        }))
         .implementation(answering("opted out", |n| n + 1).unchecked()));
     assert_eq!(standing(&script), "PPNDPWWCU");
     let row = |name: &str| script.results.benchmark(&format!("c/{name}/100")).unwrap();
-    assert_eq!(row("differs").vs_implementation.as_ref().unwrap().decision, Decision::Incomparable);
+    assert_eq!(
+        row("differs").vs_implementation.as_ref().unwrap().decision,
+        Decision::Incomparable
+    );
     assert_eq!(row("unsupported").reason.as_deref(), Some("no such unit"));
-    assert_eq!((row("flags").outcomes.raised_flags, row("traps").outcomes.trapped), (1, 1));
+    assert_eq!(
+        (
+            row("flags").outcomes.raised_flags,
+            row("traps").outcomes.trapped
+        ),
+        (1, 1)
+    );
 
     let traps = || reporting("traps", |_| ExecutionOutcome::trapped("overflow"));
-    assert_eq!(standing(&run(offsets(&[0]).implementation(traps()).oracle(traps()))), "WP");
+    assert_eq!(
+        standing(&run(offsets(&[0]).implementation(traps()).oracle(traps()))),
+        "WP"
+    );
 }
 
 /// Counts up from the input, and after `good` calls does what `then` says.
 fn counter(name: &str, good: u64, then: fn(u64) -> u64) -> Implementation<u64, u64> {
-    Implementation::with_state_mut(name, Fixture::new("calls", 1, |_| 0), move |calls: &mut u64, n: &u64| {
-        spend(50_000);
-        *calls += 1;
-        if *calls > good { then(n + *calls) } else { n + *calls }
-    })
+    Implementation::with_state_mut(
+        name,
+        Fixture::new("calls", 1, |_| 0),
+        move |calls: &mut u64, n: &u64| {
+            spend(50_000);
+            *calls += 1;
+            if *calls > good {
+                then(n + *calls)
+            } else {
+                n + *calls
+            }
+        },
+    )
 }
 
 #[test]
 fn steps_validate_consecutive_calls_on_one_state() {
-    let case = || offsets(&[]).oracle(counter("oracle", 9, |n| n)).implementation(counter("late", 2, |_| 0));
+    let case = || {
+        offsets(&[])
+            .oracle(counter("oracle", 9, |n| n))
+            .implementation(counter("late", 2, |_| 0))
+    };
     assert_eq!(standing(&run(case().steps(2))), "P");
     let script = run(case().steps(3));
-    assert_eq!((standing(&script).as_str(), script.results.cases[0].failures[0].validation.step_id), ("W", Some(2)));
+    assert_eq!(
+        (
+            standing(&script).as_str(),
+            script.results.cases[0].failures[0].validation.step_id
+        ),
+        ("W", Some(2))
+    );
 }
 
 #[test]
@@ -126,17 +217,30 @@ fn a_sequence_that_ends_early_fails() {
     });
     let script = run(offsets(&[0]).implementation(quits).steps(3));
     assert_eq!(standing(&script), "UW");
-    assert!(script.results.cases[0].failures[0].validation.reason.as_ref().unwrap().contains("ended early"));
+    assert!(
+        script.results.cases[0].failures[0]
+            .validation
+            .reason
+            .as_ref()
+            .unwrap()
+            .contains("ended early")
+    );
 }
 
 #[test]
 fn an_input_that_changed_behind_its_reference_is_blamed_on_who_changed_it() {
     use std::cell::Cell;
-    let reader = |name| Implementation::new(name, |input: &Cell<u64>| (spend(50_000), input.get()).1);
-    let case = Case::new("c", Generator::canonical("cell", 1, |cx: &mut Context| Cell::new(cx.seed())))
-        .implementation(reader("a"))
-        .implementation(Implementation::new("writer", |input: &Cell<u64>| input.replace(0)))
-        .implementation(reader("b"));
+    let reader =
+        |name| Implementation::new(name, |input: &Cell<u64>| (spend(50_000), input.get()).1);
+    let case = Case::new(
+        "c",
+        Generator::canonical("cell", 1, |cx: &mut Context| Cell::new(cx.seed())),
+    )
+    .implementation(reader("a"))
+    .implementation(Implementation::new("writer", |input: &Cell<u64>| {
+        input.replace(0)
+    }))
+    .implementation(reader("b"));
     assert_eq!(standing(&run(case)), "PWP");
 }
 
@@ -146,38 +250,85 @@ fn minimal<I: std::fmt::Debug + 'static>(
     scale: usize,
     is_bad: fn(&I) -> bool,
 ) -> String {
-    let case = Case::new("c", generator).scales([scale]).implementation(Implementation::new("a", is_bad));
-    run(case.check(|_, bad| !bad)).results.cases[0].failures[0].minimal_input.clone().unwrap()
+    let case = Case::new("c", generator)
+        .scales([scale])
+        .implementation(Implementation::new("a", is_bad));
+    run(case.check(|_, bad| !bad)).results.cases[0].failures[0]
+        .minimal_input
+        .clone()
+        .unwrap()
 }
 
 #[test]
 fn inputs_shrink_by_their_kind_by_scale_or_as_the_user_says() {
-    let counting =
-        || Generator::canonical("counting", 1, |cx: &mut Context| (0..cx.scale() as u64).collect::<Vec<u64>>());
-    assert_eq!(minimal(counting(), 100_000, |v| v.contains(&77_777)), "[77777]");
-    assert_eq!(minimal(counting(), 1_000, |v| [3, 500, 998].iter().all(|n| v.contains(n))), "[3, 500, 998]");
-    assert_eq!(minimal(counting().shrink(|v| v.get(1..).map(<[u64]>::to_vec)), 5, |v| v.contains(&2)), "[2, 3, 4]");
+    let counting = || {
+        Generator::canonical("counting", 1, |cx: &mut Context| {
+            (0..cx.scale() as u64).collect::<Vec<u64>>()
+        })
+    };
     assert_eq!(
-        minimal(Generator::canonical("text", 1, |_| "a né b".to_owned()), 1, |text| text.contains('é')),
+        minimal(counting(), 100_000, |v| v.contains(&77_777)),
+        "[77777]"
+    );
+    assert_eq!(
+        minimal(counting(), 1_000, |v| [3, 500, 998]
+            .iter()
+            .all(|n| v.contains(n))),
+        "[3, 500, 998]"
+    );
+    assert_eq!(
+        minimal(
+            counting().shrink(|v| v.get(1..).map(<[u64]>::to_vec)),
+            5,
+            |v| v.contains(&2)
+        ),
+        "[2, 3, 4]"
+    );
+    assert_eq!(
+        minimal(
+            Generator::canonical("text", 1, |_| "a né b".to_owned()),
+            1,
+            |text| text.contains('é')
+        ),
         "\"é\""
     );
-    assert_eq!(minimal(Generator::canonical("big", 1, |_| 1u64 << 40), 1, |n| *n >= 1_234), "1234");
     assert_eq!(
-        minimal(Generator::canonical("range", 1, |cx: &mut Context| 0..cx.scale()), 900, |range| range.end > 41),
+        minimal(Generator::canonical("big", 1, |_| 1u64 << 40), 1, |n| *n
+            >= 1_234),
+        "1234"
+    );
+    assert_eq!(
+        minimal(
+            Generator::canonical("range", 1, |cx: &mut Context| 0..cx.scale()),
+            900,
+            |range| range.end > 41
+        ),
         "0..42"
     );
 }
 
 #[test]
 fn a_panic_shrinks_only_to_inputs_that_panic_in_the_same_place() {
-    let counting = Generator::canonical("counting", 1, |_: &mut Context| (1..=64).collect::<Vec<u64>>());
+    let counting = Generator::canonical("counting", 1, |_: &mut Context| {
+        (1..=64).collect::<Vec<u64>>()
+    });
     let case = Case::new("c", counting)
-        .implementation(Implementation::new("needs two", |v: &Vec<u64>| (spend(50_000), v[1] > 0).1))
-        .implementation(Implementation::new("panics", |v: &Vec<u64>| !v.contains(&9) || panic!("nine")));
+        .implementation(Implementation::new("needs two", |v: &Vec<u64>| {
+            (spend(50_000), v[1] > 0).1
+        }))
+        .implementation(Implementation::new("panics", |v: &Vec<u64>| {
+            !v.contains(&9) || panic!("nine")
+        }));
     let script = run(case);
     assert_eq!(standing(&script), "UC");
-    let input = script.results.cases[0].failures[0].minimal_input.clone().unwrap();
-    assert!(input.contains('9') && input.split(',').count() == 2, "{input}");
+    let input = script.results.cases[0].failures[0]
+        .minimal_input
+        .clone()
+        .unwrap();
+    assert!(
+        input.contains('9') && input.split(',').count() == 2,
+        "{input}"
+    );
 }
 
 #[test]
@@ -187,7 +338,11 @@ fn compile_lists_every_problem_with_its_place() {
         .case(offsets(&[0]).scales([100]).threshold(f64::NAN).pool(0))
         .case(offsets(&[0]).implementation(answering("a", |n| n)))
         .case(Case::<u64, _, u64>::of_scales("bare"))
-        .case(Case::of_scales("state").scales([1]).implementation(Implementation::with_state("a", per_run, |n, _| *n)));
+        .case(
+            Case::of_scales("state")
+                .scales([1])
+                .implementation(Implementation::with_state("a", per_run, |n, _| *n)),
+        );
     let problems = spec.compile().unwrap_err();
     let expected = [
         "threshold",
@@ -204,14 +359,29 @@ fn compile_lists_every_problem_with_its_place() {
         assert!(problem.message.contains(expected), "{problem}");
         assert_eq!(problem.location.unwrap().file, file!());
     }
-    assert!(BenchSpec::new("empty").compile().unwrap_err()[0].message.contains("no benchmarks"));
+    assert!(
+        BenchSpec::new("empty").compile().unwrap_err()[0]
+            .message
+            .contains("no benchmarks")
+    );
 }
 
 #[test]
 fn endless_scales_and_clashing_names_are_refused() {
-    let endless = BenchSpec::new("suite").case(offsets(&[0]).scales(0..)).compile().unwrap_err();
+    let endless = BenchSpec::new("suite")
+        .case(offsets(&[0]).scales(0..))
+        .compile()
+        .unwrap_err();
     assert!(endless[0].message.contains("limit of 100000"), "{endless}");
-    let nested = |id, name| Case::of_scales(id).scales([1]).implementation(answering(name, |n| n));
-    let clash = BenchSpec::new("suite").case(nested("a/b", "c")).case(nested("a", "b/c")).compile().unwrap_err();
+    let nested = |id, name| {
+        Case::of_scales(id)
+            .scales([1])
+            .implementation(answering(name, |n| n))
+    };
+    let clash = BenchSpec::new("suite")
+        .case(nested("a/b", "c"))
+        .case(nested("a", "b/c"))
+        .compile()
+        .unwrap_err();
     assert!(clash[0].message.contains("`a/b/c/1`"), "{clash}");
 }

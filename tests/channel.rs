@@ -31,7 +31,10 @@ fn request(rng: &mut Rng) -> Value {
 }
 
 fn kind(message: &Value) -> &str {
-    message.as_str().or_else(|| Some(message.as_object()?.keys().next()?)).unwrap()
+    message
+        .as_str()
+        .or_else(|| Some(message.as_object()?.keys().next()?))
+        .unwrap()
 }
 
 #[test]
@@ -42,29 +45,61 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
         let (mut rng, (mut ours, theirs)) = (Rng::new(seed), UnixStream::pair().unwrap());
         fs::write(bench.folder.join("mare-mark-marks"), [0; 24]).unwrap();
         let mut command = bench.command(&["--mare-mark-worker", "mare-mark-marks"]);
-        let worker = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let worker = command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         drop(command);
 
         let requests: Vec<Value> = (0..30).map(|_| request(&mut rng)).collect();
-        let bytes = requests.iter().map(|request| format!("{request}\n")).collect::<String>().into_bytes();
-        bytes.chunks(rng.range(30..300)).for_each(|piece| ours.write_all(piece).unwrap());
-        let mut replies = BufReader::new(ours.try_clone().unwrap()).lines().map(|line| line.unwrap().parse::<Value>());
-        assert_eq!(kind(&replies.next().unwrap().unwrap()), "mare-mark-worker-protocol");
+        let bytes = requests
+            .iter()
+            .map(|request| format!("{request}\n"))
+            .collect::<String>()
+            .into_bytes();
+        bytes
+            .chunks(rng.range(30..300))
+            .for_each(|piece| ours.write_all(piece).unwrap());
+        let mut replies = BufReader::new(ours.try_clone().unwrap())
+            .lines()
+            .map(|line| line.unwrap().parse::<Value>());
+        assert_eq!(
+            kind(&replies.next().unwrap().unwrap()),
+            "mare-mark-worker-protocol"
+        );
         for request in &requests {
             let reply = replies.next().unwrap().unwrap();
-            let pairs = ["describe manifest", "close closed", "check checked", "time timed", "count counted"];
+            let pairs = [
+                "describe manifest",
+                "close closed",
+                "check checked",
+                "time timed",
+                "count counted",
+            ];
             let pair = format!("{} {}", kind(request), kind(&reply));
             let is_due = pairs.contains(&&*pair) || pair == "laps laps" || pair == "open opened";
-            assert!(is_due || reply == "absent", "seed {seed}: {request} {reply}");
+            assert!(
+                is_due || reply == "absent",
+                "seed {seed}: {request} {reply}"
+            );
             answered.extend(is_due.then_some(pair));
         }
 
         // Nothing, part of a request, or noise.
-        ours.write_all([&[][..], &bytes[..6], &rng.bytes(30)][seed as usize % 3]).unwrap();
+        ours.write_all([&[][..], &bytes[..6], &rng.bytes(30)][seed as usize % 3])
+            .unwrap();
         // Noise with a newline in it may have ended the worker already.
         let _ = ours.shutdown(Shutdown::Write);
-        let ran = Ran::from(worker.wait_with_output().unwrap()).exited(1).said("cannot hear its supervisor");
-        assert!(!ran.stderr.contains("panicked"), "seed {seed}: {}", ran.stderr);
+        let ran = Ran::from(worker.wait_with_output().unwrap())
+            .exited(1)
+            .said("cannot hear its supervisor");
+        assert!(
+            !ran.stderr.contains("panicked"),
+            "seed {seed}: {}",
+            ran.stderr
+        );
     }
     assert_eq!(answered.len(), 7, "{answered:?}");
 }

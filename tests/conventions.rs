@@ -10,15 +10,29 @@ fn bench(test: &str) -> Bench {
 }
 
 fn listed(bench: &Bench, arguments: &[&str]) -> Vec<String> {
-    let ran = Ran::of(bench.command(&["--list", "--format", "terse"]).args(arguments)).exited(0);
-    ran.stdout.lines().map(|line| line.strip_suffix(": benchmark").unwrap().to_owned()).collect()
+    let ran = Ran::of(
+        bench
+            .command(&["--list", "--format", "terse"])
+            .args(arguments),
+    )
+    .exited(0);
+    ran.stdout
+        .lines()
+        .map(|line| line.strip_suffix(": benchmark").unwrap().to_owned())
+        .collect()
 }
 
 #[test]
 fn listing_filters_and_runs_nothing() {
     let bench = bench("listing");
-    assert_eq!(listed(&bench, &["^bits/o", "zeros/2$"]), ["bits/ones/1", "bits/ones/2", "bits/zeros/2"]);
-    assert_eq!(listed(&bench, &["bits", "--skip", "/1", "--skip", "zeros"]), ["bits/ones/2"]);
+    assert_eq!(
+        listed(&bench, &["^bits/o", "zeros/2$"]),
+        ["bits/ones/1", "bits/ones/2", "bits/zeros/2"]
+    );
+    assert_eq!(
+        listed(&bench, &["bits", "--skip", "/1", "--skip", "zeros"]),
+        ["bits/ones/2"]
+    );
     assert_eq!(listed(&bench, &["--exact", "bits", "chatty"]), ["chatty"]);
     assert_eq!(listed(&bench, &["--ignored"]), ["shy"]);
     assert_eq!(listed(&bench, &[]).len(), 14);
@@ -29,8 +43,14 @@ fn listing_filters_and_runs_nothing() {
 fn every_listed_name_selects_exactly_itself() {
     let bench = bench("names");
     for name in listed(&bench, &[]) {
-        let ran = Ran::of(&mut bench.command(&["--exact", &name, "--nocapture", "--include-ignored"])).exited(0);
-        let tests: Vec<&str> = ran.stdout.lines().filter(|line| line.contains(" ... ")).collect();
+        let ran =
+            Ran::of(&mut bench.command(&["--exact", &name, "--nocapture", "--include-ignored"]))
+                .exited(0);
+        let tests: Vec<&str> = ran
+            .stdout
+            .lines()
+            .filter(|line| line.contains(" ... "))
+            .collect();
         assert_eq!(tests, [format!("test {name} ... ok")]);
     }
 }
@@ -39,10 +59,18 @@ fn every_listed_name_selects_exactly_itself() {
 fn testing_is_the_default_and_saves_nothing() {
     let bench = bench("testing");
     let ran = Ran::of(&mut bench.command(&["--skip", "bits", "--test-threads", "2"])).exited(0);
-    assert!(ran.stdout.contains("test result: ok. 9 passed; 0 failed"), "{}", ran.stdout);
+    assert!(
+        ran.stdout.contains("test result: ok. 9 passed; 0 failed"),
+        "{}",
+        ran.stdout
+    );
     assert!(!bench.folder.join("generated").exists());
     let ran = Ran::of(&mut bench.command(&["bits", "-q", "--test", "--bench"])).exited(0);
-    assert!(ran.stdout.contains("\n....\n") && bench.folder.join("generated").exists(), "{}", ran.stdout);
+    assert!(
+        ran.stdout.contains("\n....\n") && bench.folder.join("generated").exists(),
+        "{}",
+        ran.stdout
+    );
     assert!(!bench.home.exists());
 }
 
@@ -53,26 +81,52 @@ fn a_run_leaves_a_record_that_repeats_it_and_a_report() {
     command.envs([("MARE_MARK_SEED", "7"), ("MARE_MARK_RECORD_LIST", "list")]);
     let ran = Ran::of(&mut command).exited(0).said("measuring bits");
     let report = bench.home.join("report.html");
-    assert!(report.exists() && ran.stdout.ends_with(&format!("report: {}\n", report.display())), "{}", ran.stdout);
-    assert_eq!(fs::read_to_string(bench.folder.join("list")).unwrap(), format!("{}\n", bench.record().display()));
+    assert!(
+        report.exists()
+            && ran
+                .stdout
+                .ends_with(&format!("report: {}\n", report.display())),
+        "{}",
+        ran.stdout
+    );
+    assert_eq!(
+        fs::read_to_string(bench.folder.join("list")).unwrap(),
+        format!("{}\n", bench.record().display())
+    );
 
     let start = bench.results().start.unwrap();
-    assert_eq!((start.seed, start.suite.target.as_str()), (Some(7), "conventions"));
-    assert_eq!(start.command[start.command.len() - 5..], ["--", "--bench", "--budget=0.02", "--seed=7", "bits/ones/1"]);
+    assert_eq!(
+        (start.seed, start.suite.target.as_str()),
+        (Some(7), "conventions")
+    );
+    assert_eq!(
+        start.command[start.command.len() - 5..],
+        ["--", "--bench", "--budget=0.02", "--seed=7", "bits/ones/1"]
+    );
     if cfg!(target_os = "linux") {
-        assert_eq!(start.environment.incompatibilities(&start.environment), [""; 0]);
+        assert_eq!(
+            start.environment.incompatibilities(&start.environment),
+            [""; 0]
+        );
     }
 }
 
 #[test]
 fn odd_names_get_distinct_results_and_output_stays_out_of_them() {
     let bench = bench("odd");
-    let ran =
-        Ran::of(&mut bench.measuring(&["named|chatty", "--output-format", "json", "--preset", "quick"])).exited(0);
+    let ran = Ran::of(&mut bench.measuring(&[
+        "named|chatty",
+        "--output-format",
+        "json",
+        "--preset",
+        "quick",
+    ]))
+    .exited(0);
     assert_eq!(rows(&ran.stdout).len(), 8);
     assert!(!ran.stderr.contains("hello"));
     for option in ["--nocapture", "--no-capture", "--show-output"] {
-        let ran = Ran::of(&mut bench.measuring(&["chatty", "--output-format=json", option])).exited(0);
+        let ran =
+            Ran::of(&mut bench.measuring(&["chatty", "--output-format=json", option])).exited(0);
         assert_eq!(rows(&ran.said("hello from a benchmark").stdout).len(), 1);
     }
 }
@@ -80,17 +134,32 @@ fn odd_names_get_distinct_results_and_output_stays_out_of_them() {
 #[test]
 fn shards_split_whole_cases_evenly() {
     let bench = bench("shards");
-    let mut shards = ["1/2", "2/2"].map(|shard| listed(&bench, &["--shard", shard, "--skip", "shy"]));
+    let mut shards =
+        ["1/2", "2/2"].map(|shard| listed(&bench, &["--shard", shard, "--skip", "shy"]));
     shards.sort_by_key(Vec::len);
-    assert_eq!(shards[0], ["bits/ones/1", "bits/zeros/1", "bits/ones/2", "bits/zeros/2", "chatty", "-dash/dash"]);
+    assert_eq!(
+        shards[0],
+        [
+            "bits/ones/1",
+            "bits/zeros/1",
+            "bits/ones/2",
+            "bits/zeros/2",
+            "chatty",
+            "-dash/dash"
+        ]
+    );
     assert!(shards[1].len() == 7 && shards[1].iter().all(|name| name.contains("named/")));
 }
 
 #[test]
 fn selecting_nothing_says_why_and_succeeds() {
     let bench = bench("nothing");
-    Ran::of(&mut bench.measuring(&["absent"])).exited(0).said("no benchmark matches");
-    Ran::of(&mut bench.measuring(&["shy"])).exited(0).said("--include-ignored");
+    Ran::of(&mut bench.measuring(&["absent"]))
+        .exited(0)
+        .said("no benchmark matches");
+    Ran::of(&mut bench.measuring(&["shy"]))
+        .exited(0)
+        .said("--include-ignored");
     assert!(!bench.home.exists());
 }
 
@@ -98,27 +167,44 @@ fn selecting_nothing_says_why_and_succeeds() {
 fn mistakes_are_refused_before_anything_runs() {
     let bench = bench("mistakes");
     for (arguments, message) in [
-        (&["--sample-size", "9"][..], "unexpected argument '--sample-size'"),
+        (
+            &["--sample-size", "9"][..],
+            "unexpected argument '--sample-size'",
+        ),
         (&["--save-baseline"], "a value is required"),
         (&["("], "not a regular expression"),
         (&["--shard", "0/2"], "from 1 to N"),
-        (&["--threshold", "NaN", "--timeout", "-1"], "at most a year, not -1\nerror: the threshold"),
+        (
+            &["--threshold", "NaN", "--timeout", "-1"],
+            "at most a year, not -1\nerror: the threshold",
+        ),
         (&["--profile-time", "0"], "more than 0 seconds"),
         (&["--pin", "99999"], "--pin"),
         (&["--replay", "x"], "the argument that a failure printed"),
     ] {
-        Ran::of(&mut bench.measuring(arguments)).exited(2).said(message);
+        Ran::of(&mut bench.measuring(arguments))
+            .exited(2)
+            .said(message);
     }
-    Ran::of(bench.measuring(&[]).env("BREAK_SCALES", "1")).exited(2).said("panicked: no scales today");
+    Ran::of(bench.measuring(&[]).env("BREAK_SCALES", "1"))
+        .exited(2)
+        .said("panicked: no scales today");
     assert_eq!(fs::read_dir(&bench.folder).unwrap().count(), 0);
-    assert!(Ran::of(&mut bench.measuring(&["--help"])).exited(0).stdout.contains("--save-baseline <NAME>"));
+    assert!(
+        Ran::of(&mut bench.measuring(&["--help"]))
+            .exited(0)
+            .stdout
+            .contains("--save-baseline <NAME>")
+    );
 }
 
 #[test]
 fn a_folder_that_cannot_be_made_is_named() {
     let bench = bench("unwritable");
     fs::write(&bench.home, "").unwrap();
-    Ran::of(&mut bench.measuring(&[])).exited(1).said(&format!("cannot create {}", bench.home.display()));
+    Ran::of(&mut bench.measuring(&[]))
+        .exited(1)
+        .said(&format!("cannot create {}", bench.home.display()));
 }
 
 #[test]
@@ -131,8 +217,16 @@ fn profiling_stays_in_the_launching_process() {
         .spawn()
         .unwrap();
     let id = child.id().to_string();
-    assert!(Ran::from(child.wait_with_output().unwrap()).exited(0).stdout.contains("profile bits/ones/1 ... "));
-    assert_eq!(fs::read_to_string(bench.folder.join("initialised")).unwrap(), id);
+    assert!(
+        Ran::from(child.wait_with_output().unwrap())
+            .exited(0)
+            .stdout
+            .contains("profile bits/ones/1 ... ")
+    );
+    assert_eq!(
+        fs::read_to_string(bench.folder.join("initialised")).unwrap(),
+        id
+    );
     assert!(!bench.home.exists());
 }
 
@@ -143,5 +237,9 @@ fn a_closed_standard_output_ends_the_run_quietly() {
     drop(reader);
     let ran = Ran::of(bench.measuring(&[]).stdout(writer)).exited(0);
     let results = bench.results();
-    assert!(!ran.stderr.contains("panicked") && !results.complete && results.benchmark("bits/ones/1").is_some());
+    assert!(
+        !ran.stderr.contains("panicked")
+            && !results.complete
+            && results.benchmark("bits/ones/1").is_some()
+    );
 }

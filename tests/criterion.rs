@@ -29,7 +29,11 @@ fn each_loop_times_what_criterions_does() {
     let rows = bench.rows(&["^clock/"], 0);
     assert_eq!(rows.len(), 12);
     for (name, row) in rows {
-        assert_eq!(microseconds(&row), name.rsplit(' ').next().unwrap().parse::<f64>().unwrap(), "{name}");
+        assert_eq!(
+            microseconds(&row),
+            name.rsplit(' ').next().unwrap().parse::<f64>().unwrap(),
+            "{name}"
+        );
     }
 }
 
@@ -37,11 +41,28 @@ fn each_loop_times_what_criterions_does() {
 fn names_are_criterions_and_reach_the_right_closure() {
     let (bench, _turn) = bench("criterion_suite", "names");
     let rows = bench.rows(&["^(text|twin|old|funs|one)"], 0);
-    let found: Vec<_> = rows.iter().map(|(name, row)| format!("{name}={}", microseconds(row))).collect();
-    assert_eq!(found, ["funs/f=6", "old/4=4", "old/5=5", "one=7", "text/abc=3", "twin=1", "twin #2=2"]);
+    let found: Vec<_> = rows
+        .iter()
+        .map(|(name, row)| format!("{name}={}", microseconds(row)))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "funs/f=6",
+            "old/4=4",
+            "old/5=5",
+            "one=7",
+            "text/abc=3",
+            "twin=1",
+            "twin #2=2"
+        ]
+    );
 
     let listed = Ran::of(&mut bench.command(&["--list", "--format", "terse", "life"])).exited(0);
-    assert_eq!(listed.said("noise from main").stdout, "life/first: benchmark\nlife/second: benchmark\n");
+    assert_eq!(
+        listed.said("noise from main").stdout,
+        "life/first: benchmark\nlife/second: benchmark\n"
+    );
     assert_eq!(log(&bench), "");
 }
 
@@ -50,19 +71,52 @@ fn a_group_is_ranked_and_compared_with_the_build_before() {
     let (mut bench, _turn) = bench("criterion_suite", "verdicts");
     let before = bench.rows(&["^sum", "-s", "old", "--fewest-rounds=8"], 0);
     let wide = &before["sum/wide/2"];
-    assert_eq!([&wide["vs_implementation"]["against"], &wide["vs_implementation"]["decision"]], ["plain", "faster"]);
+    assert_eq!(
+        [
+            &wide["vs_implementation"]["against"],
+            &wide["vs_implementation"]["decision"]
+        ],
+        ["plain", "faster"]
+    );
     assert_eq!(wide["validation"], "unchecked");
 
-    bench.executable = bench.folder.join("built").with_extension(std::env::consts::EXE_EXTENSION);
+    bench.executable = bench
+        .folder
+        .join("built")
+        .with_extension(std::env::consts::EXE_EXTENSION);
     fs::copy(executable("criterion_suite"), &bench.executable).unwrap();
-    write!(fs::File::options().append(true).open(&bench.executable).unwrap(), "edited").unwrap();
+    write!(
+        fs::File::options()
+            .append(true)
+            .open(&bench.executable)
+            .unwrap(),
+        "edited"
+    )
+    .unwrap();
     let after = bench.rows(&["^sum", "--fewest-rounds=8"], 0);
-    let decisions = ["sum/plain/1", "sum/wide/1", "sum/wide/2"].map(|name| &after[name]["vs_build"]["decision"]);
+    let decisions = ["sum/plain/1", "sum/wide/1", "sum/wide/2"]
+        .map(|name| &after[name]["vs_build"]["decision"]);
     assert_eq!(decisions, ["equivalent", "slower", "incomparable"]);
 
-    let gated = ["sum/wide/1", "--fewest-rounds=8", "--fail-on-regression", "--baseline-lenient", "old"];
+    let gated = [
+        "sum/wide/1",
+        "--fewest-rounds=8",
+        "--fail-on-regression",
+        "--baseline-lenient",
+        "old",
+    ];
     bench.rows(&gated, 3);
-    let tolerant = bench.rows(&["sum/wide/1", "--fewest-rounds=8", "-b", "old", "--noise-threshold", "0.9"], 0);
+    let tolerant = bench.rows(
+        &[
+            "sum/wide/1",
+            "--fewest-rounds=8",
+            "-b",
+            "old",
+            "--noise-threshold",
+            "0.9",
+        ],
+        0,
+    );
     assert_eq!(tolerant["sum/wide/1"]["vs_build"]["decision"], "equivalent");
 }
 
@@ -74,9 +128,18 @@ fn a_worker_calls_one_closure_once_and_cleans_up() {
 
     fs::remove_file(bench.folder.join("log")).unwrap();
     bench.rows(&["life/first"], 0);
-    let workers = bench.events().iter().filter(|event| matches!(event, Event::Pool(_))).count();
-    assert_eq!(log(&bench), "before life/first\nafter life/first\n".repeat(workers));
-    let mut files = fs::read_dir(&bench.folder).unwrap().map(|entry| entry.unwrap().file_name());
+    let workers = bench
+        .events()
+        .iter()
+        .filter(|event| matches!(event, Event::Pool(_)))
+        .count();
+    assert_eq!(
+        log(&bench),
+        "before life/first\nafter life/first\n".repeat(workers)
+    );
+    let mut files = fs::read_dir(&bench.folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
     assert!(!files.any(|name| name.to_string_lossy().starts_with("scratch")));
 }
 
@@ -95,9 +158,14 @@ fn what_cannot_be_measured_fails_by_name_and_the_rest_carries_on() {
         ("cycles", "`cycles`"),
     ];
     for (name, cause) in causes.map(|(name, cause)| (format!("fault/{name}"), cause)) {
-        assert!(rows[&name]["status"] == "crashed" && rows[&name]["time_ns"].is_null(), "{name}");
+        assert!(
+            rows[&name]["status"] == "crashed" && rows[&name]["time_ns"].is_null(),
+            "{name}"
+        );
         let reason = events.iter().find_map(|event| match event {
-            Event::ValidationFailure(it) if it.name.as_ref() == Some(&name) => it.validation.reason.as_ref(),
+            Event::ValidationFailure(it) if it.name.as_ref() == Some(&name) => {
+                it.validation.reason.as_ref()
+            }
             _ => None,
         });
         assert!(reason.unwrap().contains(cause), "{name}: {reason:?}");
@@ -108,26 +176,51 @@ fn what_cannot_be_measured_fails_by_name_and_the_rest_carries_on() {
 fn settings_only_ever_shorten_a_run() {
     let (bench, _turn) = bench("criterion_suite", "settings");
     let limits = |arguments: &[&str]| {
-        Ran::of(bench.command(arguments).arg("--bench")).exited(0).said("no effect under mare_mark: nresamples");
-        let Event::RunStart(start) = bench.events().remove(0) else { panic!("a record opens with its run") };
+        Ran::of(bench.command(arguments).arg("--bench"))
+            .exited(0)
+            .said("no effect under mare_mark: nresamples");
+        let Event::RunStart(start) = bench.events().remove(0) else {
+            panic!("a record opens with its run")
+        };
         let limits = start.protocol.limits(&start.plan[0].overrides);
-        (limits.budget_secs, start.plan[0].most_rounds, limits.threshold_pct)
+        (
+            limits.budget_secs,
+            start.plan[0].most_rounds,
+            limits.threshold_pct,
+        )
     };
     assert_eq!(limits(&["short/f"]), (0.25, Some(10), 25.0));
     assert_eq!(limits(&["long/f", "--quick"]), (0.2, None, 5.0));
-    assert_eq!(limits(&["long/f", "--measurement-time", "0.1", "--sample-size=20"]), (0.1, Some(20), 2.0));
+    assert_eq!(
+        limits(&["long/f", "--measurement-time", "0.1", "--sample-size=20"]),
+        (0.1, Some(20), 2.0)
+    );
 }
 
 #[test]
 fn criterions_options_work_or_are_refused() {
     let (bench, _turn) = bench("criterion_suite", "options");
     let run = |arguments: &[&str]| Ran::of(&mut bench.measuring(&[&["^one$"], arguments].concat()));
-    let exported = run(&["--output-format", "bencher", "--discard-baseline", "--baseline-lenient", "none"]).exited(0);
+    let exported = run(&[
+        "--output-format",
+        "bencher",
+        "--discard-baseline",
+        "--baseline-lenient",
+        "none",
+    ])
+    .exited(0);
     let line = exported.said("no baseline named `none`").stdout;
-    assert!(line.starts_with("test one ... bench:") && line.contains("7,000"), "{line}");
+    assert!(
+        line.starts_with("test one ... bench:") && line.contains("7,000"),
+        "{line}"
+    );
     assert!(!bench.home.join("builds").exists());
-    run(&["--baseline", "none"]).exited(2).said("no baseline named `none`");
-    run(&["--load-baseline", "none"]).exited(2).said("--load-baseline is not supported");
+    run(&["--baseline", "none"])
+        .exited(2)
+        .said("no baseline named `none`");
+    run(&["--load-baseline", "none"])
+        .exited(2)
+        .said("--load-baseline is not supported");
     let help = run(&["--help"]).exited(0).stdout;
     assert!(help.contains("--budget") && help.contains("--baseline-lenient"));
 }
@@ -135,20 +228,38 @@ fn criterions_options_work_or_are_refused() {
 #[test]
 fn a_profiler_runs_in_the_launching_process() {
     let (bench, _turn) = bench("criterion_suite", "profile");
-    let mut child = bench.measuring(&["life/first", "--profile-time", "0.01"]).spawn().unwrap();
+    let mut child = bench
+        .measuring(&["life/first", "--profile-time", "0.01"])
+        .spawn()
+        .unwrap();
     assert!(child.wait().unwrap().success());
-    let expected =
-        format!("start life/first in {}\nbefore life/first\nafter life/first\nstop life/first\n", child.id());
+    let expected = format!(
+        "start life/first in {}\nbefore life/first\nafter life/first\nstop life/first\n",
+        child.id()
+    );
     assert_eq!(log(&bench), expected);
 }
 
 #[test]
 fn a_hand_written_main_needs_no_macros_and_no_last_call() {
     let (bench, _turn) = bench("criterion_by_hand", "main");
-    let found = rows(&Ran::of(&mut bench.command(&["--output-format=json", "--budget=0.02"])).exited(0).stdout);
-    assert_eq!(found.values().map(microseconds).collect::<Vec<_>>(), [1.0, 2.0]);
-    assert_eq!(bench.results().start.unwrap().suite.target, "criterion_by_hand");
+    let found = rows(
+        &Ran::of(&mut bench.command(&["--output-format=json", "--budget=0.02"]))
+            .exited(0)
+            .stdout,
+    );
+    assert_eq!(
+        found.values().map(microseconds).collect::<Vec<_>>(),
+        [1.0, 2.0]
+    );
+    assert_eq!(
+        bench.results().start.unwrap().suite.target,
+        "criterion_by_hand"
+    );
 
     write(bench.folder.join("broken"), "");
-    Ran::of(&mut bench.measuring(&[])).exited(1).said("the end of main").said("nothing was measured");
+    Ran::of(&mut bench.measuring(&[]))
+        .exited(1)
+        .said("the end of main")
+        .said("nothing was measured");
 }

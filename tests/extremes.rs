@@ -14,8 +14,14 @@ fn bench(test: &str) -> Bench {
 /// Measures under 512 MiB of memory, 200 files, a minute of each process's time, and whatever `more` a shell sets.
 fn capped(bench: &Bench, more: &str, arguments: &[&str]) -> Command {
     let (plain, mut shell) = (bench.measuring(arguments), Command::new("sh"));
-    let script = format!(r#"set -e; ulimit -v 524288; ulimit -n 200; ulimit -t 60; {more} exec "$0" "$@""#);
-    shell.arg("-c").arg(script).arg(plain.get_program()).args(plain.get_args()).current_dir(&bench.folder);
+    let script =
+        format!(r#"set -e; ulimit -v 524288; ulimit -n 200; ulimit -t 60; {more} exec "$0" "$@""#);
+    shell
+        .arg("-c")
+        .arg(script)
+        .arg(plain.get_program())
+        .args(plain.get_args())
+        .current_dir(&bench.folder);
     for (name, value) in plain.get_envs() {
         match value {
             Some(value) => shell.env(name, value),
@@ -30,27 +36,59 @@ fn capped(bench: &Bench, more: &str, arguments: &[&str]) -> Command {
 fn no_time_is_at_the_floor_and_an_unreal_one_fails() {
     let bench = bench("times");
     let rows = bench.rows(&["^(empty|timeless|endless|signed)"], 1);
-    assert!(rows["endless"]["reason"].as_str().unwrap().contains("no measured time"));
+    assert!(
+        rows["endless"]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("no measured time")
+    );
     assert!(rows["empty"]["time_ns"]["estimate"].is_f64());
     for row in ["timeless/0", "timeless/1000"].map(|name| &rows[name]) {
-        assert!(row["time_ns"]["estimate"] == 0.0 && row["warnings"].to_string().contains("at_floor"), "{row}");
+        assert!(
+            row["time_ns"]["estimate"] == 0.0 && row["warnings"].to_string().contains("at_floor"),
+            "{row}"
+        );
     }
-    let scales: Vec<_> =
-        bench.results().cases.pop().unwrap().benchmarks.into_iter().flat_map(|row| row.scale).collect();
+    let scales: Vec<_> = bench
+        .results()
+        .cases
+        .pop()
+        .unwrap()
+        .benchmarks
+        .into_iter()
+        .flat_map(|row| row.scale)
+        .collect();
     assert_eq!(scales, ["-1", "64", "2", "10"]);
 
-    let plots = fs::read_dir(bench.home.join("plots")).unwrap().map(|entry| entry.unwrap().path());
+    let plots = fs::read_dir(bench.home.join("plots"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for path in plots.chain([bench.record(), bench.home.join("report.html")]) {
         let text = fs::read_to_string(&path).unwrap();
         let mut words = text.split(|c: char| !c.is_alphabetic());
-        assert!(!words.any(|word| matches!(word, "NaN" | "inf")), "{}", path.display());
+        assert!(
+            !words.any(|word| matches!(word, "NaN" | "inf")),
+            "{}",
+            path.display()
+        );
     }
 }
 
 #[test]
 fn large_values_and_open_files_are_held_a_few_at_a_time() {
-    let ran = Ran::of(&mut capped(&bench("held"), "", &["^(large|file)_", "--budget", "0.2"])).exited(0);
-    assert_eq!(rows(&ran.stdout).values().filter(|row| row["time_ns"].is_object()).count(), 4);
+    let ran = Ran::of(&mut capped(
+        &bench("held"),
+        "",
+        &["^(large|file)_", "--budget", "0.2"],
+    ))
+    .exited(0);
+    assert_eq!(
+        rows(&ran.stdout)
+            .values()
+            .filter(|row| row["time_ns"].is_object())
+            .count(),
+        4
+    );
 }
 
 #[test]
@@ -64,20 +102,40 @@ fn a_changed_input_is_incomparable_and_no_regression() {
     fs::hard_link(&bench.executable, bench.folder.join("edited")).unwrap();
     let rows = bench.rows(&["resized", "--baseline-exe", "edited"], 0);
     let comparison = &rows["resized/1"]["vs_build"];
-    assert!(comparison["decision"] == "incomparable" && comparison["delta_pct"].is_null(), "{comparison}");
-    assert!(comparison["reason"].as_str().unwrap().starts_with("the input changed"));
+    assert!(
+        comparison["decision"] == "incomparable" && comparison["delta_pct"].is_null(),
+        "{comparison}"
+    );
+    assert!(
+        comparison["reason"]
+            .as_str()
+            .unwrap()
+            .starts_with("the input changed")
+    );
 }
 
 #[test]
 fn every_text_of_the_users_is_cut_to_the_limit() {
     let bench = bench("verbose");
-    let rows = rows(&Ran::of(&mut capped(&bench, "", &["^verbose"])).exited(1).stdout);
+    let rows = rows(
+        &Ran::of(&mut capped(&bench, "", &["^verbose"]))
+            .exited(1)
+            .stdout,
+    );
     let statuses: Vec<_> = rows.values().map(|row| &row["status"]).collect();
     assert_eq!(statuses, ["unsupported", "crashed", "invalid", "ok"]);
     for line in fs::read_to_string(bench.record()).unwrap().lines() {
         let event: serde_json::Value = line.parse().unwrap();
-        for text in event.as_object().unwrap().values().filter_map(|value| value.as_str()) {
-            assert!(text.len() < 1_000 || (text.len() <= 64 << 10 && text.contains("[cut]")), "{line:.200}");
+        for text in event
+            .as_object()
+            .unwrap()
+            .values()
+            .filter_map(|value| value.as_str())
+        {
+            assert!(
+                text.len() < 1_000 || (text.len() <= 64 << 10 && text.contains("[cut]")),
+                "{line:.200}"
+            );
         }
     }
 }
@@ -86,11 +144,19 @@ fn every_text_of_the_users_is_cut_to_the_limit() {
 fn a_plan_past_a_limit_is_refused_by_name_and_leaves_no_record() {
     let bench = bench("plans");
     for (plan, message) in [
-        (&*format!("1 {} 0", usize::MAX), "past the limit of 100000 benchmarks"),
-        ("1 1 65536", "longer than the limit of 64 KiB; name it with `labeled`"),
+        (
+            &*format!("1 {} 0", usize::MAX),
+            "past the limit of 100000 benchmarks",
+        ),
+        (
+            "1 1 65536",
+            "longer than the limit of 64 KiB; name it with `labeled`",
+        ),
         ("3 50 60000", "limit of 16 MiB; measure fewer at once"),
     ] {
-        Ran::of(capped(&bench, "", &["^planned"]).env("PLAN", plan)).exited(2).said(message);
+        Ran::of(capped(&bench, "", &["^planned"]).env("PLAN", plan))
+            .exited(2)
+            .said(message);
     }
     assert_eq!(fs::read_dir(bench.home.join("runs")).unwrap().count(), 0);
 }
@@ -105,13 +171,29 @@ fn a_write_that_fails_is_named_and_harms_nothing() {
     for (blocks, place) in [(0, "runs"), (9, "runs"), (4_000, "baselines")] {
         let limit = format!("trap '' XFSZ; ulimit -f {blocks};");
         if place == "baselines" {
-            assert_eq!([&record, &report].map(|path| fs::read(path).unwrap()), earlier);
+            assert_eq!(
+                [&record, &report].map(|path| fs::read(path).unwrap()),
+                earlier
+            );
             fs::rename(bench.home.join("baselines"), bench.folder.join("aside")).unwrap();
         }
-        let ran = Ran::of(&mut capped(&bench, &limit, &["signed/2", "--save-baseline", "main"])).exited(1);
-        ran.said(&format!("error: cannot write {}", bench.home.join(place).display()));
+        let ran = Ran::of(&mut capped(
+            &bench,
+            &limit,
+            &["signed/2", "--save-baseline", "main"],
+        ))
+        .exited(1);
+        ran.said(&format!(
+            "error: cannot write {}",
+            bench.home.join(place).display()
+        ));
     }
     let mut folders = fs::read_dir(bench.home.join("baselines")).unwrap();
-    assert_eq!(fs::read_dir(folders.next().unwrap().unwrap().path()).unwrap().count(), 0);
+    assert_eq!(
+        fs::read_dir(folders.next().unwrap().unwrap().path())
+            .unwrap()
+            .count(),
+        0
+    );
     assert_eq!(fs::read(&record).unwrap(), earlier[0]);
 }

@@ -1,6 +1,8 @@
 //! What is on the clock under each setup policy, proved on a scripted one.
 
-use mare_mark::SetupFrequency::{PerBatch, PerDataset, PerImplementation, PerIteration, PerRun, PerSample};
+use mare_mark::SetupFrequency::{
+    PerBatch, PerDataset, PerImplementation, PerIteration, PerRun, PerSample,
+};
 use mare_mark::SetupTiming::{Excluded, Included};
 use mare_mark::model::Event;
 use mare_mark::{Case, Fixture, Implementation, RunProtocol, SetupFrequency, SetupTiming};
@@ -27,12 +29,18 @@ fn run(frequency: SetupFrequency, timing: SetupTiming, resets: bool) -> Script {
         act('P', PREPARE);
         State(if resets { 'd' } else { 'R' })
     };
-    let mut fixture = Fixture::without_input("state", 1, make).setup(frequency).timing(timing);
+    let mut fixture = Fixture::without_input("state", 1, make)
+        .setup(frequency)
+        .timing(timing);
     if resets {
         fixture = fixture.reset(|_, _| act('R', RESET));
     }
-    let call = Implementation::with_state_mut("call", fixture, |_, _: &u64| act('X', CALL)).synchronize(|| act('|', 0));
-    Script::of(Case::new("table", seeds()).pool(POOL).implementation(call), RunProtocol::default())
+    let call = Implementation::with_state_mut("call", fixture, |_, _: &u64| act('X', CALL))
+        .synchronize(|| act('|', 0));
+    Script::of(
+        Case::new("table", seeds()).pool(POOL).implementation(call),
+        RunProtocol::default(),
+    )
 }
 
 /// Asserts every batch's time, and gives the calls in the last.
@@ -41,7 +49,10 @@ fn assert_times(script: &Script, per_batch: u64, per_call: u64) -> usize {
     let observations = script.observations();
     assert!(observations.len() > 20);
     for observation in &observations {
-        assert_eq!(observation.batch_ns, Some(per_batch + per_call * observation.iterations.unwrap()));
+        assert_eq!(
+            observation.batch_ns,
+            Some(per_batch + per_call * observation.iterations.unwrap())
+        );
     }
     let calls = observations.last().unwrap().iterations.unwrap();
     assert!(calls > 4);
@@ -58,9 +69,20 @@ fn long_lived_state_is_made_once_and_timed_on_its_own_if_included() {
         for timing in [Excluded, Included] {
             let script = run(frequency, timing, false);
             let calls = assert_times(&script, 0, CALL);
-            assert!(script.log.ends_with(&format!("||{}|{}", "X".repeat(calls), "R".repeat(states))), "{frequency:?}");
-            assert_eq!(setup_ns(&script), (timing == Included).then_some(PREPARE as f64));
-            assert_eq!(script.log.matches('P').count(), script.log.matches('R').count());
+            assert!(
+                script
+                    .log
+                    .ends_with(&format!("||{}|{}", "X".repeat(calls), "R".repeat(states))),
+                "{frequency:?}"
+            );
+            assert_eq!(
+                setup_ns(&script),
+                (timing == Included).then_some(PREPARE as f64)
+            );
+            assert_eq!(
+                script.log.matches('P').count(),
+                script.log.matches('R').count()
+            );
         }
     }
 }
@@ -68,7 +90,11 @@ fn long_lived_state_is_made_once_and_timed_on_its_own_if_included() {
 #[test]
 fn per_run_state_is_made_once_in_each_worker() {
     let script = run(PerRun, Excluded, false);
-    let workers = script.events.iter().filter(|event| matches!(event, Event::Pool(_))).count();
+    let workers = script
+        .events
+        .iter()
+        .filter(|event| matches!(event, Event::Pool(_)))
+        .count();
     assert_eq!(script.log.matches('P').count(), workers);
 }
 
@@ -94,7 +120,11 @@ fn per_iteration_state_is_off_the_clock_unless_included() {
 
     let included = run(PerIteration, Included, false);
     let calls = assert_times(&included, 0, PREPARE + CALL + RESET);
-    assert!(included.log.ends_with(&format!("|{}|", "PXR".repeat(calls))));
+    assert!(
+        included
+            .log
+            .ends_with(&format!("|{}|", "PXR".repeat(calls)))
+    );
 }
 
 #[test]
@@ -110,7 +140,10 @@ fn reset_takes_the_place_of_making_and_dropping() {
     for (frequency, timing, (per_batch, per_call), ending) in expectations {
         let script = run(frequency, timing, true);
         assert_times(&script, per_batch, per_call);
-        assert!(script.log.ends_with(&format!("{ending}{teardown}")), "{frequency:?} {timing:?}");
+        assert!(
+            script.log.ends_with(&format!("{ending}{teardown}")),
+            "{frequency:?} {timing:?}"
+        );
         let last_round = script.log.trim_end_matches('d').rsplit('d').next().unwrap();
         assert_eq!(last_round.matches('P').count(), POOL);
     }
@@ -160,11 +193,13 @@ fn copies_are_fresh_bounded_and_dropped_once_off_the_clock() {
         use_up(&mut input);
         input
     };
-    let case =
-        Case::new("copies", mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new()))
-            .pool(1)
-            .implementation(Implementation::in_place("in place", use_up))
-            .implementation(Implementation::consuming("consuming", consume));
+    let case = Case::new(
+        "copies",
+        mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new()),
+    )
+    .pool(1)
+    .implementation(Implementation::in_place("in place", use_up))
+    .implementation(Implementation::consuming("consuming", consume));
     let script = Script::of(case, RunProtocol::default());
     assert!(!script.results.has_failures());
     assert_times(&script, 0, 10);
@@ -176,12 +211,23 @@ fn copies_are_fresh_bounded_and_dropped_once_off_the_clock() {
 /// A real clock takes time to read, which is what makes the harness hold several copies at once.
 #[test]
 fn on_a_real_clock_copies_come_in_bounded_chunks() {
-    let generator = mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new());
-    let fresh = Implementation::in_place("fresh", |input: &mut Counted| assert!(std::mem::take(&mut input.is_fresh)));
-    let plan = mare_mark::BenchSpec::new("real").case(Case::new("copies", generator).pool(1).implementation(fresh));
+    let generator =
+        mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new());
+    let fresh = Implementation::in_place("fresh", |input: &mut Counted| {
+        assert!(std::mem::take(&mut input.is_fresh))
+    });
+    let plan = mare_mark::BenchSpec::new("real")
+        .case(Case::new("copies", generator).pool(1).implementation(fresh));
     let protocol = mare_mark::validate_protocol(RunProtocol::default().budget(0.01)).unwrap();
     let mut sink = mare_mark::event::MemorySink::default();
-    let summary = mare_mark::run(&plan.compile().unwrap(), &protocol, 1, &Default::default(), &mut sink).unwrap();
+    let summary = mare_mark::run(
+        &plan.compile().unwrap(),
+        &protocol,
+        1,
+        &Default::default(),
+        &mut sink,
+    )
+    .unwrap();
     assert_eq!((summary.failed_count, LIVE.get().0), (0, 0));
     assert!(summary.observation_count > 0 && LIVE.get().1 <= 129);
 }

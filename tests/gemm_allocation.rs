@@ -2,7 +2,9 @@
 #![cfg(feature = "gemm")]
 #![allow(unsafe_code)]
 
-use mare_mark::tune_gemm::{Allocation::*, Candidate, Packing, Prepared, Problem, Scale, TimingScope::*};
+use mare_mark::tune_gemm::{
+    Allocation::*, Candidate, Packing, Prepared, Problem, Scale, TimingScope::*,
+};
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
@@ -41,7 +43,14 @@ fn small_blocks() -> Candidate {
 #[test]
 fn each_mode_allocates_its_stated_workspace_on_its_side_of_the_clock() {
     let problem = Problem::seeded(SCALE, 1);
-    for allocation in [Fresh, ReusedOutput, ReusedWorkspace, PrepackedA, PrepackedB, PrepackedBoth] {
+    for allocation in [
+        Fresh,
+        ReusedOutput,
+        ReusedWorkspace,
+        PrepackedA,
+        PrepackedB,
+        PrepackedBoth,
+    ] {
         for timing in [ComputeOnly, EndToEnd, Amortised, SteadyState] {
             let mut candidate = small_blocks();
             (candidate.allocation, candidate.timing) = (allocation, timing);
@@ -82,5 +91,8 @@ fn the_workspace_grows_with_what_is_packed() {
         (candidate.packing, candidate.allocation) = mode;
         candidate.workspace_bytes(&SCALE).unwrap()
     });
-    assert!(bytes[0] == 0 && bytes.is_sorted_by(|a, b| a < b), "{bytes:?}");
+    assert!(
+        bytes[0] == 0 && bytes.is_sorted_by(|a, b| a < b),
+        "{bytes:?}"
+    );
 }

@@ -14,7 +14,10 @@ const ROWS: &str = include_str!("golden/rows.jsonl");
 
 /// Today's build of the same benchmarks, in the output folder that the old one left.
 fn bench(test: &str) -> Bench {
-    let (bench, old) = (Bench::new("versions", test), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/home"));
+    let (bench, old) = (
+        Bench::new("versions", test),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/home"),
+    );
     for file in [RECORD, BASELINE] {
         write(bench.home.join(file), fs::read(old.join(file)).unwrap());
     }
@@ -26,14 +29,23 @@ fn bench(test: &str) -> Bench {
 fn assert_holds(new: &Value, old: &Value, at: &str) {
     match old {
         Value::Object(fields) => {
-            for (key, old) in fields.iter().filter(|(key, _)| !matches!(key.as_str(), "reason" | "message")) {
+            for (key, old) in fields
+                .iter()
+                .filter(|(key, _)| !matches!(key.as_str(), "reason" | "message"))
+            {
                 assert_holds(&new[key], old, &format!("{at}.{key}"));
             }
         }
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, old)| assert_holds(&new[index], old, at)),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, old)| assert_holds(&new[index], old, at)),
         Value::Number(_) => {
             let [new, old] = [new, old].map(|number| number.as_f64().unwrap_or(f64::NAN));
-            assert!((new - old).abs() <= 1e-9 * old.abs(), "{at}: {new} was {old}");
+            assert!(
+                (new - old).abs() <= 1e-9 * old.abs(),
+                "{at}: {new} was {old}"
+            );
         }
         _ => assert_eq!(new, old, "{at}"),
     }
@@ -50,7 +62,11 @@ fn a_record_loses_no_field_and_gives_the_rows_that_its_run_printed() {
         assert_holds(&json!(event), &old, "event");
     }
 
-    let printed = Ran::of(&mut mare_mark(&bench.home, &["report", RECORD, "--output-format=json"])).stdout;
+    let printed = Ran::of(&mut mare_mark(
+        &bench.home,
+        &["report", RECORD, "--output-format=json"],
+    ))
+    .stdout;
     assert_eq!(printed.lines().count(), ROWS.lines().count());
     for (new, old) in printed.lines().zip(ROWS.lines()) {
         assert_holds(&new.parse().unwrap(), &old.parse().unwrap(), "row");
@@ -60,33 +76,62 @@ fn a_record_loses_no_field_and_gives_the_rows_that_its_run_printed() {
 #[test]
 fn a_named_baseline_is_found_and_the_seed_gives_the_same_inputs() {
     let bench = bench("golden-baseline");
-    let kept = bench.home.join(BASELINE).with_file_name("887741398df0ec63").with_extension(env::consts::EXE_EXTENSION);
+    let kept = bench
+        .home
+        .join(BASELINE)
+        .with_file_name("887741398df0ec63")
+        .with_extension(env::consts::EXE_EXTENSION);
     fs::hard_link(&bench.executable, kept).unwrap();
-    let (new, old) = (bench.rows(&["--ignored", "paced|right", "--baseline", "main"], 0), rows(ROWS));
+    let (new, old) = (
+        bench.rows(&["--ignored", "paced|right", "--baseline", "main"], 0),
+        rows(ROWS),
+    );
     assert_eq!(new.len(), 3);
     for (name, row) in &new {
         assert_eq!(row["fingerprint"], old[name]["fingerprint"], "{name}");
     }
     assert_eq!(new["paced/run/4"]["vs_build"]["decision"], "equivalent");
     let baseline = bench.results().start.unwrap().builds.remove(1);
-    assert_eq!(baseline.provenance.revision.as_deref(), Some("0123456789abcdef0123456789abcdef01234567"));
-    assert!(fs::read_to_string(bench.home.join("report.html")).unwrap().contains("lossy"));
+    assert_eq!(
+        baseline.provenance.revision.as_deref(),
+        Some("0123456789abcdef0123456789abcdef01234567")
+    );
+    assert!(
+        fs::read_to_string(bench.home.join("report.html"))
+            .unwrap()
+            .contains("lossy")
+    );
 }
 
 #[test]
 fn a_recorded_failure_replays_on_its_minimal_input() {
     let bench = bench("golden-replay");
     let lossy = bench.events().into_iter().find_map(|event| match event {
-        Event::ValidationFailure(failure) if failure.validation.implementation == "lossy" => Some(json!(failure)),
+        Event::ValidationFailure(failure) if failure.validation.implementation == "lossy" => {
+            Some(json!(failure))
+        }
         _ => None,
     });
-    let token = lossy.unwrap()["replay_arguments"].as_array().unwrap().last().unwrap().as_str().unwrap().to_owned();
-    let shown = Ran::of(&mut bench.command(&["--replay", &token])).exited(1).stdout;
+    let token = lossy.unwrap()["replay_arguments"]
+        .as_array()
+        .unwrap()
+        .last()
+        .unwrap()
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let shown = Ran::of(&mut bench.command(&["--replay", &token]))
+        .exited(1)
+        .stdout;
     assert!(shown.contains("[60]"), "{shown}");
 }
 
 #[test]
 fn a_plot_loads_whole() {
     let old = include_str!("golden/plot.json");
-    assert_holds(&json!(serde_json::from_str::<Plot>(old).unwrap()), &old.parse().unwrap(), "plot");
+    assert_holds(
+        &json!(serde_json::from_str::<Plot>(old).unwrap()),
+        &old.parse().unwrap(),
+        "plot",
+    );
 }

@@ -17,14 +17,29 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-const RUN: [&str; 7] = ["--exact", "work/1", "--baseline", "moving", "--save-baseline", "moving", "--fewest-rounds=1"];
+const RUN: [&str; 7] = [
+    "--exact",
+    "work/1",
+    "--baseline",
+    "moving",
+    "--save-baseline",
+    "moving",
+    "--fewest-rounds=1",
+];
 
 /// Gives the executable another hash, so that each run has a build to keep and one to prune.
 fn rebuild(bench: &Bench, serial: u64) {
     // A process that is dying may still hold the old file.
     fs::remove_file(&bench.executable).unwrap();
     fs::copy(bench.folder.join("original"), &bench.executable).unwrap();
-    write!(fs::File::options().append(true).open(&bench.executable).unwrap(), "{serial:64}").unwrap();
+    write!(
+        fs::File::options()
+            .append(true)
+            .open(&bench.executable)
+            .unwrap(),
+        "{serial:64}"
+    )
+    .unwrap();
 }
 
 /// A run in a session of its own, which tells all that it starts from every other process.
@@ -32,14 +47,21 @@ fn rebuild(bench: &Bench, serial: u64) {
 fn start(bench: &Bench) -> Child {
     let mut command = bench.measuring(&RUN);
     // Asking Cargo would take most of the run's time, and all the moments.
-    command.env("CARGO", "absent").stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+        .env("CARGO", "absent")
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
     // SAFETY: `setsid` is one system call, which is safe after a fork.
-    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }.spawn().unwrap()
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }
+        .spawn()
+        .unwrap()
 }
 
 /// The live processes of the run that `leader` started.
 fn session(leader: u32) -> Vec<i32> {
-    let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let ids = fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
     let is_member = |id: &i32| {
         let stat = fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default();
         let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
@@ -51,15 +73,32 @@ fn session(leader: u32) -> Vec<i32> {
 /// Kills the workers that are alive, and says whether there were any.
 fn kill_workers(leader: u32) -> bool {
     let is_worker = |id: &i32| {
-        fs::read_to_string(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.contains("--mare-mark-worker"))
+        fs::read_to_string(format!("/proc/{id}/cmdline"))
+            .is_ok_and(|line| line.contains("--mare-mark-worker"))
     };
-    let workers = session(leader).into_iter().filter(is_worker).filter_map(Pid::from_raw);
-    workers.filter(|&worker| kill_process(worker, Signal::KILL).is_ok()).count() > 0
+    let workers = session(leader)
+        .into_iter()
+        .filter(is_worker)
+        .filter_map(Pid::from_raw);
+    workers
+        .filter(|&worker| kill_process(worker, Signal::KILL).is_ok())
+        .count()
+        > 0
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 /// Every record reads, every description has its whole executable, and the report has its end.
@@ -73,9 +112,14 @@ fn assert_whole(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) {
         });
         assert!(*first_seen == bytes);
     }
-    let kept = ["builds", "baselines"].map(|folder| files(&bench.home.join(folder))).concat();
+    let kept = ["builds", "baselines"]
+        .map(|folder| files(&bench.home.join(folder)))
+        .concat();
     let mut names = Vec::new();
-    for path in kept.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
+    for path in kept.iter().filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    }) {
         let description: serde_json::Value = fs::read_to_string(path).unwrap().parse().unwrap();
         let copy = path.with_file_name(description["build"]["id"].as_str().unwrap());
         assert!(fs::metadata(copy).unwrap().len() >= least);
@@ -83,7 +127,12 @@ fn assert_whole(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) {
     }
     names.sort();
     assert_eq!(names, ["fixed", "moving"]);
-    assert!(fs::read_to_string(bench.home.join("report.html")).unwrap().trim_end().ends_with("</html>"));
+    assert!(
+        fs::read_to_string(bench.home.join("report.html"))
+            .unwrap()
+            .trim_end()
+            .ends_with("</html>")
+    );
 }
 
 #[test]
@@ -91,13 +140,24 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
     let mut bench = Bench::new("versions", "killed");
     // Most of the executable is debug information, which would only make each copy slow.
     let original = bench.folder.join("original");
-    Ran::of(std::process::Command::new("strip").arg("-o").arg(&original).arg(executable("versions"))).exited(0);
+    Ran::of(
+        std::process::Command::new("strip")
+            .arg("-o")
+            .arg(&original)
+            .arg(executable("versions")),
+    )
+    .exited(0);
     bench.executable = bench.folder.join("built");
     fs::copy(&original, &bench.executable).unwrap();
     bench.rows(&["steady", "--save-baseline", "fixed"], 0);
     let mut fixed = files(&bench.home.join("baselines"));
     fixed.push(bench.record());
-    let contents = || fixed.iter().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>();
+    let contents = || {
+        fixed
+            .iter()
+            .map(|path| fs::read(path).unwrap())
+            .collect::<Vec<_>>()
+    };
     let before = contents();
     bench.rows(&["work/1", "--save-baseline", "moving"], 0);
 
@@ -119,14 +179,26 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
             }
         }
         let ran = Ran::from(run.wait_with_output().unwrap());
-        let is_expected =
-            ran.code == Some(0) || (!is_spared && ran.code.is_none()) || (hit_workers && ran.code == Some(1));
-        assert!(is_expected && !ran.stderr.contains("error"), "run {serial}: {ran:?}");
+        let is_expected = ran.code == Some(0)
+            || (!is_spared && ran.code.is_none())
+            || (hit_workers && ran.code == Some(1));
+        assert!(
+            is_expected && !ran.stderr.contains("error"),
+            "run {serial}: {ran:?}"
+        );
         if is_spared {
             length = began.elapsed();
             let results = bench.results();
-            let comparison = results.benchmark("work/1").unwrap().vs_build.as_ref().unwrap();
-            assert!(results.complete && comparison.delta_pct == Some(0.0), "run {serial}: {comparison:?}");
+            let comparison = results
+                .benchmark("work/1")
+                .unwrap()
+                .vs_build
+                .as_ref()
+                .unwrap();
+            assert!(
+                results.complete && comparison.delta_pct == Some(0.0),
+                "run {serial}: {comparison:?}"
+            );
         }
 
         for waited in (0..).take_while(|_| !session(leader).is_empty()) {
@@ -135,7 +207,10 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
         }
         let marks = format!("mare-mark-{leader:08x}-");
         let mut shared = fs::read_dir("/dev/shm").into_iter().flatten().flatten();
-        assert!(!shared.any(|entry| entry.file_name().to_string_lossy().starts_with(&marks)), "run {serial}");
+        assert!(
+            !shared.any(|entry| entry.file_name().to_string_lossy().starts_with(&marks)),
+            "run {serial}"
+        );
         assert_whole(&bench, &mut records);
         if kills == 200 {
             break;
@@ -144,9 +219,16 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
     }
 
     assert!(contents() == before);
-    assert_eq!(["builds", "baselines"].map(|folder| files(&bench.home.join(folder)).len()), [2 * 4, 2 * 2]);
+    assert_eq!(
+        ["builds", "baselines"].map(|folder| files(&bench.home.join(folder)).len()),
+        [2 * 4, 2 * 2]
+    );
     let all = files(&bench.home);
-    assert!(all.iter().all(|path| !path.to_string_lossy().contains("unfinished")), "{all:?}");
+    assert!(
+        all.iter()
+            .all(|path| !path.to_string_lossy().contains("unfinished")),
+        "{all:?}"
+    );
     // The first, and the latest 20 that reached the suite, the case and the benchmark.
     assert!(files(&bench.home.join("runs")).len() <= 1 + 3 * 20);
 }

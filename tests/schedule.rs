@@ -4,8 +4,8 @@ use mare_mark::analysis::{Basis, BenchmarkResult};
 use mare_mark::generator::{Context, Generator};
 use mare_mark::model::{Decision, Event, NoticeKind, Pool};
 use mare_mark::{
-    BatchPolicy, BenchSpec, Case, ExperimentDesign, Fixture, Implementation, OrderPolicy, Preset, RunProtocol,
-    SetupFrequency, ValidationCoverage,
+    BatchPolicy, BenchSpec, Case, ExperimentDesign, Fixture, Implementation, OrderPolicy, Preset,
+    RunProtocol, SetupFrequency, ValidationCoverage,
 };
 use mare_mark_workspace::scripted::{Script, act, seeds, spend};
 use std::cell::{Cell, RefCell};
@@ -15,39 +15,78 @@ use std::time::Duration;
 
 /// A case with an implementation for each cost, named `a`, `b` and so on.
 fn costing(costs: &[u64]) -> Case<usize, u64, u64> {
-    ('a'..).zip(costs).fold(Case::new("costs", seeds()).pool(4), |case, (name, &ns)| {
-        case.implementation(Implementation::new(name, move |seed: &u64| {
-            spend(ns);
-            *seed
-        }))
-    })
+    ('a'..)
+        .zip(costs)
+        .fold(Case::new("costs", seeds()).pool(4), |case, (name, &ns)| {
+            case.implementation(Implementation::new(name, move |seed: &u64| {
+                spend(ns);
+                *seed
+            }))
+        })
 }
 
 fn row<'s>(script: &'s Script, implementation: &str) -> &'s BenchmarkResult {
-    script.results.benchmarks().find(|row| row.implementation == implementation).unwrap()
+    script
+        .results
+        .benchmarks()
+        .find(|row| row.implementation == implementation)
+        .unwrap()
 }
 
 fn pools(script: &Script) -> Vec<&Pool> {
-    script.events.iter().filter_map(|event| if let Event::Pool(pool) = event { Some(pool) } else { None }).collect()
+    script
+        .events
+        .iter()
+        .filter_map(|event| {
+            if let Event::Pool(pool) = event {
+                Some(pool)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 #[test]
 fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_look() {
-    let script = Script::of(costing(&[50_000, 50_500, 55_000, 25_000]), RunProtocol::default());
-    let verdict =
-        |name| row(&script, name).vs_implementation.clone().map(|vs| (vs.decision, vs.delta_pct.unwrap().round()));
+    let script = Script::of(
+        costing(&[50_000, 50_500, 55_000, 25_000]),
+        RunProtocol::default(),
+    );
+    let verdict = |name| {
+        row(&script, name)
+            .vs_implementation
+            .clone()
+            .map(|vs| (vs.decision, vs.delta_pct.unwrap().round()))
+    };
     assert_eq!(verdict("a"), None);
     assert_eq!(verdict("b"), Some((Decision::Equivalent, 1.0)));
     assert_eq!(verdict("c"), Some((Decision::Slower, 10.0)));
     assert_eq!(verdict("d"), Some((Decision::Faster, -50.0)));
-    assert_eq!(row(&script, "a").time_ns.unwrap().estimate.round(), 50_000.0);
+    assert_eq!(
+        row(&script, "a").time_ns.unwrap().estimate.round(),
+        50_000.0
+    );
     assert_eq!(row(&script, "a").rounds, Some(5));
-    assert_eq!(row(&Script::of(costing(&[50_000, 55_000]), RunProtocol::new(Preset::Gate)), "a").rounds, Some(8));
+    assert_eq!(
+        row(
+            &Script::of(costing(&[50_000, 55_000]), RunProtocol::new(Preset::Gate)),
+            "a"
+        )
+        .rounds,
+        Some(8)
+    );
 }
 
 #[test]
 fn the_same_seed_gives_the_same_record_and_another_gives_other_inputs() {
-    let run = |seed| Script::seeded(BenchSpec::new("s").case(costing(&[50_000, 60_000])), RunProtocol::default(), seed);
+    let run = |seed| {
+        Script::seeded(
+            BenchSpec::new("s").case(costing(&[50_000, 60_000])),
+            RunProtocol::default(),
+            seed,
+        )
+    };
     let (first, again, other) = (run(1), run(1), run(2));
     assert_eq!(first.events, again.events);
     assert_ne!(row(&first, "a").fingerprint, row(&other, "a").fingerprint);
@@ -56,8 +95,17 @@ fn the_same_seed_gives_the_same_record_and_another_gives_other_inputs() {
 #[test]
 fn adding_or_reordering_scales_changes_no_input() {
     let fingerprint = |scales: &[usize]| {
-        let script = Script::of(costing(&[50_000]).scales(scales), RunProtocol::new(Preset::Quick));
-        script.results.benchmark("costs/a/2").unwrap().fingerprint.clone().unwrap()
+        let script = Script::of(
+            costing(&[50_000]).scales(scales),
+            RunProtocol::new(Preset::Quick),
+        );
+        script
+            .results
+            .benchmark("costs/a/2")
+            .unwrap()
+            .fingerprint
+            .clone()
+            .unwrap()
     };
     assert_eq!(fingerprint(&[2]), fingerprint(&[9, 2, 1]));
 }
@@ -78,9 +126,20 @@ fn each_design_times_other_datasets() {
             RunProtocol::default().design(design),
         );
         // The last round ends in blocks of a warm-up, a gap, a batch and a gap.
-        let last: Vec<BTreeSet<u64>> = seen.take().into_iter().rev().skip(1).step_by(4).take(6).collect();
+        let last: Vec<BTreeSet<u64>> = seen
+            .take()
+            .into_iter()
+            .rev()
+            .skip(1)
+            .step_by(4)
+            .take(6)
+            .collect();
         let firsts: BTreeSet<u64> = pools(&script).iter().map(|pool| pool.dataset_id).collect();
-        (last[0].len(), last.iter().flatten().collect::<BTreeSet<_>>().len(), firsts.len())
+        (
+            last[0].len(),
+            last.iter().flatten().collect::<BTreeSet<_>>().len(),
+            firsts.len(),
+        )
     };
     assert_eq!(batches(ExperimentDesign::FixedDataset), (1, 1, 1));
     assert_eq!(batches(ExperimentDesign::MultipleDatasets), (1, 6, 6));
@@ -92,8 +151,14 @@ fn balanced_blocks_share_out_the_positions_and_a_fixed_order_does_not() {
     let firsts = |order| {
         let script = Script::of(costing(&[50_000; 3]), RunProtocol::default().order(order));
         let mut counts = BTreeMap::new();
-        for observation in script.observations().iter().filter(|observation| observation.position == Some(0)) {
-            *counts.entry(observation.implementation.clone()).or_insert(0) += 1;
+        for observation in script
+            .observations()
+            .iter()
+            .filter(|observation| observation.position == Some(0))
+        {
+            *counts
+                .entry(observation.implementation.clone())
+                .or_insert(0) += 1;
         }
         counts.into_values().collect::<Vec<u32>>()
     };
@@ -105,10 +170,20 @@ fn balanced_blocks_share_out_the_positions_and_a_fixed_order_does_not() {
 #[test]
 fn each_batch_policy_shares_other_counts() {
     let counts = |batch| {
-        let script = Script::of(costing(&[2_000, 3_000, 15_000]).pool(1), RunProtocol::default().batch(batch));
-        let calibrations =
-            script.events.iter().filter_map(|event| if let Event::Calibration(c) = event { Some(c) } else { None });
-        calibrations.map(|calibration| calibration.batch_iterations).collect::<Vec<_>>()
+        let script = Script::of(
+            costing(&[2_000, 3_000, 15_000]).pool(1),
+            RunProtocol::default().batch(batch),
+        );
+        let calibrations = script.events.iter().filter_map(|event| {
+            if let Event::Calibration(c) = event {
+                Some(c)
+            } else {
+                None
+            }
+        });
+        calibrations
+            .map(|calibration| calibration.batch_iterations)
+            .collect::<Vec<_>>()
     };
     assert_eq!(counts(BatchPolicy::PerImplementation), [30, 20, 4]);
     assert_eq!(counts(BatchPolicy::SimilarCost), [20, 20, 4]);
@@ -117,15 +192,21 @@ fn each_batch_policy_shares_other_counts() {
 
 #[test]
 fn a_side_that_is_alone_has_longer_batches() {
-    let count = |costs| Script::of(costing(costs).pool(1), RunProtocol::default()).observations()[0].iterations;
+    let count = |costs| {
+        Script::of(costing(costs).pool(1), RunProtocol::default()).observations()[0].iterations
+    };
     assert_eq!((count(&[10_000]), count(&[10_000; 2])), (Some(50), Some(6)));
 }
 
 #[test]
 fn each_coverage_checks_at_other_times() {
     let run = |coverage| {
-        let call = Implementation::new("a", |seed: &u64| (spend(170_000), *seed).1).synchronize(|| act('|', 0));
-        let case = Case::new("coverage", seeds()).pool(4).implementation(call).check(|_, _| (act('c', 0), true).1);
+        let call = Implementation::new("a", |seed: &u64| (spend(170_000), *seed).1)
+            .synchronize(|| act('|', 0));
+        let case = Case::new("coverage", seeds())
+            .pool(4)
+            .implementation(call)
+            .check(|_, _| (act('c', 0), true).1);
         Script::of(case, RunProtocol::default().coverage(coverage))
     };
     let (every, confirmatory, always) = (
@@ -145,13 +226,23 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
         let calls = Cell::new(0u64);
         let case = costing(&[ns]).implementation(Implementation::new("rare", move |seed: &u64| {
             calls.set(calls.get() + 1);
-            spend(if calls.get().is_multiple_of(5_000) { 2_501 * ns } else { ns });
+            spend(if calls.get().is_multiple_of(5_000) {
+                2_501 * ns
+            } else {
+                ns
+            });
             *seed
         }));
         let script = Script::of(case, RunProtocol::default().budget(2.0));
         let verdict = row(&script, "rare").vs_implementation.clone().unwrap();
-        assert_eq!((verdict.decision, verdict.basis), (Decision::Slower, Some(Basis::Totals)));
-        assert!((45.0..56.0).contains(&verdict.delta_pct.unwrap()), "{verdict:?}");
+        assert_eq!(
+            (verdict.decision, verdict.basis),
+            (Decision::Slower, Some(Basis::Totals))
+        );
+        assert!(
+            (45.0..56.0).contains(&verdict.delta_pct.unwrap()),
+            "{verdict:?}"
+        );
         assert!(row(&script, "rare").longest_run.unwrap() >= 10_000);
     }
 }
@@ -159,13 +250,22 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
 /// Two sides whose calls take `cold_ns` and not 20 µs for `cold` calls after the other has run.
 fn evicting(pool: usize, cold: u32, cold_ns: u64) -> Script {
     let run = Rc::new(Cell::new(('-', 0)));
-    let case = ['a', 'b'].into_iter().fold(Case::new("cache", seeds()).pool(pool), |case, name| {
-        let run = Rc::clone(&run);
-        case.implementation(Implementation::new(name, move |_: &u64| {
-            run.set((name, if run.get().0 == name { run.get().1 + 1 } else { 0 }));
-            spend(if run.get().1 < cold { cold_ns } else { 20_000 });
-        }))
-    });
+    let case = ['a', 'b']
+        .into_iter()
+        .fold(Case::new("cache", seeds()).pool(pool), |case, name| {
+            let run = Rc::clone(&run);
+            case.implementation(Implementation::new(name, move |_: &u64| {
+                run.set((
+                    name,
+                    if run.get().0 == name {
+                        run.get().1 + 1
+                    } else {
+                        0
+                    },
+                ));
+                spend(if run.get().1 < cold { cold_ns } else { 20_000 });
+            }))
+        });
     Script::of(case, RunProtocol::default())
 }
 
@@ -175,67 +275,130 @@ fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
     assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
     assert_eq!(row(&cured, "b").warnings, []);
     let last = *cured.observations().last().unwrap();
-    assert!(last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4), "{last:?}");
+    assert!(
+        last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4),
+        "{last:?}"
+    );
     let flagged = evicting(1, 40, 22_000);
     assert_eq!(
-        row(&flagged, "b").warnings.iter().map(|warning| warning.kind).collect::<Vec<_>>(),
+        row(&flagged, "b")
+            .warnings
+            .iter()
+            .map(|warning| warning.kind)
+            .collect::<Vec<_>>(),
         [NoticeKind::Sensitive]
     );
 }
 
 #[test]
 fn a_warm_up_goes_round_a_pool_to_fill_the_caches_and_never_to_learn_it() {
-    assert_eq!(row(&evicting(32, 32, 50_000), "b").time_ns.unwrap().estimate.round(), 20_000.0);
+    assert_eq!(
+        row(&evicting(32, 32, 50_000), "b")
+            .time_ns
+            .unwrap()
+            .estimate
+            .round(),
+        20_000.0
+    );
     let learning = evicting(4, 20, 50_000);
-    assert!(learning.observations().iter().all(|batch| batch.warmup_iterations <= 8));
-    assert_eq!(row(&learning, "b").time_ns.unwrap().estimate.round(), 50_000.0);
-    assert!(row(&learning, "b").warnings.iter().any(|warning| warning.kind == NoticeKind::Sensitive));
+    assert!(
+        learning
+            .observations()
+            .iter()
+            .all(|batch| batch.warmup_iterations <= 8)
+    );
+    assert_eq!(
+        row(&learning, "b").time_ns.unwrap().estimate.round(),
+        50_000.0
+    );
+    assert!(
+        row(&learning, "b")
+            .warnings
+            .iter()
+            .any(|warning| warning.kind == NoticeKind::Sensitive)
+    );
 }
 
 #[test]
 fn a_cost_that_each_batch_pays_for_starting_is_flagged() {
-    let case = ['a', 'b'].into_iter().fold(Case::new("waking", seeds()), |case, name| {
-        let asleep = Rc::new(Cell::new(true));
-        let wakes = Rc::clone(&asleep);
-        let call = Implementation::new(name, move |_: &u64| spend(if wakes.replace(false) { 70_000 } else { 50_000 }));
-        case.implementation(call.synchronize(move || asleep.set(true)))
-    });
+    let case = ['a', 'b']
+        .into_iter()
+        .fold(Case::new("waking", seeds()), |case, name| {
+            let asleep = Rc::new(Cell::new(true));
+            let wakes = Rc::clone(&asleep);
+            let call = Implementation::new(name, move |_: &u64| {
+                spend(if wakes.replace(false) { 70_000 } else { 50_000 })
+            });
+            case.implementation(call.synchronize(move || asleep.set(true)))
+        });
     let script = Script::of(case, RunProtocol::default());
-    assert!(row(&script, "b").warnings.iter().any(|warning| warning.kind == NoticeKind::Sensitive));
+    assert!(
+        row(&script, "b")
+            .warnings
+            .iter()
+            .any(|warning| warning.kind == NoticeKind::Sensitive)
+    );
 }
 
 #[test]
 fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
     let slow = Implementation::new("slow", |_: &u64| act('X', 2_000_000_000));
-    let script = Script::of(Case::new("slow", seeds()).implementation(slow), RunProtocol::new(Preset::Quick));
+    let script = Script::of(
+        Case::new("slow", seeds()).implementation(slow),
+        RunProtocol::new(Preset::Quick),
+    );
     let row = row(&script, "slow");
     assert_eq!(script.log, "XX", "one call to validate and one to time");
-    assert_eq!((row.rounds, row.time_ns.unwrap().estimate.round(), row.time_ns.unwrap().low), (Some(1), 2e9, None));
+    assert_eq!(
+        (
+            row.rounds,
+            row.time_ns.unwrap().estimate.round(),
+            row.time_ns.unwrap().low
+        ),
+        (Some(1), 2e9, None)
+    );
     assert!(
-        row.warnings.iter().any(|warning| warning.kind == NoticeKind::Slow && warning.message.contains("--budget 22"))
+        row.warnings
+            .iter()
+            .any(|warning| warning.kind == NoticeKind::Slow
+                && warning.message.contains("--budget 22"))
     );
 }
 
 #[test]
 fn setup_counts_against_the_budget() {
     let jitter = Cell::new(1u64);
-    let slow_to_make = Generator::canonical("slow", 1, |cx: &mut Context| (spend(40_000_000), cx.seed()).1);
+    let slow_to_make = Generator::canonical("slow", 1, |cx: &mut Context| {
+        (spend(40_000_000), cx.seed()).1
+    });
     // Times that wander from round to round keep the answer unclear, so only the budget ends the run.
-    let wandering = Implementation::new("a", move |seed: &u64| spend(1_000 + jitter.replace(*seed) % 9_000));
-    let script =
-        Script::of(Case::new("setup", slow_to_make).implementation(wandering), RunProtocol::default().budget(0.5));
+    let wandering = Implementation::new("a", move |seed: &u64| {
+        spend(1_000 + jitter.replace(*seed) % 9_000)
+    });
+    let script = Script::of(
+        Case::new("setup", slow_to_make).implementation(wandering),
+        RunProtocol::default().budget(0.5),
+    );
     assert!(pools(&script).iter().all(|pool| pool.datasets == 1));
-    assert!((Duration::from_millis(400)..Duration::from_millis(550)).contains(&script.elapsed), "{:?}", script.elapsed);
+    assert!(
+        (Duration::from_millis(400)..Duration::from_millis(550)).contains(&script.elapsed),
+        "{:?}",
+        script.elapsed
+    );
 }
 
 #[test]
 fn a_pool_is_bounded_by_count_and_by_size() {
     let datasets = |words: usize| {
-        let generator = Generator::canonical("words", 1, |cx: &mut Context| vec![cx.seed(); cx.scale()]);
+        let generator =
+            Generator::canonical("words", 1, |cx: &mut Context| vec![cx.seed(); cx.scale()]);
         let case = Case::new("pool", generator)
             .scales([words])
             .implementation(Implementation::new("a", |_: &Vec<u64>| spend(1_000)));
-        pools(&Script::of(case, RunProtocol::default())).last().unwrap().datasets
+        pools(&Script::of(case, RunProtocol::default()))
+            .last()
+            .unwrap()
+            .datasets
     };
     assert_eq!([1, 4_000, 40_000].map(datasets), [1_024, 8, 1]);
 }
@@ -245,8 +408,14 @@ fn slow_states_shrink_a_pool_only_if_each_dataset_has_its_own() {
     let datasets = |frequency| {
         let table = Fixture::without_input("table", 1, || spend(10_000_000)).setup(frequency);
         let lookup = Implementation::with_state("a", table, |(), _: &u64| spend(1_000));
-        let script = Script::of(Case::new("pool", seeds()).implementation(lookup), RunProtocol::default());
+        let script = Script::of(
+            Case::new("pool", seeds()).implementation(lookup),
+            RunProtocol::default(),
+        );
         pools(&script).last().unwrap().datasets
     };
-    assert_eq!([SetupFrequency::PerRun, SetupFrequency::PerDataset].map(datasets), [1_024, 1]);
+    assert_eq!(
+        [SetupFrequency::PerRun, SetupFrequency::PerDataset].map(datasets),
+        [1_024, 1]
+    );
 }

@@ -33,13 +33,29 @@ fn main() {
 
 fn git(folder: &Path, arguments: &str) {
     let mut git = Command::new("git");
-    git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(["-c", "user.name=T", "-c", "user.email=t@example.invalid"]);
-    Ran::of(git.args(["-c", "protocol.file.allow=always"]).args(arguments.split(' ')).current_dir(folder)).exited(0);
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
+        "-c",
+        "user.name=T",
+        "-c",
+        "user.email=t@example.invalid",
+    ]);
+    Ran::of(
+        git.args(["-c", "protocol.file.allow=always"])
+            .args(arguments.split(' '))
+            .current_dir(folder),
+    )
+    .exited(0);
 }
 
 fn library(folder: &Path, name: &str, value: &str) {
-    write(folder.join("Cargo.toml"), format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n"));
-    write(folder.join("src/lib.rs"), format!("pub const NAME: &str = \"{value}\";"));
+    write(
+        folder.join("Cargo.toml"),
+        format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n"),
+    );
+    write(
+        folder.join("src/lib.rs"),
+        format!("pub const NAME: &str = \"{value}\";"),
+    );
 }
 
 fn package(workspace: &Path, name: &str, targets: &[&str], version: &str) {
@@ -49,7 +65,10 @@ fn package(workspace: &Path, name: &str, targets: &[&str], version: &str) {
     );
     for target in targets {
         manifest += &format!("[[bench]]\nname = \"{target}\"\nharness = false\n");
-        write(workspace.join(format!("{name}/benches/{target}.rs")), BENCH.replace("VERSION", version));
+        write(
+            workspace.join(format!("{name}/benches/{target}.rs")),
+            BENCH.replace("VERSION", version),
+        );
     }
     write(workspace.join(name).join("benches/libtest.rs"), "");
     write(workspace.join(name).join("Cargo.toml"), manifest);
@@ -57,18 +76,31 @@ fn package(workspace: &Path, name: &str, targets: &[&str], version: &str) {
 
 /// A workspace in a subfolder of a repository, with a submodule, a dependency outside and uncommitted changes.
 fn workspace(test: &str) -> PathBuf {
-    let top = emptied(Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool_compare").join(test));
+    let top = emptied(
+        Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join("tool_compare")
+            .join(test),
+    );
     let (repository, workspace) = (top.join("my repo"), top.join("my repo/rust"));
     library(&top.join("outside"), "outside", "outside");
     library(&top.join("part"), "part", "part1");
-    write(workspace.join("Cargo.toml"), "[workspace]\nmembers = [\"one\", \"two\"]\nresolver = \"2\"\n");
+    write(
+        workspace.join("Cargo.toml"),
+        "[workspace]\nmembers = [\"one\", \"two\"]\nresolver = \"2\"\n",
+    );
     write(repository.join(".gitignore"), "target\nCargo.lock\n");
     package(&workspace, "one", &["same", "speed"], "old");
     package(&workspace, "two", &["same"], "old");
     for command in ["init -q", "add .", "commit -qm first"] {
         git(&top.join("part"), command);
     }
-    for command in ["init -q", "submodule -q add ../part part", "add .", "commit -qm first", "tag -am one v1"] {
+    for command in [
+        "init -q",
+        "submodule -q add ../part part",
+        "add .",
+        "commit -qm first",
+        "tag -am one v1",
+    ] {
         git(&repository, command);
     }
     library(&repository.join("part"), "part", "part2");
@@ -80,7 +112,10 @@ fn workspace(test: &str) -> PathBuf {
 
 /// Every file under `folder`, git's own included, but for what a build writes.
 fn snapshot(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         match () {
             () if path.ends_with("target") || path.ends_with("Cargo.lock") => {}
             () if path.is_dir() => snapshot(&path, files),
@@ -92,7 +127,9 @@ fn snapshot(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
 /// Each target's identity and its baseline's.
 fn pairs(ran: &Ran) -> Vec<&str> {
     let lines = ran.stdout.lines().filter(|line| line.contains(" | "));
-    lines.map(|line| line.rsplit_once(" | ").unwrap().0).collect()
+    lines
+        .map(|line| line.rsplit_once(" | ").unwrap().0)
+        .collect()
 }
 
 #[test]
@@ -102,7 +139,14 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
     snapshot(workspace.parent().unwrap(), &mut before);
     let ran = Ran::of(&mut mare_mark(
         &workspace,
-        &["compare", "v1", "--", "a filter", "--fail-on-regression=9", "--shard=1/1"],
+        &[
+            "compare",
+            "v1",
+            "--",
+            "a filter",
+            "--fail-on-regression=9",
+            "--shard=1/1",
+        ],
     ))
     .exited(0);
     snapshot(workspace.parent().unwrap(), &mut after);
@@ -115,7 +159,8 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
     ];
     assert_eq!(pairs(&ran), expected);
     assert_eq!(
-        ["a filter", "--fail-on-regression=9", "--no-baseline"].map(|word| ran.stdout.matches(word).count()),
+        ["a filter", "--fail-on-regression=9", "--no-baseline"]
+            .map(|word| ran.stdout.matches(word).count()),
         [4, 3, 1]
     );
 
@@ -123,21 +168,48 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
     assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
 
     git(&workspace, "commit -qam second");
-    let arguments = ["compare", "HEAD", "--manifest-path=rust/Cargo.toml", "-p", "one", "--bench=speed", "-F", "extra"];
+    let arguments = [
+        "compare",
+        "HEAD",
+        "--manifest-path=rust/Cargo.toml",
+        "-p",
+        "one",
+        "--bench=speed",
+        "-F",
+        "extra",
+    ];
     let narrow = Ran::of(&mut mare_mark(workspace.parent().unwrap(), &arguments)).exited(0);
-    assert_eq!(pairs(&narrow), ["one/speed new outside part2 true | one/speed new outside part1 true at HEAD"]);
+    assert_eq!(
+        pairs(&narrow),
+        ["one/speed new outside part2 true | one/speed new outside part1 true at HEAD"]
+    );
 }
 
 #[test]
 fn every_target_runs_and_they_end_in_one_code_and_one_document() {
     let workspace = workspace("codes");
     let compare = |exits: &[(&str, &str)]| {
-        Ran::of(mare_mark(&workspace, &["compare", "v1", "--", "--output-format", "bmf"]).envs(exits.iter().copied()))
+        Ran::of(
+            mare_mark(
+                &workspace,
+                &["compare", "v1", "--", "--output-format", "bmf"],
+            )
+            .envs(exits.iter().copied()),
+        )
     };
-    let document: serde_json::Value = compare(&[("EXIT_same", "3")]).exited(3).stdout.parse().unwrap();
+    let document: serde_json::Value = compare(&[("EXIT_same", "3")])
+        .exited(3)
+        .stdout
+        .parse()
+        .unwrap();
     let names: Vec<&String> = document.as_object().unwrap().keys().collect();
-    assert_eq!(names, ["one/added/0", "one/same/0", "one/speed/0", "two/same/0"]);
-    compare(&[("EXIT_added", "101"), ("EXIT_same", "3")]).exited(1).said("two/same new");
+    assert_eq!(
+        names,
+        ["one/added/0", "one/same/0", "one/speed/0", "two/same/0"]
+    );
+    compare(&[("EXIT_added", "101"), ("EXIT_same", "3")])
+        .exited(1)
+        .said("two/same new");
 }
 
 #[test]
@@ -145,12 +217,22 @@ fn what_cannot_be_compared_is_refused() {
     let workspace = workspace("refusals");
     let compare = |arguments: &[&str]| Ran::of(mare_mark(&workspace, &["compare"]).args(arguments));
     compare(&["v2"]).exited(2).said("`v2` is not a commit");
-    compare(&["v1", "--", "--baseline=x"]).exited(2).said("the revision is the baseline");
-    compare(&["v1", "--bench=libtest"]).exited(2).said("no bench target here uses mare_mark");
-    compare(&["v1", "--bench=added", "--fail-on-regression"]).exited(1).said("nothing to compare");
-    compare(&["v1", "--bench=speed", "--fail-on-regression"]).exited(1).said("no benchmark ran beside v1");
+    compare(&["v1", "--", "--baseline=x"])
+        .exited(2)
+        .said("the revision is the baseline");
+    compare(&["v1", "--bench=libtest"])
+        .exited(2)
+        .said("no bench target here uses mare_mark");
+    compare(&["v1", "--bench=added", "--fail-on-regression"])
+        .exited(1)
+        .said("nothing to compare");
+    compare(&["v1", "--bench=speed", "--fail-on-regression"])
+        .exited(1)
+        .said("no benchmark ran beside v1");
     write(workspace.join("one/benches/speed.rs"), "broken");
     git(&workspace, "commit -qam broken");
     package(&workspace, "one", &["added", "same", "speed"], "new");
-    compare(&["HEAD", "--bench=speed"]).exited(1).said("the benchmarks of HEAD do not build");
+    compare(&["HEAD", "--bench=speed"])
+        .exited(1)
+        .said("the benchmarks of HEAD do not build");
 }

@@ -37,7 +37,10 @@ struct Package {
 impl Package {
     fn new() -> Self {
         let top = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool_package");
-        let (folder, ours) = (emptied(top.join("package")), Path::new(env!("CARGO_MANIFEST_DIR")));
+        let (folder, ours) = (
+            emptied(top.join("package")),
+            Path::new(env!("CARGO_MANIFEST_DIR")),
+        );
         let manifest = format!(
             "[package]\nname = \"real\"\nedition = \"2024\"\n[workspace]\n\
              [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n\
@@ -48,35 +51,62 @@ impl Package {
         write(folder.join("Cargo.toml"), manifest);
         write(folder.join(".gitignore"), "Cargo.lock\n");
         fs::copy(ours.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        let package = Self { folder, home: emptied(top.join("home")), target: top.join("target") };
+        let package = Self {
+            folder,
+            home: emptied(top.join("home")),
+            target: top.join("target"),
+        };
         package.edit("10", "0", "");
-        for command in ["init -q", "add .", "-c user.name=T -c user.email=t@example.invalid commit -qm first"] {
+        for command in [
+            "init -q",
+            "add .",
+            "-c user.name=T -c user.email=t@example.invalid commit -qm first",
+        ] {
             let mut git = Command::new("git");
-            git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(command.split(' ')).current_dir(&package.folder);
+            git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+                .args(command.split(' '))
+                .current_dir(&package.folder);
             Ran::of(&mut git).exited(0);
         }
         package
     }
 
     fn edit(&self, microseconds: &str, skipped: &str, more: &str) {
-        let source = BENCH.replace("MICROSECONDS", microseconds).replace("SKIPPED", skipped) + more;
+        let source = BENCH
+            .replace("MICROSECONDS", microseconds)
+            .replace("SKIPPED", skipped)
+            + more;
         write(self.folder.join("benches/my-bench.rs"), source);
     }
 
     /// Runs `mare-mark` in `folder`.
     fn run(&self, folder: &Path, arguments: &[&str]) -> Ran {
         let mut command = mare_mark(folder, arguments);
-        command.env("CARGO_TARGET_DIR", &self.target).env("MARE_MARK_HOME", &self.home);
-        Ran::of(command.env("MARE_MARK_BUDGET", "0.02").env("MARE_MARK_FEWEST_ROUNDS", "4"))
+        command
+            .env("CARGO_TARGET_DIR", &self.target)
+            .env("MARE_MARK_HOME", &self.home);
+        Ran::of(
+            command
+                .env("MARE_MARK_BUDGET", "0.02")
+                .env("MARE_MARK_FEWEST_ROUNDS", "4"),
+        )
     }
 
     fn compare(&self, options: &[&str]) -> Ran {
-        self.run(&self.folder, &[&["compare", "HEAD", "--fail-on-regression", "--"], options].concat())
+        self.run(
+            &self.folder,
+            &[&["compare", "HEAD", "--fail-on-regression", "--"], options].concat(),
+        )
     }
 
     fn latest_record(&self) -> String {
-        let files = fs::read_dir(self.home.join("runs")).unwrap().map(|entry| entry.unwrap().path());
-        let records = files.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+        let files = fs::read_dir(self.home.join("runs"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let records = files.filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        });
         records.max().unwrap().to_str().unwrap().to_owned()
     }
 }
@@ -86,26 +116,80 @@ fn a_change_is_compared_reported_and_replayed() {
     let package = Package::new();
     let elsewhere = |arguments: &[&str]| package.run(&package.home, arguments);
     let unchanged = package.compare(&["cost"]).exited(0).stdout;
-    assert!(unchanged.starts_with("baseline: HEAD (") && unchanged.contains("+0.00% equivalent"), "{unchanged}");
-    assert!(unchanged.starts_with(&elsewhere(&["report", &package.latest_record()]).exited(0).stdout));
+    assert!(
+        unchanged.starts_with("baseline: HEAD (") && unchanged.contains("+0.00% equivalent"),
+        "{unchanged}"
+    );
+    assert!(
+        unchanged.starts_with(
+            &elsewhere(&["report", &package.latest_record()])
+                .exited(0)
+                .stdout
+        )
+    );
 
-    package.edit("15", "7", "#[case] fn added() -> u8 { mare_mark::black_box(1) }");
-    let markdown = package.compare(&["cost", "--output-format=markdown"]).exited(3).stdout;
-    assert!(markdown.contains("| **REGRESSION** | cost | +50.0%"), "{markdown}");
-    package.compare(&["no such name"]).exited(1).said("nothing to compare");
-    let mut shards = ["1/2", "2/2"].map(|shard| package.compare(&["cost|added", "--shard", shard]).code);
+    package.edit(
+        "15",
+        "7",
+        "#[case] fn added() -> u8 { mare_mark::black_box(1) }",
+    );
+    let markdown = package
+        .compare(&["cost", "--output-format=markdown"])
+        .exited(3)
+        .stdout;
+    assert!(
+        markdown.contains("| **REGRESSION** | cost | +50.0%"),
+        "{markdown}"
+    );
+    package
+        .compare(&["no such name"])
+        .exited(1)
+        .said("nothing to compare");
+    let mut shards =
+        ["1/2", "2/2"].map(|shard| package.compare(&["cost|added", "--shard", shard]).code);
     shards.sort();
     assert_eq!(shards, [Some(0), Some(3)]);
 
-    let printed = package.compare(&["--output-format", "json"]).exited(1).stdout;
+    let printed = package
+        .compare(&["--output-format", "json"])
+        .exited(1)
+        .stdout;
     let (rows, record) = (rows(&printed), package.latest_record());
-    assert_eq!([&rows["cost"]["vs_build"]["baseline"], &rows["cost"]["target"]], ["HEAD", "my-bench"]);
-    assert_eq!([&rows["cost"]["vs_build"]["decision"], &rows["sum/50"]["status"]], ["slower", "invalid"]);
-    assert_eq!(elsewhere(&["report", &record, "--output-format=json"]).exited(0).stdout, printed);
+    assert_eq!(
+        [
+            &rows["cost"]["vs_build"]["baseline"],
+            &rows["cost"]["target"]
+        ],
+        ["HEAD", "my-bench"]
+    );
+    assert_eq!(
+        [
+            &rows["cost"]["vs_build"]["decision"],
+            &rows["sum/50"]["status"]
+        ],
+        ["slower", "invalid"]
+    );
+    assert_eq!(
+        elsewhere(&["report", &record, "--output-format=json"])
+            .exited(0)
+            .stdout,
+        printed
+    );
 
-    assert!(elsewhere(&["replay", &record, "--dry-run"]).exited(0).stdout.contains("minimal input  [7]\n"));
+    assert!(
+        elsewhere(&["replay", &record, "--dry-run"])
+            .exited(0)
+            .stdout
+            .contains("minimal input  [7]\n")
+    );
     let replay = || elsewhere(&["replay", &record, "sum/50", "--yes"]);
-    assert!(replay().exited(1).said("sum/50 still fails").stdout.contains("[7]"));
+    assert!(
+        replay()
+            .exited(1)
+            .said("sum/50 still fails")
+            .stdout
+            .contains("[7]")
+    );
     package.edit("10", "0", "broken");
     replay().exited(2).said("does not build");
     package.edit("10", "0", "");

@@ -9,9 +9,16 @@ use std::path::{Path, PathBuf};
 
 /// A folder with two records of four benchmarks each, `a.jsonl` and `b.jsonl`.
 fn records(test: &str) -> PathBuf {
-    let folder = emptied(Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool_report").join(test));
+    let folder = emptied(
+        Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join("tool_report")
+            .join(test),
+    );
     for (serial, target) in [(1, "a"), (2, "b")] {
-        let run = Run { target: target.to_owned(), ..Run::uniform(serial, 4, (2, 2), 4) };
+        let run = Run {
+            target: target.to_owned(),
+            ..Run::uniform(serial, 4, (2, 2), 4)
+        };
         write(folder.join(format!("{target}.jsonl")), run.record());
     }
     folder
@@ -25,16 +32,26 @@ fn report(folder: &Path, arguments: &[&str]) -> Ran {
 fn files_and_their_concatenation_on_standard_input_give_the_same_bytes() {
     let folder = records("same");
     let [a, b] = ["a.jsonl", "b.jsonl"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
-    write(folder.join("both"), format!("{}\u{feff}{}", a.trim_end(), b.replace('\n', "\r\n")));
+    write(
+        folder.join("both"),
+        format!("{}\u{feff}{}", a.trim_end(), b.replace('\n', "\r\n")),
+    );
     for option in ["pretty", "json", "markdown", "bencher", "bmf"]
         .map(|f| format!("--output-format={f}"))
         .into_iter()
         .chain(["-o-".into()])
     {
-        let separate = report(&folder, &["a.jsonl", "b.jsonl", &option]).exited(0).stdout;
-        let piped =
-            Ran::of(mare_mark(&folder, &["report", "-", &option]).stdin(File::open(folder.join("both")).unwrap()));
-        assert!(!separate.is_empty() && separate == piped.exited(0).stdout, "{option}");
+        let separate = report(&folder, &["a.jsonl", "b.jsonl", &option])
+            .exited(0)
+            .stdout;
+        let piped = Ran::of(
+            mare_mark(&folder, &["report", "-", &option])
+                .stdin(File::open(folder.join("both")).unwrap()),
+        );
+        assert!(
+            !separate.is_empty() && separate == piped.exited(0).stdout,
+            "{option}"
+        );
     }
 }
 
@@ -42,13 +59,23 @@ fn files_and_their_concatenation_on_standard_input_give_the_same_bytes() {
 fn the_page_goes_to_a_file_beside_the_results_or_to_standard_output_alone() {
     let folder = records("page");
     let alone = report(&folder, &["a.jsonl", "-o", "-"]).exited(0).stdout;
-    assert!(alone.to_lowercase().starts_with("<!doctype html>") && alone.trim_end().ends_with("</html>"));
+    assert!(
+        alone.to_lowercase().starts_with("<!doctype html>")
+            && alone.trim_end().ends_with("</html>")
+    );
     for _ in 0..2 {
-        let rows = report(&folder, &["a.jsonl", "-o", "new/page.html", "--output-format", "json"]).exited(0).stdout;
+        let rows = report(
+            &folder,
+            &["a.jsonl", "-o", "new/page.html", "--output-format", "json"],
+        )
+        .exited(0)
+        .stdout;
         assert_eq!(rows.lines().count(), 4);
         assert!(fs::read_to_string(folder.join("new/page.html")).unwrap() == alone);
     }
-    report(&folder, &["a.jsonl", "-o", "a.jsonl/page.html"]).exited(1).said("a.jsonl");
+    report(&folder, &["a.jsonl", "-o", "a.jsonl/page.html"])
+        .exited(1)
+        .said("a.jsonl");
 }
 
 #[test]
@@ -56,13 +83,25 @@ fn no_record_is_overwritten_by_any_name() {
     let folder = records("overwrite");
     symlink("a.jsonl", folder.join("soft.html")).unwrap();
     fs::hard_link(folder.join("a.jsonl"), folder.join("hard.html")).unwrap();
-    write(folder.join("newer.txt"), "damage\n{\"artifact_version\":\"mmka_9\"}\n");
+    write(
+        folder.join("newer.txt"),
+        "damage\n{\"artifact_version\":\"mmka_9\"}\n",
+    );
     write(folder.join("starting.jsonl"), "");
-    for output in ["a.jsonl", "./b.jsonl", "soft.html", "hard.html", "newer.txt", "starting.jsonl", "absent/../b.jsonl"]
-    {
+    for output in [
+        "a.jsonl",
+        "./b.jsonl",
+        "soft.html",
+        "hard.html",
+        "newer.txt",
+        "starting.jsonl",
+        "absent/../b.jsonl",
+    ] {
         let file = folder.join(output.trim_start_matches("absent/../"));
         let before = fs::read(&file).unwrap();
-        report(&folder, &["a.jsonl", "-o", output]).exited(2).said("is a record");
+        report(&folder, &["a.jsonl", "-o", output])
+            .exited(2)
+            .said("is a record");
         assert!(fs::read(file).unwrap() == before, "{output}");
     }
 }
@@ -71,11 +110,24 @@ fn no_record_is_overwritten_by_any_name() {
 fn a_bad_record_is_named_and_the_good_ones_are_reported() {
     let folder = records("bad");
     let good = report(&folder, &["a.jsonl"]).exited(0).stdout;
-    write(folder.join("newer.jsonl"), "\n{\"artifact_version\":\"mmka_9\",\"type\":\"summary\"}\n");
+    write(
+        folder.join("newer.jsonl"),
+        "\n{\"artifact_version\":\"mmka_9\",\"type\":\"summary\"}\n",
+    );
     write(folder.join("empty.jsonl"), "");
-    let ran = report(&folder, &["newer.jsonl", "a.jsonl", "empty.jsonl", "absent.jsonl"]).exited(1);
-    let ran = ran.said("newer.jsonl: line 2: artifact_version is \"mmka_9\"").said("empty.jsonl holds no events");
-    assert_eq!(ran.said(folder.join("absent.jsonl").to_str().unwrap()).stdout, good);
+    let ran = report(
+        &folder,
+        &["newer.jsonl", "a.jsonl", "empty.jsonl", "absent.jsonl"],
+    )
+    .exited(1);
+    let ran = ran
+        .said("newer.jsonl: line 2: artifact_version is \"mmka_9\"")
+        .said("empty.jsonl holds no events");
+    assert_eq!(
+        ran.said(folder.join("absent.jsonl").to_str().unwrap())
+            .stdout,
+        good
+    );
 }
 
 #[test]
@@ -83,16 +135,27 @@ fn a_killed_run_is_reported_with_a_warning() {
     let folder = records("killed");
     let record = fs::read_to_string(folder.join("a.jsonl")).unwrap();
     write(folder.join("a.jsonl"), &record[..record.len() - 5]);
-    let ran =
-        report(&folder, &["a.jsonl"]).exited(0).said(&format!("a.jsonl: line {}: skipped", record.lines().count()));
-    assert!(ran.stdout.contains("the run did not finish") && ran.stdout.contains("4 benchmarks"), "{}", ran.stdout);
+    let ran = report(&folder, &["a.jsonl"]).exited(0).said(&format!(
+        "a.jsonl: line {}: skipped",
+        record.lines().count()
+    ));
+    assert!(
+        ran.stdout.contains("the run did not finish") && ran.stdout.contains("4 benchmarks"),
+        "{}",
+        ran.stdout
+    );
 }
 
 #[test]
 fn a_closed_standard_output_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(Ran::of(mare_mark(&records("closed"), &["report", "a.jsonl"]).stdout(writer)).exited(0).stderr, "");
+    assert_eq!(
+        Ran::of(mare_mark(&records("closed"), &["report", "a.jsonl"]).stdout(writer))
+            .exited(0)
+            .stderr,
+        ""
+    );
 }
 
 #[test]
@@ -103,7 +166,15 @@ fn open_hands_the_page_to_the_desktop() {
         fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
     }
     let mut command = mare_mark(&folder, &["report", "a.jsonl", "--open"]);
-    let ran = Ran::of(command.env("PATH", folder.join("bin")).env("TMPDIR", &folder)).exited(0);
+    let ran = Ran::of(
+        command
+            .env("PATH", folder.join("bin"))
+            .env("TMPDIR", &folder),
+    )
+    .exited(0);
     let opened = ran.stderr.lines().last().unwrap();
-    assert!(Path::new(opened).starts_with(&folder) && fs::read_to_string(opened).unwrap().contains("</html>"));
+    assert!(
+        Path::new(opened).starts_with(&folder)
+            && fs::read_to_string(opened).unwrap().contains("</html>")
+    );
 }

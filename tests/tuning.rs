@@ -20,31 +20,71 @@ fn tune(bench: &Bench, filters: &[&str], code: i32) -> (BTreeMap<String, Value>,
 #[test]
 fn a_policy_is_emitted_saved_and_reported_and_only_the_holdout_gives_verdicts() {
     let bench = Bench::new("tuned", "policy");
-    let (rows, tuning) = tune(&bench, &["Block", "--baseline-exe", bench.executable.to_str().unwrap()], 0);
+    let (rows, tuning) = tune(
+        &bench,
+        &[
+            "Block",
+            "--baseline-exe",
+            bench.executable.to_str().unwrap(),
+        ],
+        0,
+    );
     let regions = json!([{"upper": "512", "choice": "16"}, {"lower": "512", "choice": "64"}]);
-    assert_eq!(tuning["policy"], json!({"kind": "piecewise", "regions": regions}));
+    assert_eq!(
+        tuning["policy"],
+        json!({"kind": "piecewise", "regions": regions})
+    );
 
-    let (winner, loser) = (&rows["Block/size/64/512"]["vs_implementation"], &rows["Block/size/16/512"]);
-    assert_eq!((&winner["against"], &winner["decision"]), (&json!("8"), &json!("faster")));
+    let (winner, loser) = (
+        &rows["Block/size/64/512"]["vs_implementation"],
+        &rows["Block/size/16/512"],
+    );
+    assert_eq!(
+        (&winner["against"], &winner["decision"]),
+        (&json!("8"), &json!("faster"))
+    );
     assert!((winner["delta_pct"].as_f64().unwrap() + 50.0).abs() < 0.1);
     assert!(loser["exploratory"] == true && loser.get("vs_implementation").is_none());
     assert!(rows.len() == 12 && rows.values().all(|row| row.get("vs_build").is_none()));
 
     let folder = bench.home.join("policies/mare_mark_workspace/tuned");
-    let saved = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let saved = fs::read_dir(folder)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     let loaded = Tuning::load(File::open(&saved).unwrap()).unwrap();
-    assert_eq!((loaded.choice(511), loaded.choice(1_000_000)), (Some("16"), Some("64")));
+    assert_eq!(
+        (loaded.choice(511), loaded.choice(1_000_000)),
+        (Some("16"), Some("64"))
+    );
     let page = fs::read_to_string(bench.home.join("report.html")).unwrap();
-    assert!(["piecewise policy", "Candidates by scale", "Trade-offs at 4096"].iter().all(|text| page.contains(text)));
-    for (format, text) in
-        [(Format::Pretty, "512 ≤ scale: 64"), (Format::Markdown, "512 ≤ scale: 64"), (Format::Json, "piecewise")]
-    {
+    assert!(
+        [
+            "piecewise policy",
+            "Candidates by scale",
+            "Trade-offs at 4096"
+        ]
+        .iter()
+        .all(|text| page.contains(text))
+    );
+    for (format, text) in [
+        (Format::Pretty, "512 ≤ scale: 64"),
+        (Format::Markdown, "512 ≤ scale: 64"),
+        (Format::Json, "piecewise"),
+    ] {
         assert!(report::text(&[bench.results()], format, false).contains(text));
     }
 
     // A filtered search chooses among what is left, and leaves the whole one's policy alone.
-    let ran = Ran::of(&mut bench.measuring(&["size/(8|16)/64", "--output-format=bencher"])).exited(0);
-    assert!(ran.stderr.contains("every scale: 16") && ran.stderr.contains(".filtered.json"), "{}", ran.stderr);
+    let ran =
+        Ran::of(&mut bench.measuring(&["size/(8|16)/64", "--output-format=bencher"])).exited(0);
+    assert!(
+        ran.stderr.contains("every scale: 16") && ran.stderr.contains(".filtered.json"),
+        "{}",
+        ran.stderr
+    );
     assert_eq!(Tuning::load(File::open(&saved).unwrap()).unwrap(), loaded);
 }
 
@@ -53,14 +93,31 @@ fn the_majority_of_the_space_decides_and_not_that_of_a_heat() {
     let bench = Bench::new("tuned", "majority");
     let (rows, tuning) = tune(&bench, &["outvoted"], 1);
     for candidate in 0..30 {
-        assert_eq!(rows[&format!("outvoted/{candidate}/50")]["status"], if candidate > 12 { "ok" } else { "invalid" });
+        assert_eq!(
+            rows[&format!("outvoted/{candidate}/50")]["status"],
+            if candidate > 12 { "ok" } else { "invalid" }
+        );
     }
-    assert!(tuning["policy"]["choice"].as_str().unwrap().parse::<u32>().unwrap() > 12);
+    assert!(
+        tuning["policy"]["choice"]
+            .as_str()
+            .unwrap()
+            .parse::<u32>()
+            .unwrap()
+            > 12
+    );
 
     let failures = bench.results().cases.remove(0).failures;
-    assert_eq!(serde_json::from_str::<Vec<u64>>(failures[0].minimal_input.as_ref().unwrap()).unwrap().len(), 1);
+    assert_eq!(
+        serde_json::from_str::<Vec<u64>>(failures[0].minimal_input.as_ref().unwrap())
+            .unwrap()
+            .len(),
+        1
+    );
     for failure in [&failures[0], &failures[12]] {
-        let ran = Ran::of(&mut bench.command(&["--replay", failure.replay_arguments.last().unwrap()])).exited(1);
+        let ran =
+            Ran::of(&mut bench.command(&["--replay", failure.replay_arguments.last().unwrap()]))
+                .exited(1);
         assert!(ran.stdout.contains("majority"), "{}", ran.stdout);
     }
     Ran::of(&mut bench.command(&["--exact", "outvoted/3/50"])).exited(1);
@@ -71,14 +128,36 @@ fn the_majority_of_the_space_decides_and_not_that_of_a_heat() {
 fn a_candidate_that_fails_at_any_scale_wins_at_none() {
     let bench = Bench::new("tuned", "failures");
     let (rows, tuning) = tune(&bench, &["judged"], 1);
-    assert_eq!((&tuning["policy"]["choice"], &tuning["evidence"]["failed"]), (&json!("right"), &json!(4)));
-    let statuses = ["wrong/8", "panics/8", "aborts/8", "late/50", "right/50", "right/99"];
+    assert_eq!(
+        (&tuning["policy"]["choice"], &tuning["evidence"]["failed"]),
+        (&json!("right"), &json!(4))
+    );
+    let statuses = [
+        "wrong/8", "panics/8", "aborts/8", "late/50", "right/50", "right/99",
+    ];
     let statuses = statuses.map(|name| rows[&format!("judged/{name}")]["status"].as_str().unwrap());
-    assert_eq!(statuses, ["invalid", "crashed", "crashed", "invalid", "ok", "unsupported"]);
-    assert!(rows.values().all(|row| row.get("time_ns").is_none() || row["implementation"] == "right"));
+    assert_eq!(
+        statuses,
+        [
+            "invalid",
+            "crashed",
+            "crashed",
+            "invalid",
+            "ok",
+            "unsupported"
+        ]
+    );
+    assert!(
+        rows.values()
+            .all(|row| row.get("time_ns").is_none() || row["implementation"] == "right")
+    );
 
     let tested = Ran::of(&mut bench.command(&["judged"])).exited(1);
-    assert!(tested.stdout.contains("3 passed; 7 failed; 5 ignored"), "{}", tested.stdout);
+    assert!(
+        tested.stdout.contains("3 passed; 7 failed; 5 ignored"),
+        "{}",
+        tested.stdout
+    );
 }
 
 #[test]
@@ -87,10 +166,15 @@ fn the_search_never_sees_reserved_datasets() {
     let (rows, _) = tune(&bench, &["held"], 1);
     assert_eq!(rows["held/0/8"]["status"], "invalid");
     let observed = bench.events().into_iter().filter_map(|event| match event {
-        Event::Observation(batch) => Some((batch.phase == Phase::Confirmatory, batch.dataset_id < 3)),
+        Event::Observation(batch) => {
+            Some((batch.phase == Phase::Confirmatory, batch.dataset_id < 3))
+        }
         _ => None,
     });
-    assert_eq!(observed.collect::<std::collections::BTreeSet<_>>(), [(false, false), (true, true)].into());
+    assert_eq!(
+        observed.collect::<std::collections::BTreeSet<_>>(),
+        [(false, false), (true, true)].into()
+    );
 }
 
 #[test]
@@ -100,5 +184,10 @@ fn candidates_are_listed_built_and_limited() {
     assert_eq!(listed.stdout, "bare/0: benchmark\nbare/1: benchmark\n");
     assert_eq!(tune(&bench, &["bare"], 0).1["evidence"]["tried"], 2);
     assert_eq!(tune(&bench, &["built"], 1).1["policy"]["choice"], "1");
-    assert!(Ran::of(bench.command(&["--list"]).env("ENDLESS", "1")).exited(2).stderr.contains("100,000 candidates"));
+    assert!(
+        Ran::of(bench.command(&["--list"]).env("ENDLESS", "1"))
+            .exited(2)
+            .stderr
+            .contains("100,000 candidates")
+    );
 }

@@ -35,8 +35,13 @@ pub enum Build {
 
 impl Build {
     pub fn path(self, lab: &Lab) -> PathBuf {
-        let name = format!("{self:?}").to_lowercase().replace('(', "-").replace(')', "");
-        lab.work.join("builds").join(name + std::env::consts::EXE_SUFFIX)
+        let name = format!("{self:?}")
+            .to_lowercase()
+            .replace('(', "-")
+            .replace(')', "");
+        lab.work
+            .join("builds")
+            .join(name + std::env::consts::EXE_SUFFIX)
     }
 
     fn make(self, lab: &Lab) -> Result<()> {
@@ -48,7 +53,9 @@ impl Build {
             Self::Tango(variant) => ("suite_tango", "suite", variant),
         };
         let mut command = cargo();
-        command.current_dir(ROOT).env("CARGO_TARGET_DIR", &lab.target);
+        command
+            .current_dir(ROOT)
+            .env("CARGO_TARGET_DIR", &lab.target);
         command.args([
             "rustc",
             "--release",
@@ -62,14 +69,23 @@ impl Build {
             Variant::Base => &mut command,
             Variant::Edit(size) => command.env("ACCURACY_EDIT", size.to_string()),
             Variant::Allocation(bytes) => command.env("ACCURACY_ALLOCATION", bytes.to_string()),
-            Variant::LinkOrder(seed) => command.args(["--", &format!("-Clink-arg=-Wl,--shuffle-sections=*={seed}")]),
+            Variant::LinkOrder(seed) => {
+                command.args(["--", &format!("-Clink-arg=-Wl,--shuffle-sections=*={seed}")])
+            }
             Variant::MoreWork(percent) => command.env("ACCURACY_MORE_WORK", percent.to_string()),
             Variant::RareCost(percent) => command.env("ACCURACY_RARE_COST", percent.to_string()),
         };
         let messages = output(&mut command)?;
-        let mut messages = messages.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let executable = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
-        fs::copy(executable.ok_or("Cargo named no executable")?, self.path(lab))?;
+        let mut messages = messages
+            .lines()
+            .rev()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let executable =
+            messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
+        fs::copy(
+            executable.ok_or("Cargo named no executable")?,
+            self.path(lab),
+        )?;
         Ok(())
     }
 }
@@ -85,9 +101,16 @@ pub fn prepare(lab: &Lab) -> Result<()> {
         eprintln!("building {build:?} ({} of {})", done + 1, builds.len());
         build.make(lab)?;
     }
-    if lab.rows.iter().any(|row| row.name == rows::coverage::ROW.name) {
+    if lab
+        .rows
+        .iter()
+        .any(|row| row.name == rows::coverage::ROW.name)
+    {
         eprintln!("building the coverage test");
         output(rows::coverage::cargo_test(lab).arg("--no-run"))?;
     }
-    Ok(fs::write(lab.work.join("versions.txt"), machine::versions()?)?)
+    Ok(fs::write(
+        lab.work.join("versions.txt"),
+        machine::versions()?,
+    )?)
 }

@@ -10,8 +10,11 @@ pub fn cargo() -> Command {
 
 /// The standard output of a command that must succeed.
 pub fn output(command: &mut Command) -> Result<String> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let output = command
+        .output()
+        .map_err(|error| format!("{command:?}: {error}"))?;
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     if !output.status.success() {
         return Err(format!("{command:?}: {}\n{stderr}", output.status).into());
     }

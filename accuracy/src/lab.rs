@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 /// The accuracy workspace.
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-const KERNELS: &str = "hash,parse,sort_16,allocate,system_call,chain,join,sum,lookup,spawn,tree,sort_128k";
+const KERNELS: &str =
+    "hash,parse,sort_16,allocate,system_call,chain,join,sum,lookup,spawn,tree,sort_128k";
 const USAGE: &str = "usage: accuracy [prepare | measure] [ROW…] [--repeat FACTOR] [--kernels A,B] [--no-peers] \
                      [--seed N] [--work FOLDER] [-- OPTIONS FOR MARE_MARK]";
 
@@ -33,7 +34,11 @@ pub struct Lab {
 
 impl Lab {
     pub fn from_arguments(mut arguments: impl Iterator<Item = String>) -> Result<Self> {
-        let target = std::env::current_exe()?.ancestors().nth(2).ok_or("run this with `cargo run`")?.to_owned();
+        let target = std::env::current_exe()?
+            .ancestors()
+            .nth(2)
+            .ok_or("run this with `cargo run`")?
+            .to_owned();
         let list = |text: &str| text.split(',').map(str::to_owned).collect::<Vec<_>>();
         let mut lab = Self {
             prepares: true,
@@ -56,16 +61,27 @@ impl Lab {
                 "measure" => lab.prepares = false,
                 "--no-peers" => lab.peers = false,
                 "--repeat" => lab.repeat = value()?.parse().map_err(|error| invalid(&error))?,
-                "--seed" => lab.seed.set(value()?.parse().map_err(|error| invalid(&error))?),
+                "--seed" => lab
+                    .seed
+                    .set(value()?.parse().map_err(|error| invalid(&error))?),
                 "--kernels" => lab.kernels = list(&value()?),
                 "--work" => lab.work = std::path::absolute(value()?)?,
                 "--" => lab.passed_on.extend(arguments.by_ref()),
-                name => lab.rows.push(ROWS.iter().find(|row| row.name == name).ok_or_else(|| {
-                    format!("unknown `{name}`\n{USAGE}\nrows: {}", ROWS.each_ref().map(|row| row.name).join(", "))
-                })?),
+                name => lab
+                    .rows
+                    .push(ROWS.iter().find(|row| row.name == name).ok_or_else(|| {
+                        format!(
+                            "unknown `{name}`\n{USAGE}\nrows: {}",
+                            ROWS.each_ref().map(|row| row.name).join(", ")
+                        )
+                    })?),
             }
         }
-        if let Some(unknown) = lab.kernels.iter().find(|kernel| !list(KERNELS).contains(kernel)) {
+        if let Some(unknown) = lab
+            .kernels
+            .iter()
+            .find(|kernel| !list(KERNELS).contains(kernel))
+        {
             return Err(format!("unknown kernel `{unknown}`; there are {KERNELS}").into());
         }
         if !(lab.repeat > 0.0 && lab.repeat.is_finite()) || !(lab.prepares || lab.measures) {
@@ -109,5 +125,7 @@ impl Lab {
 
 /// The repository, whose mare_mark is measured.
 pub fn repository() -> &'static Path {
-    Path::new(ROOT).parent().expect("the workspace is in the repository")
+    Path::new(ROOT)
+        .parent()
+        .expect("the workspace is in the repository")
 }

@@ -12,7 +12,12 @@ pub struct Load(Child);
 
 impl Load {
     pub fn start() -> Result<Self> {
-        Ok(Self(Command::new(std::env::current_exe()?).arg(ARGUMENT).stdin(Stdio::piped()).spawn()?))
+        Ok(Self(
+            Command::new(std::env::current_exe()?)
+                .arg(ARGUMENT)
+                .stdin(Stdio::piped())
+                .spawn()?,
+        ))
     }
 }
 
@@ -31,7 +36,9 @@ pub fn serve() -> ! {
     });
     let (from, mut to, mut state) = (vec![1u8; 8 << 20], vec![0u8; 8 << 20], 1u64);
     let mut spell = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
         Duration::from_millis(5 + (state >> 33) % 196)
     };
     loop {

@@ -37,7 +37,10 @@ fn run() -> Result<bool> {
                     all_met &= line.met != Some(false);
                 }
                 details += &outcome.details;
-                std::fs::write(lab.work.join("results").join(row.name).join("details.md"), outcome.details)?;
+                std::fs::write(
+                    lab.work.join("results").join(row.name).join("details.md"),
+                    outcome.details,
+                )?;
             }
             // The other rows are still worth their minutes.
             Err(error) => {

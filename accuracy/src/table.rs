@@ -20,11 +20,20 @@ pub struct Line {
 
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "| {} | {} | {} |", self.measure, self.target, self.mare_mark)?;
+        write!(
+            f,
+            "| {} | {} | {} |",
+            self.measure, self.target, self.mare_mark
+        )?;
         for peer in [&self.criterion, &self.divan, &self.tango] {
             write!(f, " {} |", peer.as_deref().unwrap_or("–"))?;
         }
-        write!(f, " {} |", self.met.map_or("not judged", |met| if met { "yes" } else { "**no**" }))
+        write!(
+            f,
+            " {} |",
+            self.met
+                .map_or("not judged", |met| if met { "yes" } else { "**no**" })
+        )
     }
 }
 

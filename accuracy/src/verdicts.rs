@@ -42,7 +42,11 @@ impl Verdict {
             decision,
             time_ns: row["time_ns"]["estimate"].as_f64().ok_or_else(missing)?,
             delta_pct: versus["delta_pct"].as_f64().ok_or_else(missing)?,
-            sensitive: row["warnings"].as_array().into_iter().flatten().any(|warning| warning["kind"] == "sensitive"),
+            sensitive: row["warnings"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .any(|warning| warning["kind"] == "sensitive"),
             seconds,
             width_pct: interval.map_or(f64::INFINITY, |(low, high)| high - low),
         })
@@ -70,7 +74,10 @@ pub struct Share {
 
 impl Share {
     pub fn among<T>(items: &[T], holds: impl Fn(&T) -> bool) -> Self {
-        Self { count: items.iter().filter(|item| holds(item)).count(), of: items.len() }
+        Self {
+            count: items.iter().filter(|item| holds(item)).count(),
+            of: items.len(),
+        }
     }
 
     pub fn percent(self) -> f64 {
@@ -98,7 +105,10 @@ pub fn by_kernel(title: &str, verdicts: &[Verdict]) -> String {
         }
     }
     for kernel in kernels {
-        let own: Vec<&Verdict> = verdicts.iter().filter(|verdict| verdict.kernel == kernel).collect();
+        let own: Vec<&Verdict> = verdicts
+            .iter()
+            .filter(|verdict| verdict.kernel == kernel)
+            .collect();
         text += &format!(
             "| `{kernel}` | {} | {} | {} | {:+.2} % | {:.2} % | {:.2} |\n",
             duration(median(own.iter().map(|verdict| verdict.time_ns))),

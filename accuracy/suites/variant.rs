@@ -1,6 +1,9 @@
 //! How this build differs from the base one. The driver sets the variables, and only the bench crate is recompiled.
 
-#![expect(clippy::absurd_extreme_comparisons, reason = "the constants are zero only in the base build")]
+#![expect(
+    clippy::absurd_extreme_comparisons,
+    reason = "the constants are zero only in the base build"
+)]
 
 use std::hint::black_box;
 
@@ -45,10 +48,17 @@ pub fn start() {
 fn unrelated(text: &str) {
     println!("{}", text.trim().len());
     if EDIT > 1 {
-        println!("{:?}", text.split(',').map(str::parse::<i16>).collect::<Vec<_>>());
+        println!(
+            "{:?}",
+            text.split(',').map(str::parse::<i16>).collect::<Vec<_>>()
+        );
     }
     if EDIT > 2 {
-        println!("{:?}", text.char_indices().collect::<std::collections::VecDeque<_>>());
+        println!(
+            "{:?}",
+            text.char_indices()
+                .collect::<std::collections::VecDeque<_>>()
+        );
     }
     if EDIT > 3 {
         println!("{}", text.replace("ever", "one").to_uppercase());

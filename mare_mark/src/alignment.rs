@@ -38,5 +38,7 @@ pub(crate) fn is_aligned() -> bool {
     }
     let markers = black_box(markers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
     // On 32-bit Arm, the lowest bit of a function's address names its instruction set.
-    markers.into_iter().all(|marker| (marker as usize & !1).is_multiple_of(64))
+    markers
+        .into_iter()
+        .all(|marker| (marker as usize & !1).is_multiple_of(64))
 }

@@ -115,9 +115,9 @@ mod store;
 
 pub use generator::Context;
 pub use model::{
-    BatchPolicy, EnvironmentSnapshot, ExecutionOutcome, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset,
-    RunProtocol, SetupFrequency, SetupTiming, ValidatedProtocol, ValidationCoverage, environment_compatible,
-    validate_protocol,
+    BatchPolicy, EnvironmentSnapshot, ExecutionOutcome, ExperimentDesign, OrderPolicy,
+    OutlierPolicy, Preset, RunProtocol, SetupFrequency, SetupTiming, ValidatedProtocol,
+    ValidationCoverage, environment_compatible, validate_protocol,
 };
 pub use std::hint::black_box;
 
@@ -129,7 +129,9 @@ pub use {
     fixture::Fixture,
     runner::payload::CountingAllocator,
     runner::schedule::{RunError, run},
-    runner::spec::{BenchSpec, Case, Implementation, IntoScale, Labeled, ValidatedBenchPlan, labeled},
+    runner::spec::{
+        BenchSpec, Case, Implementation, IntoScale, Labeled, ValidatedBenchPlan, labeled,
+    },
 };
 
 #[cfg(feature = "harness")]
@@ -277,7 +279,7 @@ pub use mare_mark_macros::main;
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cli::{bench::Origin, entry::main, tool::main as tool_main};
+    pub use crate::cli::{bench::Origin, entry::main};
     pub use crate::registry::*;
     pub use crate::runner::{clock::Clock, schedule::run_with_clock};
 }
@@ -290,4 +292,14 @@ pub mod __bridge {
     pub use crate::cli::bench::bridge::*;
     pub use crate::runner::payload::{Batch, Meter};
     pub use mare_mark_macros::with_build;
+}
+
+/// What the `mare-mark` command uses beyond the public API. It is no part of the API.
+#[cfg(feature = "harness")]
+#[doc(hidden)]
+pub mod __command {
+    pub use crate::cli::choices::{FORMATS, one_of};
+    pub use crate::model::sort::CompactSort;
+    pub use crate::report::for_command::*;
+    pub use crate::store::{StoreError, write_atomically};
 }

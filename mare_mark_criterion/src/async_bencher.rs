@@ -50,11 +50,15 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(I) -> F,
         F: Future<Output = O>,
     {
-        self.batched(size, &mut setup, async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
-            for input in inputs.drain(..) {
-                outputs.push(routine(input).await);
-            }
-        });
+        self.batched(
+            size,
+            &mut setup,
+            async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
+                for input in inputs.drain(..) {
+                    outputs.push(routine(input).await);
+                }
+            },
+        );
     }
 
     /// See [`Bencher::iter_batched_ref`].
@@ -64,11 +68,15 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(&mut I) -> F,
         F: Future<Output = O>,
     {
-        self.batched(size, &mut setup, async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
-            for input in inputs {
-                outputs.push(routine(input).await);
-            }
-        });
+        self.batched(
+            size,
+            &mut setup,
+            async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
+                for input in inputs {
+                    outputs.push(routine(input).await);
+                }
+            },
+        );
     }
 
     /// Times `calls` on each chunk of inputs. Whatever is left is dropped off the clock, within the executor.
@@ -79,20 +87,21 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         mut calls: impl AsyncFnMut(&mut Vec<I>, &mut Vec<O>),
     ) {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        self.bencher.serve(Some(size.most_held::<I, O>()), &mut |batch, timer| {
-            self.runner.block_on(async {
-                for count in size.chunks::<I, O>(batch) {
-                    inputs.extend((0..count).map(|_| setup()));
-                    outputs.reserve(count);
-                    let started = timer.start();
-                    calls(black_box(&mut inputs), &mut outputs).await;
-                    black_box((&mut inputs, &mut outputs));
-                    timer.stop(started, count as u64);
-                    outputs.clear();
-                    inputs.clear();
-                }
+        self.bencher
+            .serve(Some(size.max_live_inputs::<I, O>()), &mut |batch, timer| {
+                self.runner.block_on(async {
+                    for count in size.chunks::<I, O>(batch) {
+                        inputs.extend((0..count).map(|_| setup()));
+                        outputs.reserve(count);
+                        let started = timer.start();
+                        calls(black_box(&mut inputs), &mut outputs).await;
+                        black_box((&mut inputs, &mut outputs));
+                        timer.stop(started, count as u64);
+                        outputs.clear();
+                        inputs.clear();
+                    }
+                });
             });
-        });
     }
 
     /// See [`Bencher::iter_with_large_drop`].

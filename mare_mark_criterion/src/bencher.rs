@@ -9,7 +9,7 @@ use std::time::Duration;
 /// The most bytes that small inputs and their outputs take at once, not counting what they point to.
 const SMALL_BYTES: usize = 1 << 20;
 /// The most small inputs, and the most large ones, that exist at once.
-const MOST_HELD: (usize, u64) = (4_096, 64);
+const MAX_HELD: (usize, u64) = (4_096, 64);
 
 /// How many inputs may exist at once. Fewer are made where that is enough to hide the cost of reading the clock, and
 /// never more than take about a millisecond to make and use.
@@ -31,12 +31,12 @@ pub enum BatchSize {
 impl BatchSize {
     /// The bound for inputs of the type `I` that give outputs of the type `O`.
     #[track_caller]
-    pub(crate) fn most_held<I, O>(self) -> u64 {
-        let small = (SMALL_BYTES / size_of::<(I, O)>().max(1)).clamp(1, MOST_HELD.0) as u64;
+    pub(crate) fn max_live_inputs<I, O>(self) -> u64 {
+        let small = (SMALL_BYTES / size_of::<(I, O)>().max(1)).clamp(1, MAX_HELD.0) as u64;
         match self {
             Self::NumBatches(0) | Self::NumIterations(0) => panic!("a batch size must not be zero"),
             Self::SmallInput | Self::NumBatches(_) => small,
-            Self::LargeInput => small.min(MOST_HELD.1),
+            Self::LargeInput => small.min(MAX_HELD.1),
             Self::PerIteration => 1,
             Self::NumIterations(most) => most,
         }
@@ -44,8 +44,15 @@ impl BatchSize {
 
     /// The numbers of calls between readings of the clock that make up `batch`.
     pub(crate) fn chunks<I, O>(self, batch: Batch) -> impl Iterator<Item = usize> + use<I, O> {
-        let share = if let Self::NumBatches(count) = self { batch.calls.div_ceil(count) } else { batch.calls };
-        let most = share.min(batch.chunk).min(self.most_held::<I, O>()).max(1);
+        let share = if let Self::NumBatches(count) = self {
+            batch.calls.div_ceil(count)
+        } else {
+            batch.calls
+        };
+        let most = share
+            .min(batch.chunk)
+            .min(self.max_live_inputs::<I, O>())
+            .max(1);
         (0..batch.calls.div_ceil(most)).map(move |at| most.min(batch.calls - at * most) as usize)
     }
 }
@@ -76,8 +83,12 @@ impl<M: Measurement> Timer<'_, M> {
 
     pub fn stop_with(&self, value: &M::Value, calls: u64) {
         let ns = self.measurement.to_f64(value) * self.nanoseconds;
-        assert!(ns >= 0.0 && ns.is_finite(), "the measurement came to {ns} ns, which is no time");
-        self.meter.stop_with(calls, Duration::from_nanos(ns.round() as u64));
+        assert!(
+            ns >= 0.0 && ns.is_finite(),
+            "the measurement came to {ns} ns, which is no time"
+        );
+        self.meter
+            .stop_with(calls, Duration::from_nanos(ns.round() as u64));
     }
 }
 
@@ -89,9 +100,22 @@ pub struct Bencher<'a, M: Measurement = WallTime> {
 
 impl<'a, M: Measurement> Bencher<'a, M> {
     /// Has `run` make every batch that is wanted.
-    pub(crate) fn serve(&mut self, most_held: Option<u64>, run: &mut dyn FnMut(Batch, &Timer<'_, M>)) {
+    pub(crate) fn serve(
+        &mut self,
+        max_live_inputs: Option<u64>,
+        run: &mut dyn FnMut(Batch, &Timer<'_, M>),
+    ) {
         let (measurement, nanoseconds) = (self.measurement, self.driver.nanoseconds);
-        self.driver.serve(most_held, &mut |batch, meter| run(batch, &Timer { measurement, nanoseconds, meter }));
+        self.driver.serve(max_live_inputs, &mut |batch, meter| {
+            run(
+                batch,
+                &Timer {
+                    measurement,
+                    nanoseconds,
+                    meter,
+                },
+            )
+        });
     }
 
     /// On the clock: the calls, and dropping what they return.
@@ -99,7 +123,9 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     where
         R: FnMut() -> O,
     {
-        self.serve(None, &mut |batch, timer| repeat(&mut routine, batch.calls, timer));
+        self.serve(None, &mut |batch, timer| {
+            repeat(&mut routine, batch.calls, timer)
+        });
     }
 
     /// On the clock: whatever `routine` says that the given number of calls took.
@@ -120,10 +146,15 @@ impl<'a, M: Measurement> Bencher<'a, M> {
         R: FnMut(I) -> O,
     {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        self.serve(Some(size.most_held::<I, O>()), &mut |batch, timer| {
+        self.serve(Some(size.max_live_inputs::<I, O>()), &mut |batch, timer| {
             for calls in size.chunks::<I, O>(batch) {
                 inputs.extend((0..calls).map(|_| setup()));
-                collect(black_box(&mut inputs).drain(..), &mut routine, &mut outputs, timer);
+                collect(
+                    black_box(&mut inputs).drain(..),
+                    &mut routine,
+                    &mut outputs,
+                    timer,
+                );
             }
         });
     }
@@ -135,10 +166,15 @@ impl<'a, M: Measurement> Bencher<'a, M> {
         R: FnMut(&mut I) -> O,
     {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        self.serve(Some(size.most_held::<I, O>()), &mut |batch, timer| {
+        self.serve(Some(size.max_live_inputs::<I, O>()), &mut |batch, timer| {
             for calls in size.chunks::<I, O>(batch) {
                 inputs.extend((0..calls).map(|_| setup()));
-                collect(black_box(&mut inputs).iter_mut(), &mut routine, &mut outputs, timer);
+                collect(
+                    black_box(&mut inputs).iter_mut(),
+                    &mut routine,
+                    &mut outputs,
+                    timer,
+                );
                 black_box(&mut inputs).clear();
             }
         });
@@ -176,7 +212,10 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     where
         A: crate::async_executor::AsyncExecutor,
     {
-        crate::AsyncBencher { bencher: self, runner }
+        crate::AsyncBencher {
+            bencher: self,
+            runner,
+        }
     }
 }
 
@@ -214,13 +253,23 @@ mod tests {
     #[test]
     fn chunks_add_up_to_the_batch_and_keep_to_both_bounds() {
         let chunks = |size: BatchSize, calls, chunk| {
-            size.chunks::<u8, ()>(Batch { start: 0, pinned: false, calls, chunk, threads: 1 }).collect::<Vec<_>>()
+            size.chunks::<u8, ()>(Batch {
+                start: 0,
+                pinned: false,
+                calls,
+                chunk,
+                threads: 1,
+            })
+            .collect::<Vec<_>>()
         };
         assert_eq!(chunks(BatchSize::SmallInput, 10, 4), [4, 4, 2]);
         assert_eq!(chunks(BatchSize::LargeInput, 100, u64::MAX), [64, 36]);
         assert_eq!(chunks(BatchSize::PerIteration, 2, 8), [1, 1]);
         assert_eq!(chunks(BatchSize::NumBatches(2), 7, 8), [4, 3]);
         assert_eq!(chunks(BatchSize::NumIterations(3), 7, 8), [3, 3, 1]);
-        assert_eq!(BatchSize::SmallInput.most_held::<[u8; 1 << 19], ()>(), 2);
+        assert_eq!(
+            BatchSize::SmallInput.max_live_inputs::<[u8; 1 << 19], ()>(),
+            2
+        );
     }
 }

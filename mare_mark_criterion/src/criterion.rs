@@ -48,7 +48,12 @@ impl Default for Criterion {
     fn default() -> Self {
         run::begin(None);
         let profiler = Box::new(ExternalProfiler);
-        Self { settings: Settings::default(), filter: BenchmarkFilter::AcceptAll, measurement: WallTime, profiler }
+        Self {
+            settings: Settings::default(),
+            filter: BenchmarkFilter::AcceptAll,
+            measurement: WallTime,
+            profiler,
+        }
     }
 }
 
@@ -57,13 +62,21 @@ impl<M: Measurement> Criterion<M> {
 
     /// Measures with another clock.
     pub fn with_measurement<M2: Measurement>(self, m: M2) -> Criterion<M2> {
-        Criterion { settings: self.settings, filter: self.filter, measurement: m, profiler: self.profiler }
+        Criterion {
+            settings: self.settings,
+            filter: self.filter,
+            measurement: m,
+            profiler: self.profiler,
+        }
     }
 
     /// Sets what is started and stopped around each benchmark under `--profile-time`.
     #[must_use]
     pub fn with_profiler<P: Profiler + 'static>(self, p: P) -> Self {
-        Self { profiler: Box::new(p), ..self }
+        Self {
+            profiler: Box::new(p),
+            ..self
+        }
     }
 
     /// Leaves out the benchmarks whose names do not match a regular expression.
@@ -74,7 +87,8 @@ impl<M: Measurement> Criterion<M> {
     #[must_use]
     pub fn with_filter<S: Into<String>>(self, filter: S) -> Self {
         let filter = filter.into();
-        let regex = Regex::new(&filter).unwrap_or_else(|error| panic!("`{filter}` is no regular expression: {error}"));
+        let regex = Regex::new(&filter)
+            .unwrap_or_else(|error| panic!("`{filter}` is no regular expression: {error}"));
         self.with_benchmark_filter(BenchmarkFilter::Regex(regex))
     }
 
@@ -115,7 +129,10 @@ impl<M: Measurement> Criterion<M> {
     /// As `--profile-time`, for the whole executable, unless the command line has that.
     #[must_use]
     pub fn profile_time(self, profile_time: Option<Duration>) -> Self {
-        profile_time.into_iter().map(Preference::Profile).fold(self, Self::preferring)
+        profile_time
+            .into_iter()
+            .map(Preference::Profile)
+            .fold(self, Self::preferring)
     }
 
     /// Has no effect, and the run says so: the variable `MARE_MARK_HOME` moves the output.
@@ -173,7 +190,13 @@ impl<M: Measurement> Criterion<M> {
     where
         F: FnMut(&mut Bencher<'_, M>),
     {
-        self.benchmark_group(id).declare(BenchmarkId { function: None, parameter: None }, &mut f);
+        self.benchmark_group(id).declare(
+            BenchmarkId {
+                function: None,
+                parameter: None,
+            },
+            &mut f,
+        );
         self
     }
 
@@ -184,10 +207,17 @@ impl<M: Measurement> Criterion<M> {
         F: FnMut(&mut Bencher<'_, M>, &I),
         I: ?Sized,
     {
-        let BenchmarkId { function, mut parameter } = id;
+        let BenchmarkId {
+            function,
+            mut parameter,
+        } = id;
         let group = function.or_else(|| parameter.take()).unwrap_or_default();
-        let id = BenchmarkId { function: None, parameter };
-        self.benchmark_group(group).bench_with_input(id, input, &mut f);
+        let id = BenchmarkId {
+            function: None,
+            parameter,
+        };
+        self.benchmark_group(group)
+            .bench_with_input(id, input, &mut f);
         self
     }
 }

@@ -35,7 +35,9 @@ impl Throughput {
             Self::Bits(bits) => (Some(bits as f64 / 8.0), None),
             Self::Bytes(bytes) | Self::BytesDecimal(bytes) => (Some(bytes as f64), None),
             Self::Elements(elements) => (None, Some(elements as f64)),
-            Self::ElementsAndBytes { elements, bytes } => (Some(bytes as f64), Some(elements as f64)),
+            Self::ElementsAndBytes { elements, bytes } => {
+                (Some(bytes as f64), Some(elements as f64))
+            }
         };
         Work { bytes, elements }
     }
@@ -51,12 +53,18 @@ pub struct BenchmarkId {
 impl BenchmarkId {
     /// `GROUP/FUNCTION/PARAMETER`.
     pub fn new<S: Into<String>, P: Display>(function_name: S, parameter: P) -> Self {
-        Self { function: Some(function_name.into()), parameter: Some(parameter.to_string()) }
+        Self {
+            function: Some(function_name.into()),
+            parameter: Some(parameter.to_string()),
+        }
     }
 
     /// `GROUP/PARAMETER`.
     pub fn from_parameter<P: Display>(parameter: P) -> Self {
-        Self { function: None, parameter: Some(parameter.to_string()) }
+        Self {
+            function: None,
+            parameter: Some(parameter.to_string()),
+        }
     }
 }
 
@@ -74,7 +82,10 @@ impl IntoBenchmarkId for BenchmarkId {
 
 impl<S: Into<String>> IntoBenchmarkId for S {
     fn into_benchmark_id(self) -> BenchmarkId {
-        BenchmarkId { function: Some(self.into()), parameter: None }
+        BenchmarkId {
+            function: Some(self.into()),
+            parameter: None,
+        }
     }
 }
 
@@ -89,8 +100,16 @@ pub struct BenchmarkGroup<'a, M: Measurement> {
 impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
     #[track_caller]
     pub(crate) fn new(criterion: &'a mut Criterion<M>, name: String) -> Self {
-        assert!(!name.is_empty(), "the name of a group or a benchmark must not be empty");
-        Self { criterion, name, settings: Settings::default(), throughput: None }
+        assert!(
+            !name.is_empty(),
+            "the name of a group or a benchmark must not be empty"
+        );
+        Self {
+            criterion,
+            name,
+            settings: Settings::default(),
+            throughput: None,
+        }
     }
 
     setters!(&mut Self);
@@ -112,24 +131,59 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
     }
 
     /// Declares a benchmark that is handed `input`, out of the optimiser's sight.
-    pub fn bench_with_input<ID: IntoBenchmarkId, F, I>(&mut self, id: ID, input: &I, mut f: F) -> &mut Self
+    pub fn bench_with_input<ID: IntoBenchmarkId, F, I>(
+        &mut self,
+        id: ID,
+        input: &I,
+        mut f: F,
+    ) -> &mut Self
     where
         F: FnMut(&mut Bencher<'_, M>, &I),
         I: ?Sized,
     {
-        self.declare(id.into_benchmark_id(), &mut |bencher| f(bencher, black_box(input)));
+        self.declare(id.into_benchmark_id(), &mut |bencher| {
+            f(bencher, black_box(input))
+        });
         self
     }
 
-    pub(crate) fn declare(&mut self, id: BenchmarkId, closure: &mut dyn FnMut(&mut Bencher<'_, M>)) {
-        let Criterion { settings, filter, measurement, profiler } = &mut *self.criterion;
-        let name = Name { group: self.name.clone(), function: id.function, parameter: id.parameter };
+    pub(crate) fn declare(
+        &mut self,
+        id: BenchmarkId,
+        closure: &mut dyn FnMut(&mut Bencher<'_, M>),
+    ) {
+        let Criterion {
+            settings,
+            filter,
+            measurement,
+            profiler,
+        } = &mut *self.criterion;
+        let name = Name {
+            group: self.name.clone(),
+            function: id.function,
+            parameter: id.parameter,
+        };
         if filter.accepts(&name.to_string()) {
             let (throughput, settings) = (self.throughput.clone(), self.settings.or(*settings));
-            let (measurement, unit) = (&*measurement, measurement::nanoseconds(measurement.formatter()));
-            run::declare(Declaration { name, throughput, settings }, unit, &mut **profiler, &mut |driver| {
-                closure(&mut Bencher { measurement, driver });
-            });
+            let (measurement, unit) = (
+                &*measurement,
+                measurement::nanoseconds(measurement.formatter()),
+            );
+            run::declare(
+                Declaration {
+                    name,
+                    throughput,
+                    settings,
+                },
+                unit,
+                &mut **profiler,
+                &mut |driver| {
+                    closure(&mut Bencher {
+                        measurement,
+                        driver,
+                    });
+                },
+            );
         }
     }
 

@@ -20,7 +20,10 @@ impl<I: Debug, M: Measurement> Fun<I, M> {
     where
         F: FnMut(&mut Bencher<'_, M>, &I) + 'static,
     {
-        Self { name: name.to_owned(), closure: Box::new(f) }
+        Self {
+            name: name.to_owned(),
+            closure: Box::new(f),
+        }
     }
 }
 
@@ -40,7 +43,12 @@ pub struct ParameterizedBenchmark<T: Debug, M: Measurement = WallTime> {
 
 impl<T: Debug, M: Measurement> ParameterizedBenchmark<T, M> {
     fn of(functions: Vec<Fun<T, M>>, parameters: Vec<T>) -> Self {
-        Self { settings: Settings::default(), functions, parameters, throughput: None }
+        Self {
+            settings: Settings::default(),
+            functions,
+            parameters,
+            throughput: None,
+        }
     }
 
     /// One function, at each of `parameters`.
@@ -70,7 +78,10 @@ impl<T: Debug, M: Measurement> ParameterizedBenchmark<T, M> {
     where
         F: Fn(&T) -> Throughput + 'static,
     {
-        Self { throughput: Some(Box::new(throughput)), ..self }
+        Self {
+            throughput: Some(Box::new(throughput)),
+            ..self
+        }
     }
 
     setters!(Self);
@@ -87,7 +98,14 @@ impl<T: Debug, M: Measurement> BenchmarkDefinition<M> for ParameterizedBenchmark
                 let function = (!is_lone).then(|| name.clone());
                 let parameter = (self.parameters.len() > 1).then(|| format!("{value:?}"));
                 group.throughput = self.throughput.as_ref().map(|size| size(value));
-                group.bench_with_input(BenchmarkId { function, parameter }, value, &mut closure);
+                group.bench_with_input(
+                    BenchmarkId {
+                        function,
+                        parameter,
+                    },
+                    value,
+                    &mut closure,
+                );
             }
         }
     }
@@ -107,7 +125,11 @@ impl<M: Measurement> Benchmark<M> {
         F: FnMut(&mut Bencher<'_, M>) + 'static,
     {
         let functions = ParameterizedBenchmark::of(Vec::new(), vec![()]);
-        Self { settings: Settings::default(), functions }.with_function(id, f)
+        Self {
+            settings: Settings::default(),
+            functions,
+        }
+        .with_function(id, f)
     }
 
     /// Adds a function.
@@ -117,13 +139,21 @@ impl<M: Measurement> Benchmark<M> {
         S: Into<String>,
         F: FnMut(&mut Bencher<'_, M>) + 'static,
     {
-        Self { functions: self.functions.with_function(id, move |bencher, ()| f(bencher)), ..self }
+        Self {
+            functions: self
+                .functions
+                .with_function(id, move |bencher, ()| f(bencher)),
+            ..self
+        }
     }
 
     /// Says how much one call does.
     #[must_use]
     pub fn throughput(self, throughput: Throughput) -> Self {
-        Self { functions: self.functions.throughput(move |()| throughput.clone()), ..self }
+        Self {
+            functions: self.functions.throughput(move |()| throughput.clone()),
+            ..self
+        }
     }
 
     setters!(Self);
@@ -132,7 +162,11 @@ impl<M: Measurement> Benchmark<M> {
 
 impl<M: Measurement> BenchmarkDefinition<M> for Benchmark<M> {
     fn run(self, group_id: &str, c: &mut Criterion<M>) {
-        ParameterizedBenchmark { settings: self.settings, ..self.functions }.run(group_id, c);
+        ParameterizedBenchmark {
+            settings: self.settings,
+            ..self.functions
+        }
+        .run(group_id, c);
     }
 }
 
@@ -153,7 +187,12 @@ impl<M: Measurement> Criterion<M> {
     }
 
     /// Declares several functions on one input.
-    pub fn bench_functions<I: Debug>(&mut self, id: &str, funs: Vec<Fun<I, M>>, input: I) -> &mut Self {
+    pub fn bench_functions<I: Debug>(
+        &mut self,
+        id: &str,
+        funs: Vec<Fun<I, M>>,
+        input: I,
+    ) -> &mut Self {
         self.bench(id, ParameterizedBenchmark::of(funs, vec![input]))
     }
 }

@@ -49,7 +49,12 @@ pub trait ValueFormatter {
     fn scale_values(&self, typical_value: f64, values: &mut [f64]) -> &'static str;
 
     /// Converts `values` to rates, and names their unit.
-    fn scale_throughputs(&self, typical_value: f64, throughput: &Throughput, values: &mut [f64]) -> &'static str;
+    fn scale_throughputs(
+        &self,
+        typical_value: f64,
+        throughput: &Throughput,
+        values: &mut [f64],
+    ) -> &'static str;
 
     /// Converts `values` to one fixed unit, and names it. This is the only method that a run calls, and the unit must
     /// be one of time: `ps`, `ns`, `us`, `µs`, `ms` or `s`.
@@ -90,21 +95,41 @@ impl Measurement for WallTime {
 }
 
 /// The units of time, each with its nanoseconds.
-const UNITS: [(&str, f64); 5] = [("ps", 1e-3), ("ns", 1.0), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)];
+const UNITS: [(&str, f64); 5] = [
+    ("ps", 1e-3),
+    ("ns", 1.0),
+    ("µs", 1e3),
+    ("ms", 1e6),
+    ("s", 1e9),
+];
 
 struct Nanoseconds;
 
 impl ValueFormatter for Nanoseconds {
     fn scale_values(&self, typical_value: f64, values: &mut [f64]) -> &'static str {
-        let (unit, ns) = UNITS.into_iter().rfind(|unit| unit.1 <= typical_value).unwrap_or(UNITS[0]);
+        let (unit, ns) = UNITS
+            .into_iter()
+            .rfind(|unit| unit.1 <= typical_value)
+            .unwrap_or(UNITS[0]);
         values.iter_mut().for_each(|value| *value /= ns);
         unit
     }
 
-    fn scale_throughputs(&self, _: f64, throughput: &Throughput, values: &mut [f64]) -> &'static str {
+    fn scale_throughputs(
+        &self,
+        _: f64,
+        throughput: &Throughput,
+        values: &mut [f64],
+    ) -> &'static str {
         let work = throughput.work();
-        let (amount, unit) = work.elements.map_or((work.bytes.unwrap_or(0.0), "B/s"), |count| (count, "elem/s"));
-        values.iter_mut().for_each(|value| *value = amount * 1e9 / *value);
+        let (amount, unit) = work
+            .elements
+            .map_or((work.bytes.unwrap_or(0.0), "B/s"), |count| {
+                (count, "elem/s")
+            });
+        values
+            .iter_mut()
+            .for_each(|value| *value = amount * 1e9 / *value);
         unit
     }
 
@@ -115,7 +140,9 @@ impl ValueFormatter for Nanoseconds {
 
 /// A measurement of something other than time.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("its `Measurement` is in `{0}`, and only time can be measured; use `WallTime` or another clock")]
+#[error(
+    "its `Measurement` is in `{0}`, and only time can be measured; use `WallTime` or another clock"
+)]
 pub(crate) struct NotTime(&'static str);
 
 /// How many nanoseconds the number 1 stands for.
@@ -126,7 +153,11 @@ pub(crate) fn nanoseconds(formatter: &dyn ValueFormatter) -> Result<f64, NotTime
         "us" | "\u{3bc}s" => "µs",
         other => other,
     };
-    UNITS.iter().find(|unit| unit.0 == symbol).map(|unit| unit.1 * one[0]).ok_or(NotTime(named))
+    UNITS
+        .iter()
+        .find(|unit| unit.0 == symbol)
+        .map(|unit| unit.1 * one[0])
+        .ok_or(NotTime(named))
 }
 
 #[cfg(test)]
@@ -137,7 +168,10 @@ mod tests {
     fn wall_time_has_units_for_a_wrapper_to_borrow() {
         let formatter = WallTime.formatter();
         assert_eq!(formatter.format_value(1_500.0), "1.5000 µs");
-        assert_eq!(formatter.format_throughput(&Throughput::Bits(16), 1e9), "2.0000 B/s");
+        assert_eq!(
+            formatter.format_throughput(&Throughput::Bits(16), 1e9),
+            "2.0000 B/s"
+        );
         assert_eq!(nanoseconds(formatter), Ok(1.0));
     }
 }

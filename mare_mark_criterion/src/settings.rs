@@ -29,8 +29,14 @@ impl Settings {
 
     /// The most seconds that a benchmark may take.
     pub fn most_seconds(self) -> Option<f64> {
-        let measurement = self.measurement.or(self.warm_up.map(|_| USUAL_MEASUREMENT))?;
-        Some(measurement.saturating_add(self.warm_up.unwrap_or_default()).as_secs_f64())
+        let measurement = self
+            .measurement
+            .or(self.warm_up.map(|_| USUAL_MEASUREMENT))?;
+        Some(
+            measurement
+                .saturating_add(self.warm_up.unwrap_or_default())
+                .as_secs_f64(),
+        )
     }
 }
 
@@ -71,7 +77,10 @@ macro_rules! setters {
         #[track_caller]
         #[allow(unused_mut)]
         pub fn measurement_time(mut self: $this, dur: std::time::Duration) -> $this {
-            assert!(!dur.is_zero(), "the measurement time must be more than zero");
+            assert!(
+                !dur.is_zero(),
+                "the measurement time must be more than zero"
+            );
             self.settings.measurement = Some(dur);
             self
         }
@@ -84,7 +93,10 @@ macro_rules! setters {
         #[track_caller]
         #[allow(unused_mut)]
         pub fn noise_threshold(mut self: $this, threshold: f64) -> $this {
-            assert!(threshold >= 0.0 && threshold.is_finite(), "the noise threshold must be 0 or more: {threshold}");
+            assert!(
+                threshold >= 0.0 && threshold.is_finite(),
+                "the noise threshold must be 0 or more: {threshold}"
+            );
             self.settings.noise = Some(threshold);
             self
         }

@@ -13,7 +13,11 @@ fn rewritten(closure: &ExprClosure, names: &[Ident], values: &[TokenStream]) -> 
     let (patterns, output) = (closure.inputs.iter(), &closure.output);
     // A return type demands braces, which inside ours would be warned of as needless.
     let body = match &*closure.body {
-        Expr::Block(syn::ExprBlock { label: None, block: syn::Block { stmts, .. }, .. }) => quote!(#(#stmts)*),
+        Expr::Block(syn::ExprBlock {
+            label: None,
+            block: syn::Block { stmts, .. },
+            ..
+        }) => quote!(#(#stmts)*),
         other => other.to_token_stream(),
     };
     quote!(|#(#names),*| #output { #(let #patterns = #values;)* #body })
@@ -21,16 +25,26 @@ fn rewritten(closure: &ExprClosure, names: &[Ident], values: &[TokenStream]) -> 
 
 /// `value` as a closure of as many arguments as `parameters` names.
 pub fn of(value: &Expr, option: &str, parameters: &[&str]) -> Result<TokenStream> {
-    let names: Vec<Ident> =
-        parameters.iter().map(|name| Ident::new(name, local(name).span().located_at(value.span()))).collect();
+    let names: Vec<Ident> = parameters
+        .iter()
+        .map(|name| Ident::new(name, local(name).span().located_at(value.span())))
+        .collect();
     match value {
-        Expr::Closure(closure) if closure.inputs.len() != names.len() => {
-            Err(Error::new_spanned(value, format!("write `{option} = |{}| …`", parameters.join(", "))))
+        Expr::Closure(closure) if closure.inputs.len() != names.len() => Err(Error::new_spanned(
+            value,
+            format!("write `{option} = |{}| …`", parameters.join(", ")),
+        )),
+        Expr::Closure(closure) => Ok(rewritten(
+            closure,
+            &names,
+            &names
+                .iter()
+                .map(ToTokens::to_token_stream)
+                .collect::<Vec<_>>(),
+        )),
+        function => {
+            Ok(quote_spanned!(located(value.span())=> |#(#names),*| (#function)(#(#names),*)))
         }
-        Expr::Closure(closure) => {
-            Ok(rewritten(closure, &names, &names.iter().map(ToTokens::to_token_stream).collect::<Vec<_>>()))
-        }
-        function => Ok(quote_spanned!(located(value.span())=> |#(#names),*| (#function)(#(#names),*))),
     }
 }
 
@@ -38,7 +52,9 @@ pub fn of(value: &Expr, option: &str, parameters: &[&str]) -> Result<TokenStream
 fn dereferences(tokens: TokenStream, name: &Ident) -> bool {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let is_operand = |token: &TokenTree| match token {
-        TokenTree::Ident(word) => !["if", "match", "return", "in", "while"].iter().any(|keyword| word == keyword),
+        TokenTree::Ident(word) => !["if", "match", "return", "in", "while"]
+            .iter()
+            .any(|keyword| word == keyword),
         TokenTree::Punct(mark) => mark.as_char() == '?',
         _ => true,
     };
@@ -62,23 +78,36 @@ pub enum Passing {
 
 /// `value` as a closure of a reference, whether it takes that reference or a copy of what it points to.
 pub fn of_one(value: &Expr, option: &str, parameter: &str, usual: Passing) -> Result<TokenStream> {
-    let (library, name) = (library(), Ident::new(parameter, local(parameter).span().located_at(value.span())));
+    let (library, name) = (
+        library(),
+        Ident::new(parameter, local(parameter).span().located_at(value.span())),
+    );
     let Expr::Closure(closure) = value else {
         let maker = local("maker");
-        return Ok(quote!(|#name| { let #maker = #library::Maker::of(#value); #maker.call(#name) }));
+        return Ok(
+            quote!(|#name| { let #maker = #library::Maker::of(#value); #maker.call(#name) }),
+        );
     };
     let by_reference = match closure.inputs.first().filter(|_| closure.inputs.len() == 1) {
         None => return of(value, option, &[parameter]),
         Some(Pat::Type(typed)) => matches!(*typed.ty, Type::Reference(_)),
         Some(Pat::Reference(_)) => true,
-        Some(Pat::Ident(plain)) if dereferences(closure.body.to_token_stream(), &plain.ident) => true,
+        Some(Pat::Ident(plain)) if dereferences(closure.body.to_token_stream(), &plain.ident) => {
+            true
+        }
         Some(_) => usual == Passing::Reference || dereferences_a_field(closure),
     };
-    let argument = if by_reference { quote!(#name) } else { quote!(::core::clone::Clone::clone(#name)) };
+    let argument = if by_reference {
+        quote!(#name)
+    } else {
+        quote!(::core::clone::Clone::clone(#name))
+    };
     Ok(rewritten(closure, &[name], &[argument]))
 }
 
 /// Whether a closure that takes a tuple apart applies `*` to one of the parts.
 fn dereferences_a_field(closure: &ExprClosure) -> bool {
-    crate::tokens::mentions(&closure.inputs, &|name| dereferences(closure.body.to_token_stream(), name))
+    crate::tokens::mentions(&closure.inputs, &|name| {
+        dereferences(closure.body.to_token_stream(), name)
+    })
 }

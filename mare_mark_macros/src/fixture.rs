@@ -22,11 +22,23 @@ const FREQUENCIES: [(&str, &str); 6] = [
 ];
 
 pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
-    let options = Options::parse(options, "`#[fixture]`", &["id", "version", "setup", "timing", "reset"])?;
-    let (id, version) = (options.required("id", EXAMPLE)?, options.required("version", EXAMPLE)?);
+    let options = Options::parse(
+        options,
+        "`#[fixture]`",
+        &["id", "version", "setup", "timing", "reset"],
+    )?;
+    let (id, version) = (
+        options.required("id", EXAMPLE)?,
+        options.required("version", EXAMPLE)?,
+    );
     let signature = Signature::read(function)?;
     match &signature.parameters[..] {
-        [_, extra, ..] => return Err(Error::new(extra.span, "a fixture takes the input, or nothing")),
+        [_, extra, ..] => {
+            return Err(Error::new(
+                extra.span,
+                "a fixture takes the input, or nothing",
+            ));
+        }
         [input] if input.taking == Taking::Exclusive => {
             return Err(Error::new(
                 input.span,
@@ -38,13 +50,25 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let (takes_input, is_async) = (!signature.parameters.is_empty(), signature.is_async);
     let frequency = options.word("setup", &FREQUENCIES)?;
     if frequency == Some("PerRun") && takes_input {
-        options.refuse("setup", "`per_run` is for a fixture with no input; use `per_dataset`")?;
+        options.refuse(
+            "setup",
+            "`per_run` is for a fixture with no input; use `per_dataset`",
+        )?;
     }
     let frequency = frequency.map(|name| format_ident!("{name}"));
-    let frequency = frequency.map_or(quote!(None), |name| quote!(Some(::mare_mark::SetupFrequency::#name)));
-    let timing = options.word("timing", &[("excluded", "Excluded"), ("included", "Included")])?;
+    let frequency = frequency.map_or(
+        quote!(None),
+        |name| quote!(Some(::mare_mark::SetupFrequency::#name)),
+    );
+    let timing = options.word(
+        "timing",
+        &[("excluded", "Excluded"), ("included", "Included")],
+    )?;
     let timing = format_ident!("{}", timing.unwrap_or("Excluded"));
-    let marker = options.expression("reset")?.map(|reset| marker(reset, function, &signature)).transpose()?;
+    let marker = options
+        .expression("reset")?
+        .map(|reset| marker(reset, function, &signature))
+        .transpose()?;
     let (library, name, resets) = (library(), name_of(&signature.name), marker.is_some());
     let (hidden, neighbour) = (hidden(), unique("Fixture"));
     let submission = submit(&quote!(#library::FixtureEntry {
@@ -63,12 +87,22 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
 /// The type that carries `reset`, as a method with the fixture's own generics.
 fn marker(reset: &Expr, function: &ItemFn, signature: &Signature) -> Result<TokenStream> {
     let ReturnType::Type(_, state_type) = &function.sig.output else {
-        return Err(Error::new_spanned(reset, "this fixture returns no state to reset"));
+        return Err(Error::new_spanned(
+            reset,
+            "this fixture returns no state to reset",
+        ));
     };
     let (library, state, input, done) = (library(), local("state"), local("input"), local("done"));
-    let input_type = match (function.sig.inputs.first(), signature.parameters.first().map(|parameter| parameter.taking))
-    {
-        (Some(FnArg::Typed(typed)), Some(Taking::Shared)) => quote::ToTokens::to_token_stream(&typed.ty),
+    let input_type = match (
+        function.sig.inputs.first(),
+        signature
+            .parameters
+            .first()
+            .map(|parameter| parameter.taking),
+    ) {
+        (Some(FnArg::Typed(typed)), Some(Taking::Shared)) => {
+            quote::ToTokens::to_token_stream(&typed.ty)
+        }
         (Some(FnArg::Typed(syn::PatType { ty, .. })), _) => quote!(&#ty),
         _ => quote!(&(impl ?::core::marker::Sized + ::core::any::Any)),
     };
@@ -103,7 +137,12 @@ fn marker(reset: &Expr, function: &ItemFn, signature: &Signature) -> Result<Toke
 /// A closure that makes a state with the fixture at `path`.
 pub fn maker(path: &Path) -> TokenStream {
     let (library, maker, made) = (library(), local("maker"), local("made"));
-    let input = proc_macro2::Ident::new("input", local("input").span().located_at(syn::spanned::Spanned::span(path)));
+    let input = proc_macro2::Ident::new(
+        "input",
+        local("input")
+            .span()
+            .located_at(syn::spanned::Spanned::span(path)),
+    );
     quote!(|#input| {
         let #maker = #library::Maker::of(#path);
         let #made = #maker.call(#input);
@@ -117,7 +156,9 @@ pub fn maker(path: &Path) -> TokenStream {
 pub fn resetter(path: &Path) -> TokenStream {
     let (library, state, input) = (library(), local("state"), local("input"));
     let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    path.segments
+        .iter_mut()
+        .for_each(|segment| segment.arguments = PathArguments::None);
     quote!(|#state, #input| {
         #[allow(dead_code, non_snake_case)]
         mod __MareMarkFixture {}

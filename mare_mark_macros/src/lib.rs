@@ -31,9 +31,8 @@ fn attribute(
             let (error, stub) = (error.into_compile_error(), stub(&function));
             quote!(#error #stub)
         }),
-        Err(error) => {
-            syn::Error::new(error.span(), format!("`#[{name}]` goes on a free function")).into_compile_error()
-        }
+        Err(error) => syn::Error::new(error.span(), format!("`#[{name}]` goes on a free function"))
+            .into_compile_error(),
     };
     quote!(#item #added).into()
 }
@@ -47,19 +46,28 @@ pub fn case(options: TokenStream, item: TokenStream) -> TokenStream {
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn oracle(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("oracle", (options, item), case::expand_oracle, |_| Tokens::new())
+    attribute("oracle", (options, item), case::expand_oracle, |_| {
+        Tokens::new()
+    })
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn generator(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("generator", (options, item), generator::expand, generator::stub)
+    attribute(
+        "generator",
+        (options, item),
+        generator::expand,
+        generator::stub,
+    )
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn fixture(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("fixture", (options, item), fixture::expand, |_| Tokens::new())
+    attribute("fixture", (options, item), fixture::expand, |_| {
+        Tokens::new()
+    })
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]

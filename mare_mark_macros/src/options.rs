@@ -21,7 +21,9 @@ fn distance(a: &str, b: &str) -> usize {
     for (i, x) in a.bytes().enumerate() {
         let mut diagonal = std::mem::replace(&mut row[0], i + 1);
         for (j, y) in b.bytes().enumerate() {
-            let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
+            let best = (diagonal + usize::from(x != y))
+                .min(row[j] + 1)
+                .min(row[j + 1] + 1);
             diagonal = std::mem::replace(&mut row[j + 1], best);
         }
     }
@@ -41,13 +43,21 @@ fn counterpart(typed: &str) -> Option<&'static str> {
 
 fn unknown(name: &Ident, attribute: &str, known: &[&str]) -> Error {
     let typed = name.to_string();
-    let nearest =
-        known.iter().min_by_key(|option| distance(&typed, option)).filter(|option| distance(&typed, option) <= 2);
-    let advice = counterpart(&typed).filter(|option| known.contains(option)).or(nearest.copied()).map_or_else(
-        || format!("its options are `{}`", known.join("`, `")),
-        |option| format!("did you mean `{option}`?"),
-    );
-    Error::new(name.span(), format!("{attribute} has no option `{typed}`; {advice}"))
+    let nearest = known
+        .iter()
+        .min_by_key(|option| distance(&typed, option))
+        .filter(|option| distance(&typed, option) <= 2);
+    let advice = counterpart(&typed)
+        .filter(|option| known.contains(option))
+        .or(nearest.copied())
+        .map_or_else(
+            || format!("its options are `{}`", known.join("`, `")),
+            |option| format!("did you mean `{option}`?"),
+        );
+    Error::new(
+        name.span(),
+        format!("{attribute} has no option `{typed}`; {advice}"),
+    )
 }
 
 impl Options {
@@ -55,20 +65,27 @@ impl Options {
         let parser = |input: ParseStream<'_>| {
             let mut options: Vec<(Ident, Value)> = Vec::new();
             while !input.is_empty() {
-                let name =
-                    Ident::parse_any(input).map_err(|error| Error::new(error.span(), "expected `option = value`"))?;
+                let name = Ident::parse_any(input)
+                    .map_err(|error| Error::new(error.span(), "expected `option = value`"))?;
                 if !known.iter().any(|option| name == option) {
                     return Err(unknown(&name, attribute, known));
                 }
                 if options.iter().any(|(other, _)| *other == name) {
-                    return Err(Error::new(name.span(), format!("`{name}` is given twice; remove one")));
+                    return Err(Error::new(
+                        name.span(),
+                        format!("`{name}` is given twice; remove one"),
+                    ));
                 }
                 let value = if input.parse::<Option<Token![=]>>()?.is_none() {
                     Value::Flag
                 } else if name == "types" {
                     let list;
                     syn::bracketed!(list in input);
-                    Value::Types(Punctuated::<Type, Token![,]>::parse_terminated(&list)?.into_iter().collect())
+                    Value::Types(
+                        Punctuated::<Type, Token![,]>::parse_terminated(&list)?
+                            .into_iter()
+                            .collect(),
+                    )
                 } else {
                     Value::Expression(Box::new(ungrouped(input.parse()?)))
                 };
@@ -93,31 +110,46 @@ impl Options {
 
     /// An error on an option, if it is there.
     pub fn refuse(&self, name: &str, message: &str) -> Result<()> {
-        self.name(name).map_or(Ok(()), |name| Err(Error::new(name.span(), message)))
+        self.name(name)
+            .map_or(Ok(()), |name| Err(Error::new(name.span(), message)))
     }
 
     pub fn expression(&self, name: &str) -> Result<Option<&Expr>> {
         match self.find(name) {
             None => Ok(None),
             Some((_, Value::Expression(value))) => Ok(Some(value)),
-            Some((name, _)) => Err(Error::new(name.span(), format!("`{name}` needs a value: `{name} = …`"))),
+            Some((name, _)) => Err(Error::new(
+                name.span(),
+                format!("`{name}` needs a value: `{name} = …`"),
+            )),
         }
     }
 
     /// An option that takes any `IntoIterator`, which no literal is.
     pub fn list(&self, name: &str) -> Result<Option<&Expr>> {
         match self.expression(name)? {
-            Some(Expr::Lit(ExprLit { lit: one @ (Lit::Int(_) | Lit::Float(_) | Lit::Str(_)), .. })) => {
-                Err(Error::new(one.span(), format!("`{name}` takes a list: `{name} = [{}]`", quote::quote!(#one))))
-            }
+            Some(Expr::Lit(ExprLit {
+                lit: one @ (Lit::Int(_) | Lit::Float(_) | Lit::Str(_)),
+                ..
+            })) => Err(Error::new(
+                one.span(),
+                format!(
+                    "`{name}` takes a list: `{name} = [{}]`",
+                    quote::quote!(#one)
+                ),
+            )),
             other => Ok(other),
         }
     }
 
     /// An option that must be there. `example` shows the attribute as it should be.
     pub fn required(&self, name: &str, example: &str) -> Result<&Expr> {
-        self.expression(name)?
-            .ok_or_else(|| Error::new(Span::call_site(), format!("`{name}` is required: `{example}`")))
+        self.expression(name)?.ok_or_else(|| {
+            Error::new(
+                Span::call_site(),
+                format!("`{name}` is required: `{example}`"),
+            )
+        })
     }
 
     /// An option written alone, or as `true` or `false`.
@@ -125,47 +157,81 @@ impl Options {
         match self.find(name) {
             None => Ok(None),
             Some((_, Value::Flag)) => Ok(Some(true)),
-            Some((_, Value::Expression(value))) if matches!(**value, Expr::Lit(ExprLit { lit: Lit::Bool(_), .. })) => {
-                Ok(Some(matches!(&**value, Expr::Lit(ExprLit { lit: Lit::Bool(flag), .. }) if flag.value)))
+            Some((_, Value::Expression(value)))
+                if matches!(
+                    **value,
+                    Expr::Lit(ExprLit {
+                        lit: Lit::Bool(_),
+                        ..
+                    })
+                ) =>
+            {
+                Ok(Some(
+                    matches!(&**value, Expr::Lit(ExprLit { lit: Lit::Bool(flag), .. }) if flag.value),
+                ))
             }
-            Some((name, _)) => Err(Error::new(name.span(), format!("write `{name}` alone, or `{name} = true`"))),
+            Some((name, _)) => Err(Error::new(
+                name.span(),
+                format!("write `{name}` alone, or `{name} = true`"),
+            )),
         }
     }
 
     /// An option that names a function.
     pub fn path(&self, name: &str) -> Result<Option<Path>> {
-        self.expression(name)?.map(|value| path(value, name)).transpose()
+        self.expression(name)?
+            .map(|value| path(value, name))
+            .transpose()
     }
 
     /// An option that is one of a few words, bare or quoted. Gives what the word stands for.
     pub fn word<T: Copy>(&self, name: &str, words: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(value) = self.expression(name)? else { return Ok(None) };
+        let Some(value) = self.expression(name)? else {
+            return Ok(None);
+        };
         let text = quote::quote!(#value).to_string();
-        let found = words.iter().find(|(word, _)| *word == text.trim_matches('"')).map(|&(_, meaning)| meaning);
-        let list = words.iter().map(|(word, _)| *word).collect::<Vec<_>>().join("`, `");
-        found.map(Some).ok_or_else(|| Error::new_spanned(value, format!("`{name}` is one of `{list}`")))
+        let found = words
+            .iter()
+            .find(|(word, _)| *word == text.trim_matches('"'))
+            .map(|&(_, meaning)| meaning);
+        let list = words
+            .iter()
+            .map(|(word, _)| *word)
+            .collect::<Vec<_>>()
+            .join("`, `");
+        found
+            .map(Some)
+            .ok_or_else(|| Error::new_spanned(value, format!("`{name}` is one of `{list}`")))
     }
 
     pub fn types(&self) -> Result<Option<&[Type]>> {
         match self.find("types") {
             None => Ok(None),
             Some((_, Value::Types(types))) => Ok(Some(types)),
-            Some((name, _)) => Err(Error::new(name.span(), "`types` needs a list: `types = [u32, u64]`")),
+            Some((name, _)) => Err(Error::new(
+                name.span(),
+                "`types` needs a list: `types = [u32, u64]`",
+            )),
         }
     }
 }
 
 /// An expression without the invisible group that a `macro_rules!` fragment comes in.
 pub fn ungrouped(value: Expr) -> Expr {
-    if let Expr::Group(group) = value { ungrouped(*group.expr) } else { value }
+    if let Expr::Group(group) = value {
+        ungrouped(*group.expr)
+    } else {
+        value
+    }
 }
 
 /// The path that the value of the option `name` must be.
 pub fn path(value: &Expr, name: &str) -> Result<Path> {
     match ungrouped(value.clone()) {
         Expr::Path(value) if value.qself.is_none() => Ok(value.path),
-        _ => {
-            Err(Error::new_spanned(value, format!("`{name}` takes the name of an annotated function, with no quotes")))
-        }
+        _ => Err(Error::new_spanned(
+            value,
+            format!("`{name}` takes the name of an annotated function, with no quotes"),
+        )),
     }
 }

@@ -43,12 +43,17 @@ fn bare(ty: &Type) -> &Type {
 }
 
 fn is_plainly_copy(ty: &Type) -> bool {
-    const PRIMITIVES: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char";
+    const PRIMITIVES: &str =
+        "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char";
     match bare(ty) {
         Type::Path(path) => PRIMITIVES.split(' ').any(|name| path.path.is_ident(name)),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plainly_copy),
         Type::Reference(to) => {
-            to.mutability.is_none() && to.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static")
+            to.mutability.is_none()
+                && to
+                    .lifetime
+                    .as_ref()
+                    .is_some_and(|lifetime| lifetime.ident == "static")
         }
         _ => false,
     }
@@ -57,9 +62,19 @@ fn is_plainly_copy(ty: &Type) -> bool {
 /// The `T` of `ExecutionOutcome<T>`.
 fn outcome_of(ty: &Type) -> Option<&Type> {
     let Type::Path(path) = ty else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == "ExecutionOutcome")?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    if let GenericArgument::Type(inner) = arguments.args.first()? { Some(bare(inner)) } else { None }
+    let last = path
+        .path
+        .segments
+        .last()
+        .filter(|last| last.ident == "ExecutionOutcome")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return None;
+    };
+    if let GenericArgument::Type(inner) = arguments.args.first()? {
+        Some(bare(inner))
+    } else {
+        None
+    }
 }
 
 /// Whether a type is, or holds, one that has no name.
@@ -76,15 +91,23 @@ impl Signature {
                 "the harness cannot call an `unsafe fn`; put an `unsafe` block inside a safe one",
             ));
         }
-        let lifetimes: Vec<Ident> =
-            signature.generics.lifetimes().map(|declared| declared.lifetime.ident.clone()).collect();
+        let lifetimes: Vec<Ident> = signature
+            .generics
+            .lifetimes()
+            .map(|declared| declared.lifetime.ident.clone())
+            .collect();
         let parameter = |argument: &FnArg| {
             let FnArg::Typed(typed) = argument else {
-                return Err(Error::new_spanned(argument, "a method cannot be annotated; call it from a free function"));
+                return Err(Error::new_spanned(
+                    argument,
+                    "a method cannot be annotated; call it from a free function",
+                ));
             };
             let (taking, referent) = match bare(&typed.ty) {
                 ty if is_plainly_copy(ty) => (Taking::Copied, ty),
-                Type::Reference(to) if to.mutability.is_some() => (Taking::Exclusive, bare(&to.elem)),
+                Type::Reference(to) if to.mutability.is_some() => {
+                    (Taking::Exclusive, bare(&to.elem))
+                }
                 Type::Reference(to) => (Taking::Shared, bare(&to.elem)),
                 ty => (Taking::Owned, ty),
             };
@@ -95,13 +118,23 @@ impl Signature {
                 span: typed.ty.span(),
             })
         };
-        let written = if let ReturnType::Type(_, ty) = &signature.output { Some(bare(ty)) } else { None };
-        let is_nothing =
-            |ty: &&Type| matches!(ty, Type::Never(_)) || matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty());
+        let written = if let ReturnType::Type(_, ty) = &signature.output {
+            Some(bare(ty))
+        } else {
+            None
+        };
+        let is_nothing = |ty: &&Type| {
+            matches!(ty, Type::Never(_))
+                || matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty())
+        };
         Ok(Self {
             name: signature.ident.clone(),
             is_async: signature.asyncness.is_some(),
-            parameters: signature.inputs.iter().map(parameter).collect::<Result<_>>()?,
+            parameters: signature
+                .inputs
+                .iter()
+                .map(parameter)
+                .collect::<Result<_>>()?,
             returned: written
                 .map(|ty| outcome_of(ty).unwrap_or(ty))
                 .filter(|ty| !is_nothing(ty))

@@ -54,28 +54,37 @@ pub fn name_of(function: &Ident) -> String {
 
 /// Where a function is.
 pub fn location(function: &Ident) -> TokenStream {
-    let (file, line) =
-        (quote_spanned!(function.span()=> ::core::file!()), quote_spanned!(function.span()=> ::core::line!()));
+    let (file, line) = (
+        quote_spanned!(function.span()=> ::core::file!()),
+        quote_spanned!(function.span()=> ::core::line!()),
+    );
     quote!(::mare_mark::__private::location(#file, #line))
 }
 
 /// Whether any identifier in `tokens` passes `test`.
 pub fn mentions(tokens: impl ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_token_stream().into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => test(&ident),
-        TokenTree::Group(group) => mentions(group.stream(), test),
-        _ => false,
-    })
+    tokens
+        .into_token_stream()
+        .into_iter()
+        .any(|token| match token {
+            TokenTree::Ident(ident) => test(&ident),
+            TokenTree::Group(group) => mentions(group.stream(), test),
+            _ => false,
+        })
 }
 
 /// `tokens` with each of `lifetimes` elided.
 pub fn elide(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
     let mut after_quote = false;
     let rewrite = |token: TokenTree| {
-        let is_lifetime =
-            std::mem::replace(&mut after_quote, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));
+        let is_lifetime = std::mem::replace(
+            &mut after_quote,
+            matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''),
+        );
         match token {
-            TokenTree::Ident(name) if is_lifetime && lifetimes.contains(&name) => Ident::new("_", name.span()).into(),
+            TokenTree::Ident(name) if is_lifetime && lifetimes.contains(&name) => {
+                Ident::new("_", name.span()).into()
+            }
             TokenTree::Group(group) => {
                 let mut rewritten = Group::new(group.delimiter(), elide(group.stream(), lifetimes));
                 rewritten.set_span(group.span());
@@ -84,7 +93,11 @@ pub fn elide(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
             other => other,
         }
     };
-    tokens.into_token_stream().into_iter().map(rewrite).collect()
+    tokens
+        .into_token_stream()
+        .into_iter()
+        .map(rewrite)
+        .collect()
 }
 
 /// The family of a type whose elided lifetimes are those of a borrow.
@@ -112,9 +125,16 @@ pub fn spelled(tokens: impl ToTokens) -> String {
             TokenTree::Group(group) => {
                 let empty = Group::new(group.delimiter(), TokenStream::new()).to_string();
                 let (open, close) = empty.split_at(empty.len() / 2);
-                text += &format!("{}{}{}", open.trim(), spelled(group.stream()).trim_end(), close.trim());
+                text += &format!(
+                    "{}{}{}",
+                    open.trim(),
+                    spelled(group.stream()).trim_end(),
+                    close.trim()
+                );
             }
-            TokenTree::Punct(mark) if matches!(mark.as_char(), ',' | ';') && mark.spacing() == Spacing::Alone => {
+            TokenTree::Punct(mark)
+                if matches!(mark.as_char(), ',' | ';') && mark.spacing() == Spacing::Alone =>
+            {
                 text += &format!("{mark} ")
             }
             other => text += &other.to_string(),

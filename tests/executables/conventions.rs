@@ -22,7 +22,10 @@ fn zeros(word: &u64) -> u32 {
 
 fn noisy_scales() -> [&'static str; 7] {
     println!("evaluating scales");
-    assert!(std::env::var_os("BREAK_SCALES").is_none(), "no scales today");
+    assert!(
+        std::env::var_os("BREAK_SCALES").is_none(),
+        "no scales today"
+    );
     ["a\nb", r"a\nb", "a/b", "a_b", "A_b", "../..", "50% é"]
 }
 

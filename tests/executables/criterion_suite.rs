@@ -22,7 +22,15 @@ fn spend(microseconds: u64) {
 }
 
 fn log(line: &str) {
-    writeln!(File::options().create(true).append(true).open("log").unwrap(), "{line}").unwrap();
+    writeln!(
+        File::options()
+            .create(true)
+            .append(true)
+            .open("log")
+            .unwrap(),
+        "{line}"
+    )
+    .unwrap();
 }
 
 /// Takes 100 µs to make and 10 µs to drop.
@@ -108,21 +116,41 @@ fn loops(c: &mut Criterion<Scripted>) {
     c.bench_function("clock/iter 110", |b| b.iter(heavy));
     c.bench_function("clock/large drop 100", |b| b.iter_with_large_drop(heavy));
     c.bench_function("clock/custom 7", |b| b.iter_custom(|calls| 7 * calls));
-    c.bench_function("clock/returned 1", |b| b.iter_batched(heavy, pass, BatchSize::SmallInput));
-    c.bench_function("clock/consumed 10", |b| b.iter_batched(heavy, drop, BatchSize::LargeInput));
-    c.bench_function("clock/borrowed 100", |b| b.iter_batched_ref(heavy, |_| heavy(), BatchSize::NumBatches(2)));
-    c.bench_function("clock/one at a time 1", |b| b.iter_with_setup(heavy, |kept| (spend(LIVE.load(Relaxed)), kept)));
-    c.bench_function("clock/on a thread 3", |b| std::thread::scope(|scope| _ = scope.spawn(|| b.iter(|| spend(3)))));
+    c.bench_function("clock/returned 1", |b| {
+        b.iter_batched(heavy, pass, BatchSize::SmallInput)
+    });
+    c.bench_function("clock/consumed 10", |b| {
+        b.iter_batched(heavy, drop, BatchSize::LargeInput)
+    });
+    c.bench_function("clock/borrowed 100", |b| {
+        b.iter_batched_ref(heavy, |_| heavy(), BatchSize::NumBatches(2))
+    });
+    c.bench_function("clock/one at a time 1", |b| {
+        b.iter_with_setup(heavy, |kept| (spend(LIVE.load(Relaxed)), kept))
+    });
+    c.bench_function("clock/on a thread 3", |b| {
+        std::thread::scope(|scope| _ = scope.spawn(|| b.iter(|| spend(3))))
+    });
 
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap();
     let spawning = || async { tokio::spawn(async { heavy() }).await.unwrap() };
     c.bench_function("clock/async 110", |b| b.to_async(&runtime).iter(spawning));
-    c.bench_function("clock/async custom 5", |b| b.to_async(&runtime).iter_custom(|calls| async move { 5 * calls }));
+    c.bench_function("clock/async custom 5", |b| {
+        b.to_async(&runtime)
+            .iter_custom(|calls| async move { 5 * calls })
+    });
     c.bench_function("clock/async returned 1", |b| {
-        b.to_async(&runtime).iter_batched(heavy, |input| async { pass(input) }, BatchSize::SmallInput);
+        b.to_async(&runtime).iter_batched(
+            heavy,
+            |input| async { pass(input) },
+            BatchSize::SmallInput,
+        );
     });
     c.bench_function("clock/async borrowed 100", |b| {
-        b.to_async(&runtime).iter_batched_ref(heavy, |_| spawning(), BatchSize::SmallInput);
+        b.to_async(&runtime)
+            .iter_batched_ref(heavy, |_| spawning(), BatchSize::SmallInput);
     });
 }
 
@@ -130,28 +158,52 @@ fn groups(c: &mut Criterion<Scripted>) {
     let is_edited = is_edited();
     let mut group = c.benchmark_group("sum");
     for size in [1, 2] {
-        group.throughput(Throughput::Bytes(if is_edited && size == 2 { 3_000 } else { size * 1_000 }));
-        group.bench_with_input(BenchmarkId::new("plain", size), &size, |b, size| b.iter(|| spend(size * 20)));
+        group.throughput(Throughput::Bytes(if is_edited && size == 2 {
+            3_000
+        } else {
+            size * 1_000
+        }));
+        group.bench_with_input(BenchmarkId::new("plain", size), &size, |b, size| {
+            b.iter(|| spend(size * 20))
+        });
         let cost = if is_edited { 15 } else { 10 };
-        group.bench_with_input(BenchmarkId::new("wide", size), &size, |b, size| b.iter(|| spend(size * cost)));
+        group.bench_with_input(BenchmarkId::new("wide", size), &size, |b, size| {
+            b.iter(|| spend(size * cost))
+        });
     }
     group.finish();
 
-    c.benchmark_group("text").bench_with_input(BenchmarkId::from_parameter("abc"), "abc", |b, text| {
-        b.iter(|| spend(text.len() as u64));
-    });
+    c.benchmark_group("text").bench_with_input(
+        BenchmarkId::from_parameter("abc"),
+        "abc",
+        |b, text| {
+            b.iter(|| spend(text.len() as u64));
+        },
+    );
     for cost in [1, 2] {
         c.bench_function("twin", |b| b.iter(|| spend(cost)));
     }
     c.bench_function_over_inputs("old", |b, cost| b.iter(|| spend(*cost)), [4, 5]);
-    c.bench_functions("funs", vec![Fun::new("f", |b, cost: &u64| b.iter(|| spend(*cost)))], 6);
-    c.bench("one", Benchmark::new("one", |b| b.iter(|| spend(7))).throughput(Throughput::Elements(1)));
+    c.bench_functions(
+        "funs",
+        vec![Fun::new("f", |b, cost: &u64| b.iter(|| spend(*cost)))],
+        6,
+    );
+    c.bench(
+        "one",
+        Benchmark::new("one", |b| b.iter(|| spend(7))).throughput(Throughput::Elements(1)),
+    );
 }
 
 /// Whether this copy of the executable has the word `edited` appended, and so stands for another build.
 fn is_edited() -> bool {
-    let (mut file, mut end) = (File::open(std::env::current_exe().unwrap()).unwrap(), [0; 6]);
-    file.seek(SeekFrom::End(-6)).and_then(|_| file.read_exact(&mut end)).unwrap();
+    let (mut file, mut end) = (
+        File::open(std::env::current_exe().unwrap()).unwrap(),
+        [0; 6],
+    );
+    file.seek(SeekFrom::End(-6))
+        .and_then(|_| file.read_exact(&mut end))
+        .unwrap();
     &end == b"edited"
 }
 
@@ -171,9 +223,17 @@ fn lives(c: &mut Criterion<Scripted>) {
 
 fn bounded(c: &mut Criterion<Scripted>) {
     let mut group = c.benchmark_group("short");
-    group.warm_up_time(Duration::from_millis(50)).measurement_time(Duration::from_millis(200));
-    group.sample_size(10).noise_threshold(0.25).nresamples(5).bench_function("f", |b| b.iter(|| spend(1)));
-    c.benchmark_group("long").measurement_time(Duration::from_secs(60)).bench_function("f", |b| b.iter(|| spend(1)));
+    group
+        .warm_up_time(Duration::from_millis(50))
+        .measurement_time(Duration::from_millis(200));
+    group
+        .sample_size(10)
+        .noise_threshold(0.25)
+        .nresamples(5)
+        .bench_function("f", |b| b.iter(|| spend(1)));
+    c.benchmark_group("long")
+        .measurement_time(Duration::from_secs(60))
+        .bench_function("f", |b| b.iter(|| spend(1)));
 }
 
 fn faults(c: &mut Criterion<Scripted>) {
@@ -182,7 +242,9 @@ fn faults(c: &mut Criterion<Scripted>) {
     group.bench_function("never", |_| {});
     group.bench_function("twice", |b| (0..2).for_each(|_| b.iter(|| spend(1))));
     group.bench_function("setup", |_| panic!("no input"));
-    group.bench_function("routine", |b| b.iter(|| assert_eq!(LIVE.load(Relaxed), 1, "no result")));
+    group.bench_function("routine", |b| {
+        b.iter(|| assert_eq!(LIVE.load(Relaxed), 1, "no result"))
+    });
     group.bench_function("exit", |b| b.iter(|| std::process::exit(7)));
 }
 

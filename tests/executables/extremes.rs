@@ -2,7 +2,9 @@
 //!
 //! Each checks for itself what the harness promises it, and panics if that does not hold.
 
-use mare_mark::{BenchSpec, Case, Context, ExecutionOutcome, Implementation, black_box, case, fixture, generator};
+use mare_mark::{
+    BenchSpec, Case, Context, ExecutionOutcome, Implementation, black_box, case, fixture, generator,
+};
 use std::fs::File;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -32,7 +34,14 @@ fn signed(calls: u64, _scale: i32) -> Duration {
 #[generator(id = "sized", version = 1)]
 fn sized(_: &mut Context) -> Vec<u8> {
     // A copy of the executable stands for a build whose generator was edited.
-    vec![1; if env::current_exe().unwrap().ends_with("edited") { 9 } else { 8 }]
+    vec![
+        1;
+        if env::current_exe().unwrap().ends_with("edited") {
+            9
+        } else {
+            8
+        }
+    ]
 }
 
 #[generator(id = "large", version = 1)]
@@ -145,8 +154,11 @@ fn verbose_excuse() -> ExecutionOutcome<u8> {
 
 /// `PLAN` gives the number of cases, of the scales of each, and of the characters in a scale.
 fn planned(spec: BenchSpec) -> BenchSpec {
-    let Ok(plan) = env::var("PLAN") else { return spec };
-    let [cases, scales, width] = [0, 1, 2].map(|at| plan.split(' ').nth(at).unwrap().parse::<usize>().unwrap());
+    let Ok(plan) = env::var("PLAN") else {
+        return spec;
+    };
+    let [cases, scales, width] =
+        [0, 1, 2].map(|at| plan.split(' ').nth(at).unwrap().parse::<usize>().unwrap());
     (0..cases).fold(spec, |spec, id| {
         let case = Case::<String, _, _>::of_scales(format!("planned{id}"));
         let case = case.scales((0..scales).map(|scale| format!("{scale}{}", "x".repeat(width))));

@@ -18,10 +18,21 @@ enum Death {
     Hang,
 }
 
-const DEATHS: [Death; 6] = [Death::Panic, Death::Abort, Death::Segfault, Death::Overflow, Death::Exit, Death::Hang];
+const DEATHS: [Death; 6] = [
+    Death::Panic,
+    Death::Abort,
+    Death::Segfault,
+    Death::Overflow,
+    Death::Exit,
+    Death::Hang,
+];
 
 fn recurse(depth: u64) -> u64 {
-    if black_box(true) { black_box(recurse(depth + 1)) + 1 } else { depth }
+    if black_box(true) {
+        black_box(recurse(depth + 1)) + 1
+    } else {
+        depth
+    }
 }
 
 fn die(death: Death) {
@@ -33,7 +44,9 @@ fn die(death: Death) {
         Death::Panic => panic!("on purpose"),
         Death::Abort => std::process::abort(),
         // SAFETY: none; nothing is mapped at this address, and the worker is meant to die of it.
-        Death::Segfault => unsafe { std::ptr::without_provenance_mut::<u64>(black_box(8)).write_volatile(1) },
+        Death::Segfault => unsafe {
+            std::ptr::without_provenance_mut::<u64>(black_box(8)).write_volatile(1)
+        },
         Death::Overflow => _ = recurse(0),
         Death::Exit => std::process::exit(0),
         Death::Hang => loop {

@@ -38,7 +38,14 @@ fn total(numbers: &[u64]) -> u64 {
 
 #[case(id = "paced", ignore, manual, latency, input = numbers, scales = [4], pool = 1, bytes = |v| 8 * v.len())]
 fn walk(calls: u64, _: &[u64]) -> Duration {
-    Duration::from_micros(calls * if super::TRAILER.contains("slow") { 1_200 } else { 1_000 })
+    Duration::from_micros(
+        calls
+            * if super::TRAILER.contains("slow") {
+                1_200
+            } else {
+                1_000
+            },
+    )
 }
 
 #[case(against = walk, ignore, manual)]
@@ -51,5 +58,12 @@ fn run(calls: u64, _: &[u64]) -> Duration {
     .holdout(Holdout::measurements())
     .budget(Budget::default().seconds(1e6).exploration_samples(2).confirmation_samples(4).finalists(2)))]
 fn blocked(block: &u64, calls: u64, size: u64) -> Duration {
-    Duration::from_micros(calls * if *block == if size < 512 { 16 } else { 64 } { 500 } else { 1_000 })
+    Duration::from_micros(
+        calls
+            * if *block == if size < 512 { 16 } else { 64 } {
+                500
+            } else {
+                1_000
+            },
+    )
 }

@@ -8,7 +8,8 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 #[global_allocator]
-static ALLOCATOR: CountingAllocator<std::alloc::System> = CountingAllocator::new(std::alloc::System);
+static ALLOCATOR: CountingAllocator<std::alloc::System> =
+    CountingAllocator::new(std::alloc::System);
 
 mare_mark::main!();
 
@@ -30,7 +31,9 @@ fn counted_in_turn() {
 
 #[case]
 fn counted_elsewhere() {
-    thread::spawn(|| drop(black_box(vec![0u8; 1_000_000]))).join().unwrap();
+    thread::spawn(|| drop(black_box(vec![0u8; 1_000_000])))
+        .join()
+        .unwrap();
 }
 
 #[case(manual, latency)]

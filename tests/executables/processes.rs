@@ -41,7 +41,11 @@ fn segfaults() -> u8 {
 
 #[case]
 fn overflows() -> u64 {
-    if black_box(true) { black_box([overflows(); 64])[7] } else { 0 }
+    if black_box(true) {
+        black_box([overflows(); 64])[7]
+    } else {
+        0
+    }
 }
 
 #[case]
@@ -58,7 +62,11 @@ fn daemonises() -> u8 {
     ONCE.call_once(|| {
         let daemon = "sleep 600 >&- & printf '%s %s ' $$ $! >> pids; exec sleep 600 >&-";
         // Its output ends once it has left its ids.
-        Command::new("setsid").args(["--fork", "sh", "-c", daemon]).stderr(Stdio::null()).output().unwrap();
+        Command::new("setsid")
+            .args(["--fork", "sh", "-c", daemon])
+            .stderr(Stdio::null())
+            .output()
+            .unwrap();
     });
     black_box(1)
 }
@@ -85,12 +93,23 @@ fn with_commands(spec: BenchSpec) -> BenchSpec {
     let length = || Implementation::new("native", String::len);
     let shell = |script: &str| ExternalCommand::<String>::new("sh").arg("-c").arg(script);
     let number = |output: &str| output.trim().parse::<usize>();
-    let by_argument = shell(r#"test "$PWD$MARK" = /! && echo "${#0}""#).current_dir("/").env("MARK", "!");
+    let by_argument = shell(r#"test "$PWD$MARK" = /! && echo "${#0}""#)
+        .current_dir("/")
+        .env("MARK", "!");
     let sound = Case::new("sound", text())
         .scales([5])
         .implementation(length())
-        .implementation(ExternalCommand::new("wc").arg("-c").stdin(String::clone).implementation("stdin", number))
-        .implementation(by_argument.args(|text| [text.clone()]).implementation("argument", number));
+        .implementation(
+            ExternalCommand::new("wc")
+                .arg("-c")
+                .stdin(String::clone)
+                .implementation("stdin", number),
+        )
+        .implementation(
+            by_argument
+                .args(|text| [text.clone()])
+                .implementation("argument", number),
+        );
     let echoed = ExternalCommand::new("cat").stdin(String::clone);
     let large = Case::new("large", text())
         .scales([2 << 20])
@@ -99,12 +118,18 @@ fn with_commands(spec: BenchSpec) -> BenchSpec {
     let unsound = Case::new("unsound", text())
         .scales([0])
         .implementation(length())
-        .implementation(Implementation::new("chars", |text: &String| text.chars().count()))
+        .implementation(Implementation::new("chars", |text: &String| {
+            text.chars().count()
+        }))
         .implementation(shell("echo 9").implementation("wrong", number))
         .implementation(shell("echo out; echo err >&2; exit 4").implementation("exits", number))
         .implementation(shell("kill -TERM $$").implementation("dies", number))
         .implementation(shell("echo many").implementation("babbles", number))
-        .implementation(shell("sleep 600").timeout(Duration::from_millis(50)).implementation("hangs", number))
+        .implementation(
+            shell("sleep 600")
+                .timeout(Duration::from_millis(50))
+                .implementation("hangs", number),
+        )
         .implementation(ExternalCommand::new("./absent").implementation("absent", number));
     spec.case(sound).case(large).case(unsound)
 }

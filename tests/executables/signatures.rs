@@ -1,6 +1,12 @@
 //! Odd but legal uses of the attributes. That this compiles under these lints is half of the test.
 #![forbid(unsafe_code)]
-#![deny(warnings, clippy::pedantic, rust_2018_idioms, unused_qualifications, unreachable_pub)]
+#![deny(
+    warnings,
+    clippy::pedantic,
+    rust_2018_idioms,
+    unused_qualifications,
+    unreachable_pub
+)]
 
 use mare_mark::{Context, ExecutionOutcome, case, fixture, generator, labeled, oracle};
 use std::borrow::Cow;
@@ -35,7 +41,9 @@ use inputs::numbers;
 
 #[generator(id = "words", version = 1)]
 fn words(cx: &mut Context) -> String {
-    (0..cx.scale()).map(|_| if cx.rng().chance(0.2) { ' ' } else { 'x' }).collect()
+    (0..cx.scale())
+        .map(|_| if cx.rng().chance(0.2) { ' ' } else { 'x' })
+        .collect()
 }
 
 // Scales.
@@ -108,7 +116,10 @@ fn consumed(mut v: Vec<u64>) -> Vec<u64> {
 }
 
 mod nested {
-    #[allow(clippy::wildcard_imports, reason = "a glob must bring what the attributes need")]
+    #[allow(
+        clippy::wildcard_imports,
+        reason = "a glob must bring what the attributes need"
+    )]
     use super::*;
 
     #[case(against = consumed, map = Vec::from)]
@@ -127,7 +138,10 @@ mod nested {
 #[case(against = std)]
 #[ignore = "as a test is"]
 fn ignored(v: &mut Vec<u64>) {
-    *v = std::mem::take(v).into_iter().collect::<std::collections::BinaryHeap<_>>().into_sorted_vec();
+    *v = std::mem::take(v)
+        .into_iter()
+        .collect::<std::collections::BinaryHeap<_>>()
+        .into_sorted_vec();
 }
 
 #[case(against = std, unchecked)]

@@ -1,15 +1,24 @@
 //! Tuned cases for the tests. Those whose policy is asserted report their own times, so that it never varies.
 
 use mare_mark::tune::{Budget, CandidateSpace, Holdout};
-use mare_mark::{BenchSpec, Case, Context, Implementation, black_box, case, fixture, generator, oracle};
+use mare_mark::{
+    BenchSpec, Case, Context, Implementation, black_box, case, fixture, generator, oracle,
+};
 use std::fmt::Display;
 use std::time::Duration;
 
 mare_mark::main!(spec = built);
 
 /// A search that the clock never cuts short, and that has few rounds.
-fn brief<C: Display + 'static, S: 'static>(candidates: impl IntoIterator<Item = C>) -> CandidateSpace<C, S> {
-    CandidateSpace::new(candidates).budget(Budget::default().seconds(1e6).confirmation_samples(4).finalists(3))
+fn brief<C: Display + 'static, S: 'static>(
+    candidates: impl IntoIterator<Item = C>,
+) -> CandidateSpace<C, S> {
+    CandidateSpace::new(candidates).budget(
+        Budget::default()
+            .seconds(1e6)
+            .confirmation_samples(4)
+            .finalists(3),
+    )
 }
 
 #[case(id = "Block/size", scales = [16, 64, 512, 4_096], manual,
@@ -26,7 +35,11 @@ fn numbers(cx: &mut Context) -> Vec<u64> {
 
 /// The wrong candidates are the fast ones.
 fn sum(numbers: &[u64], is_right: bool) -> u64 {
-    if is_right { numbers.iter().map(|number| black_box(*number)).sum() } else { 0 }
+    if is_right {
+        numbers.iter().map(|number| black_box(*number)).sum()
+    } else {
+        0
+    }
 }
 
 // The baseline and its neighbours are wrong alike, and fill a whole heat.
@@ -42,7 +55,10 @@ fn judged(candidate: &str, numbers: &mut [u64]) -> u64 {
     if candidate == "aborts" {
         std::process::abort();
     }
-    sum(numbers, candidate == "right" || (candidate == "late" && numbers.len() < 50))
+    sum(
+        numbers,
+        candidate == "right" || (candidate == "late" && numbers.len() < 50),
+    )
 }
 
 #[oracle(of = judged)]
@@ -67,7 +83,14 @@ fn bare(candidate: &u64) -> bool {
 }
 
 fn built(spec: BenchSpec) -> BenchSpec {
-    let implement = |id: &str, &step: &usize| Implementation::new(id, move |n: &u64| (0..*n).step_by(step).count());
+    let implement = |id: &str, &step: &usize| {
+        Implementation::new(id, move |n: &u64| (0..*n).step_by(step).count())
+    };
     let oracle = Implementation::new("itself", |n: &u64| *n as usize);
-    spec.case(Case::<u64, _, _>::of_scales("built").scales([9]).oracle(oracle).candidates(brief([2, 1]), implement))
+    spec.case(
+        Case::<u64, _, _>::of_scales("built")
+            .scales([9])
+            .oracle(oracle)
+            .candidates(brief([2, 1]), implement),
+    )
 }

@@ -13,8 +13,13 @@ use std::time::Duration;
 mare_mark::main!();
 
 static TRAILER: LazyLock<String> = LazyLock::new(|| {
-    let (mut file, mut bytes) = (File::open(std::env::current_exe().unwrap()).unwrap(), [0; 64]);
-    file.seek(SeekFrom::End(-64)).and_then(|_| file.read_exact(&mut bytes)).unwrap();
+    let (mut file, mut bytes) = (
+        File::open(std::env::current_exe().unwrap()).unwrap(),
+        [0; 64],
+    );
+    file.seek(SeekFrom::End(-64))
+        .and_then(|_| file.read_exact(&mut bytes))
+        .unwrap();
     String::from_utf8_lossy(&bytes).into_owned()
 });
 
@@ -25,7 +30,11 @@ fn scales() -> [u64; 2] {
         Ok("abort") if TRAILER.contains("fragile") => std::process::abort(),
         _ => {}
     }
-    if TRAILER.contains("moved") { [1, 3] } else { [1, 2] }
+    if TRAILER.contains("moved") {
+        [1, 3]
+    } else {
+        [1, 2]
+    }
 }
 
 #[case(manual, scales = scales())]
@@ -46,5 +55,12 @@ fn luck(cx: &mut Context) -> u64 {
 /// The slow build takes 20 to 22 % longer, by the luck of the round.
 #[case(manual, input = luck, pool = 1, ignore)]
 fn uneven(calls: u64, luck: &u64) -> Duration {
-    Duration::from_nanos(calls * if TRAILER.contains("slow") { 12_000 + luck } else { 10_000 })
+    Duration::from_nanos(
+        calls
+            * if TRAILER.contains("slow") {
+                12_000 + luck
+            } else {
+                10_000
+            },
+    )
 }

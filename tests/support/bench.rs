@@ -14,12 +14,25 @@ use std::{env, fs};
 /// `cargo test` has usually built them already, but it tells a test nothing of them.
 static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
     let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--workspace", "--examples", "--message-format=json-render-diagnostics"]);
+    build.args([
+        "build",
+        "--workspace",
+        "--examples",
+        "--message-format=json-render-diagnostics",
+    ]);
     build.args(cfg!(feature = "gemm").then_some("--features=gemm"));
     let built = Ran::of(build.current_dir(env!("CARGO_MANIFEST_DIR"))).exited(0);
-    let messages = built.stdout.lines().map(|line| line.parse::<Value>().unwrap());
+    let messages = built
+        .stdout
+        .lines()
+        .map(|line| line.parse::<Value>().unwrap());
     messages
-        .filter_map(|m| Some((m["target"]["name"].as_str()?.to_owned(), m["executable"].as_str()?.into())))
+        .filter_map(|m| {
+            Some((
+                m["target"]["name"].as_str()?.to_owned(),
+                m["executable"].as_str()?.into(),
+            ))
+        })
         .collect()
 });
 
@@ -43,16 +56,25 @@ impl Bench {
     pub fn new(name: &str, test: &str) -> Self {
         let executable = executable(name).to_owned();
         let folder = emptied(executable.with_file_name("scratch").join(name).join(test));
-        Self { executable, home: folder.join("home"), folder }
+        Self {
+            executable,
+            home: folder.join("home"),
+            folder,
+        }
     }
 
     /// The executable with exactly these arguments, and none of the caller's settings.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.executable);
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MARE_MARK_")) {
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MARE_MARK_"))
+        {
             command.env_remove(name);
         }
-        command.env("MARE_MARK_HOME", &self.home).env("RUST_BACKTRACE", "0").stdin(Stdio::null());
+        command
+            .env("MARE_MARK_HOME", &self.home)
+            .env("RUST_BACKTRACE", "0")
+            .stdin(Stdio::null());
         command.current_dir(&self.folder).args(arguments);
         command
     }
@@ -67,18 +89,35 @@ impl Bench {
     /// Measures, expects the exit code, and gives the JSON rows by name.
     #[track_caller]
     pub fn rows(&self, arguments: &[&str], code: i32) -> BTreeMap<String, Value> {
-        rows(&Ran::of(self.measuring(arguments).env("MARE_MARK_OUTPUT_FORMAT", "json")).exited(code).stdout)
+        rows(
+            &Ran::of(
+                self.measuring(arguments)
+                    .env("MARE_MARK_OUTPUT_FORMAT", "json"),
+            )
+            .exited(code)
+            .stdout,
+        )
     }
 
     /// The latest record.
     pub fn record(&self) -> PathBuf {
-        let files = fs::read_dir(self.home.join("runs")).unwrap().map(|entry| entry.unwrap().path());
-        files.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl")).max().unwrap()
+        let files = fs::read_dir(self.home.join("runs"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        files
+            .filter(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "jsonl")
+            })
+            .max()
+            .unwrap()
     }
 
     /// Its events.
     pub fn events(&self) -> Vec<Event> {
-        Reader::new(fs::read(self.record()).unwrap().as_slice()).map(Result::unwrap).collect()
+        Reader::new(fs::read(self.record()).unwrap().as_slice())
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// What they come to.
@@ -89,6 +128,11 @@ impl Bench {
 
 /// The `benchmark` lines of `--output-format json`, by name. Every line must be JSON.
 pub fn rows(output: &str) -> BTreeMap<String, Value> {
-    let lines = output.lines().map(|line| line.parse::<Value>().unwrap()).filter(|line| line["type"] == "benchmark");
-    lines.map(|row| (row["name"].as_str().unwrap().to_owned(), row)).collect()
+    let lines = output
+        .lines()
+        .map(|line| line.parse::<Value>().unwrap())
+        .filter(|line| line["type"] == "benchmark");
+    lines
+        .map(|row| (row["name"].as_str().unwrap().to_owned(), row))
+        .collect()
 }

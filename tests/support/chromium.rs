@@ -29,9 +29,17 @@ impl Chromium {
     /// Starts `$CHROMIUM`, or `chromium`, with its profile in `profile`.
     pub fn start(profile: &Path) -> Self {
         let mut command = Command::new("sh");
-        let mut child =
-            command.args(["-c", LAUNCH]).arg(profile).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (commands, replies) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        let mut child = command
+            .args(["-c", LAUNCH])
+            .arg(profile)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (commands, replies) = (
+            child.stdin.take().unwrap(),
+            BufReader::new(child.stdout.take().unwrap()),
+        );
         let (sender, messages) = channel();
         std::thread::spawn(move || {
             replies
@@ -39,9 +47,19 @@ impl Chromium {
                 .map_while(Result::ok)
                 .try_for_each(|bytes| sender.send(serde_json::from_slice(&bytes).unwrap()))
         });
-        let mut browser = Self { child, commands, messages, session: None, sent: 0, events: Vec::new() };
+        let mut browser = Self {
+            child,
+            commands,
+            messages,
+            session: None,
+            sent: 0,
+            events: Vec::new(),
+        };
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attached = browser.call("Target.attachToTarget", json!({"targetId": tab["targetId"], "flatten": true}));
+        let attached = browser.call(
+            "Target.attachToTarget",
+            json!({"targetId": tab["targetId"], "flatten": true}),
+        );
         browser.session = Some(attached["sessionId"].clone());
         for domain in ["Page", "Runtime", "Log", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
@@ -51,9 +69,15 @@ impl Chromium {
     }
 
     fn receive(&mut self) -> Value {
-        let message = self.messages.recv_timeout(PATIENCE).expect("Chromium is not installed, or stopped answering");
+        let message = self
+            .messages
+            .recv_timeout(PATIENCE)
+            .expect("Chromium is not installed, or stopped answering");
         // A dialog would hold up every later command.
-        assert_ne!(message["method"], "Page.javascriptDialogOpening", "{message}");
+        assert_ne!(
+            message["method"], "Page.javascriptDialogOpening",
+            "{message}"
+        );
         message
     }
 
@@ -64,7 +88,9 @@ impl Chromium {
         if let Some(session) = &self.session {
             command["sessionId"] = session.clone();
         }
-        self.commands.write_all(format!("{command}\0").as_bytes()).expect("Chromium is not installed, or has died");
+        self.commands
+            .write_all(format!("{command}\0").as_bytes())
+            .expect("Chromium is not installed, or has died");
         loop {
             let mut message = self.receive();
             if message["id"] == self.sent {
@@ -77,7 +103,8 @@ impl Chromium {
 
     /// Sets the size of the window.
     pub fn resize(&mut self, width: u32, height: u32) {
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        let metrics =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
 
@@ -85,8 +112,15 @@ impl Chromium {
     pub fn open(&mut self, path: &Path) {
         self.evaluate("0");
         self.events.clear();
-        self.call("Page.navigate", json!({"url": format!("file://{}", path.display())}));
-        while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
+        self.call(
+            "Page.navigate",
+            json!({"url": format!("file://{}", path.display())}),
+        );
+        while !self
+            .events
+            .iter()
+            .any(|event| event["method"] == "Page.loadEventFired")
+        {
             let event = self.receive();
             self.events.push(event);
         }
@@ -94,8 +128,10 @@ impl Chromium {
 
     /// The value of a JavaScript expression, or of the promise that it gives.
     pub fn evaluate(&mut self, expression: &str) -> Value {
-        let mut reply = self
-            .call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true, "awaitPromise": true}));
+        let mut reply = self.call(
+            "Runtime.evaluate",
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true}),
+        );
         assert!(reply["exceptionDetails"].is_null(), "{expression}: {reply}");
         reply["result"]["value"].take()
     }
@@ -118,7 +154,11 @@ impl Chromium {
 impl Drop for Chromium {
     fn drop(&mut self) {
         // Asked to close, it takes its own child processes along.
-        if self.commands.write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0").is_err() {
+        if self
+            .commands
+            .write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0")
+            .is_err()
+        {
             let _ = self.child.kill();
         }
         let _ = self.child.wait();

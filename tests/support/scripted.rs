@@ -52,24 +52,49 @@ pub struct Script {
 
 impl Script {
     /// Runs one case with the seed 1.
-    pub fn of<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>, protocol: RunProtocol) -> Self {
+    pub fn of<S: Clone + 'static, I: 'static, R: 'static>(
+        case: Case<S, I, R>,
+        protocol: RunProtocol,
+    ) -> Self {
         Self::seeded(BenchSpec::new("scripted").case(case), protocol, 1)
     }
 
     /// Runs a suite.
     pub fn seeded(spec: BenchSpec, protocol: RunProtocol, seed: u64) -> Self {
-        let (plan, protocol, mut sink) =
-            (spec.compile().unwrap(), validate_protocol(protocol).unwrap(), MemorySink::default());
+        let (plan, protocol, mut sink) = (
+            spec.compile().unwrap(),
+            validate_protocol(protocol).unwrap(),
+            MemorySink::default(),
+        );
         NOW.set(0);
-        run_with_clock(&plan, &protocol, seed, &EnvironmentSnapshot::default(), &mut sink, &Scripted).unwrap();
+        run_with_clock(
+            &plan,
+            &protocol,
+            seed,
+            &EnvironmentSnapshot::default(),
+            &mut sink,
+            &Scripted,
+        )
+        .unwrap();
         let events = sink.events().to_vec();
-        Self { results: analyze(&events).remove(0), events, log: LOG.take(), elapsed: Scripted.now() }
+        Self {
+            results: analyze(&events).remove(0),
+            events,
+            log: LOG.take(),
+            elapsed: Scripted.now(),
+        }
     }
 
     /// Its confirmatory observations.
     pub fn observations(&self) -> Vec<&Observation> {
-        let all =
-            self.events.iter().filter_map(|event| if let Event::Observation(seen) = event { Some(seen) } else { None });
-        all.filter(|observation| observation.phase == Phase::Confirmatory).collect()
+        let all = self.events.iter().filter_map(|event| {
+            if let Event::Observation(seen) = event {
+                Some(seen)
+            } else {
+                None
+            }
+        });
+        all.filter(|observation| observation.phase == Phase::Confirmatory)
+            .collect()
     }
 }

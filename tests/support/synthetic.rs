@@ -39,7 +39,13 @@ pub struct Implementation {
 impl Implementation {
     /// One that is right, and as fast as it was.
     pub fn new(name: &str, cost: (f64, f64, f64)) -> Self {
-        Self { name: name.to_owned(), cost, change: 1.0, fate: Fate::Passes, allocates: None }
+        Self {
+            name: name.to_owned(),
+            cost,
+            change: 1.0,
+            fate: Fate::Passes,
+            allocates: None,
+        }
     }
 }
 
@@ -57,16 +63,32 @@ pub struct Case {
 impl Case {
     /// A case of these parts.
     pub fn new(id: &str, scales: &[&str], implementations: Vec<Implementation>) -> Self {
-        Self { id: id.to_owned(), scales: scales.iter().map(|scale| (*scale).to_owned()).collect(), implementations }
+        Self {
+            id: id.to_owned(),
+            scales: scales.iter().map(|scale| (*scale).to_owned()).collect(),
+            implementations,
+        }
     }
 
     fn scale_texts(&self) -> Vec<&str> {
-        if self.scales.is_empty() { vec![""] } else { self.scales.iter().map(String::as_str).collect() }
+        if self.scales.is_empty() {
+            vec![""]
+        } else {
+            self.scales.iter().map(String::as_str).collect()
+        }
     }
 
     fn name(&self, implementation: &Implementation, scale: &str) -> String {
-        let middle = if self.implementations.len() > 1 { implementation.name.as_str() } else { "" };
-        [&self.id, middle, scale].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+        let middle = if self.implementations.len() > 1 {
+            implementation.name.as_str()
+        } else {
+            ""
+        };
+        [&self.id, middle, scale]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("/")
     }
 
     fn plan(&self) -> Value {
@@ -76,7 +98,11 @@ impl Case {
                 benchmarks.push(json!({"name": self.name(implementation, text), "implementation": at, "scale": scale}));
             }
         }
-        let implementations: Vec<Value> = self.implementations.iter().map(|one| json!({"name": one.name})).collect();
+        let implementations: Vec<Value> = self
+            .implementations
+            .iter()
+            .map(|one| json!({"name": one.name}))
+            .collect();
         json!({"id": self.id, "generator": {"id": "uniform", "version": "1"}, "scales": self.scales,
                "implementations": implementations, "benchmarks": benchmarks, "baseline": 1})
     }
@@ -97,10 +123,18 @@ pub struct Run {
 
 impl Run {
     /// A run of `benchmarks` benchmarks, in cases of `implementations` by `scales`.
-    pub fn uniform(serial: u32, benchmarks: usize, (implementations, scales): (usize, usize), rounds: u32) -> Self {
+    pub fn uniform(
+        serial: u32,
+        benchmarks: usize,
+        (implementations, scales): (usize, usize),
+        rounds: u32,
+    ) -> Self {
         let case = |at: usize| {
             let implementation = |own: usize| Implementation {
-                change: [1.0, 1.08, 0.9].get((at * 7 + own + serial as usize) % 41).copied().unwrap_or(1.0),
+                change: [1.0, 1.08, 0.9]
+                    .get((at * 7 + own + serial as usize) % 41)
+                    .copied()
+                    .unwrap_or(1.0),
                 ..Implementation::new(
                     &format!("variant_{own}"),
                     (40.0 + 300.0 * own as f64, 3.0 / (own + 1) as f64, 1.0),
@@ -108,17 +142,31 @@ impl Run {
             };
             Case {
                 id: format!("module_{}::case_{at}", at / 10),
-                scales: (1..=scales).filter(|_| scales > 1).map(|power| 8u64.pow(power as u32).to_string()).collect(),
+                scales: (1..=scales)
+                    .filter(|_| scales > 1)
+                    .map(|power| 8u64.pow(power as u32).to_string())
+                    .collect(),
                 implementations: (0..implementations).map(implementation).collect(),
             }
         };
-        let cases = (0..benchmarks / (implementations * scales)).map(case).collect();
-        Self { target: "large".to_owned(), serial, rounds, cases }
+        let cases = (0..benchmarks / (implementations * scales))
+            .map(case)
+            .collect();
+        Self {
+            target: "large".to_owned(),
+            serial,
+            rounds,
+            cases,
+        }
     }
 
     /// Its id.
     pub fn id(&self) -> String {
-        format!("2020-{:04}-{}", self.serial, &stable_fingerprint(&self.target)[7..15])
+        format!(
+            "2020-{:04}-{}",
+            self.serial,
+            &stable_fingerprint(&self.target)[7..15]
+        )
     }
 
     /// Its record, as text.
@@ -137,7 +185,11 @@ impl Run {
                 self.write_scale(out, case, scale, &mut rng)?;
             }
         }
-        writeln!(out, "{}", json!({"type": "summary", "run_id": self.id(), "complete": true}))
+        writeln!(
+            out,
+            "{}",
+            json!({"type": "summary", "run_id": self.id(), "complete": true})
+        )
     }
 
     fn start(&self) -> Value {
@@ -161,7 +213,13 @@ impl Run {
         })
     }
 
-    fn write_scale(&self, out: &mut dyn Write, case: &Case, scale: &str, rng: &mut Rng) -> io::Result<()> {
+    fn write_scale(
+        &self,
+        out: &mut dyn Write,
+        case: &Case,
+        scale: &str,
+        rng: &mut Rng,
+    ) -> io::Result<()> {
         let size = scale.parse().unwrap_or(scale.len() as f64);
         let fingerprint = stable_fingerprint(scale);
         let pool = json!({"type": "pool", "case": case.id, "scale": scale, "datasets": 8, "fingerprint": fingerprint, "content_hashed": true});
@@ -173,7 +231,9 @@ impl Run {
                     .to_string();
             about.pop();
             let mut emit = |fields: Value| writeln!(out, "{about},{}", &fields.to_string()[1..]);
-            checks(case, one, scale).into_iter().try_for_each(&mut emit)?;
+            checks(case, one, scale)
+                .into_iter()
+                .try_for_each(&mut emit)?;
             if matches!(one.fate, Fate::Wrong | Fate::Crashes) {
                 continue;
             }
@@ -187,8 +247,13 @@ impl Run {
                 let drift = 1.0 + 0.012 * (f64::from(block + self.serial * 20) / 19.0).sin();
                 for (build, ns) in [ns, ns / one.change].into_iter().enumerate() {
                     let noise = 1.0 + rng.range(-0.012..0.012) + rng.range(-0.012..0.012);
-                    let hiccup = if rng.range(0..50) == 0 { rng.range(1.05..1.6) } else { 1.0 };
-                    let (batch_ns, round) = ((ns * drift * noise * hiccup * 500.0) as u64, block / 16);
+                    let hiccup = if rng.range(0..50) == 0 {
+                        rng.range(1.05..1.6)
+                    } else {
+                        1.0
+                    };
+                    let (batch_ns, round) =
+                        ((ns * drift * noise * hiccup * 500.0) as u64, block / 16);
                     writeln!(
                         out,
                         "{about},\"type\":\"observation\",\"dataset_id\":{round},\"block_id\":{block},\"phase\":\"confirmatory\",\
@@ -210,7 +275,9 @@ fn checks(case: &Case, one: &Implementation, scale: &str) -> Vec<Value> {
         Fate::Passes => vec![check("valid")],
         Fate::Unchecked => vec![check("skipped")],
         Fate::Differs => {
-            vec![json!({"type": "validation", "status": "expected_difference", "reason": "rounds differently"})]
+            vec![
+                json!({"type": "validation", "status": "expected_difference", "reason": "rounds differently"}),
+            ]
         }
         Fate::Changes => {
             let result = |build| json!({"type": "validation", "status": "valid", "build": build, "result_fingerprint": format!("{build}")});

@@ -8,10 +8,21 @@ use std::{env, fs};
 /// Cargo tells a test only about the executables of its own package.
 static EXECUTABLE: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--package=mare_mark", "--bin=mare-mark", "--message-format=json-render-diagnostics"]);
+    build.args([
+        "build",
+        "--package=mare_mark",
+        "--bin=mare-mark",
+        "--message-format=json-render-diagnostics",
+    ]);
     let built = Ran::of(build.current_dir(env!("CARGO_MANIFEST_DIR"))).exited(0);
-    let messages = built.stdout.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
-    messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).next_back().unwrap()
+    let messages = built
+        .stdout
+        .lines()
+        .map(|line| line.parse::<serde_json::Value>().unwrap());
+    messages
+        .filter_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .next_back()
+        .unwrap()
 });
 
 /// `mare-mark` with these arguments, in `folder`, with none of the caller's settings for it.
@@ -69,7 +80,11 @@ impl Ran {
     /// Asserts that standard error holds `text`.
     #[track_caller]
     pub fn said(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "no {text:?} in:\n{}",
+            self.stderr
+        );
         self
     }
 }
@@ -77,6 +92,10 @@ impl Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }

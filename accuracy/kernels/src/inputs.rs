@@ -5,7 +5,9 @@ pub fn word(seed: u64) -> u64 {
 }
 
 pub fn words(seed: u64, count: usize) -> Vec<u64> {
-    (0..count as u64).map(|at| crate::hash(word(seed).wrapping_add(at))).collect()
+    (0..count as u64)
+        .map(|at| crate::hash(word(seed).wrapping_add(at)))
+        .collect()
 }
 
 pub fn digits(seed: u64) -> String {
@@ -20,20 +22,30 @@ pub struct Pool<I> {
 
 impl<I> Pool<I> {
     pub fn new(seeds: &[u64], make: fn(u64) -> I) -> Self {
-        Self { inputs: seeds.iter().copied().map(make).collect(), at: 0.into() }
+        Self {
+            inputs: seeds.iter().copied().map(make).collect(),
+            at: 0.into(),
+        }
     }
 
     /// The inputs of the seeds that `ACCURACY_SEEDS` lists, or else one input, as users of the peers write it.
     pub fn from_environment(make: fn(u64) -> I) -> Self {
         let listed = std::env::var("ACCURACY_SEEDS").unwrap_or_else(|_| "1".to_owned());
-        let seeds: Vec<u64> = listed.split(',').map(|seed| seed.parse().expect("a seed")).collect();
+        let seeds: Vec<u64> = listed
+            .split(',')
+            .map(|seed| seed.parse().expect("a seed"))
+            .collect();
         Self::new(&seeds, make)
     }
 
     #[inline]
     pub fn draw(&self) -> &I {
         let at = self.at.get();
-        self.at.set(if at + 1 == self.inputs.len() { 0 } else { at + 1 });
+        self.at.set(if at + 1 == self.inputs.len() {
+            0
+        } else {
+            at + 1
+        });
         std::hint::black_box(&self.inputs[at])
     }
 }

@@ -18,7 +18,9 @@ pub fn hash(word: u64) -> u64 {
 /// Multiplies that each wait for the one before, so that the time is proportional to `steps`.
 #[inline(never)]
 pub fn chain(start: u64, steps: u64) -> u64 {
-    (0..steps).fold(start, |word, step| (word ^ step).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    (0..steps).fold(start, |word, step| {
+        (word ^ step).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    })
 }
 
 /// A chain, and `extra` more of them on every 5,000th call of the process.
@@ -59,7 +61,11 @@ pub fn sort(words: &mut [u64]) {
 }
 
 pub fn join(words: &[u64]) -> String {
-    words.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+    words
+        .iter()
+        .map(u64::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn system_call() -> bool {
@@ -78,5 +84,8 @@ pub fn table() -> BTreeSet<u64> {
 }
 
 pub fn lookup(table: &BTreeSet<u64>, words: &[u64]) -> usize {
-    words.iter().filter(|word| table.contains(&(*word % (TABLE_KEYS * 2)))).count()
+    words
+        .iter()
+        .filter(|word| table.contains(&(*word % (TABLE_KEYS * 2))))
+        .count()
 }

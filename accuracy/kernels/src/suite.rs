@@ -10,10 +10,20 @@ pub const CHAIN_STEPS: u64 = 1_000;
 /// Something that can time kernels.
 pub trait Harness {
     /// A kernel that reads its input.
-    fn reads<I: 'static, O>(&mut self, name: &str, make: fn(u64) -> I, run: impl Fn(&I) -> O + Copy + 'static);
+    fn reads<I: 'static, O>(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> I,
+        run: impl Fn(&I) -> O + Copy + 'static,
+    );
 
     /// A kernel that needs a fresh copy of its input for each call.
-    fn changes(&mut self, name: &str, make: fn(u64) -> Vec<u64>, run: impl Fn(&mut [u64]) + Copy + 'static);
+    fn changes(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> Vec<u64>,
+        run: impl Fn(&mut [u64]) + Copy + 'static,
+    );
 }
 
 pub fn declare(harness: &mut impl Harness, chain_steps: u64) {

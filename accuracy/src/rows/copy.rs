@@ -13,12 +13,21 @@ use std::path::Path;
 
 pub const QUIET: Row = Row {
     name: "copy",
-    needs: |_| vec![Build::Mare(Variant::Base), Build::Tango(Variant::Base), Build::Criterion],
+    needs: |_| {
+        vec![
+            Build::Mare(Variant::Base),
+            Build::Tango(Variant::Base),
+            Build::Criterion,
+        ]
+    },
     measure: quiet,
 };
 
-pub const LOADED: Row =
-    Row { name: "loaded", needs: |_| vec![Build::Mare(Variant::Base), Build::Tango(Variant::Base)], measure: loaded };
+pub const LOADED: Row = Row {
+    name: "loaded",
+    needs: |_| vec![Build::Mare(Variant::Base), Build::Tango(Variant::Base)],
+    measure: loaded,
+};
 
 /// With all twelve kernels, 408 comparisons.
 const RUNS: usize = 34;
@@ -35,8 +44,16 @@ fn compare(lab: &Lab, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Li
     let line = Line {
         measure: measure.to_owned(),
         target: "at most 1 % called changed",
-        mare_mark: format!("{changed} changed; {} inconclusive", Share::among(&verdicts, Verdict::is_inconclusive)),
-        tango: lab.peer(|| Ok(format!("{} changed", peers::tango_suite(lab, &[Variant::Base])?)))?,
+        mare_mark: format!(
+            "{changed} changed; {} inconclusive",
+            Share::among(&verdicts, Verdict::is_inconclusive)
+        ),
+        tango: lab.peer(|| {
+            Ok(format!(
+                "{} changed",
+                peers::tango_suite(lab, &[Variant::Base])?
+            ))
+        })?,
         met: Some(changed.percent() <= 1.0),
         ..Line::default()
     };
@@ -48,15 +65,30 @@ fn quiet(lab: &Lab, results: &Path) -> Result<Outcome> {
     let decisive = Share::among(&verdicts, Verdict::is_inconclusive).percent() <= 30.0;
     let line = Line {
         target: "at most 1 % called changed, and 30 % inconclusive",
-        criterion: lab.peer(|| Ok(format!("{} changed", peers::criterion_comparison(lab)?.changed)))?,
+        criterion: lab.peer(|| {
+            Ok(format!(
+                "{} changed",
+                peers::criterion_comparison(lab)?.changed
+            ))
+        })?,
         met: line.met.map(|met| met && decisive),
         ..line
     };
-    Ok(Outcome { details: by_kernel(&line.measure, &verdicts), lines: vec![line] })
+    Ok(Outcome {
+        details: by_kernel(&line.measure, &verdicts),
+        lines: vec![line],
+    })
 }
 
 fn loaded(lab: &Lab, results: &Path) -> Result<Outcome> {
     let _load = Load::start()?;
-    let (verdicts, line) = compare(lab, results, "A build against a copy, with one core loaded in bursts")?;
-    Ok(Outcome { details: by_kernel(&line.measure, &verdicts), lines: vec![line] })
+    let (verdicts, line) = compare(
+        lab,
+        results,
+        "A build against a copy, with one core loaded in bursts",
+    )?;
+    Ok(Outcome {
+        details: by_kernel(&line.measure, &verdicts),
+        lines: vec![line],
+    })
 }

@@ -14,13 +14,27 @@ use std::process::Command;
 
 pub const KERNELS: Row = Row {
     name: "time",
-    needs: |_| vec![Build::Mare(Variant::Base), Build::ByHand, Build::Criterion, Build::Divan],
+    needs: |_| {
+        vec![
+            Build::Mare(Variant::Base),
+            Build::ByHand,
+            Build::Criterion,
+            Build::Divan,
+        ]
+    },
     measure: kernels,
 };
 
 pub const FLOOR: Row = Row {
     name: "floor",
-    needs: |_| vec![Build::Mare(Variant::Base), Build::Criterion, Build::Divan, Build::Tango(Variant::Base)],
+    needs: |_| {
+        vec![
+            Build::Mare(Variant::Base),
+            Build::Criterion,
+            Build::Divan,
+            Build::Tango(Variant::Base),
+        ]
+    },
     measure: floor,
 };
 
@@ -56,17 +70,34 @@ fn run_one(baseline: &Baseline<'_>, kernel: &str) -> Result<Run> {
 /// The loop's nanoseconds per call on the last pool of `run`, and that pool's seeds.
 fn by_hand(lab: &Lab, kernel: &str, run: &Run) -> Result<(f64, String)> {
     let pool = run.events("pool")?.last().ok_or("the record has no pool")?;
-    let chunk = run.first_event("calibration")?["chunk"].as_u64().unwrap_or(u32::MAX.into());
+    let chunk = run.first_event("calibration")?["chunk"]
+        .as_u64()
+        .unwrap_or(u32::MAX.into());
     let mut command = Command::new(Build::ByHand.path(lab));
-    command.args([kernel, &run.seed.to_string(), pool["scale"].as_str().unwrap_or_default()]);
-    command.args([pool["dataset_id"].to_string(), pool["datasets"].to_string(), chunk.to_string()]);
+    command.args([
+        kernel,
+        &run.seed.to_string(),
+        pool["scale"].as_str().unwrap_or_default(),
+    ]);
+    command.args([
+        pool["dataset_id"].to_string(),
+        pool["datasets"].to_string(),
+        chunk.to_string(),
+    ]);
     let text = output(command.current_dir(&lab.work))?;
-    let (ns, seeds) = text.trim().split_once('\n').ok_or("the loop gave no time")?;
+    let (ns, seeds) = text
+        .trim()
+        .split_once('\n')
+        .ok_or("the loop gave no time")?;
     Ok((ns.trim().parse()?, seeds.to_owned()))
 }
 
 fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let mut all: Vec<(&String, Series)> = lab.kernels.iter().map(|kernel| (kernel, Series::default())).collect();
+    let mut all: Vec<(&String, Series)> = lab
+        .kernels
+        .iter()
+        .map(|kernel| (kernel, Series::default()))
+        .collect();
     let alternations = lab.times(ALTERNATIONS);
     for turn in 0..alternations {
         let baseline = Baseline::save(lab, Variant::Base, results)?;
@@ -77,8 +108,12 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
             series.mare_mark.push(run.verdicts[0].time_ns / ns);
             series.flags.push(run.verdicts[0].sensitive);
             if lab.peers && turn % PEERS_EVERY == 0 {
-                series.divan.push(peers::divan_time(lab, kernel, &seeds)? / ns);
-                series.criterion.push(peers::criterion_time(lab, kernel, &seeds)? / ns);
+                series
+                    .divan
+                    .push(peers::divan_time(lab, kernel, &seeds)? / ns);
+                series
+                    .criterion
+                    .push(peers::criterion_time(lab, kernel, &seeds)? / ns);
             }
         }
     }
@@ -89,10 +124,24 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
         .to_owned();
     let mut log = String::new();
     for (kernel, series) in &all {
-        let Series { by_hand_ns, mare_mark, criterion, divan, flags } = series;
-        let cell =
-            |ratios: &[f64]| if ratios.is_empty() { "–".into() } else { format!("{:+.1} %", excess_pct(ratios)) };
-        let (time, flagged) = (duration(median(by_hand_ns.iter().copied())), Share::among(flags, |flag| *flag));
+        let Series {
+            by_hand_ns,
+            mare_mark,
+            criterion,
+            divan,
+            flags,
+        } = series;
+        let cell = |ratios: &[f64]| {
+            if ratios.is_empty() {
+                "–".into()
+            } else {
+                format!("{:+.1} %", excess_pct(ratios))
+            }
+        };
+        let (time, flagged) = (
+            duration(median(by_hand_ns.iter().copied())),
+            Share::among(flags, |flag| *flag),
+        );
         details += &format!(
             "| `{kernel}` | {time} | {} | {flagged} | {} | {} |\n",
             cell(mare_mark),
@@ -109,26 +158,42 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
     all.retain(|(_, series)| median(series.by_hand_ns.iter().copied()) >= 10.0);
     let is_near = |ratios: &[f64]| excess_pct(ratios).abs() <= 5.0;
     let cell = |ratios: fn(&Series) -> &[f64], runs: usize| {
-        format!("{} within 5 % (medians of {runs})", Share::among(&all, |(_, series)| is_near(ratios(series))))
+        format!(
+            "{} within 5 % (medians of {runs})",
+            Share::among(&all, |(_, series)| is_near(ratios(series)))
+        )
     };
-    let off: Vec<&Series> = all.iter().map(|(_, series)| series).filter(|it| !is_near(&it.mare_mark)).collect();
+    let off: Vec<&Series> = all
+        .iter()
+        .map(|(_, series)| series)
+        .filter(|it| !is_near(&it.mare_mark))
+        .collect();
     let flagged = off.iter().filter(|series| series.is_flagged()).count();
     let peer_runs = alternations.div_ceil(PEERS_EVERY);
     let line = Line {
         measure: "Time reported for kernels of 10 ns and up, over a hand-written loop's".to_owned(),
         target: "within 5 %, or flagged as sensitive",
-        mare_mark: format!("{}; {flagged} more flagged", cell(|series| &series.mare_mark, alternations)),
-        criterion: lab.peers.then(|| cell(|series| &series.criterion, peer_runs)),
+        mare_mark: format!(
+            "{}; {flagged} more flagged",
+            cell(|series| &series.mare_mark, alternations)
+        ),
+        criterion: lab
+            .peers
+            .then(|| cell(|series| &series.criterion, peer_runs)),
         divan: lab.peers.then(|| cell(|series| &series.divan, peer_runs)),
         tango: None,
         met: (!all.is_empty()).then_some(flagged == off.len()),
     };
-    Ok(Outcome { lines: vec![line], details })
+    Ok(Outcome {
+        lines: vec![line],
+        details,
+    })
 }
 
 fn floor(lab: &Lab, results: &Path) -> Result<Outcome> {
     let baseline = Baseline::save(lab, Variant::Base, results)?;
-    let (runs, [mut ours, mut criterion, mut divan, mut tango]) = (lab.times(15), [const { Vec::new() }; 4]);
+    let (runs, [mut ours, mut criterion, mut divan, mut tango]) =
+        (lab.times(15), [const { Vec::new() }; 4]);
     for _ in 0..runs {
         ours.push(run_one(&baseline, "empty")?.verdicts[0].time_ns);
         criterion.extend(lab.peer(|| peers::criterion_time(lab, "empty", "1"))?);
@@ -141,9 +206,14 @@ fn floor(lab: &Lab, results: &Path) -> Result<Outcome> {
         target: "no higher than Criterion's",
         mare_mark: format!("{ours:.3} ns"),
         criterion: lab.peers.then(|| format!("{criterion:.3} ns")),
-        divan: lab.peers.then(|| format!("{divan:.3} ns, after subtracting its loop")),
+        divan: lab
+            .peers
+            .then(|| format!("{divan:.3} ns, after subtracting its loop")),
         tango: lab.peers.then(|| format!("{tango:.1} ns")),
         met: lab.peers.then_some(ours <= criterion),
     };
-    Ok(Outcome { lines: vec![line], details: String::new() })
+    Ok(Outcome {
+        lines: vec![line],
+        details: String::new(),
+    })
 }

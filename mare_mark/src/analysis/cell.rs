@@ -2,7 +2,8 @@
 
 use super::side::Side;
 use crate::model::{
-    Calibration, Metrics, Notice, Observation, Pool, Role, SeriesEnd, Validation, ValidationFailure, ValidationStatus,
+    Calibration, Metrics, Notice, Observation, Pool, Role, SeriesEnd, Validation,
+    ValidationFailure, ValidationStatus,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -22,9 +23,14 @@ impl Cell {
     fn side(&mut self, implementation: &str, build: usize) -> &mut Side {
         if !self.sides.contains_key(implementation) {
             self.order.push(implementation.to_owned());
-            self.sides.insert(implementation.to_owned(), BTreeMap::new());
+            self.sides
+                .insert(implementation.to_owned(), BTreeMap::new());
         }
-        self.sides.get_mut(implementation).expect("inserted above").entry(build).or_default()
+        self.sides
+            .get_mut(implementation)
+            .expect("inserted above")
+            .entry(build)
+            .or_default()
     }
 
     pub fn find(&self, implementation: &str, build: usize) -> Option<&Side> {
@@ -40,7 +46,8 @@ impl Cell {
     }
 
     pub fn observe(&mut self, observation: &Observation) {
-        self.side(&observation.implementation, observation.build).observe(observation);
+        self.side(&observation.implementation, observation.build)
+            .observe(observation);
     }
 
     /// Where the failure of the same culprit is held, if it is.
@@ -48,19 +55,27 @@ impl Cell {
         let shared = matches!(validation.culprit, Role::Generator | Role::Startup);
         self.failures.iter_mut().find(|held| {
             let held = &held.validation;
-            held.culprit == validation.culprit && (shared || held.implementation == validation.implementation)
+            held.culprit == validation.culprit
+                && (shared || held.implementation == validation.implementation)
         })
     }
 
     pub fn validate(&mut self, validation: &Validation) {
         // A run killed while it shrinks an input has only this to show for the failure.
-        if validation.status.is_failure() && validation.build == 0 && self.failure_of(validation).is_none() {
-            self.failures.push(ValidationFailure { validation: validation.clone(), ..Default::default() });
+        if validation.status.is_failure()
+            && validation.build == 0
+            && self.failure_of(validation).is_none()
+        {
+            self.failures.push(ValidationFailure {
+                validation: validation.clone(),
+                ..Default::default()
+            });
         }
         if validation.culprit == Role::Oracle {
             return;
         }
-        self.side(&validation.implementation, validation.build).validate(validation);
+        self.side(&validation.implementation, validation.build)
+            .validate(validation);
     }
 
     pub fn fail(&mut self, failure: &ValidationFailure) {
@@ -69,10 +84,13 @@ impl Cell {
             failure.validation.status = ValidationStatus::Invalid;
         }
         if failure.validation.culprit != Role::Oracle {
-            self.side(&failure.validation.implementation, failure.validation.build).judge(&failure.validation);
+            self.side(&failure.validation.implementation, failure.validation.build)
+                .judge(&failure.validation);
         }
         match self.failure_of(&failure.validation) {
-            Some(held) if held.minimal_input.is_none() && held.replay_command.is_none() => *held = failure,
+            Some(held) if held.minimal_input.is_none() && held.replay_command.is_none() => {
+                *held = failure
+            }
             _ => self.failures.push(failure),
         }
     }
@@ -82,7 +100,8 @@ impl Cell {
     }
 
     pub fn measure(&mut self, metrics: &Metrics) {
-        self.side(&metrics.implementation, metrics.build).measure(metrics);
+        self.side(&metrics.implementation, metrics.build)
+            .measure(metrics);
     }
 
     pub fn pool(&mut self, pool: &Pool) {

@@ -13,9 +13,9 @@ const RARE_COST: f64 = 0.22;
 /// It moves a ratio of totals by several percent too, so only a larger gap from the median is a doubt without proof.
 const DOUBTFUL_GAP: f64 = 0.10;
 /// Stands in for a time of zero, which has no logarithm.
-const LEAST_NS: f64 = 1e-6;
+const MIN_NS: f64 = 1e-6;
 /// The median of fewer blocks than this gives way to one wild batch.
-const FEWEST_PER_ORDER: usize = 3;
+const MIN_PER_ORDER: usize = 3;
 const BOOTSTRAP_RESAMPLES: usize = 2_000;
 
 /// One usable batch.
@@ -51,7 +51,7 @@ impl From<&Observation> for Sample {
 
 impl Sample {
     fn log(&self) -> f64 {
-        self.ns.max(LEAST_NS).ln()
+        self.ns.max(MIN_NS).ln()
     }
 }
 
@@ -73,7 +73,10 @@ fn rounds(samples: &[Sample]) -> impl Iterator<Item = &[Sample]> {
 }
 
 fn calls(round: &[Sample]) -> u64 {
-    round.iter().fold(0, |sum, sample| sum.saturating_add(sample.calls).saturating_add(sample.warmup_calls))
+    round.iter().fold(0, |sum, sample| {
+        sum.saturating_add(sample.calls)
+            .saturating_add(sample.warmup_calls)
+    })
 }
 
 /// The log of a round's total time per call, warm-up included.
@@ -82,15 +85,29 @@ fn calls(round: &[Sample]) -> u64 {
 /// costs which come now and then set the total apart from the median.
 fn log_total(round: &[Sample]) -> f64 {
     let typical = median(round.iter().map(|sample| sample.ns)).unwrap_or(0.0);
-    let cold = median(round.iter().map(|s| s.warmup_ns as f64 - s.warmup_calls as f64 * typical)).unwrap_or(0.0);
-    let total: f64 = round.iter().map(|s| s.ns * s.calls as f64 + s.warmup_ns as f64 - cold.max(0.0)).sum();
-    (total / calls(round) as f64).max(LEAST_NS).ln()
+    let cold = median(
+        round
+            .iter()
+            .map(|s| s.warmup_ns as f64 - s.warmup_calls as f64 * typical),
+    )
+    .unwrap_or(0.0);
+    let total: f64 = round
+        .iter()
+        .map(|s| s.ns * s.calls as f64 + s.warmup_ns as f64 - cold.max(0.0))
+        .sum();
+    (total / calls(round) as f64).max(MIN_NS).ln()
 }
 
 /// Whether the outlier policy keeps a sample of this side.
 fn keeper(samples: &[Sample], policy: OutlierPolicy) -> impl Fn(&Sample) -> bool {
     let view = (policy != OutlierPolicy::ReportOnly)
-        .then(|| stats::outliers(&samples.iter().map(|sample| sample.ns).collect::<Vec<_>>(), policy).ok())
+        .then(|| {
+            stats::outliers(
+                &samples.iter().map(|sample| sample.ns).collect::<Vec<_>>(),
+                policy,
+            )
+            .ok()
+        })
         .flatten();
     move |sample| view.as_ref().is_none_or(|view| view.keeps(sample.ns))
 }
@@ -104,22 +121,33 @@ struct Estimate {
 
 impl Estimate {
     fn across_rounds(values: &[f64], look: Look) -> Option<Self> {
-        Some(Self { value: stats::trimmed_mean(values)?, interval: stats::across_rounds(values, look) })
+        Some(Self {
+            value: stats::trimmed_mean(values)?,
+            interval: stats::across_rounds(values, look),
+        })
     }
 
     /// The same, going no further than a round did. A few rounds on a drifting machine give an interval many times
     /// wider than all that they saw, which is right for a verdict and no description of a time.
     fn within_rounds(values: &[f64], look: Look) -> Option<Self> {
         let Self { value, interval } = Self::across_rounds(values, look)?;
-        let (least, most) =
-            (values.iter().copied().fold(value, f64::min), values.iter().copied().fold(value, f64::max));
-        Some(Self { value, interval: interval.map(|interval| interval.map(|log| log.clamp(least, most))) })
+        let (least, most) = (
+            values.iter().copied().fold(value, f64::min),
+            values.iter().copied().fold(value, f64::max),
+        );
+        Some(Self {
+            value,
+            interval: interval.map(|interval| interval.map(|log| log.clamp(least, most))),
+        })
     }
 
     fn across_blocks(values: &[f64], seed: u64) -> Option<Self> {
-        let interval =
-            (values.len() > 1).then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
-        Some(Self { value: stats::median(values)?, interval: interval.flatten() })
+        let interval = (values.len() > 1)
+            .then(|| stats::bootstrap_median(values, 0.99, BOOTSTRAP_RESAMPLES, seed).ok());
+        Some(Self {
+            value: stats::median(values)?,
+            interval: interval.flatten(),
+        })
     }
 
     /// The estimate and the interval's ends, out of logs. Two wild rounds can put an end beyond any `f64`.
@@ -127,7 +155,11 @@ impl Estimate {
         // The last digits are the rounding of the logarithm, which would make a lone 12.5 into 12.499999999999995.
         let tidy = |value: f64| format!("{value:.11e}").parse().unwrap_or(value);
         let convert = |log: f64| tidy(from_log(log.clamp(-60.0, 60.0)));
-        (convert(self.value), self.interval.map(|i| convert(i.low)), self.interval.map(|i| convert(i.high)))
+        (
+            convert(self.value),
+            self.interval.map(|i| convert(i.low)),
+            self.interval.map(|i| convert(i.high)),
+        )
     }
 }
 
@@ -146,18 +178,27 @@ pub(crate) struct Timing {
 /// The time per call of one side. `samples` are in block order.
 pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
     let keeps = keeper(samples, rules.outliers);
-    let log_median = |round: &[Sample]| median(round.iter().filter(|sample| keeps(sample)).map(Sample::log));
+    let log_median =
+        |round: &[Sample]| median(round.iter().filter(|sample| keeps(sample)).map(Sample::log));
     let has_rounds = samples.first()?.round.is_some();
     let mut estimate = if has_rounds {
-        Estimate::within_rounds(&rounds(samples).filter_map(log_median).collect::<Vec<_>>(), rules.look)?
+        Estimate::within_rounds(
+            &rounds(samples).filter_map(log_median).collect::<Vec<_>>(),
+            rules.look,
+        )?
     } else {
-        let logs: Vec<f64> = samples.iter().filter(|sample| keeps(sample)).map(Sample::log).collect();
+        let logs: Vec<f64> = samples
+            .iter()
+            .filter(|sample| keeps(sample))
+            .map(Sample::log)
+            .collect();
         Estimate::across_blocks(&logs, rules.seed)?
     };
 
     let long = rounds(samples).filter(|round| has_rounds && calls(round) >= LONG_ROUND);
-    let (totals, gaps): (Vec<f64>, Vec<f64>) =
-        long.filter_map(|round| Some((log_total(round), log_total(round) - log_median(round)?))).unzip();
+    let (totals, gaps): (Vec<f64>, Vec<f64>) = long
+        .filter_map(|round| Some((log_total(round), log_total(round) - log_median(round)?)))
+        .unzip();
     // A busy machine stretches some totals; the calls' own rare costs stretch them all.
     let stretched = gaps.iter().filter(|gap| **gap > RARE_COST).count();
     let rare_costs_suspected = !gaps.is_empty() && stretched * 10 >= gaps.len() * 9;
@@ -167,10 +208,22 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
         estimate = Estimate::within_rounds(&totals, rules.look)?;
     }
 
-    let (estimate, low, high) = estimate.map(|log| Some(log.exp()).filter(|&ns| ns > 2.0 * LEAST_NS).unwrap_or(0.0));
+    let (estimate, low, high) = estimate.map(|log| {
+        Some(log.exp())
+            .filter(|&ns| ns > 2.0 * MIN_NS)
+            .unwrap_or(0.0)
+    });
     Some(Timing {
-        time: Time { estimate, low, high },
-        rounds: if has_rounds { rounds(samples).count() as u32 } else { 0 },
+        time: Time {
+            estimate,
+            low,
+            high,
+        },
+        rounds: if has_rounds {
+            rounds(samples).count() as u32
+        } else {
+            0
+        },
         longest_run: rounds(samples).map(calls).max().unwrap_or(0),
         rare_costs_suspected,
         rare_costs,
@@ -179,8 +232,15 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
 
 /// The samples that share a block, as two lists of one length. Both inputs are in block order.
 fn paired(subject: &[Sample], reference: &[Sample]) -> (Vec<Sample>, Vec<Sample>) {
-    let partner = |block| reference.binary_search_by_key(&Some(block), |other| other.block).ok();
-    subject.iter().filter_map(|sample| Some((*sample, reference[partner(sample.block?)?]))).unzip()
+    let partner = |block| {
+        reference
+            .binary_search_by_key(&Some(block), |other| other.block)
+            .ok()
+    };
+    subject
+        .iter()
+        .filter_map(|sample| Some((*sample, reference[partner(sample.block?)?])))
+        .unzip()
 }
 
 /// The two sides of one block.
@@ -195,8 +255,13 @@ struct LogRatio {
 /// The side that goes second can gain a tenth from a predictor that the first has just trained. That splits the ratios
 /// into two heaps, and one median of both would fall anywhere in the gap.
 fn typical_ratio(ratios: &[LogRatio]) -> Option<f64> {
-    let values = |led: bool| ratios.iter().filter(move |ratio| ratio.subject_led == led).map(|ratio| ratio.value);
-    if values(true).count().min(values(false).count()) < FEWEST_PER_ORDER {
+    let values = |led: bool| {
+        ratios
+            .iter()
+            .filter(move |ratio| ratio.subject_led == led)
+            .map(|ratio| ratio.value)
+    };
+    if values(true).count().min(values(false).count()) < MIN_PER_ORDER {
         return median(ratios.iter().map(|ratio| ratio.value));
     }
     Some(median(values(true))?.midpoint(median(values(false))?))
@@ -214,15 +279,35 @@ pub(crate) struct Assessment {
 /// Each round's median ratio decides, unless the long rounds prove that their totals stand apart from it.
 pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
     let (subject, reference) = paired(subject, reference);
-    let (keeps_subject, keeps_reference) = (keeper(&subject, rules.outliers), keeper(&reference, rules.outliers));
+    let (keeps_subject, keeps_reference) = (
+        keeper(&subject, rules.outliers),
+        keeper(&reference, rules.outliers),
+    );
     let log_ratios = |subject: &[Sample], reference: &[Sample]| -> Vec<LogRatio> {
-        let kept = subject.iter().zip(reference).filter(|(s, r)| keeps_subject(s) && keeps_reference(r));
-        kept.map(|(s, r)| LogRatio { value: s.log() - r.log(), subject_led: s.position < r.position }).collect()
+        let kept = subject
+            .iter()
+            .zip(reference)
+            .filter(|(s, r)| keeps_subject(s) && keeps_reference(r));
+        kept.map(|(s, r)| LogRatio {
+            value: s.log() - r.log(),
+            subject_led: s.position < r.position,
+        })
+        .collect()
     };
     if subject.first()?.round.is_none() {
-        let ratios: Vec<f64> = log_ratios(&subject, &reference).iter().map(|ratio| ratio.value).collect();
-        let comparison = conclude(Estimate::across_blocks(&ratios, rules.seed)?, Basis::Blocks, rules);
-        return Some(Assessment { comparison, wants_long_rounds: false });
+        let ratios: Vec<f64> = log_ratios(&subject, &reference)
+            .iter()
+            .map(|ratio| ratio.value)
+            .collect();
+        let comparison = conclude(
+            Estimate::across_blocks(&ratios, rules.seed)?,
+            Basis::Blocks,
+            rules,
+        );
+        return Some(Assessment {
+            comparison,
+            wants_long_rounds: false,
+        });
     }
 
     let (mut medians, mut totals, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
@@ -230,7 +315,9 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     for ours in rounds(&subject) {
         let theirs;
         (theirs, rest) = rest.split_at(ours.len());
-        let Some(median) = typical_ratio(&log_ratios(ours, theirs)) else { continue };
+        let Some(median) = typical_ratio(&log_ratios(ours, theirs)) else {
+            continue;
+        };
         medians.push(median);
         if calls(ours).min(calls(theirs)) >= LONG_ROUND {
             let total = log_total(ours) - log_total(theirs);
@@ -238,20 +325,44 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
             gaps.push(total - median);
         }
     }
-    let typical = conclude(Estimate::across_rounds(&medians, rules.look)?, Basis::Rounds, rules);
-    let (Some(gap), Some(in_all)) = (stats::median(&gaps), Estimate::across_rounds(&totals, rules.look)) else {
-        return Some(Assessment { comparison: typical, wants_long_rounds: false });
+    let typical = conclude(
+        Estimate::across_rounds(&medians, rules.look)?,
+        Basis::Rounds,
+        rules,
+    );
+    let (Some(gap), Some(in_all)) = (
+        stats::median(&gaps),
+        Estimate::across_rounds(&totals, rules.look),
+    ) else {
+        return Some(Assessment {
+            comparison: typical,
+            wants_long_rounds: false,
+        });
     };
     let in_all = conclude(in_all, Basis::Totals, rules);
     let threshold = (rules.threshold_pct / 100.0).ln_1p();
-    let proven = stats::across_rounds(&gaps, rules.look).is_some_and(|gaps| gaps.low > 0.0 || gaps.high < 0.0);
+    let proven = stats::across_rounds(&gaps, rules.look)
+        .is_some_and(|gaps| gaps.low > 0.0 || gaps.high < 0.0);
     let in_doubt = gap.abs() > threshold.max(DOUBTFUL_GAP);
     Some(if proven && gap.abs() > threshold {
-        Assessment { wants_long_rounds: in_all.decision == Decision::Inconclusive, comparison: in_all }
+        Assessment {
+            wants_long_rounds: in_all.decision == Decision::Inconclusive,
+            comparison: in_all,
+        }
     } else if in_doubt && typical.decision == Decision::Equivalent {
-        let reason = format!("totals differ by {:+.0} %, so rare slow calls are not ruled out", gap.exp_m1() * 100.0);
-        let comparison = Comparison { decision: Decision::Inconclusive, reason: Some(reason), ..typical };
-        Assessment { comparison, wants_long_rounds: true }
+        let reason = format!(
+            "totals differ by {:+.0} %, so rare slow calls are not ruled out",
+            gap.exp_m1() * 100.0
+        );
+        let comparison = Comparison {
+            decision: Decision::Inconclusive,
+            reason: Some(reason),
+            ..typical
+        };
+        Assessment {
+            comparison,
+            wants_long_rounds: true,
+        }
     } else {
         // A doubt is worth more rounds only if it could overturn the verdict.
         let in_all_pct = in_all.delta_pct.unwrap_or(0.0);
@@ -260,14 +371,28 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
             Decision::Faster => in_all_pct < -rules.threshold_pct,
             _ => false,
         };
-        Assessment { comparison: typical, wants_long_rounds: in_doubt && !would_stand }
+        Assessment {
+            comparison: typical,
+            wants_long_rounds: in_doubt && !would_stand,
+        }
     })
 }
 
 fn conclude(estimate: Estimate, basis: Basis, rules: Rules) -> Comparison {
-    let decision = estimate.interval.map_or(Decision::Inconclusive, |i| stats::decide(&i, rules.threshold_pct));
-    let reason = estimate.interval.is_none().then(|| "a single sample gives no interval".to_owned());
+    let decision = estimate.interval.map_or(Decision::Inconclusive, |i| {
+        stats::decide(&i, rules.threshold_pct)
+    });
+    let reason = estimate
+        .interval
+        .is_none()
+        .then(|| "a single sample gives no interval".to_owned());
     let (delta_pct, low_pct, high_pct) = estimate.map(|log| log.exp_m1() * 100.0);
     let bare = Comparison::bare(decision, reason);
-    Comparison { delta_pct: Some(delta_pct), low_pct, high_pct, basis: Some(basis), ..bare }
+    Comparison {
+        delta_pct: Some(delta_pct),
+        low_pct,
+        high_pct,
+        basis: Some(basis),
+        ..bare
+    }
 }

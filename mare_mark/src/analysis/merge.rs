@@ -1,11 +1,16 @@
 //! Many runs as one set of results: the latest of each benchmark, keyed by package, target and name.
 
 use super::{BenchmarkResult, CaseResults, Checked, RunResults};
-use crate::model::{Build, NoticeKind, Order, Role, Suite, ValidationFailure, environment_compatible};
+use crate::model::{
+    Build, CompactSort, NoticeKind, Role, Suite, ValidationFailure, environment_compatible,
+};
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-static NO_SUITE: Suite = Suite { package: String::new(), target: String::new() };
+static NO_SUITE: Suite = Suite {
+    package: String::new(),
+    target: String::new(),
+};
 
 impl RunResults {
     pub(crate) fn suite(&self) -> &Suite {
@@ -24,7 +29,8 @@ impl RunResults {
     /// Whether its times may stand beside those of `other`.
     pub(crate) fn is_compatible_with(&self, other: &Self) -> bool {
         let environments = self.environment.as_ref().zip(other.environment.as_ref());
-        std::ptr::eq(self, other) || environments.is_some_and(|(ours, theirs)| environment_compatible(ours, theirs))
+        std::ptr::eq(self, other)
+            || environments.is_some_and(|(ours, theirs)| environment_compatible(ours, theirs))
     }
 
     pub(crate) fn revision(&self) -> Option<&str> {
@@ -32,12 +38,18 @@ impl RunResults {
     }
 
     fn is_shard(&self) -> bool {
-        self.start.iter().flat_map(|start| &start.command).any(|word| word.starts_with("--shard"))
+        self.start
+            .iter()
+            .flat_map(|start| &start.command)
+            .any(|word| word.starts_with("--shard"))
     }
 
     /// The benchmarks that its baseline had and it lacked.
     fn removed(&self) -> impl Iterator<Item = &str> {
-        self.notices.iter().filter(|notice| notice.kind == NoticeKind::Removed).map(|notice| notice.message.as_str())
+        self.notices
+            .iter()
+            .filter(|notice| notice.kind == NoticeKind::Removed)
+            .map(|notice| notice.message.as_str())
     }
 }
 
@@ -78,7 +90,9 @@ impl<'r> Entry<'r> {
 
     /// Whether its run compared any implementations at its scale.
     pub fn has_paired_rivals(&self) -> bool {
-        self.at_scale.iter().any(|result| result.vs_implementation.is_some())
+        self.at_scale
+            .iter()
+            .any(|result| result.vs_implementation.is_some())
     }
 }
 
@@ -117,12 +131,16 @@ pub(crate) struct Merged<'r> {
 /// The indices of `runs`, newest first.
 fn newest_first(runs: &[&RunResults]) -> Vec<usize> {
     let by_content = |a: &RunResults, b: &RunResults| -> Ordering {
-        serde_json::to_string(a).unwrap_or_default().cmp(&serde_json::to_string(b).unwrap_or_default())
+        serde_json::to_string(a)
+            .unwrap_or_default()
+            .cmp(&serde_json::to_string(b).unwrap_or_default())
     };
     let mut order: Vec<usize> = (0..runs.len()).collect();
-    order.order_by(|&b, &a| {
+    order.compact_sort_by(|&b, &a| {
         let (a, b) = (runs[a], runs[b]);
-        (a.timestamp(), &a.run_id).cmp(&(b.timestamp(), &b.run_id)).then_with(|| by_content(a, b))
+        (a.timestamp(), &a.run_id)
+            .cmp(&(b.timestamp(), &b.run_id))
+            .then_with(|| by_content(a, b))
     });
     order
 }
@@ -136,18 +154,29 @@ fn sources<'r>(runs: &[&'r RunResults]) -> Vec<Source<'r>> {
     for index in order {
         let run = runs[index];
         let overlaps = |later: &RunResults| {
-            let ids: HashSet<&str> = later.cases.iter().map(|case| case.plan.id.as_str()).collect();
-            run.cases.iter().any(|case| ids.contains(case.plan.id.as_str()))
+            let ids: HashSet<&str> = later
+                .cases
+                .iter()
+                .map(|case| case.plan.id.as_str())
+                .collect();
+            run.cases
+                .iter()
+                .any(|case| ids.contains(case.plan.id.as_str()))
         };
         // Records with no plan name no target, and are told apart by their cases, as shards are.
         let is_part = |run: &RunResults| run.is_shard() || run.start.is_none();
         let is_older = sources.last().is_some_and(|last| last.is_older)
             || sources.iter().map(|source| source.run).any(|later| {
-                let same_target =
-                    later.suite() == run.suite() && (!(is_part(later) && is_part(run)) || overlaps(later));
+                let same_target = later.suite() == run.suite()
+                    && (!(is_part(later) && is_part(run)) || overlaps(later));
                 same_target || later.revision() != run.revision()
             });
-        sources.push(Source { index, age: sources.len(), run, is_older });
+        sources.push(Source {
+            index,
+            age: sources.len(),
+            run,
+            is_older,
+        });
     }
     sources
 }
@@ -164,11 +193,20 @@ impl<'r> Gathering<'r> {
     fn add_failures(&mut self, source: Source<'r>, case: &'r CaseResults) {
         for failure in &case.failures {
             let failed = &failure.validation;
-            let is_shared = matches!(failed.culprit, Role::Generator | Role::Startup | Role::Oracle);
-            let tried_again = self.merged.rows.iter().map(|row| row.latest.result).any(|later| {
-                later.scale.as_deref().is_none_or(|scale| failed.scale.as_deref().is_none_or(|theirs| theirs == scale))
-                    && (is_shared || later.implementation == failed.implementation)
-            });
+            let is_shared = matches!(
+                failed.culprit,
+                Role::Generator | Role::Startup | Role::Oracle
+            );
+            let tried_again = self
+                .merged
+                .rows
+                .iter()
+                .map(|row| row.latest.result)
+                .any(|later| {
+                    later.scale.as_deref().is_none_or(|scale| {
+                        failed.scale.as_deref().is_none_or(|theirs| theirs == scale)
+                    }) && (is_shared || later.implementation == failed.implementation)
+                });
             let repeated = self.merged.failures.iter().any(|(later, held)| {
                 let held = &held.validation;
                 later.index != source.index
@@ -182,22 +220,40 @@ impl<'r> Gathering<'r> {
     }
 
     fn add(&mut self, entry: Entry<'r>) {
-        let at = *self.rows.entry(&entry.result.name).or_insert(self.merged.rows.len());
+        let at = *self
+            .rows
+            .entry(&entry.result.name)
+            .or_insert(self.merged.rows.len());
         match self.merged.rows.get_mut(at) {
             Some(row) => row.earlier.push(entry),
-            None => self.merged.rows.push(Row { latest: entry, earlier: Vec::new() }),
+            None => self.merged.rows.push(Row {
+                latest: entry,
+                earlier: Vec::new(),
+            }),
         }
     }
 
     fn finish(mut self) -> MergedCase<'r> {
         let plan = &self.merged.latest.plan;
-        let scales: HashMap<&str, usize> = plan.scales.iter().map(String::as_str).zip(0..).collect();
-        let names: HashMap<&str, usize> = plan.implementations.iter().map(|i| i.name.as_str()).zip(0..).collect();
-        self.merged.rows.order_by_key(|row| {
+        let scales: HashMap<&str, usize> =
+            plan.scales.iter().map(String::as_str).zip(0..).collect();
+        let names: HashMap<&str, usize> = plan
+            .implementations
+            .iter()
+            .map(|i| i.name.as_str())
+            .zip(0..)
+            .collect();
+        self.merged.rows.compact_sort_by_key(|row| {
             let result = row.latest.result;
             let scale = result.scale.as_deref().unwrap_or_default();
-            let place = |places: &HashMap<&str, usize>, text| places.get(text).copied().unwrap_or(usize::MAX);
-            (place(&scales, scale), scale, place(&names, result.implementation.as_str()))
+            let place = |places: &HashMap<&str, usize>, text| {
+                places.get(text).copied().unwrap_or(usize::MAX)
+            };
+            (
+                place(&scales, scale),
+                scale,
+                place(&names, result.implementation.as_str()),
+            )
         });
         self.merged
     }
@@ -213,11 +269,18 @@ impl<'r> Merged<'r> {
             let (suite, mut positions) = (source.run.suite(), 0..);
             for (place, case) in source.run.cases.iter().enumerate() {
                 let rank = (Reverse(source.run.cases.len()), source.age, place);
-                let gathering = cases.entry((suite, &case.plan.id)).or_insert_with(|| Gathering {
-                    merged: MergedCase { source, latest: case, rows: Vec::new(), failures: Vec::new() },
-                    rows: HashMap::new(),
-                    rank,
-                });
+                let gathering = cases
+                    .entry((suite, &case.plan.id))
+                    .or_insert_with(|| Gathering {
+                        merged: MergedCase {
+                            source,
+                            latest: case,
+                            rows: Vec::new(),
+                            failures: Vec::new(),
+                        },
+                        rows: HashMap::new(),
+                        rank,
+                    });
                 gathering.rank = gathering.rank.min(rank);
                 // Each search has its own finalists, so only the latest is shown.
                 if (case.plan.tuned || gathering.merged.latest.plan.tuned)
@@ -229,20 +292,31 @@ impl<'r> Merged<'r> {
                 gathering.add_failures(source, case);
                 let mut featured = case.featured();
                 let scales = case.benchmarks.chunk_by(|a, b| a.scale == b.scale);
-                let results = scales.flat_map(|at_scale| at_scale.iter().map(move |result| (result, at_scale)));
+                let results = scales
+                    .flat_map(|at_scale| at_scale.iter().map(move |result| (result, at_scale)));
                 for ((result, at_scale), position) in results.zip(&mut positions) {
                     if featured.next() == Some(false) {
                         continue;
                     }
-                    if gathering.rows.contains_key(result.name.as_str()) || !gone.contains(&(suite, &result.name)) {
-                        gathering.add(Entry { source, case, result, at_scale, position });
+                    if gathering.rows.contains_key(result.name.as_str())
+                        || !gone.contains(&(suite, &result.name))
+                    {
+                        gathering.add(Entry {
+                            source,
+                            case,
+                            result,
+                            at_scale,
+                            position,
+                        });
                     }
                 }
-                let is_gone = |name: &Option<String>| name.as_deref().is_some_and(|name| gone.contains(&(suite, name)));
-                gathering
-                    .merged
-                    .failures
-                    .retain(|(from, failure)| from.index != source.index || !is_gone(&failure.name));
+                let is_gone = |name: &Option<String>| {
+                    name.as_deref()
+                        .is_some_and(|name| gone.contains(&(suite, name)))
+                };
+                gathering.merged.failures.retain(|(from, failure)| {
+                    from.index != source.index || !is_gone(&failure.name)
+                });
             }
             for name in source.run.removed() {
                 if gone.insert((suite, name)) && !source.is_older {
@@ -250,21 +324,42 @@ impl<'r> Merged<'r> {
                 }
             }
         }
-        let mut cases: Vec<_> = cases.into_iter().map(|((suite, _), gathering)| (suite, gathering)).collect();
-        cases.order_by_key(|(suite, gathering)| (*suite, gathering.rank));
-        let mut cases: Vec<MergedCase<'r>> = cases.into_iter().map(|(_, gathering)| gathering.finish()).collect();
-        cases.retain(|case| !(case.rows.is_empty() && case.failures.is_empty() && case.source.is_older));
+        let mut cases: Vec<_> = cases
+            .into_iter()
+            .map(|((suite, _), gathering)| (suite, gathering))
+            .collect();
+        cases.compact_sort_by_key(|(suite, gathering)| (*suite, gathering.rank));
+        let mut cases: Vec<MergedCase<'r>> = cases
+            .into_iter()
+            .map(|(_, gathering)| gathering.finish())
+            .collect();
+        cases.retain(|case| {
+            !(case.rows.is_empty() && case.failures.is_empty() && case.source.is_older)
+        });
 
-        let of_rows = cases.iter().flat_map(|case| &case.rows).map(|row| row.latest.source.index);
-        let of_failures = cases.iter().flat_map(|case| &case.failures).map(|(source, _)| source.index);
+        let of_rows = cases
+            .iter()
+            .flat_map(|case| &case.rows)
+            .map(|row| row.latest.source.index);
+        let of_failures = cases
+            .iter()
+            .flat_map(|case| &case.failures)
+            .map(|(source, _)| source.index);
         let shown: HashSet<usize> = of_rows.chain(of_failures).collect();
         sources.retain(|source| !source.is_older || shown.contains(&source.index));
-        Self { cases, sources, removed }
+        Self {
+            cases,
+            sources,
+            removed,
+        }
     }
 
     /// The latest result of each benchmark.
     pub fn entries(&self) -> impl Iterator<Item = &Entry<'r>> {
-        self.cases.iter().flat_map(|case| &case.rows).map(|row| &row.latest)
+        self.cases
+            .iter()
+            .flat_map(|case| &case.rows)
+            .map(|row| &row.latest)
     }
 }
 
@@ -276,8 +371,17 @@ pub(crate) fn retained(runs: &[&RunResults], most: usize) -> Vec<bool> {
     let mut retained = vec![false; runs.len()];
     for index in newest_first(runs) {
         let run = runs[index];
-        let cases = run.cases.iter().map(|case| case.plan.id.as_str()).chain([""]).map(|id| (true, id));
-        let benchmarks = run.benchmarks().map(|row| row.name.as_str()).chain(run.removed()).map(|name| (false, name));
+        let cases = run
+            .cases
+            .iter()
+            .map(|case| case.plan.id.as_str())
+            .chain([""])
+            .map(|id| (true, id));
+        let benchmarks = run
+            .benchmarks()
+            .map(|row| row.name.as_str())
+            .chain(run.removed())
+            .map(|name| (false, name));
         for (is_case, name) in cases.chain(benchmarks).collect::<HashSet<_>>() {
             let count = seen.entry((run.suite(), is_case, name)).or_default();
             *count += 1;

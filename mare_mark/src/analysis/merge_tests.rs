@@ -16,21 +16,37 @@ fn run(target: &str, serial: u32, cases: &[&str], ns: f64) -> Script {
 /// Each row as `TARGET NAME TIME`, with a `*` if it is from an older run.
 fn rows(runs: &[RunResults]) -> Vec<String> {
     let row = |entry: &super::Entry<'_>| {
-        let (target, ns) = (&entry.source.run.suite().target, entry.result.time_ns.map_or(0.0, |time| time.estimate));
-        format!("{target} {} {ns:.0}{}", entry.result.name, if entry.source.is_older { "*" } else { "" })
+        let (target, ns) = (
+            &entry.source.run.suite().target,
+            entry.result.time_ns.map_or(0.0, |time| time.estimate),
+        );
+        format!(
+            "{target} {} {ns:.0}{}",
+            entry.result.name,
+            if entry.source.is_older { "*" } else { "" }
+        )
     };
-    Merged::new(&runs.iter().collect::<Vec<_>>()).entries().map(row).collect()
+    Merged::new(&runs.iter().collect::<Vec<_>>())
+        .entries()
+        .map(row)
+        .collect()
 }
 
 #[test]
 fn one_name_in_two_targets_is_two_rows() {
-    let runs = [run("y", 1, &["a"], 10.0).results(), run("x", 2, &["a"], 20.0).results()];
+    let runs = [
+        run("y", 1, &["a"], 10.0).results(),
+        run("x", 2, &["a"], 20.0).results(),
+    ];
     assert_eq!(rows(&runs), ["x a 20", "y a 10"]);
 }
 
 #[test]
 fn a_filtered_run_replaces_its_own_rows_and_the_rest_are_marked() {
-    let runs = [run("x", 2, &["a"], 20.0).results(), run("x", 1, &["c", "a", "b"], 10.0).results()];
+    let runs = [
+        run("x", 2, &["a"], 20.0).results(),
+        run("x", 1, &["c", "a", "b"], 10.0).results(),
+    ];
     assert_eq!(rows(&runs), ["x c 10*", "x a 20", "x b 10*"]);
 }
 
@@ -42,17 +58,27 @@ fn shards_are_one_pass() {
         script.results()
     };
     assert_eq!(rows(&[shard(1, "a"), shard(2, "b")]), ["x b 2", "x a 1"]);
-    assert_eq!(rows(&[shard(1, "b"), shard(2, "a"), shard(3, "a")]), ["x a 3", "x b 1*"]);
+    assert_eq!(
+        rows(&[shard(1, "b"), shard(2, "a"), shard(3, "a")]),
+        ["x a 3", "x b 1*"]
+    );
 }
 
 #[test]
 fn a_failure_stays_until_its_benchmark_runs_again() {
     let mut failing = Script::numbered("x", 1);
-    failing.case("c", &["a", "b"], &["1"]).passes("a", "1", 5.0).check("b", "1", ValidationStatus::Invalid, "");
+    failing
+        .case("c", &["a", "b"], &["1"])
+        .passes("a", "1", 5.0)
+        .check("b", "1", ValidationStatus::Invalid, "");
     let failures_after = |implementation| {
         let mut later = Script::numbered("x", 2);
-        later.case("c", &["a", "b"], &["1"]).passes(implementation, "1", 5.0);
-        Merged::new(&[&failing.results(), &later.results()]).cases[0].failures.len()
+        later
+            .case("c", &["a", "b"], &["1"])
+            .passes(implementation, "1", 5.0);
+        Merged::new(&[&failing.results(), &later.results()]).cases[0]
+            .failures
+            .len()
     };
     assert_eq!((failures_after("a"), failures_after("b")), (1, 0));
 }
@@ -61,7 +87,11 @@ fn a_failure_stays_until_its_benchmark_runs_again() {
 fn a_removed_benchmark_is_listed_and_loses_its_row_until_it_returns() {
     let mut without = run("x", 2, &["a"], 20.0);
     without.push(Event::Notice(Notice::new(NoticeKind::Removed, "b")));
-    let runs = [run("x", 1, &["a", "b"], 10.0).results(), without.results(), run("x", 3, &["b"], 30.0).results()];
+    let runs = [
+        run("x", 1, &["a", "b"], 10.0).results(),
+        without.results(),
+        run("x", 3, &["b"], 30.0).results(),
+    ];
     assert_eq!(rows(&runs[..2]), ["x a 20"]);
     assert_eq!(Merged::new(&[&runs[0], &runs[1]]).removed, ["b"]);
     assert_eq!(rows(&runs), ["x a 20*", "x b 30"]);
@@ -76,7 +106,10 @@ fn steps(scripts: &[Script]) -> Vec<(f64, Option<Change>)> {
         Change::Decided(ratio) => Change::Decided(rounded(ratio)),
         Change::Shifted(ratio) => Change::Shifted(rounded(ratio)),
     };
-    history(&merged.cases[0].rows[0]).iter().map(|step| (step.level.round(), step.change.map(change))).collect()
+    history(&merged.cases[0].rows[0])
+        .iter()
+        .map(|step| (step.level.round(), step.change.map(change)))
+        .collect()
 }
 
 /// A run that takes `ns`, beside a baseline that takes `baseline_ns`.
@@ -88,35 +121,79 @@ fn paired(serial: u32, ns: f64, baseline_ns: f64) -> Script {
 
 #[test]
 fn history_follows_paired_ratios_and_not_the_drift() {
-    let scripts = [run("x", 1, &["a"], 100.0), paired(2, 150.0, 150.0), paired(3, 88.0, 80.0)];
-    assert_eq!(steps(&scripts), [(100.0, None), (100.0, None), (110.0, Some(Change::Decided(1.1)))]);
+    let scripts = [
+        run("x", 1, &["a"], 100.0),
+        paired(2, 150.0, 150.0),
+        paired(3, 88.0, 80.0),
+    ];
+    assert_eq!(
+        steps(&scripts),
+        [
+            (100.0, None),
+            (100.0, None),
+            (110.0, Some(Change::Decided(1.1)))
+        ]
+    );
 }
 
 #[test]
 fn against_one_baseline_a_regression_is_a_change_only_once() {
-    let mut scripts =
-        [run("x", 1, &["a"], 100.0), paired(2, 120.0, 100.0), paired(3, 60.0, 50.0), paired(4, 70.0, 70.0)];
-    scripts[1..].iter_mut().for_each(|script| script.start.builds[1].id = "1".to_owned());
-    let changes: Vec<_> = steps(&scripts).into_iter().map(|(_, change)| change).collect();
-    assert_eq!(changes, [None, Some(Change::Decided(1.2)), None, Some(Change::Decided(0.83))]);
+    let mut scripts = [
+        run("x", 1, &["a"], 100.0),
+        paired(2, 120.0, 100.0),
+        paired(3, 60.0, 50.0),
+        paired(4, 70.0, 70.0),
+    ];
+    scripts[1..]
+        .iter_mut()
+        .for_each(|script| script.start.builds[1].id = "1".to_owned());
+    let changes: Vec<_> = steps(&scripts)
+        .into_iter()
+        .map(|(_, change)| change)
+        .collect();
+    assert_eq!(
+        changes,
+        [
+            None,
+            Some(Change::Decided(1.2)),
+            None,
+            Some(Change::Decided(0.83))
+        ]
+    );
 }
 
 #[test]
 fn history_never_joins_another_environment_or_an_unknown_one() {
-    let mut scripts = [run("x", 1, &["a"], 100.0), paired(2, 200.0, 200.0), paired(3, 200.0, 200.0)];
+    let mut scripts = [
+        run("x", 1, &["a"], 100.0),
+        paired(2, 200.0, 200.0),
+        paired(3, 200.0, 200.0),
+    ];
     scripts[0].start.environment.performance.cpu = Some("other".to_owned());
     assert_eq!(steps(&scripts), [(200.0, None), (200.0, None)]);
-    scripts.iter_mut().for_each(|script| script.start.environment.performance.cpu = None);
+    scripts
+        .iter_mut()
+        .for_each(|script| script.start.environment.performance.cpu = None);
     assert_eq!(steps(&scripts).len(), 1);
 }
 
 #[test]
 fn unpaired_times_shift_only_when_the_new_level_holds() {
     let changes = |times: [f64; 6]| {
-        let scripts: Vec<Script> = (1..).zip(times).map(|(serial, ns)| run("x", serial, &["a"], ns)).collect();
-        steps(&scripts).into_iter().enumerate().filter_map(|(at, (_, change))| Some((at, change?))).collect::<Vec<_>>()
+        let scripts: Vec<Script> = (1..)
+            .zip(times)
+            .map(|(serial, ns)| run("x", serial, &["a"], ns))
+            .collect();
+        steps(&scripts)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(at, (_, change))| Some((at, change?)))
+            .collect::<Vec<_>>()
     };
-    assert_eq!(changes([10.0, 10.3, 10.0, 15.0, 15.2, 14.9]), [(3, Change::Shifted(1.5))]);
+    assert_eq!(
+        changes([10.0, 10.3, 10.0, 15.0, 15.2, 14.9]),
+        [(3, Change::Shifted(1.5))]
+    );
     assert_eq!(changes([10.0, 10.3, 10.0, 15.0, 10.2, 14.9]), []);
 }
 
@@ -124,13 +201,33 @@ fn unpaired_times_shift_only_when_the_new_level_holds() {
 fn a_winner_must_beat_every_rival() {
     let mut script = Script::new("x");
     script.case("c", &["a", "b", "c"], &["1", "2", "3", "4"]);
-    for (scale, times) in [("1", [10.0, 20.0, 30.0]), ("2", [30.0, 10.0, 10.1]), ("3", [30.0, 20.0, 10.0])] {
-        ["a", "b", "c"].into_iter().zip(times).for_each(|(name, ns)| _ = script.passes(name, scale, ns));
+    for (scale, times) in [
+        ("1", [10.0, 20.0, 30.0]),
+        ("2", [30.0, 10.0, 10.1]),
+        ("3", [30.0, 20.0, 10.0]),
+    ] {
+        ["a", "b", "c"]
+            .into_iter()
+            .zip(times)
+            .for_each(|(name, ns)| _ = script.passes(name, scale, ns));
     }
-    script.passes("a", "4", 30.0).blocks("b", "4", 0, |_| 20.0).blocks("c", "4", 0, |_| 1.0);
+    script
+        .passes("a", "4", 30.0)
+        .blocks("b", "4", 0, |_| 20.0)
+        .blocks("c", "4", 0, |_| 1.0);
     script.check("c", "4", ValidationStatus::ExpectedDifference, "");
     let run = script.results();
-    let found: Vec<_> =
-        contests(&Merged::new(&[&run]).cases[0]).iter().map(|one| (one.winner, one.is_verified)).collect();
-    assert_eq!(found, [(Some("a"), true), (None, true), (Some("c"), true), (Some("b"), false)]);
+    let found: Vec<_> = contests(&Merged::new(&[&run]).cases[0])
+        .iter()
+        .map(|one| (one.winner, one.is_verified))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            (Some("a"), true),
+            (None, true),
+            (Some("c"), true),
+            (Some("b"), false)
+        ]
+    );
 }

@@ -22,7 +22,8 @@ mod winner;
 pub use estimate::Sample;
 pub use fold::{Analysis, analyze};
 pub use results::{
-    Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Status, Tally, Throughput, Time, Warning,
+    Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Status, Tally,
+    Throughput, Time, Warning,
 };
 pub use tuned::Standings;
 

@@ -2,8 +2,8 @@
 
 use super::{Sample, Standings};
 use crate::model::{
-    Allocations, CasePlan, Decision, EnvironmentSnapshot, Fingerprint, Latency, Notice, NoticeKind, RunStart,
-    ValidationFailure,
+    Allocations, CasePlan, Decision, EnvironmentSnapshot, Fingerprint, Latency, Notice, NoticeKind,
+    RunStart, ValidationFailure,
 };
 use crate::policy::Tuning;
 use serde::{Deserialize, Serialize};
@@ -155,7 +155,8 @@ impl Comparison {
     #[cfg(feature = "harness")]
     pub(crate) fn straddles(&self, gate_pct: f64) -> bool {
         let interval = self.low_pct.zip(self.high_pct);
-        self.decision == Decision::Slower && interval.is_some_and(|(low, high)| (low..high).contains(&gate_pct))
+        self.decision == Decision::Slower
+            && interval.is_some_and(|(low, high)| (low..high).contains(&gate_pct))
     }
 }
 
@@ -316,13 +317,21 @@ impl RunResults {
 
     /// Whether anything gave a wrong result, crashed or hung.
     pub fn has_failures(&self) -> bool {
-        self.cases.iter().any(|case| !case.failures.is_empty()) || self.benchmarks().any(|row| row.status.is_failure())
+        self.cases.iter().any(|case| !case.failures.is_empty())
+            || self.benchmarks().any(|row| row.status.is_failure())
     }
 
     /// The benchmarks that the run's gate counts as regressions; none without a gate.
     pub fn regressions(&self) -> impl Iterator<Item = &BenchmarkResult> {
-        let gate = self.start.as_ref().and_then(|start| start.protocol.gate_pct);
-        self.benchmarks()
-            .filter(move |row| row.vs_build.as_ref().zip(gate).is_some_and(|(vs, pct)| vs.is_regression(pct)))
+        let gate = self
+            .start
+            .as_ref()
+            .and_then(|start| start.protocol.gate_pct);
+        self.benchmarks().filter(move |row| {
+            row.vs_build
+                .as_ref()
+                .zip(gate)
+                .is_some_and(|(vs, pct)| vs.is_regression(pct))
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Checked, Sample, Status, Tally};
 use crate::model::{
-    Allocations, Calibration, Fingerprint, Latency, Metrics, Observation, OutcomeKind, Phase, Validation,
-    ValidationStatus,
+    Allocations, Calibration, Fingerprint, Latency, Metrics, Observation, OutcomeKind, Phase,
+    Validation, ValidationStatus,
 };
 use std::collections::BTreeMap;
 
@@ -58,7 +58,10 @@ impl Side {
             self.suspect.get_or_insert_with(|| validation.clone());
         }
         if let Some(fingerprint) = &validation.result_fingerprint {
-            self.results.entry((validation.dataset_id, validation.datasets)).or_default().push(fingerprint.clone());
+            self.results
+                .entry((validation.dataset_id, validation.datasets))
+                .or_default()
+                .push(fingerprint.clone());
         }
     }
 
@@ -72,15 +75,21 @@ impl Side {
     }
 
     pub fn judge(&mut self, validation: &Validation) {
-        if self.verdict.as_ref().is_none_or(|held| validation.status.gravity() > held.status.gravity()) {
+        if self
+            .verdict
+            .as_ref()
+            .is_none_or(|held| validation.status.gravity() > held.status.gravity())
+        {
             self.verdict = Some(validation.clone());
         }
     }
 
     /// Whether its batches alone show it to be wrong, as in a record that leaves its validations out.
     fn is_never_valid(&self) -> bool {
-        let is_explained =
-            self.verdict.as_ref().is_some_and(|verdict| verdict.status.gravity() > ValidationStatus::Skipped.gravity());
+        let is_explained = self
+            .verdict
+            .as_ref()
+            .is_some_and(|verdict| verdict.status.gravity() > ValidationStatus::Skipped.gravity());
         self.has_invalid_batch && self.samples.is_empty() && !is_explained
     }
 
@@ -88,14 +97,18 @@ impl Side {
         if self.is_never_valid() {
             return (Status::Invalid, Checked::Failed);
         }
-        let Some(verdict) = &self.verdict else { return (Status::Ok, Checked::Unchecked) };
+        let Some(verdict) = &self.verdict else {
+            return (Status::Ok, Checked::Unchecked);
+        };
         match verdict.status {
             ValidationStatus::Valid => (Status::Ok, Checked::Passed),
             ValidationStatus::Skipped => (Status::Ok, Checked::Unchecked),
             ValidationStatus::ExpectedDifference => (Status::Ok, Checked::ExpectedDifference),
             ValidationStatus::Unsupported => (Status::Unsupported, Checked::Unchecked),
             ValidationStatus::Invalid => (Status::Invalid, Checked::Failed),
-            ValidationStatus::InfrastructureFailure if verdict.actual_kind == Some(OutcomeKind::Timeout) => {
+            ValidationStatus::InfrastructureFailure
+                if verdict.actual_kind == Some(OutcomeKind::Timeout) =>
+            {
                 (Status::Timeout, Checked::Failed)
             }
             ValidationStatus::InfrastructureFailure => (Status::Crashed, Checked::Failed),
@@ -106,21 +119,31 @@ impl Side {
         if self.is_never_valid() {
             return Some("the record marks its batches as invalid".to_owned());
         }
-        self.verdict.as_ref().filter(|verdict| verdict.status != ValidationStatus::Valid)?.reason.clone()
+        self.verdict
+            .as_ref()
+            .filter(|verdict| verdict.status != ValidationStatus::Valid)?
+            .reason
+            .clone()
     }
 
     /// Whether each side repeats its own results on some datasets, and the two differ there.
     pub fn differs_from(&self, other: &Self) -> bool {
         let repeats = |all: &[Fingerprint]| all.len() > 1 && all.iter().all(|one| *one == all[0]);
         let differs = |(key, ours): (_, &Vec<Fingerprint>)| {
-            other.results.get(key).is_some_and(|theirs| repeats(ours) && repeats(theirs) && ours[0] != theirs[0])
+            other
+                .results
+                .get(key)
+                .is_some_and(|theirs| repeats(ours) && repeats(theirs) && ours[0] != theirs[0])
         };
         self.results.iter().any(differs)
     }
 
     pub fn latency(&self) -> Option<Latency> {
         let (&max_ns, _) = self.call_times.last_key_value()?;
-        let calls = self.call_times.values().fold(0u64, |sum, count| sum.saturating_add(*count));
+        let calls = self
+            .call_times
+            .values()
+            .fold(0u64, |sum, count| sum.saturating_add(*count));
         let percentile = |share: f64| {
             let mut rank = (calls as f64 * share).ceil();
             let reached = self.call_times.iter().find(|(_, count)| {
@@ -129,7 +152,11 @@ impl Side {
             });
             reached.map_or(max_ns, |(ns, _)| *ns)
         };
-        let clock_ns = self.calibration.as_ref().and_then(|calibration| calibration.clock_ns).unwrap_or(0.0);
+        let clock_ns = self
+            .calibration
+            .as_ref()
+            .and_then(|calibration| calibration.clock_ns)
+            .unwrap_or(0.0);
         Some(Latency {
             calls,
             p50_ns: percentile(0.5),

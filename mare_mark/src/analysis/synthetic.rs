@@ -16,14 +16,24 @@ pub(crate) struct Script {
 
 impl Script {
     pub fn new(target: &str) -> Self {
-        let build = |label: &str| Build { label: label.to_owned(), ..Build::default() };
+        let build = |label: &str| Build {
+            label: label.to_owned(),
+            ..Build::default()
+        };
         let start = RunStart {
             run_id: "run".to_owned(),
-            suite: Suite { package: "pkg".to_owned(), target: target.to_owned() },
+            suite: Suite {
+                package: "pkg".to_owned(),
+                target: target.to_owned(),
+            },
             builds: vec![build("current"), build("previous")],
             ..RunStart::default()
         };
-        Self { start, events: Vec::new(), rng: Rng::new(7) }
+        Self {
+            start,
+            events: Vec::new(),
+            rng: Rng::new(7),
+        }
     }
 
     /// A run that is `serial`th in time, in a known environment, of build `serial` against build `serial - 1`.
@@ -42,16 +52,36 @@ impl Script {
 
     /// Plans a case. What follows is about it, until the next.
     pub fn case(&mut self, id: &str, implementations: &[&str], scales: &[&str]) -> &mut Self {
-        let mut plan = CasePlan { id: id.to_owned(), baseline: Some(1), ..CasePlan::default() };
+        let mut plan = CasePlan {
+            id: id.to_owned(),
+            baseline: Some(1),
+            ..CasePlan::default()
+        };
         plan.scales = scales.iter().map(|scale| (*scale).to_owned()).collect();
         for name in implementations {
-            plan.implementations.push(ImplementationPlan { name: (*name).to_owned(), ..Default::default() });
+            plan.implementations.push(ImplementationPlan {
+                name: (*name).to_owned(),
+                ..Default::default()
+            });
         }
         for scale in 0..scales.len().max(1) {
             for (implementation, name) in implementations.iter().enumerate() {
-                let parts = [id, if *name == id { "" } else { name }, plan.scale_text(scale)];
-                let name = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-                plan.benchmarks.push(BenchmarkPlan { name, implementation, scale, unsupported: false });
+                let parts = [
+                    id,
+                    if *name == id { "" } else { name },
+                    plan.scale_text(scale),
+                ];
+                let name = parts
+                    .into_iter()
+                    .filter(|part| !part.is_empty())
+                    .collect::<Vec<_>>()
+                    .join("/");
+                plan.benchmarks.push(BenchmarkPlan {
+                    name,
+                    implementation,
+                    scale,
+                    unsupported: false,
+                });
             }
         }
         self.start.plan.push(plan);
@@ -67,18 +97,44 @@ impl Script {
         self
     }
 
-    pub fn validation(&self, implementation: &str, scale: &str, status: ValidationStatus) -> Validation {
+    pub fn validation(
+        &self,
+        implementation: &str,
+        scale: &str,
+        status: ValidationStatus,
+    ) -> Validation {
         let (implementation, scale) = (implementation.to_owned(), Some(scale.to_owned()));
-        Validation { case: self.case_id(), implementation, scale, status, ..Default::default() }
+        Validation {
+            case: self.case_id(),
+            implementation,
+            scale,
+            status,
+            ..Default::default()
+        }
     }
 
-    pub fn check(&mut self, implementation: &str, scale: &str, status: ValidationStatus, reason: &str) -> &mut Self {
+    pub fn check(
+        &mut self,
+        implementation: &str,
+        scale: &str,
+        status: ValidationStatus,
+        reason: &str,
+    ) -> &mut Self {
         let reason = (!reason.is_empty()).then(|| reason.to_owned());
-        self.push(Event::Validation(Box::new(Validation { reason, ..self.validation(implementation, scale, status) })))
+        self.push(Event::Validation(Box::new(Validation {
+            reason,
+            ..self.validation(implementation, scale, status)
+        })))
     }
 
     /// Batches of 1,000 calls, whose time per call is `ns` of the block's id, give or take 0.1 %.
-    pub fn blocks(&mut self, implementation: &str, scale: &str, build: usize, ns: impl Fn(u32) -> f64) -> &mut Self {
+    pub fn blocks(
+        &mut self,
+        implementation: &str,
+        scale: &str,
+        build: usize,
+        ns: impl Fn(u32) -> f64,
+    ) -> &mut Self {
         for block in 0..ROUNDS * BLOCKS {
             let elapsed_us = ns(block) / 1e3 * self.rng.range(0.999..1.001);
             self.push(Event::Observation(Observation {
@@ -98,7 +154,8 @@ impl Script {
 
     /// A benchmark that passed its checks, and takes `ns` a call.
     pub fn passes(&mut self, implementation: &str, scale: &str, ns: f64) -> &mut Self {
-        self.check(implementation, scale, ValidationStatus::Valid, "").blocks(implementation, scale, 0, |_| ns)
+        self.check(implementation, scale, ValidationStatus::Valid, "")
+            .blocks(implementation, scale, 0, |_| ns)
     }
 
     pub fn edit(&mut self, mut edit: impl FnMut(&mut Observation)) -> &mut Self {
@@ -111,7 +168,10 @@ impl Script {
     }
 
     pub fn record(&self) -> Vec<Event> {
-        let (start, summary) = (Event::RunStart(Box::new(self.start.clone())), Event::Summary(Box::default()));
+        let (start, summary) = (
+            Event::RunStart(Box::new(self.start.clone())),
+            Event::Summary(Box::default()),
+        );
         [&[start], &self.events[..], &[summary]].concat()
     }
 

@@ -10,22 +10,38 @@ use crate::model::*;
 /// A case `c` with implementations `a` and `b`, whose times are functions of the block.
 fn pair(a: impl Fn(u32) -> f64, b: impl Fn(u32) -> f64) -> Script {
     let mut script = Script::new("t");
-    script.case("c", &["a", "b"], &[]).blocks("a", "", 0, a).blocks("b", "", 0, b);
+    script
+        .case("c", &["a", "b"], &[])
+        .blocks("a", "", 0, a)
+        .blocks("b", "", 0, b);
     script
 }
 
 fn b_vs_a(run: &RunResults) -> Comparison {
-    run.benchmarks().find(|row| row.implementation == "b").unwrap().vs_implementation.clone().unwrap()
+    run.benchmarks()
+        .find(|row| row.implementation == "b")
+        .unwrap()
+        .vs_implementation
+        .clone()
+        .unwrap()
 }
 
 #[track_caller]
 fn assert_verdict(comparison: &Comparison, decision: Decision, delta_pct: f64) {
     assert_eq!(comparison.decision, decision, "{comparison:?}");
-    assert!((comparison.delta_pct.unwrap() - delta_pct).abs() < 0.3, "{comparison:?}");
+    assert!(
+        (comparison.delta_pct.unwrap() - delta_pct).abs() < 0.3,
+        "{comparison:?}"
+    );
 }
 
 fn foreign(lines: &str) -> RunResults {
-    analyze(&Reader::new(lines.as_bytes()).map(Result::unwrap).collect::<Vec<_>>()).remove(0)
+    analyze(
+        &Reader::new(lines.as_bytes())
+            .map(Result::unwrap)
+            .collect::<Vec<_>>(),
+    )
+    .remove(0)
 }
 
 /// A machine whose speed differs widely from block to block.
@@ -63,7 +79,10 @@ fn an_unusable_side_drops_its_pair_and_no_other() {
         |batch| batch.elapsed_us = -1.0,
     ];
     for (spoil, is_worth_a_word) in spoilers.into_iter().zip([false, true, true, true]) {
-        let mut script = pair(|block| if block % 4 == 0 { drift(block) } else { 1e6 }, |block| drift(block) * 0.8);
+        let mut script = pair(
+            |block| if block % 4 == 0 { drift(block) } else { 1e6 },
+            |block| drift(block) * 0.8,
+        );
         script.edit(|batch| {
             if batch.implementation == "a" && batch.block_id.unwrap() % 4 != 0 {
                 spoil(batch);
@@ -71,9 +90,18 @@ fn an_unusable_side_drops_its_pair_and_no_other() {
         });
         let run = script.results();
         assert_verdict(&b_vs_a(&run), Faster, -20.0);
-        assert_eq!(run.benchmarks().map(|row| row.samples.len()).collect::<Vec<_>>(), [16, 64]);
-        let is_mentioned =
-            run.benchmark("c/a").unwrap().warnings.iter().any(|warning| warning.message.ends_with(": 48"));
+        assert_eq!(
+            run.benchmarks()
+                .map(|row| row.samples.len())
+                .collect::<Vec<_>>(),
+            [16, 64]
+        );
+        let is_mentioned = run
+            .benchmark("c/a")
+            .unwrap()
+            .warnings
+            .iter()
+            .any(|warning| warning.message.ends_with(": 48"));
         assert_eq!(is_mentioned, is_worth_a_word);
     }
 }
@@ -81,25 +109,39 @@ fn an_unusable_side_drops_its_pair_and_no_other() {
 #[test]
 fn a_failure_in_any_round_leaves_no_time_and_no_verdict() {
     let mut script = pair(|_| 50.0, |_| 100.0);
-    script.check("a", "", ValidationStatus::Invalid, "differs").check("a", "", ValidationStatus::Valid, "");
+    script
+        .check("a", "", ValidationStatus::Invalid, "differs")
+        .check("a", "", ValidationStatus::Valid, "");
     let run = script.results();
-    let [a, b] = &run.cases[0].benchmarks[..] else { panic!() };
-    assert_eq!((a.status, a.validation, a.time_ns, a.samples.len()), (Status::Invalid, Checked::Failed, None, 0));
+    let [a, b] = &run.cases[0].benchmarks[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (a.status, a.validation, a.time_ns, a.samples.len()),
+        (Status::Invalid, Checked::Failed, None, 0)
+    );
     assert!(b.time_ns.is_some() && b.vs_implementation.is_none() && run.has_failures());
 }
 
 #[test]
 fn a_side_with_only_invalid_batches_is_shown_as_invalid() {
-    let run = pair(|_| 50.0, |_| 9.0).edit(|batch| batch.valid = Some(batch.implementation == "a")).results();
+    let run = pair(|_| 50.0, |_| 9.0)
+        .edit(|batch| batch.valid = Some(batch.implementation == "a"))
+        .results();
     assert_eq!(run.benchmark("c/b").unwrap().status, Status::Invalid);
     assert!(run.has_failures());
 }
 
 #[test]
 fn an_expected_difference_is_timed_and_not_ranked() {
-    let run = pair(|_| 100.0, |_| 10.0).check("b", "", ValidationStatus::ExpectedDifference, "rounds").results();
+    let run = pair(|_| 100.0, |_| 10.0)
+        .check("b", "", ValidationStatus::ExpectedDifference, "rounds")
+        .results();
     assert!(run.benchmark("c/b").unwrap().time_ns.is_some());
-    assert_eq!((b_vs_a(&run).decision, b_vs_a(&run).delta_pct), (Incomparable, None));
+    assert_eq!(
+        (b_vs_a(&run).decision, b_vs_a(&run).delta_pct),
+        (Incomparable, None)
+    );
 }
 
 #[test]
@@ -109,23 +151,46 @@ fn without_rounds_blocks_decide_and_without_blocks_nothing_does() {
     assert_verdict(&comparison, Faster, -10.0);
     assert_eq!(comparison.basis, Some(Basis::Blocks));
     let run = script.edit(|batch| batch.block_id = None).results();
-    assert!(run.benchmarks().all(|row| row.time_ns.is_some() && row.vs_implementation.is_none()));
+    assert!(
+        run.benchmarks()
+            .all(|row| row.time_ns.is_some() && row.vs_implementation.is_none())
+    );
 }
 
 #[test]
 fn one_round_gives_no_interval() {
-    let run = pair(|_| 100.0, |_| 200.0).edit(|batch| batch.round = Some(0)).results();
+    let run = pair(|_| 100.0, |_| 200.0)
+        .edit(|batch| batch.round = Some(0))
+        .results();
     assert_verdict(&b_vs_a(&run), Inconclusive, 100.0);
-    assert_eq!((b_vs_a(&run).low_pct, run.benchmark("c/a").unwrap().time_ns.unwrap().low), (None, None));
+    assert_eq!(
+        (
+            b_vs_a(&run).low_pct,
+            run.benchmark("c/a").unwrap().time_ns.unwrap().low
+        ),
+        (None, None)
+    );
 }
 
 #[test]
 fn a_larger_budget_is_suggested_only_where_a_verdict_is_missing() {
-    let end = SeriesEnd { case: "c".into(), needed_budget_secs: Some(9.0), ..SeriesEnd::default() };
+    let end = SeriesEnd {
+        case: "c".into(),
+        needed_budget_secs: Some(9.0),
+        ..SeriesEnd::default()
+    };
     let mut script = pair(|_| 100.0, |_| 200.0);
-    let is_slow = |run: RunResults| run.benchmark("c/b").unwrap().warnings.iter().any(|w| w.kind == NoticeKind::Slow);
+    let is_slow = |run: RunResults| {
+        run.benchmark("c/b")
+            .unwrap()
+            .warnings
+            .iter()
+            .any(|w| w.kind == NoticeKind::Slow)
+    };
     assert!(!is_slow(script.push(Event::SeriesEnd(end)).results()));
-    assert!(is_slow(script.edit(|batch| batch.round = Some(0)).results()));
+    assert!(is_slow(
+        script.edit(|batch| batch.round = Some(0)).results()
+    ));
 }
 
 #[test]
@@ -136,70 +201,135 @@ fn a_killed_run_keeps_what_it_reached_and_does_not_leak_into_the_next() {
     let record = killed.record();
     for end in 1..record.len() {
         let runs = analyze(record[..end].iter().chain(&whole));
-        assert_eq!((runs.len(), runs[0].complete, &runs[1]), (2, false, &analyze(&whole)[0]));
-        assert_eq!(runs[0].benchmarks().map(|row| row.samples.len()).sum::<usize>(), end - 1);
+        assert_eq!(
+            (runs.len(), runs[0].complete, &runs[1]),
+            (2, false, &analyze(&whole)[0])
+        );
+        assert_eq!(
+            runs[0]
+                .benchmarks()
+                .map(|row| row.samples.len())
+                .sum::<usize>(),
+            end - 1
+        );
         assert!(runs[0].cases.iter().all(|case| case.plan.id == "c"));
     }
 }
 
 #[test]
 fn outlier_policies_change_the_view_and_keep_the_samples() {
-    for (policy, expected) in
-        [(OutlierPolicy::ReportOnly, 200.0), (OutlierPolicy::TukeyFence, 100.0), (OutlierPolicy::MadTrim, 100.0)]
-    {
+    for (policy, expected) in [
+        (OutlierPolicy::ReportOnly, 200.0),
+        (OutlierPolicy::TukeyFence, 100.0),
+        (OutlierPolicy::MadTrim, 100.0),
+    ] {
         // One round of two is wild. It has a quarter as many blocks, so they are outliers among all blocks.
         let mut script = pair(|_| 100.0, |block| if block < 12 { 400.0 } else { 100.0 });
-        script.edit(|batch| (batch.round, batch.iterations) = (Some(u32::from(batch.block_id >= Some(12))), Some(1)));
+        script.edit(|batch| {
+            (batch.round, batch.iterations) = (Some(u32::from(batch.block_id >= Some(12))), Some(1))
+        });
         script.start.protocol.outliers = policy;
         let run = script.results();
         let row = run.benchmark("c/b").unwrap();
-        assert!((row.time_ns.unwrap().estimate - expected).abs() < 0.5, "{policy:?}: {:?}", row.time_ns);
+        assert!(
+            (row.time_ns.unwrap().estimate - expected).abs() < 0.5,
+            "{policy:?}: {:?}",
+            row.time_ns
+        );
         assert_eq!(row.samples.len(), 64);
     }
 }
 
 #[test]
 fn totals_decide_where_rare_slow_calls_escape_the_median() {
-    let mut script = pair(|_| 100.0, |block| if block % BLOCKS == 3 { 500.0 } else { 100.0 });
+    let mut script = pair(
+        |_| 100.0,
+        |block| if block % BLOCKS == 3 { 500.0 } else { 100.0 },
+    );
     assert_verdict(&b_vs_a(&script.results()), Equivalent, 0.0);
-    let run = script.edit(|batch| batch.iterations = Some(2_000)).results();
+    let run = script
+        .edit(|batch| batch.iterations = Some(2_000))
+        .results();
     assert_verdict(&b_vs_a(&run), Slower, 50.0);
     let row = run.benchmark("c/b").unwrap();
-    assert_eq!((b_vs_a(&run).basis, row.longest_run), (Some(Basis::Totals), Some(16_000)));
+    assert_eq!(
+        (b_vs_a(&run).basis, row.longest_run),
+        (Some(Basis::Totals), Some(16_000))
+    );
     assert!((row.time_ns.unwrap().estimate - 150.0).abs() < 0.5);
     assert_eq!(row.warnings[0].kind, NoticeKind::RareCosts);
 }
 
 #[test]
 fn a_fast_spell_in_each_long_round_is_no_rare_cost() {
-    let mut script = pair(|_| 100.0, |block| if block % BLOCKS < 3 { 30.0 } else { 100.0 });
-    let run = script.edit(|batch| batch.iterations = Some(2_000)).results();
+    let mut script = pair(
+        |_| 100.0,
+        |block| if block % BLOCKS < 3 { 30.0 } else { 100.0 },
+    );
+    let run = script
+        .edit(|batch| batch.iterations = Some(2_000))
+        .results();
     let row = run.benchmark("c/b").unwrap();
-    assert_eq!((row.time_ns.unwrap().estimate.round(), &*row.warnings), (100.0, &[][..]));
+    assert_eq!(
+        (row.time_ns.unwrap().estimate.round(), &*row.warnings),
+        (100.0, &[][..])
+    );
 }
 
 #[test]
 fn the_range_on_a_time_stays_among_its_rounds() {
-    let run = pair(|_| 100.0, |block| if block / BLOCKS < ROUNDS / 2 { 100.0 } else { 150.0 }).results();
+    let run = pair(
+        |_| 100.0,
+        |block| {
+            if block / BLOCKS < ROUNDS / 2 {
+                100.0
+            } else {
+                150.0
+            }
+        },
+    )
+    .results();
     let time = run.benchmark("c/b").unwrap().time_ns.unwrap();
-    assert_eq!([time.low, time.high].map(|end| end.unwrap().round()), [100.0, 150.0]);
+    assert_eq!(
+        [time.low, time.high].map(|end| end.unwrap().round()),
+        [100.0, 150.0]
+    );
 }
 
 #[test]
 fn one_interruption_does_not_override_the_median() {
     let mut script = pair(|_| 100.0, |block| if block == 20 { 5_000.0 } else { 100.0 });
-    assert_verdict(&b_vs_a(&script.edit(|batch| batch.iterations = Some(2_000)).results()), Equivalent, 0.0);
+    assert_verdict(
+        &b_vs_a(
+            &script
+                .edit(|batch| batch.iterations = Some(2_000))
+                .results(),
+        ),
+        Equivalent,
+        0.0,
+    );
 }
 
 #[test]
 fn zero_and_huge_times_give_finite_figures() {
     for (a, b) in [(0.0, 0.0), (0.0, 5.0), (5.0, 0.0), (0.0, 9e17)] {
         let mut script = pair(|_| a, |_| b);
-        script.push(Event::Pool(Pool { case: "c".into(), datasets: 1, bytes: Some(8.0), ..Pool::default() }));
+        script.push(Event::Pool(Pool {
+            case: "c".into(),
+            datasets: 1,
+            bytes: Some(8.0),
+            ..Pool::default()
+        }));
         let run = script.results();
         // JSON spells what is not finite as null.
-        assert!(run.benchmarks().all(|row| !serde_json::to_string(row).unwrap().contains("null")));
-        assert_eq!(run.benchmark("c/a").unwrap().time_ns.unwrap().estimate == 0.0, a == 0.0);
+        assert!(
+            run.benchmarks()
+                .all(|row| !serde_json::to_string(row).unwrap().contains("null"))
+        );
+        assert_eq!(
+            run.benchmark("c/a").unwrap().time_ns.unwrap().estimate == 0.0,
+            a == 0.0
+        );
     }
 }
 
@@ -207,13 +337,26 @@ fn zero_and_huge_times_give_finite_figures() {
 fn a_later_series_alone_counts() {
     let mut script = Script::new("t");
     script.start.protocol.gate_pct = Some(5.0);
-    let end = |first_round| Event::SeriesEnd(SeriesEnd { case: "c".into(), first_round, ..SeriesEnd::default() });
-    script.case("c", &["c"], &[]).blocks("c", "", 0, |_| 100.0).blocks("c", "", 1, |_| 100.0).edit(|batch| {
-        batch.round = batch.round.map(|round| round + ROUNDS);
-        batch.block_id = batch.block_id.map(|block| block + 1_000);
-    });
+    let end = |first_round| {
+        Event::SeriesEnd(SeriesEnd {
+            case: "c".into(),
+            first_round,
+            ..SeriesEnd::default()
+        })
+    };
+    script
+        .case("c", &["c"], &[])
+        .blocks("c", "", 0, |_| 100.0)
+        .blocks("c", "", 1, |_| 100.0)
+        .edit(|batch| {
+            batch.round = batch.round.map(|round| round + ROUNDS);
+            batch.block_id = batch.block_id.map(|block| block + 1_000);
+        });
     let second = std::mem::take(&mut script.events);
-    script.blocks("c", "", 0, |_| 120.0).blocks("c", "", 1, |_| 100.0).push(end(0));
+    script
+        .blocks("c", "", 0, |_| 120.0)
+        .blocks("c", "", 1, |_| 100.0)
+        .push(end(0));
     assert_eq!(script.results().regressions().count(), 1);
     script.events.extend(second);
     let run = script.push(end(ROUNDS)).results();
@@ -224,23 +367,50 @@ fn a_later_series_alone_counts() {
 
 #[test]
 fn a_result_changed_only_if_each_build_repeats_its_own() {
-    for (results, changed) in [(["x", "x", "y", "y"], true), (["x", "z", "y", "y"], false), (["x"; 4], false)] {
+    for (results, changed) in [
+        (["x", "x", "y", "y"], true),
+        (["x", "z", "y", "y"], false),
+        (["x"; 4], false),
+    ] {
         let mut script = Script::new("t");
-        script.case("c", &["c"], &[]).blocks("c", "", 0, |_| 100.0).blocks("c", "", 1, |_| 100.0);
+        script
+            .case("c", &["c"], &[])
+            .blocks("c", "", 0, |_| 100.0)
+            .blocks("c", "", 1, |_| 100.0);
         for (at, result) in results.into_iter().enumerate() {
             let checked = script.validation("c", "", ValidationStatus::Skipped);
-            let checked = Validation { build: at / 2, result_fingerprint: Some(result.into()), ..checked };
+            let checked = Validation {
+                build: at / 2,
+                result_fingerprint: Some(result.into()),
+                ..checked
+            };
             script.push(Event::Validation(Box::new(checked)));
         }
-        assert_eq!(script.results().benchmark("c").unwrap().vs_build.as_ref().unwrap().result_changed, changed);
+        assert_eq!(
+            script
+                .results()
+                .benchmark("c")
+                .unwrap()
+                .vs_build
+                .as_ref()
+                .unwrap()
+                .result_changed,
+            changed
+        );
     }
 }
 
 #[test]
 fn a_moonbit_check_finds_its_case_and_dataset() {
     let mut lines = String::new();
-    for (case, dataset, scale, status) in [("c", 0, 16, "valid"), ("c", 1, 64, "invalid"), ("d", 0, 16, "valid")] {
-        lines += &format!(r#"{{"type":"validation","status":"{status}","implementation":"b","scale":"{scale}"}}"#);
+    for (case, dataset, scale, status) in [
+        ("c", 0, 16, "valid"),
+        ("c", 1, 64, "invalid"),
+        ("d", 0, 16, "valid"),
+    ] {
+        lines += &format!(
+            r#"{{"type":"validation","status":"{status}","implementation":"b","scale":"{scale}"}}"#
+        );
         for name in ["a", "b"] {
             lines += &format!(
                 r#"{{"type":"observation","case":"{case}","implementation":"{name}","dataset_id":{dataset},"elapsed_us":12.5}}"#
@@ -248,20 +418,31 @@ fn a_moonbit_check_finds_its_case_and_dataset() {
         }
     }
     let run = foreign(&lines);
-    let rows: Vec<_> = run.benchmarks().map(|row| (row.name.as_str(), row.validation)).collect();
+    let rows: Vec<_> = run
+        .benchmarks()
+        .map(|row| (row.name.as_str(), row.validation))
+        .collect();
     let [unchecked, passed, failed] = [Checked::Unchecked, Checked::Passed, Checked::Failed];
     let names = ["c/a/0", "c/b/0", "c/a/1", "c/b/1", "d/a/0", "d/b/0"];
     assert_eq!(
         rows,
-        names.into_iter().zip([unchecked, passed, unchecked, failed, unchecked, passed]).collect::<Vec<_>>()
+        names
+            .into_iter()
+            .zip([unchecked, passed, unchecked, failed, unchecked, passed])
+            .collect::<Vec<_>>()
     );
-    assert_eq!(run.benchmark("c/a/0").unwrap().time_ns.unwrap().estimate, 12_500.0);
+    assert_eq!(
+        run.benchmark("c/a/0").unwrap().time_ns.unwrap().estimate,
+        12_500.0
+    );
 }
 
 #[test]
 fn a_moonbit_summary_gives_the_threshold() {
     let mut lines = String::new();
-    for (block, (name, us)) in (0..20).flat_map(|block| [("a", 100), ("b", 105)].map(|side| (block, side))) {
+    for (block, (name, us)) in
+        (0..20).flat_map(|block| [("a", 100), ("b", 105)].map(|side| (block, side)))
+    {
         lines += &format!(
             r#"{{"type":"observation","implementation":"{name}","dataset_id":0,"block_id":{block},"elapsed_us":{us}}}"#
         );

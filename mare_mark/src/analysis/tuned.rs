@@ -27,9 +27,16 @@ pub(super) struct Search {
 impl Search {
     pub fn push(&mut self, event: &TuningEvent) {
         if let TuningStep::Standings { scale, standings } = &event.step {
-            match self.standings.last_mut().filter(|last| last.scale == *scale) {
+            match self
+                .standings
+                .last_mut()
+                .filter(|last| last.scale == *scale)
+            {
                 Some(last) => last.candidates.extend_from_slice(standings),
-                None => self.standings.push(Standings { scale: scale.clone(), candidates: standings.clone() }),
+                None => self.standings.push(Standings {
+                    scale: scale.clone(),
+                    candidates: standings.clone(),
+                }),
             }
         }
         self.tuning = Tuning::from_event(event).or(self.tuning.take());
@@ -37,14 +44,20 @@ impl Search {
 
     /// Each candidate's time in the search at `scale`.
     pub fn times(&self, scale: &str) -> HashMap<&str, f64> {
-        let here = self.standings.iter().filter(|standings| standings.scale == scale);
-        here.flat_map(|standings| &standings.candidates).map(|it| (it.candidate.as_str(), it.time_ns)).collect()
+        let here = self
+            .standings
+            .iter()
+            .filter(|standings| standings.scale == scale);
+        here.flat_map(|standings| &standings.candidates)
+            .map(|it| (it.candidate.as_str(), it.time_ns))
+            .collect()
     }
 
     /// The first verdict that a holdout gave on a candidate at `scale`.
     pub fn verdict(&self, scale: &str, candidate: &str) -> Option<Comparison> {
         let mut all = self.tuning.as_ref()?.evidence.confirmations.iter();
-        let found = all.find(|found| found.at == scale && found.candidate.as_deref() == Some(candidate))?;
+        let found =
+            all.find(|found| found.at == scale && found.candidate.as_deref() == Some(candidate))?;
         Some(Comparison {
             against: Some(found.against.clone()),
             delta_pct: found.delta_pct,
@@ -61,8 +74,11 @@ impl CaseResults {
     /// holdout, and one for each run of unsupported ones.
     pub(crate) fn featured(&self) -> impl Iterator<Item = bool> {
         self.benchmarks.iter().enumerate().map(|(at, row)| {
-            let is_alike = |last: &BenchmarkResult| (last.status, &last.scale) == (Status::Unsupported, &row.scale);
-            let repeats = row.status == Status::Unsupported && self.benchmarks[..at].last().is_some_and(is_alike);
+            let is_alike = |last: &BenchmarkResult| {
+                (last.status, &last.scale) == (Status::Unsupported, &row.scale)
+            };
+            let repeats = row.status == Status::Unsupported
+                && self.benchmarks[..at].last().is_some_and(is_alike);
             !(self.plan.tuned && (row.exploratory || repeats))
         })
     }

@@ -10,7 +10,10 @@ const FLOOR_MARGIN: f64 = 1.6;
 const CLOCK_SHARE: f64 = 0.2;
 
 fn warning(kind: NoticeKind, message: impl Into<String>) -> Warning {
-    Warning { kind, message: message.into() }
+    Warning {
+        kind,
+        message: message.into(),
+    }
 }
 
 /// What to say of a benchmark that takes `penalty` times as long between the others as alone.
@@ -21,13 +24,25 @@ pub(crate) fn sensitivity(penalty: f64) -> String {
     )
 }
 
-pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end: Option<&SeriesEnd>) -> Vec<Warning> {
+pub(super) fn of_timing(
+    timing: &Timing,
+    calibration: Option<&Calibration>,
+    end: Option<&SeriesEnd>,
+) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let ns = timing.time.estimate;
     if let Some(calibration) = calibration {
-        let calls_per_reading = calibration.chunk.unwrap_or(u64::MAX).min(calibration.batch_iterations).max(1);
+        let calls_per_reading = calibration
+            .chunk
+            .unwrap_or(u64::MAX)
+            .min(calibration.batch_iterations)
+            .max(1);
         let clock_per_call = calibration.clock_ns.unwrap_or(0.0) / calls_per_reading as f64;
-        if end.and_then(|end| end.floor_ns).or(calibration.floor_ns).is_some_and(|floor| ns <= floor * FLOOR_MARGIN) {
+        if end
+            .and_then(|end| end.floor_ns)
+            .or(calibration.floor_ns)
+            .is_some_and(|floor| ns <= floor * FLOOR_MARGIN)
+        {
             let message = "at the floor of an empty loop, so the work may have been optimised away; \
                            return its result, and pass constants through `black_box`";
             warnings.push(warning(NoticeKind::AtFloor, message));
@@ -62,7 +77,10 @@ pub(super) fn of_timing(timing: &Timing, calibration: Option<&Calibration>, end:
 }
 
 pub(super) fn of_unusable(batches: usize) -> Warning {
-    warning(NoticeKind::Other, format!("batches left out as invalid, discarded or no real time: {batches}"))
+    warning(
+        NoticeKind::Other,
+        format!("batches left out as invalid, discarded or no real time: {batches}"),
+    )
 }
 
 /// For an unchecked benchmark that may have been timed while it gave up.
@@ -80,12 +98,23 @@ pub(super) fn of_suspect(validation: &Validation) -> Warning {
 
 pub(super) fn of_comparison(row: &mut BenchmarkResult) {
     // A few rounds can settle a large difference, and then no larger budget is needed.
-    let decisions: Vec<Decision> = row.vs_implementation.iter().chain(&row.vs_build).map(|vs| vs.decision).collect();
+    let decisions: Vec<Decision> = row
+        .vs_implementation
+        .iter()
+        .chain(&row.vs_build)
+        .map(|vs| vs.decision)
+        .collect();
     if !decisions.is_empty() && !decisions.contains(&Decision::Inconclusive) {
-        row.warnings.retain(|warning| warning.kind != NoticeKind::Slow);
+        row.warnings
+            .retain(|warning| warning.kind != NoticeKind::Slow);
     }
-    if row.vs_build.as_ref().is_some_and(|comparison| comparison.result_changed) {
+    if row
+        .vs_build
+        .as_ref()
+        .is_some_and(|comparison| comparison.result_changed)
+    {
         let message = "the result changed: this build and the baseline give different answers for the same input";
-        row.warnings.insert(0, warning(NoticeKind::ResultChanged, message));
+        row.warnings
+            .insert(0, warning(NoticeKind::ResultChanged, message));
     }
 }

@@ -4,7 +4,7 @@ use crate::report::Format;
 use clap::builder::{PossibleValuesParser, TypedValueParser, ValueParser};
 
 /// The values of `--output-format`.
-pub(super) const FORMATS: &[(&str, Format)] = &[
+pub const FORMATS: &[(&str, Format)] = &[
     ("pretty", Format::Pretty),
     ("json", Format::Json),
     ("markdown", Format::Markdown),
@@ -12,7 +12,18 @@ pub(super) const FORMATS: &[(&str, Format)] = &[
     ("bmf", Format::Bmf),
 ];
 
-pub(super) fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> ValueParser {
-    let chosen = |name: String| choices.iter().find(|choice| choice.0 == name).unwrap_or(&choices[0]).1;
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(chosen).into()
+/// Returns a parser that accepts one of the words, and gives its value.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> ValueParser {
+    let chosen = |name: String| {
+        choices
+            .iter()
+            .find(|choice| choice.0 == name)
+            .unwrap_or(&choices[0])
+            .1
+    };
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0))
+        .map(chosen)
+        .into()
 }

@@ -6,6 +6,17 @@ use crate::runner::spec::BenchSpec;
 use std::process::ExitCode;
 
 /// Runs the crate whose root is `main_file`. `extend` adds cases that are known only at run time.
-pub fn main(origin: &Origin, main_file: &str, init: fn(), extend: fn(BenchSpec) -> BenchSpec) -> ExitCode {
-    bench::main(&Program { spec: &|only| extend(registered(origin.crate_name, main_file, only)), init }, origin)
+pub fn main(
+    origin: &Origin,
+    main_file: &str,
+    init: fn(),
+    extend: fn(BenchSpec) -> BenchSpec,
+) -> ExitCode {
+    bench::main(
+        &Program {
+            spec: &|only| extend(registered(origin.crate_name, main_file, only)),
+            init,
+        },
+        origin,
+    )
 }

@@ -6,8 +6,8 @@ use serde_json::{Value, from_str};
 use std::{borrow::Cow, io};
 
 /// The most bytes in a line, without its ending.
-pub(super) const MOST_BYTES: usize = 16 << 20;
-const MOST_DEPTH: usize = 128;
+pub(super) const MAX_BYTES: usize = 16 << 20;
+const MAX_DEPTH: usize = 128;
 
 /// What is wrong with a line of a record.
 #[derive(Debug, thiserror::Error)]
@@ -23,10 +23,12 @@ pub enum Fault {
     #[error("longer than the limit of 16 MiB")]
     TooLong,
     /// It is past the limit of 128 nested arrays and objects.
-    #[error("nested deeper than the limit of {MOST_DEPTH}")]
+    #[error("nested deeper than the limit of {MAX_DEPTH}")]
     TooDeep,
     /// It has this `artifact_version`, which is not ours.
-    #[error("artifact_version is {0}, and this version of mare_mark reads only \"{ARTIFACT_VERSION}\"")]
+    #[error(
+        "artifact_version is {0}, and this version of mare_mark reads only \"{ARTIFACT_VERSION}\""
+    )]
     Version(String),
     /// It ends inside its object.
     #[error("the JSON object is cut short; a record has one whole object on each line")]
@@ -42,8 +44,17 @@ impl Fault {
             return Self::Cut;
         }
         // The parser sees one line at a time, so its own line number is always 1. It names no field but a missing one.
-        let message = error.to_string().replace(" at line 1 column ", " at column ");
-        let key = || object.get(..error.column())?.rsplit_once("\":")?.0.rsplit('"').next();
+        let message = error
+            .to_string()
+            .replace(" at line 1 column ", " at column ");
+        let key = || {
+            object
+                .get(..error.column())?
+                .rsplit_once("\":")?
+                .0
+                .rsplit('"')
+                .next()
+        };
         Self::Malformed(match key().filter(|_| message.starts_with("invalid ")) {
             _ if error.is_syntax() => format!("not valid JSON: {message}"),
             Some(key) => format!("`{key:.80}`: {message}"),
@@ -55,12 +66,19 @@ impl Fault {
 /// Replaces the contents of `line` with the event and a newline.
 pub(super) fn encode(event: &Event, line: &mut Vec<u8>) -> io::Result<()> {
     line.clear();
-    line.extend(["{\"artifact_version\":\"", ARTIFACT_VERSION, "\""].into_iter().flat_map(str::bytes));
+    line.extend(
+        ["{\"artifact_version\":\"", ARTIFACT_VERSION, "\""]
+            .into_iter()
+            .flat_map(str::bytes),
+    );
     let brace = line.len();
     serde_json::to_writer(&mut *line, event)?;
     line[brace] = b',';
-    if line.len() > MOST_BYTES {
-        return Err(io::Error::new(io::ErrorKind::InvalidData, format!("an event is {}", Fault::TooLong)));
+    if line.len() > MAX_BYTES {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("an event is {}", Fault::TooLong),
+        ));
     }
     line.push(b'\n');
     Ok(())
@@ -77,17 +95,28 @@ struct Head<'l> {
 /// The event that `text` starts with, or the name of its unknown type; and how many bytes it takes.
 pub(super) fn decode(text: &str) -> Result<(Result<Event, String>, usize), Fault> {
     if !text.starts_with('{') {
-        return Err(Fault::Malformed("not a JSON object; a record has one on each line".to_owned()));
+        return Err(Fault::Malformed(
+            "not a JSON object; a record has one on each line".to_owned(),
+        ));
     }
     let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Head<'_>>();
     let head = objects.next().ok_or(Fault::Cut)?;
-    let object = if head.is_ok() { &text[..objects.byte_offset()] } else { text };
+    let object = if head.is_ok() {
+        &text[..objects.byte_offset()]
+    } else {
+        text
+    };
     if is_too_deep(object) {
         return Err(Fault::TooDeep);
     }
     let head = head.map_err(|error| Fault::of(&error, object))?;
-    if let Some(version) = head.artifact_version.filter(|version| version != ARTIFACT_VERSION) {
-        return Err(Fault::Version(version.to_string().chars().take(80).collect()));
+    if let Some(version) = head
+        .artifact_version
+        .filter(|version| version != ARTIFACT_VERSION)
+    {
+        return Err(Fault::Version(
+            version.to_string().chars().take(80).collect(),
+        ));
     }
     let event = event(&head.kind, object).map_err(|error| Fault::of(&error, object))?;
     Ok((event.ok_or_else(|| head.kind.into_owned()), object.len()))
@@ -112,7 +141,12 @@ fn event(kind: &str, object: &str) -> serde_json::Result<Option<Event>> {
 
 /// The parser limits the depth of what it keeps, but not of the fields that it skips.
 fn is_too_deep(json: &str) -> bool {
-    if json.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MOST_DEPTH {
+    if json
+        .bytes()
+        .filter(|byte| matches!(byte, b'[' | b'{'))
+        .count()
+        <= MAX_DEPTH
+    {
         return false;
     }
     let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
@@ -125,6 +159,6 @@ fn is_too_deep(json: &str) -> bool {
             b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > MOST_DEPTH
+        depth > MAX_DEPTH
     })
 }

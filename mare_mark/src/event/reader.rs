@@ -1,6 +1,6 @@
 //! Reading events from a stream of lines.
 
-use super::line::{self, Fault, MOST_BYTES};
+use super::line::{self, Fault, MAX_BYTES};
 use crate::model::Event;
 use std::fmt;
 use std::io::{BufRead, Read};
@@ -8,7 +8,7 @@ use std::io::{BufRead, Read};
 /// How every record of ours starts. Inside a JSON string its quotes would be escaped.
 const RECORD_START: &str = r#"{"artifact_version":"mmka_1","type":"run_start""#;
 
-const MOST_UNKNOWN_TYPES: usize = 8;
+const MAX_UNKNOWN_TYPES: usize = 8;
 
 /// Why a record cannot be read past some line.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +31,11 @@ pub struct ReadWarning {
 
 impl fmt::Display for ReadWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: skipped, as it is cut short; the run may have been killed while writing it", self.line)
+        write!(
+            f,
+            "line {}: skipped, as it is cut short; the run may have been killed while writing it",
+            self.line
+        )
     }
 }
 
@@ -82,12 +86,12 @@ impl<R: BufRead> Reader<R> {
         let mut bytes = std::mem::take(&mut self.text).into_bytes();
         bytes.clear();
         (self.line, self.taken) = (self.line + 1, 0);
-        let mut limited = self.input.by_ref().take((MOST_BYTES + "\r\n".len()) as u64);
+        let mut limited = self.input.by_ref().take((MAX_BYTES + "\r\n".len()) as u64);
         let read = limited.read_until(b'\n', &mut bytes).map_err(Fault::Io)?;
         for ending in [b'\n', b'\r'] {
             bytes.pop_if(|last| *last == ending);
         }
-        if bytes.len() > MOST_BYTES {
+        if bytes.len() > MAX_BYTES {
             return Err(Fault::TooLong);
         }
         self.text = String::from_utf8(bytes).or_else(without_cut_character)?;
@@ -98,29 +102,41 @@ impl<R: BufRead> Reader<R> {
         loop {
             let rest = self.text[self.taken..].trim_start_matches([' ', '\t', '\r', '\u{feff}']);
             if rest.is_empty() {
-                if self.read_line().map_err(|fault| ReadError { line: self.line, fault })? {
+                if self.read_line().map_err(|fault| ReadError {
+                    line: self.line,
+                    fault,
+                })? {
                     continue;
                 }
-                self.warnings.extend(self.cut.take().map(|line| ReadWarning { line }));
+                self.warnings
+                    .extend(self.cut.take().map(|line| ReadWarning { line }));
                 return Ok(None);
             }
             let decoded = line::decode(rest);
             if let Some(line) = self.cut.take() {
                 if !matches!(decoded, Ok((Ok(Event::RunStart(_)), _))) {
-                    return Err(ReadError { line, fault: Fault::Cut });
+                    return Err(ReadError {
+                        line,
+                        fault: Fault::Cut,
+                    });
                 }
                 self.warnings.push(ReadWarning { line });
             }
             let (event, length) = match decoded {
                 Ok((Ok(event), length)) => (Some(event), length),
                 Ok((Err(unknown), length)) => {
-                    if self.unknown_types.len() < MOST_UNKNOWN_TYPES && !self.unknown_types.contains(&unknown) {
+                    if self.unknown_types.len() < MAX_UNKNOWN_TYPES
+                        && !self.unknown_types.contains(&unknown)
+                    {
                         self.unknown_types.push(unknown);
                     }
                     (None, length)
                 }
                 Err(fault) => {
-                    let length = cut_length(rest).ok_or(ReadError { line: self.line, fault })?;
+                    let length = cut_length(rest).ok_or(ReadError {
+                        line: self.line,
+                        fault,
+                    })?;
                     self.cut = Some(self.line);
                     (None, length)
                 }
@@ -135,7 +151,11 @@ impl<R: BufRead> Reader<R> {
 
 /// The length of the cut object that `text` starts with, which runs to its end or to the start of another record.
 fn cut_length(text: &str) -> Option<usize> {
-    let length = text.match_indices(RECORD_START).map(|(at, _)| at).find(|&at| at > 0).unwrap_or(text.len());
+    let length = text
+        .match_indices(RECORD_START)
+        .map(|(at, _)| at)
+        .find(|&at| at > 0)
+        .unwrap_or(text.len());
     let object = text[..length].trim_end_matches('\u{feff}');
     // The parser calls a number that stops after its point, sign or `e` invalid, not unfinished.
     let is_cut = |text: &str| matches!(line::decode(text), Err(Fault::Cut));
@@ -148,7 +168,10 @@ fn without_cut_character(error: std::string::FromUtf8Error) -> Result<String, Fa
     let (whole, rest) = bytes.split_at(error.valid_up_to());
     let rest = &rest[error.error_len().unwrap_or(rest.len())..];
     let is_cut = error.error_len().is_none() || rest.starts_with(RECORD_START.as_bytes());
-    String::from_utf8([whole, rest].concat()).ok().filter(|_| is_cut).ok_or(Fault::NotUtf8)
+    String::from_utf8([whole, rest].concat())
+        .ok()
+        .filter(|_| is_cut)
+        .ok_or(Fault::NotUtf8)
 }
 
 impl<R: BufRead> Iterator for Reader<R> {

@@ -70,12 +70,17 @@ pub struct JsonlSink<W: Write> {
 impl<W: Write> JsonlSink<W> {
     /// Writes to `output`.
     pub fn new(output: W) -> Self {
-        Self { output: BufWriter::with_capacity(64 << 10, output), line: Vec::new() }
+        Self {
+            output: BufWriter::with_capacity(64 << 10, output),
+            line: Vec::new(),
+        }
     }
 
     /// Writes what is buffered, and gives the writer back.
     pub fn into_inner(self) -> io::Result<W> {
-        self.output.into_inner().map_err(io::IntoInnerError::into_error)
+        self.output
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)
     }
 }
 

@@ -5,16 +5,26 @@ use crate::generator::Rng;
 use crate::model::*;
 use std::io::{self, Write};
 
-const OBSERVATION: &str = r#"{"type":"observation","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
+const OBSERVATION: &str =
+    r#"{"type":"observation","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
 
 fn text(rng: &mut Rng) -> String {
-    let pieces = ["a", "é", "🦀", "\"", "\\", "\n", "\r", "\0", "{", "[", "\u{feff}", "\u{202e}", "/"];
-    (0..rng.range(1..8)).map(|_| *rng.choose(&pieces).unwrap()).collect()
+    let pieces = [
+        "a", "é", "🦀", "\"", "\\", "\n", "\r", "\0", "{", "[", "\u{feff}", "\u{202e}", "/",
+    ];
+    (0..rng.range(1..8))
+        .map(|_| *rng.choose(&pieces).unwrap())
+        .collect()
 }
 
 /// A run with an event of every type.
 fn run(rng: &mut Rng) -> Vec<Event> {
-    let validation = Validation { case: text(rng), actual: Some(text(rng)), step_id: Some(3), ..Default::default() };
+    let validation = Validation {
+        case: text(rng),
+        actual: Some(text(rng)),
+        step_id: Some(3),
+        ..Default::default()
+    };
     let observation = |rng: &mut Rng| Observation {
         implementation: text(rng),
         scale: Some(text(rng)),
@@ -24,21 +34,41 @@ fn run(rng: &mut Rng) -> Vec<Event> {
         ..Default::default()
     };
     vec![
-        Event::RunStart(Box::new(RunStart { run_id: text(rng), seed: Some(rng.next_u64()), ..Default::default() })),
-        Event::Pool(Pool { case: text(rng), bytes: Some(rng.next_f64()), ..Default::default() }),
+        Event::RunStart(Box::new(RunStart {
+            run_id: text(rng),
+            seed: Some(rng.next_u64()),
+            ..Default::default()
+        })),
+        Event::Pool(Pool {
+            case: text(rng),
+            bytes: Some(rng.next_f64()),
+            ..Default::default()
+        }),
         Event::Validation(Box::new(validation.clone())),
         Event::ValidationFailure(Box::new(ValidationFailure {
             validation,
             seed: Some(u64::MAX),
             ..Default::default()
         })),
-        Event::Calibration(Calibration { floor_ns: Some(rng.next_f64()), ..Default::default() }),
+        Event::Calibration(Calibration {
+            floor_ns: Some(rng.next_f64()),
+            ..Default::default()
+        }),
         Event::Observation(observation(rng)),
         Event::Observation(observation(rng)),
-        Event::Metrics(Metrics { call_times: vec![(rng.next_u64(), 2)], ..Default::default() }),
-        Event::SeriesEnd(SeriesEnd { stop: StopReason::Clear, ..Default::default() }),
+        Event::Metrics(Metrics {
+            call_times: vec![(rng.next_u64(), 2)],
+            ..Default::default()
+        }),
+        Event::SeriesEnd(SeriesEnd {
+            stop: StopReason::Clear,
+            ..Default::default()
+        }),
         Event::Notice(Notice::new(NoticeKind::Added, text(rng))),
-        Event::Summary(Box::new(RunSummary { complete: Some(true), ..Default::default() })),
+        Event::Summary(Box::new(RunSummary {
+            complete: Some(true),
+            ..Default::default()
+        })),
     ]
 }
 
@@ -51,7 +81,14 @@ fn write(events: &[Event]) -> Vec<u8> {
 fn read(bytes: impl AsRef<[u8]>) -> (Vec<Event>, Vec<u64>) {
     let mut reader = Reader::new(bytes.as_ref());
     let events = reader.by_ref().map(Result::unwrap).collect();
-    (events, reader.warnings().iter().map(|warning| warning.line).collect())
+    (
+        events,
+        reader
+            .warnings()
+            .iter()
+            .map(|warning| warning.line)
+            .collect(),
+    )
 }
 
 fn error(bytes: impl AsRef<[u8]>) -> String {
@@ -67,9 +104,24 @@ fn events_survive_any_line_endings_marks_and_concatenation() {
     for _ in 0..100 {
         let events = [run(&mut rng), run(&mut rng)].concat();
         let clean = String::from_utf8(write(&events)).unwrap();
-        assert!(clean.lines().all(|line| line.starts_with(r#"{"artifact_version":"mmka_1","type":""#)));
-        let endings = ["\n", "\r\n", "\n\n", "\r\n \t\r\n", "\n\u{feff}", "\u{feff}", ""];
-        let messy: String = clean.lines().flat_map(|line| [*rng.choose(&endings).unwrap(), line]).collect();
+        assert!(
+            clean
+                .lines()
+                .all(|line| line.starts_with(r#"{"artifact_version":"mmka_1","type":""#))
+        );
+        let endings = [
+            "\n",
+            "\r\n",
+            "\n\n",
+            "\r\n \t\r\n",
+            "\n\u{feff}",
+            "\u{feff}",
+            "",
+        ];
+        let messy: String = clean
+            .lines()
+            .flat_map(|line| [*rng.choose(&endings).unwrap(), line])
+            .collect();
         assert_eq!(read(clean), (events.clone(), vec![]));
         assert_eq!(read(messy), (events, vec![]));
     }
@@ -82,10 +134,22 @@ fn a_run_cut_at_any_byte_keeps_its_whole_lines_and_the_next_run() {
     let bytes = write(&killed);
     for end in 1..bytes.len() {
         let whole = bytes[..=end].iter().filter(|byte| **byte == b'\n').count();
-        let warnings = if bytes[end - 1..=end].contains(&b'\n') { vec![] } else { vec![whole as u64 + 1] };
-        assert_eq!(read(&bytes[..end]), (killed[..whole].to_vec(), warnings.clone()), "{end}");
+        let warnings = if bytes[end - 1..=end].contains(&b'\n') {
+            vec![]
+        } else {
+            vec![whole as u64 + 1]
+        };
+        assert_eq!(
+            read(&bytes[..end]),
+            (killed[..whole].to_vec(), warnings.clone()),
+            "{end}"
+        );
         let joined = [&bytes[..end], &write(&next)].concat();
-        assert_eq!(read(joined), ([&killed[..whole], &next].concat(), warnings), "{end}");
+        assert_eq!(
+            read(joined),
+            ([&killed[..whole], &next].concat(), warnings),
+            "{end}"
+        );
     }
 }
 
@@ -98,7 +162,11 @@ fn damage_never_panics_and_is_placed_on_its_line() {
         let at = rng.range(0..bytes.len());
         bytes[at] = rng.next_u32() as u8;
         if let Some(error) = Reader::new(&bytes[..]).find_map(Result::err) {
-            assert_eq!(error.line, 1 + bytes[..at].iter().filter(|byte| **byte == b'\n').count() as u64, "{error}");
+            assert_eq!(
+                error.line,
+                1 + bytes[..at].iter().filter(|byte| **byte == b'\n').count() as u64,
+                "{error}"
+            );
             refused += 1;
         }
     }
@@ -108,22 +176,54 @@ fn damage_never_panics_and_is_placed_on_its_line() {
 #[test]
 fn unknown_types_and_fields_are_skipped() {
     let extended = OBSERVATION.replace('}', r#","later":{"type":"x","artifact_version":[1]}}"#);
-    assert_eq!(read(format!("{{\"type\":\"later\",\"elapsed_us\":[]}}\n{extended}")), read(OBSERVATION));
+    assert_eq!(
+        read(format!(
+            "{{\"type\":\"later\",\"elapsed_us\":[]}}\n{extended}"
+        )),
+        read(OBSERVATION)
+    );
     let mut reader = Reader::new(&br#"{"type":"later"} {"type":"later"}"#[..]);
-    assert_eq!((reader.by_ref().count(), reader.unknown_types()), (0, &["later".to_owned()][..]));
+    assert_eq!(
+        (reader.by_ref().count(), reader.unknown_types()),
+        (0, &["later".to_owned()][..])
+    );
 }
 
 #[test]
 fn errors_name_the_line_and_the_cause() {
     for (line, cause) in [
-        (r#"{"artifact_version":"mmka_2","type":"later"}"#, r#"artifact_version is "mmka_2""#),
-        (r#"{"artifact_version":2,"type":"summary"}"#, "artifact_version is 2"),
-        (r#"{"type":"observation","dataset_id":0,"elapsed_us":1}"#, "missing field `implementation`"),
-        (r#"{"type":"observation","implementation":"a","elapsed_us":1}"#, "missing field `dataset_id`"),
-        (r#"{"type":"observation","implementation":"a","dataset_id":0}"#, "missing field `elapsed_us`"),
-        (r#"{"type":"summary","seed":"-1"}"#, "the seed \"-1\" is not a u64"),
-        (r#"{"type":"pool","case":"a","round":1.5,"x":0}"#, "`round`: invalid type: floating point `1.5`"),
-        (r#"{"type":"summary",}"#, "not valid JSON: trailing comma at column 19"),
+        (
+            r#"{"artifact_version":"mmka_2","type":"later"}"#,
+            r#"artifact_version is "mmka_2""#,
+        ),
+        (
+            r#"{"artifact_version":2,"type":"summary"}"#,
+            "artifact_version is 2",
+        ),
+        (
+            r#"{"type":"observation","dataset_id":0,"elapsed_us":1}"#,
+            "missing field `implementation`",
+        ),
+        (
+            r#"{"type":"observation","implementation":"a","elapsed_us":1}"#,
+            "missing field `dataset_id`",
+        ),
+        (
+            r#"{"type":"observation","implementation":"a","dataset_id":0}"#,
+            "missing field `elapsed_us`",
+        ),
+        (
+            r#"{"type":"summary","seed":"-1"}"#,
+            "the seed \"-1\" is not a u64",
+        ),
+        (
+            r#"{"type":"pool","case":"a","round":1.5,"x":0}"#,
+            "`round`: invalid type: floating point `1.5`",
+        ),
+        (
+            r#"{"type":"summary",}"#,
+            "not valid JSON: trailing comma at column 19",
+        ),
         (r#"{"case":"a"}"#, "missing field `type`"),
         (r#"["summary"]"#, "not a JSON object"),
         (r#"{"type":"summ"#, "the JSON object is cut short"),
@@ -135,23 +235,60 @@ fn errors_name_the_line_and_the_cause() {
 
 #[test]
 fn other_encodings_are_named() {
-    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    for bytes in [wide(OBSERVATION), wide(&format!("\u{feff}{OBSERVATION}")), b"{\"type\":\"caf\xe9\"}".to_vec()] {
+    let wide = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>()
+    };
+    for bytes in [
+        wide(OBSERVATION),
+        wide(&format!("\u{feff}{OBSERVATION}")),
+        b"{\"type\":\"caf\xe9\"}".to_vec(),
+    ] {
         assert!(error(bytes).starts_with("line 1: not UTF-8"));
     }
 }
 
 #[test]
 fn limits_are_exact_and_an_endless_line_is_refused() {
-    let nested = |depth| format!(r#"{{"type":"summary","x":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+    let nested = |depth| {
+        format!(
+            r#"{{"type":"summary","x":{}{}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
     assert_eq!(read(nested(127)).0.len(), 1);
-    assert_eq!(error(nested(128)), "line 1: nested deeper than the limit of 128");
-    assert_eq!(read(format!(r#"{{"type":"summary","x":"\"{}"}}"#, "[".repeat(500))).0.len(), 1);
+    assert_eq!(
+        error(nested(128)),
+        "line 1: nested deeper than the limit of 128"
+    );
+    assert_eq!(
+        read(format!(
+            r#"{{"type":"summary","x":"\"{}"}}"#,
+            "[".repeat(500)
+        ))
+        .0
+        .len(),
+        1
+    );
 
-    let endless = Reader::new(io::BufReader::new(io::repeat(b' '))).next().unwrap().unwrap_err();
-    assert_eq!(endless.to_string(), "line 1: longer than the limit of 16 MiB");
+    let endless = Reader::new(io::BufReader::new(io::repeat(b' ')))
+        .next()
+        .unwrap()
+        .unwrap_err();
+    assert_eq!(
+        endless.to_string(),
+        "line 1: longer than the limit of 16 MiB"
+    );
     let long = Event::Notice(Notice::new(NoticeKind::Other, "a".repeat(16 << 20)));
-    assert!(JsonlSink::new(io::sink()).emit(&long).unwrap_err().to_string().contains("16 MiB"));
+    assert!(
+        JsonlSink::new(io::sink())
+            .emit(&long)
+            .unwrap_err()
+            .to_string()
+            .contains("16 MiB")
+    );
 }
 
 #[test]
@@ -160,9 +297,14 @@ fn the_moonbit_spellings_of_nothing_are_read_as_nothing() {
     assert_eq!(read(line).0, [Event::ValidationFailure(Box::default())]);
     for time in ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""] {
         let events = read(OBSERVATION.replace("1.5", time)).0;
-        assert!(matches!(&events[..], [Event::Observation(observation)] if !observation.is_usable()));
+        assert!(
+            matches!(&events[..], [Event::Observation(observation)] if !observation.is_usable())
+        );
     }
-    assert!(error(OBSERVATION.replace("1.5", "\"1,5\"")).starts_with("line 1: `elapsed_us`: invalid time \"1,5\""));
+    assert!(
+        error(OBSERVATION.replace("1.5", "\"1,5\""))
+            .starts_with("line 1: `elapsed_us`: invalid time \"1,5\"")
+    );
 }
 
 #[test]
@@ -179,14 +321,21 @@ fn the_writer_gets_only_whole_lines() {
         }
     }
     let mut sink = JsonlSink::new(Writes(0));
-    run(&mut Rng::new(4)).iter().cycle().take(2_000).for_each(|event| sink.emit(event).unwrap());
+    run(&mut Rng::new(4))
+        .iter()
+        .cycle()
+        .take(2_000)
+        .for_each(|event| sink.emit(event).unwrap());
     assert!((2..20).contains(&sink.into_inner().unwrap().0));
 }
 
 #[test]
 fn a_tee_feeds_both_sides_and_reports_a_failure() {
     let (events, mut memory) = (run(&mut Rng::new(5)), MemorySink::new());
-    let mut tee = TeeSink::new(StreamingSink::new(|_| Err(io::Error::other("full"))), &mut memory);
+    let mut tee = TeeSink::new(
+        StreamingSink::new(|_| Err(io::Error::other("full"))),
+        &mut memory,
+    );
     assert!(events.iter().all(|event| tee.emit(event).is_err()));
     assert_eq!(memory.events(), events);
 }

@@ -19,7 +19,11 @@ use std::collections::VecDeque;
 #[track_caller]
 pub fn close<T: Floats + ?Sized>(relative: f64) -> impl Fn(&T, &T) -> bool + Copy {
     check_tolerance(relative);
-    move |a, b| a.all_pairs(b, &|a, b| differ_by_at_most(a, b, relative * a.abs().max(b.abs())))
+    move |a, b| {
+        a.all_pairs(b, &|a, b| {
+            differ_by_at_most(a, b, relative * a.abs().max(b.abs()))
+        })
+    }
 }
 
 /// Accepts floats that differ by at most `absolute`: `compare = within(1e-6)`.
@@ -54,12 +58,19 @@ pub fn unordered<C: Elements<Element: Ord> + ?Sized>(a: &C, b: &C) -> bool {
 
 #[track_caller]
 fn check_tolerance(tolerance: f64) {
-    assert!(tolerance >= 0.0 && tolerance.is_finite(), "a tolerance must be finite and not negative, not {tolerance}");
+    assert!(
+        tolerance >= 0.0 && tolerance.is_finite(),
+        "a tolerance must be finite and not negative, not {tolerance}"
+    );
 }
 
 #[inline]
 fn differ_by_at_most(a: f64, b: f64, tolerance: f64) -> bool {
-    if a.is_finite() && b.is_finite() { (a - b).abs() <= tolerance } else { a == b || (a.is_nan() && b.is_nan()) }
+    if a.is_finite() && b.is_finite() {
+        (a - b).abs() <= tolerance
+    } else {
+        a == b || (a.is_nan() && b.is_nan())
+    }
 }
 
 /// A result made of floats, which [`close`] and [`within`] can compare.
@@ -185,7 +196,11 @@ mod tests {
         let values = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, f64::MAX];
         for (i, a) in values.iter().enumerate() {
             for (j, b) in values.iter().enumerate() {
-                assert_eq!((close(10.0)(a, b), within(f64::MAX)(a, b)), (i == j, i == j), "{a} {b}");
+                assert_eq!(
+                    (close(10.0)(a, b), within(f64::MAX)(a, b)),
+                    (i == j, i == j),
+                    "{a} {b}"
+                );
             }
         }
     }

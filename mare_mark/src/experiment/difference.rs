@@ -19,8 +19,16 @@ pub(crate) fn first_difference(expected: &str, actual: &str) -> Option<Differenc
     if expected == actual {
         return None;
     }
-    let offset = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
-    Some(Difference { offset, expected: excerpt(expected, offset), actual: excerpt(actual, offset) })
+    let offset = expected
+        .chars()
+        .zip(actual.chars())
+        .take_while(|(a, b)| a == b)
+        .count();
+    Some(Difference {
+        offset,
+        expected: excerpt(expected, offset),
+        actual: excerpt(actual, offset),
+    })
 }
 
 fn excerpt(text: &str, offset: usize) -> String {
@@ -39,13 +47,18 @@ mod tests {
     #[test]
     fn short_texts_are_shown_whole() {
         assert_eq!(first_difference("[1, 2]", "[1, 2]"), None);
-        let difference = Difference { offset: 2, expected: "é1".into(), actual: "é12".into() };
+        let difference = Difference {
+            offset: 2,
+            expected: "é1".into(),
+            actual: "é12".into(),
+        };
         assert_eq!(first_difference("é1", "é12"), Some(difference));
     }
 
     #[test]
     fn long_texts_are_cut_around_the_difference() {
-        let text = |before, middle, after| format!("{}{middle}{}", "é".repeat(before), "🦀".repeat(after));
+        let text =
+            |before, middle, after| format!("{}{middle}{}", "é".repeat(before), "🦀".repeat(after));
         let difference = first_difference(&text(100, 'à', 100), &text(100, 'á', 39)).unwrap();
         assert_eq!(difference.offset, 100);
         assert_eq!(difference.expected, format!("…{}…", text(24, 'à', 39)));

@@ -5,7 +5,7 @@
 use std::{any::Any, iter, ops::Range};
 
 /// The longest vector whose values are made smaller. Nobody reads a longer one.
-const MOST_RANKED: usize = 64;
+const MAX_RANKED: usize = 64;
 
 /// An input that has smaller versions of itself.
 pub trait Shrink: Sized {
@@ -20,7 +20,9 @@ pub trait Shrink: Sized {
 
 /// Half of `length`, a quarter and so on down to 1, rounded up.
 fn chunk_sizes(length: usize) -> impl Iterator<Item = usize> {
-    iter::successors((length > 0).then(|| length.div_ceil(2)), |&size| (size > 1).then(|| size.div_ceil(2)))
+    iter::successors((length > 0).then(|| length.div_ceil(2)), |&size| {
+        (size > 1).then(|| size.div_ceil(2))
+    })
 }
 
 fn chunk_count(length: usize) -> usize {
@@ -48,13 +50,22 @@ fn lowered<T: Shrink + Ord + Copy + TryFrom<usize>>(items: &[T], k: usize) -> Op
     if let [only] = items {
         return Some(vec![only.candidate(k)?]);
     }
-    if k > 0 || items.len() > MOST_RANKED {
+    if k > 0 || items.len() > MAX_RANKED {
         return None;
     }
     // Counting is slower than sorting, but every user compiles this for ten types.
-    let firsts = || items.iter().enumerate().filter(|(at, item)| !items[..*at].contains(item));
-    let ranks = items.iter().map(|item| T::try_from(firsts().filter(|(_, other)| *other < item).count()).ok());
-    ranks.collect::<Option<Vec<T>>>().filter(|ranks| ranks != items)
+    let firsts = || {
+        items
+            .iter()
+            .enumerate()
+            .filter(|(at, item)| !items[..*at].contains(item))
+    };
+    let ranks = items
+        .iter()
+        .map(|item| T::try_from(firsts().filter(|(_, other)| *other < item).count()).ok());
+    ranks
+        .collect::<Option<Vec<T>>>()
+        .filter(|ranks| ranks != items)
 }
 
 /// [`lowered`], if `items` is a vector of integers.
@@ -94,7 +105,11 @@ impl<T: Clone> Shrink for Box<[T]> {
 impl Shrink for String {
     fn candidate(&self, k: usize) -> Option<Self> {
         let gap = chunk(self.chars().count(), k)?;
-        let offset = |position| self.char_indices().nth(position).map_or(self.len(), |(offset, _)| offset);
+        let offset = |position| {
+            self.char_indices()
+                .nth(position)
+                .map_or(self.len(), |(offset, _)| offset)
+        };
         Some([&self[..offset(gap.start)], &self[offset(gap.end)..]].concat())
     }
 
@@ -147,7 +162,11 @@ mod tests {
     /// Keeps taking the first candidate that still fails. Also gives the number of candidates tried.
     fn minimal<T: Shrink>(mut value: T, fails: impl Fn(&T) -> bool) -> (T, usize) {
         let mut tried = 0;
-        while let Some(smaller) = (0..).map_while(|k| value.candidate(k)).inspect(|_| tried += 1).find(&fails) {
+        while let Some(smaller) = (0..)
+            .map_while(|k| value.candidate(k))
+            .inspect(|_| tried += 1)
+            .find(&fails)
+        {
             value = smaller;
         }
         (value, tried)
@@ -155,14 +174,25 @@ mod tests {
 
     #[test]
     fn the_order_of_sequence_candidates_is_frozen() {
-        let expected = ["de", "abc", "cde", "abe", "abcd", "bcde", "acde", "abde", "abce", "abcd"];
+        let expected = [
+            "de", "abc", "cde", "abe", "abcd", "bcde", "acde", "abde", "abce", "abcd",
+        ];
         assert_eq!(candidates("abcde".to_owned()), expected);
-        assert_eq!(candidates(b"abcde".to_vec()), [&expected.map(str::as_bytes)[..], &[&[0, 1, 2, 3, 4]]].concat());
-        assert_eq!(candidates(Box::<[u8]>::from(*b"abcde")), expected.map(|text| Box::from(text.as_bytes())));
+        assert_eq!(
+            candidates(b"abcde".to_vec()),
+            [&expected.map(str::as_bytes)[..], &[&[0, 1, 2, 3, 4]]].concat()
+        );
+        assert_eq!(
+            candidates(Box::<[u8]>::from(*b"abcde")),
+            expected.map(|text| Box::from(text.as_bytes()))
+        );
         assert_eq!(candidates("é🦀".to_owned()), ["🦀", "é"]);
         assert_eq!(candidates(vec![7]), [&[][..], &[0], &[4], &[6]]);
         assert_eq!(candidates(vec![7.0]), [[0.0; 0]]);
-        assert_eq!(candidates(vec![90, -4, 90, 5]).last().unwrap(), &[2, 0, 2, 1]);
+        assert_eq!(
+            candidates(vec![90, -4, 90, 5]).last().unwrap(),
+            &[2, 0, 2, 1]
+        );
         assert!(candidates(Vec::<u8>::new()).is_empty());
     }
 
@@ -170,15 +200,23 @@ mod tests {
     fn the_order_of_integer_and_pair_candidates_is_frozen() {
         assert_eq!(candidates(20u8), [0, 10, 15, 18, 19]);
         assert_eq!(candidates(-5i64), [0, -3, -4]);
-        assert_eq!(candidates(i8::MIN), [0, -64, -96, -112, -120, -124, -126, -127]);
+        assert_eq!(
+            candidates(i8::MIN),
+            [0, -64, -96, -112, -120, -124, -126, -127]
+        );
         assert_eq!(candidates(u128::MAX).len(), 128);
         assert!(candidates(0usize).is_empty());
-        assert_eq!(candidates((vec![1, 0], 2)), [(vec![0], 2), (vec![1], 2), (vec![1, 0], 0), (vec![1, 0], 1)]);
+        assert_eq!(
+            candidates((vec![1, 0], 2)),
+            [(vec![0], 2), (vec![1], 2), (vec![1, 0], 0), (vec![1, 0], 1)]
+        );
     }
 
     #[test]
     fn one_element_in_a_hundred_thousand_is_found_by_halving() {
-        let (found, tried) = minimal((0..100_000).collect::<Vec<u32>>(), |items| items.contains(&77_777));
+        let (found, tried) = minimal((0..100_000).collect::<Vec<u32>>(), |items| {
+            items.contains(&77_777)
+        });
         assert_eq!(found, [77_777]);
         assert!(tried <= 35 + 17, "{tried}");
     }
@@ -192,12 +230,24 @@ mod tests {
             assert_eq!(minimal(start, |&n| n >= limit).0, limit);
             assert_eq!(minimal(-start, |&n| n <= -limit).0, -limit);
 
-            assert_eq!(minimal(vec![-1, start], |items| items.iter().any(|&n| n >= limit)).0, [limit]);
-            assert_eq!(minimal(vec![-1, start, 0], |items| !items.is_sorted()).0, [1, 0]);
+            assert_eq!(
+                minimal(vec![-1, start], |items| items.iter().any(|&n| n >= limit)).0,
+                [limit]
+            );
+            assert_eq!(
+                minimal(vec![-1, start, 0], |items| !items.is_sorted()).0,
+                [1, 0]
+            );
 
             let items: Vec<u32> = (0..rng.range(1..100)).collect();
             let needed: Vec<u32> = items.iter().copied().filter(|_| rng.chance(0.05)).collect();
-            assert_eq!(minimal(items, |items| needed.iter().all(|item| items.contains(item))).0, needed);
+            assert_eq!(
+                minimal(items, |items| needed
+                    .iter()
+                    .all(|item| items.contains(item)))
+                .0,
+                needed
+            );
         }
     }
 }

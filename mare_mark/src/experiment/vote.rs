@@ -17,7 +17,12 @@ pub(crate) fn majority(sizes: &[usize]) -> Option<usize> {
 pub(crate) fn outvoted(mut broken: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
     let mut blamed: Vec<(usize, usize)> = Vec::new();
     while !broken.is_empty() {
-        let conflicts = |who: usize| broken.iter().filter(|&&(a, b)| a == who || b == who).count();
+        let conflicts = |who: usize| {
+            broken
+                .iter()
+                .filter(|&&(a, b)| a == who || b == who)
+                .count()
+        };
         let both_ways = || broken.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
         let most = both_ways().map(|(who, _)| conflicts(who)).max();
         for (who, partner) in both_ways().filter(|&(who, _)| Some(conflicts(who)) == most) {
@@ -47,7 +52,10 @@ mod tests {
     fn one_against_two_is_blamed_alone_and_a_tie_blames_both() {
         assert_eq!(outvoted(vec![(0, 1), (0, 2)]), [(0, 1)]);
         assert_eq!(outvoted(vec![(0, 1)]), [(0, 1), (1, 0)]);
-        assert_eq!(outvoted(vec![(0, 1), (0, 2), (0, 3), (2, 3)]), [(0, 1), (2, 3), (3, 2)]);
+        assert_eq!(
+            outvoted(vec![(0, 1), (0, 2), (0, 3), (2, 3)]),
+            [(0, 1), (2, 3), (3, 2)]
+        );
         assert_eq!(outvoted(Vec::new()), []);
     }
 }

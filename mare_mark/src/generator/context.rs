@@ -109,12 +109,30 @@ mod tests {
 
     #[test]
     fn the_stream_starts_at_the_seed_and_continues_across_calls() {
-        let mut cx = context(9, "suite", "case", DatasetKey::new("wide", 3), "generator", "2");
+        let mut cx = context(
+            9,
+            "suite",
+            "case",
+            DatasetKey::new("wide", 3),
+            "generator",
+            "2",
+        );
         let mut rng = Rng::new(9);
-        assert_eq!([cx.rng().next_u64(), cx.rng().next_u64()], [rng.next_u64(), rng.next_u64()]);
-        assert_eq!((cx.seed(), cx.scale(), cx.dataset_key().index()), (9, "wide", 3));
         assert_eq!(
-            [cx.suite_id(), cx.case_id(), cx.generator_id(), cx.generator_version()],
+            [cx.rng().next_u64(), cx.rng().next_u64()],
+            [rng.next_u64(), rng.next_u64()]
+        );
+        assert_eq!(
+            (cx.seed(), cx.scale(), cx.dataset_key().index()),
+            (9, "wide", 3)
+        );
+        assert_eq!(
+            [
+                cx.suite_id(),
+                cx.case_id(),
+                cx.generator_id(),
+                cx.generator_version()
+            ],
             ["suite", "case", "generator", "2"]
         );
     }

@@ -37,8 +37,16 @@ impl<S, I> Generator<S, I> {
         generate: impl Fn(&mut Context<S>) -> I + 'static,
         fingerprint: impl Fn(&I) -> F + 'static,
     ) -> Self {
-        let digest = move |input: &I| Ok(Digest { fingerprint: fingerprint(input).into(), bytes: None });
-        Self { digest: Some(Rc::new(digest)), ..Self::opaque(id, version, generate) }
+        let digest = move |input: &I| {
+            Ok(Digest {
+                fingerprint: fingerprint(input).into(),
+                bytes: None,
+            })
+        };
+        Self {
+            digest: Some(Rc::new(digest)),
+            ..Self::opaque(id, version, generate)
+        }
     }
 
     /// A generator whose inputs are identified by their [`canonical_fingerprint`](super::canonical_fingerprint).
@@ -50,7 +58,10 @@ impl<S, I> Generator<S, I> {
     where
         I: Serialize,
     {
-        Self { digest: Some(Rc::new(|input: &I| digest(input))), ..Self::opaque(id, version, generate) }
+        Self {
+            digest: Some(Rc::new(|input: &I| digest(input))),
+            ..Self::opaque(id, version, generate)
+        }
     }
 
     /// A generator whose inputs are not content-hashed: only its id and version, the seed and the scale identify them.
@@ -59,7 +70,13 @@ impl<S, I> Generator<S, I> {
         version: impl ToString,
         generate: impl Fn(&mut Context<S>) -> I + 'static,
     ) -> Self {
-        Self { id: id.into(), version: version.to_string(), generate: Rc::new(generate), digest: None, shrinker: None }
+        Self {
+            id: id.into(),
+            version: version.to_string(),
+            generate: Rc::new(generate),
+            digest: None,
+            shrinker: None,
+        }
     }
 
     /// Sets how a failing input is reduced: `smaller` lists the inputs to try in its place, the boldest first.
@@ -74,7 +91,10 @@ impl<S, I> Generator<S, I> {
     #[doc(hidden)]
     #[must_use]
     pub fn shrink_nth(self, candidate: impl Fn(&I, usize) -> Option<I> + 'static) -> Self {
-        Self { shrinker: Some(Rc::new(candidate)), ..self }
+        Self {
+            shrinker: Some(Rc::new(candidate)),
+            ..self
+        }
     }
 
     /// The name under which the generator is recorded.
@@ -107,7 +127,10 @@ impl<S, I> Clone for Generator<S, I> {
 
 impl<S, I> fmt::Debug for Generator<S, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Generator").field("id", &self.id).field("version", &self.version).finish_non_exhaustive()
+        f.debug_struct("Generator")
+            .field("id", &self.id)
+            .field("version", &self.version)
+            .finish_non_exhaustive()
     }
 }
 
@@ -121,9 +144,15 @@ mod tests {
 
     #[test]
     fn each_constructor_identifies_inputs_its_own_way() {
-        let own = Generator::new("n", 1, scale, |n| format!("n={n}")).digest.unwrap()(&7).unwrap();
+        let own = Generator::new("n", 1, scale, |n| format!("n={n}"))
+            .digest
+            .unwrap()(&7)
+        .unwrap();
         assert_eq!((&*own.fingerprint, own.bytes), ("n=7", None));
-        assert_eq!(Generator::canonical("n", "1", scale).digest.unwrap()(&7), digest(&7u32));
+        assert_eq!(
+            Generator::canonical("n", "1", scale).digest.unwrap()(&7),
+            digest(&7u32)
+        );
         assert!(Generator::opaque("n", 1, scale).digest.is_none());
     }
 
@@ -131,6 +160,9 @@ mod tests {
     fn candidates_are_found_by_position() {
         let generator = Generator::opaque("n", 1, scale).shrink(|&n| [n / 2, n - 1]);
         let candidate = generator.clone().shrinker.unwrap();
-        assert_eq!([0, 1, 2].map(|k| candidate(&10, k)), [Some(5), Some(9), None]);
+        assert_eq!(
+            [0, 1, 2].map(|k| candidate(&10, k)),
+            [Some(5), Some(9), None]
+        );
     }
 }

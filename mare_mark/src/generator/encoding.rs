@@ -58,12 +58,20 @@ impl Encoder {
     pub(super) fn new() -> Self {
         let mut pending = Vec::with_capacity(512);
         pending.extend_from_slice(VERSION);
-        Self { hasher: Sha256::new(), pending, limit: CHUNK, data_bytes: 0 }
+        Self {
+            hasher: Sha256::new(),
+            pending,
+            limit: CHUNK,
+            data_bytes: 0,
+        }
     }
 
     /// The hash of the encoding, and how many bytes of it were the value's data.
     pub(super) fn finish(self) -> ([u8; 32], u64) {
-        (self.hasher.chain_update(&self.pending).finalize().into(), self.data_bytes)
+        (
+            self.hasher.chain_update(&self.pending).finalize().into(),
+            self.data_bytes,
+        )
     }
 
     #[cold]
@@ -202,7 +210,13 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         value.serialize(self)
     }
 
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, variant: &str, value: &T) -> Outcome {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        value: &T,
+    ) -> Outcome {
         self.variant(variant);
         value.serialize(self)
     }
@@ -222,7 +236,13 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         self.open(Tag::Sequence)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Self, FingerprintError> {
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Self, FingerprintError> {
         self.variant(variant);
         self.open(Tag::Sequence)
     }
@@ -230,7 +250,11 @@ impl<'a> ser::Serializer for &'a mut Encoder {
     fn serialize_map(self, _: Option<usize>) -> Result<SortedMap<'a>, FingerprintError> {
         self.tag(Tag::Map);
         let outer_limit = std::mem::replace(&mut self.limit, usize::MAX);
-        Ok(SortedMap { encoder: self, starts: Vec::new(), outer_limit })
+        Ok(SortedMap {
+            encoder: self,
+            starts: Vec::new(),
+            outer_limit,
+        })
     }
 
     #[inline]
@@ -238,7 +262,13 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         self.open(Tag::Struct)
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Self, FingerprintError> {
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Self, FingerprintError> {
         self.variant(variant);
         self.open(Tag::Struct)
     }
@@ -303,8 +333,11 @@ impl ser::SerializeMap for SortedMap<'_> {
         self.starts.push(pending.len());
         let first = self.starts[0];
         let unsorted = pending.split_off(first);
-        let mut entries: Vec<&[u8]> =
-            self.starts.windows(2).map(|entry| &unsorted[entry[0] - first..entry[1] - first]).collect();
+        let mut entries: Vec<&[u8]> = self
+            .starts
+            .windows(2)
+            .map(|entry| &unsorted[entry[0] - first..entry[1] - first])
+            .collect();
         entries.sort_unstable();
         for entry in entries {
             pending.extend_from_slice(entry);

@@ -53,7 +53,9 @@ pub fn stable_fingerprint(text: &str) -> Fingerprint {
 /// # Errors
 ///
 /// If the value's `Serialize` implementation fails, as that of a path does when it is not UTF-8.
-pub fn canonical_fingerprint<T: Serialize + ?Sized>(value: &T) -> Result<Fingerprint, FingerprintError> {
+pub fn canonical_fingerprint<T: Serialize + ?Sized>(
+    value: &T,
+) -> Result<Fingerprint, FingerprintError> {
     Ok(digest(value)?.fingerprint)
 }
 
@@ -62,7 +64,10 @@ pub(crate) fn digest<T: Serialize + ?Sized>(value: &T) -> Result<Digest, Fingerp
     let mut encoder = Encoder::new();
     value.serialize(&mut encoder)?;
     let (hash, bytes) = encoder.finish();
-    Ok(Digest { fingerprint: spell(hash), bytes: Some(bytes) })
+    Ok(Digest {
+        fingerprint: spell(hash),
+        bytes: Some(bytes),
+    })
 }
 
 fn spell(hash: [u8; 32]) -> Fingerprint {
@@ -81,7 +86,12 @@ mod tests {
     }
 
     fn of_encoding(parts: &[&[u8]]) -> Fingerprint {
-        spell(Sha256::new_with_prefix("mmfp1").chain_update(parts.concat()).finalize().into())
+        spell(
+            Sha256::new_with_prefix("mmfp1")
+                .chain_update(parts.concat())
+                .finalize()
+                .into(),
+        )
     }
 
     #[derive(Serialize)]
@@ -94,7 +104,10 @@ mod tests {
 
     #[test]
     fn the_encoding_is_frozen() {
-        assert_eq!(of(&[1u64, 2, 3][..]), "sha256:5065811fd12b317789baa1bee87c7d66250dc37cc4364ae5c1b867830f78f7e7");
+        assert_eq!(
+            of(&[1u64, 2, 3][..]),
+            "sha256:5065811fd12b317789baa1bee87c7d66250dc37cc4364ae5c1b867830f78f7e7"
+        );
         assert_eq!(
             of(&(true, 'é', "hi", (), None::<u8>, Some(258u32), -0.0f64)),
             of_encoding(&[b"\x14\x02\x01\x0f\xe9\0\0\0\x10\x02hi\x01\x12\x13\x05\x02\x01\0\0\x0e\0\0\0\0\0\0\0\x80\0"])
@@ -114,7 +127,12 @@ mod tests {
             ])
         );
         assert_eq!(
-            of(&[Shape::Dot, Shape::Circle(1.0), Shape::Line(-1, 2), Shape::Box { w: 3 }]),
+            of(&[
+                Shape::Dot,
+                Shape::Circle(1.0),
+                Shape::Line(-1, 2),
+                Shape::Box { w: 3 }
+            ]),
             of_encoding(&[
                 b"\x14\x18\x03Dot\x01",
                 b"\x18\x06Circle\x0d\0\0\x80\x3f",
@@ -122,7 +140,10 @@ mod tests {
                 b"\x18\x03Box\x16\x17\x01w\x04\x03\0\0\0",
             ])
         );
-        assert_eq!(of(&HashMap::from([(2u8, 0u8), (1, 9)])), of_encoding(&[b"\x15\x03\x01\x03\x09\x03\x02\x03\0\0"]));
+        assert_eq!(
+            of(&HashMap::from([(2u8, 0u8), (1, 9)])),
+            of_encoding(&[b"\x15\x03\x01\x03\x09\x03\x02\x03\0\0"])
+        );
     }
 
     #[test]
@@ -131,16 +152,37 @@ mod tests {
         let tagged: Vec<u8> = bytes.iter().flat_map(|&byte| [3, byte]).collect();
         let text = "x".repeat(20_000);
         let value = (&bytes, &text);
-        let encoding = [b"\x14\x14", &tagged[..], b"\0\x10\xa0\x9c\x01", text.as_bytes(), b"\0"].concat();
+        let encoding = [
+            b"\x14\x14",
+            &tagged[..],
+            b"\0\x10\xa0\x9c\x01",
+            text.as_bytes(),
+            b"\0",
+        ]
+        .concat();
         assert_eq!(of(&value), of_encoding(&[&encoding]));
-        assert_eq!(of(&BTreeMap::from([((), value)])), of_encoding(&[b"\x15\x01", &encoding, b"\0"]));
+        assert_eq!(
+            of(&BTreeMap::from([((), value)])),
+            of_encoding(&[b"\x15\x01", &encoding, b"\0"])
+        );
     }
 
     #[test]
     fn maps_are_sorted_at_every_depth() {
-        let entries = || (0..40u32).map(|outer| (outer, (0..40u64).map(move |inner| (inner.to_string(), inner))));
-        let hashed: HashMap<_, HashMap<_, _>> = entries().map(|(key, inner)| (key, inner.collect())).collect();
-        let ordered: BTreeMap<_, BTreeMap<_, _>> = entries().map(|(key, inner)| (key, inner.collect())).collect();
+        let entries = || {
+            (0..40u32).map(|outer| {
+                (
+                    outer,
+                    (0..40u64).map(move |inner| (inner.to_string(), inner)),
+                )
+            })
+        };
+        let hashed: HashMap<_, HashMap<_, _>> = entries()
+            .map(|(key, inner)| (key, inner.collect()))
+            .collect();
+        let ordered: BTreeMap<_, BTreeMap<_, _>> = entries()
+            .map(|(key, inner)| (key, inner.collect()))
+            .collect();
         assert_eq!(of(&hashed), of(&ordered));
     }
 
@@ -165,16 +207,32 @@ mod tests {
     }
 
     fn tree(rng: &mut Rng, depth: u32) -> Tree {
-        let list = |rng: &mut Rng| (0..rng.range(0..3)).map(|_| tree(rng, depth - 1)).collect::<Vec<_>>();
+        let list = |rng: &mut Rng| {
+            (0..rng.range(0..3))
+                .map(|_| tree(rng, depth - 1))
+                .collect::<Vec<_>>()
+        };
         match rng.range(0..if depth == 0 { 4 } else { 10 }) {
             0 => Tree::Unit,
             1 => Tree::Byte(rng.range(0..2)),
             2 => Tree::Signed(rng.range(0..2)),
-            3 => Tree::Text((0..rng.range(0..3)).map(|_| *rng.choose(&['\0', '\x01', '\x10']).unwrap()).collect()),
+            3 => Tree::Text(
+                (0..rng.range(0..3))
+                    .map(|_| *rng.choose(&['\0', '\x01', '\x10']).unwrap())
+                    .collect(),
+            ),
             4 => Tree::Maybe(list(rng).pop().map(Box::new)),
-            5 => Tree::Either(list(rng).pop().map(Box::new).ok_or_else(|| Box::new(tree(rng, depth - 1)))),
+            5 => Tree::Either(
+                list(rng)
+                    .pop()
+                    .map(Box::new)
+                    .ok_or_else(|| Box::new(tree(rng, depth - 1))),
+            ),
             6 => Tree::Map(list(rng).into_iter().zip(list(rng)).collect()),
-            7 => Tree::Sparse { a: list(rng), b: list(rng) },
+            7 => Tree::Sparse {
+                a: list(rng),
+                b: list(rng),
+            },
             _ => Tree::List(list(rng)),
         }
     }
@@ -196,13 +254,23 @@ mod tests {
     #[test]
     fn the_size_counts_data_alone() {
         assert_eq!(digest(&vec![0u64; 5_000]).unwrap().bytes, Some(40_000));
-        assert_eq!(digest(&(["ab", "cde"], BTreeMap::from([(1u8, 2u32)]))).unwrap().bytes, Some(10));
+        assert_eq!(
+            digest(&(["ab", "cde"], BTreeMap::from([(1u8, 2u32)])))
+                .unwrap()
+                .bytes,
+            Some(10)
+        );
     }
 
     #[test]
     fn a_failing_serialiser_is_an_error() {
         let cell = std::cell::RefCell::new(1);
         let _writer = cell.borrow_mut();
-        assert!(digest(&[&cell]).unwrap_err().to_string().contains("already mutably borrowed"));
+        assert!(
+            digest(&[&cell])
+                .unwrap_err()
+                .to_string()
+                .contains("already mutably borrowed")
+        );
     }
 }

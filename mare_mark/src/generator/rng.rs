@@ -22,14 +22,21 @@ pub struct Rng {
 impl Rng {
     /// The start of the stream that `seed` names.
     pub fn new(seed: u64) -> Self {
-        Self { state: [1, 2, 3, 4].map(|step| mix(seed.wrapping_add(GOLDEN_GAMMA.wrapping_mul(step)))) }
+        Self {
+            state: [1, 2, 3, 4].map(|step| mix(seed.wrapping_add(GOLDEN_GAMMA.wrapping_mul(step)))),
+        }
     }
 
     /// Any `u64`.
     #[inline]
     pub fn next_u64(&mut self) -> u64 {
         let [a, b, c, d] = self.state;
-        self.state = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ (b << 17), (d ^ b).rotate_left(45)];
+        self.state = [
+            a ^ d ^ b,
+            b ^ c ^ a,
+            c ^ a ^ (b << 17),
+            (d ^ b).rotate_left(45),
+        ];
         a.wrapping_add(d).rotate_left(23).wrapping_add(a)
     }
 
@@ -68,7 +75,9 @@ impl Rng {
         let (start, end) = (range.start_bound().cloned(), range.end_bound().cloned());
         match T::draw(self, start, end) {
             Some(value) => value,
-            None => panic!("cannot draw from a range that is empty or not finite: {start:?} to {end:?}"),
+            None => {
+                panic!("cannot draw from a range that is empty or not finite: {start:?} to {end:?}")
+            }
         }
     }
 
@@ -104,7 +113,9 @@ impl Rng {
     /// A number in `0..=most`, by Lemire's multiplication with rejection.
     #[inline]
     pub(super) fn up_to(&mut self, most: u64) -> u64 {
-        let Some(count) = most.checked_add(1) else { return self.next_u64() };
+        let Some(count) = most.checked_add(1) else {
+            return self.next_u64();
+        };
         loop {
             let product = u128::from(self.next_u64()) * u128::from(count);
             let fraction = product as u64;
@@ -127,17 +138,30 @@ mod tests {
         let mut rng = Rng::new(42);
         assert_eq!(
             [rng.next_u64(), rng.next_u64(), rng.next_u64()],
-            [15021278609987233951, 5881210131331364753, 18149643915985481100]
+            [
+                15021278609987233951,
+                5881210131331364753,
+                18149643915985481100
+            ]
         );
         assert_eq!(rng.next_u32(), 3011354464);
         assert_eq!(rng.next_f64(), 0.793504489691729);
-        assert_eq!([(); 4].map(|()| rng.next_bool()), [true, false, true, false]);
-        assert_eq!([(); 4].map(|()| rng.chance(0.4)), [false, false, false, false]);
+        assert_eq!(
+            [(); 4].map(|()| rng.next_bool()),
+            [true, false, true, false]
+        );
+        assert_eq!(
+            [(); 4].map(|()| rng.chance(0.4)),
+            [false, false, false, false]
+        );
         assert_eq!([(); 4].map(|()| rng.range(-50..50i8)), [-44, -10, 4, -29]);
         assert_eq!(rng.range(1..=1_000_000usize), 50329);
         assert_eq!(rng.range(0..3u128 << 100), 2923896723894624939075142083192);
         assert_eq!(rng.range(-1.0..3.0), -0.3531860848305448);
-        assert_eq!(rng.bytes(11), [227, 101, 151, 130, 148, 91, 218, 220, 53, 36, 224]);
+        assert_eq!(
+            rng.bytes(11),
+            [227, 101, 151, 130, 148, 91, 218, 220, 53, 36, 224]
+        );
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
         rng.shuffle(&mut items);
         assert_eq!(items, [6, 7, 1, 3, 2, 0, 5, 4]);
@@ -154,7 +178,10 @@ mod tests {
             *counts.entry(items).or_insert(0) += 1;
         }
         assert_eq!(counts.len(), 6);
-        assert!(counts.values().all(|count| (1_850..2_150).contains(count)), "{counts:?}");
+        assert!(
+            counts.values().all(|count| (1_850..2_150).contains(count)),
+            "{counts:?}"
+        );
     }
 
     #[test]

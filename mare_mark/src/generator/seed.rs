@@ -11,7 +11,9 @@ pub(super) const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
 pub fn derive_seed(seed: u64, domain: &str, index: i64) -> u64 {
     let hash = domain
         .chars()
-        .fold(seed ^ 0xCBF2_9CE4_8422_2325, |hash, c| (hash ^ u64::from(c)).wrapping_mul(0x100_0000_01B3));
+        .fold(seed ^ 0xCBF2_9CE4_8422_2325, |hash, c| {
+            (hash ^ u64::from(c)).wrapping_mul(0x100_0000_01B3)
+        });
     mix((hash ^ index.cast_unsigned()).wrapping_mul(GOLDEN_GAMMA))
 }
 
@@ -57,9 +59,18 @@ mod tests {
     fn every_part_of_a_dataset_identity_moves_its_seed() {
         let mut seen = HashSet::new();
         for run in 0..4 {
-            for (case, scale) in [("a", "11"), ("a1", "1"), ("a11", ""), ("", "a11"), ("11", "a")] {
+            for (case, scale) in [
+                ("a", "11"),
+                ("a1", "1"),
+                ("a11", ""),
+                ("", "a11"),
+                ("11", "a"),
+            ] {
                 for index in 0..200 {
-                    assert!(seen.insert(dataset_seed(run, case, scale, index)), "{run} {case} {scale} {index}");
+                    assert!(
+                        seen.insert(dataset_seed(run, case, scale, index)),
+                        "{run} {case} {scale} {index}"
+                    );
                 }
             }
         }

@@ -19,7 +19,8 @@ fn up_to(rng: &mut Rng, most: u128) -> u128 {
         return rng.up_to(most).into();
     }
     loop {
-        let bits = ((u128::from(rng.next_u64()) << 64) | u128::from(rng.next_u64())) >> most.leading_zeros();
+        let bits = ((u128::from(rng.next_u64()) << 64) | u128::from(rng.next_u64()))
+            >> most.leading_zeros();
         if bits <= most {
             return bits;
         }
@@ -88,8 +89,20 @@ mod tests {
     #[test]
     fn integer_ranges_reach_both_ends_and_no_further() {
         let mut rng = Rng::new(1);
-        assert!((0..200).map(|_| rng.range(-2..3i64)).collect::<BTreeSet<_>>().into_iter().eq(-2..3));
-        assert!((0..5_000).map(|_| rng.range::<i8>(..)).collect::<BTreeSet<_>>().into_iter().eq(i8::MIN..=i8::MAX));
+        assert!(
+            (0..200)
+                .map(|_| rng.range(-2..3i64))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .eq(-2..3)
+        );
+        assert!(
+            (0..5_000)
+                .map(|_| rng.range::<i8>(..))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .eq(i8::MIN..=i8::MAX)
+        );
         assert_eq!(rng.range(u128::MAX..), u128::MAX);
         assert_eq!(rng.range(..=i128::MIN), i128::MIN);
     }
@@ -99,12 +112,23 @@ mod tests {
     fn wide_ranges_are_unbiased() {
         let mut rng = Rng::new(2);
         let counts = [
-            (0..6_000).filter(|_| rng.range(0..3u64 << 62) < 1 << 62).count(),
-            (0..6_000).filter(|_| rng.range(0..3u64 << 62).is_multiple_of(3)).count(),
-            (0..6_000).filter(|_| rng.range(0..3u128 << 126) < 1 << 126).count(),
-            (0..6_000).filter(|_| rng.range(f64::MIN..f64::MAX) < f64::MIN / 3.0).count(),
+            (0..6_000)
+                .filter(|_| rng.range(0..3u64 << 62) < 1 << 62)
+                .count(),
+            (0..6_000)
+                .filter(|_| rng.range(0..3u64 << 62).is_multiple_of(3))
+                .count(),
+            (0..6_000)
+                .filter(|_| rng.range(0..3u128 << 126) < 1 << 126)
+                .count(),
+            (0..6_000)
+                .filter(|_| rng.range(f64::MIN..f64::MAX) < f64::MIN / 3.0)
+                .count(),
         ];
-        assert!(counts.iter().all(|count| (1_870..2_130).contains(count)), "{counts:?}");
+        assert!(
+            counts.iter().all(|count| (1_870..2_130).contains(count)),
+            "{counts:?}"
+        );
     }
 
     #[test]
@@ -119,7 +143,12 @@ mod tests {
         let rng = &mut Rng::new(4);
         assert_eq!(u8::draw(rng, Included(0), Excluded(0)), None);
         assert_eq!(i32::draw(rng, Included(2), Included(1)), None);
-        for end in [Excluded(0.0), Included(f64::NAN), Excluded(f64::INFINITY), Unbounded] {
+        for end in [
+            Excluded(0.0),
+            Included(f64::NAN),
+            Excluded(f64::INFINITY),
+            Unbounded,
+        ] {
             assert_eq!(f64::draw(rng, Included(0.0), end), None);
         }
     }

@@ -85,7 +85,10 @@ impl EnvironmentSnapshot {
             ("runtime", known(&performance.runtime)),
             ("cpu", known(&performance.cpu)),
             ("device", known(&performance.device)),
-            ("concurrency", performance.concurrency.map(|threads| threads.to_string())),
+            (
+                "concurrency",
+                performance.concurrency.map(|threads| threads.to_string()),
+            ),
             ("frequency_policy", known(&performance.frequency_policy)),
             ("gc", known(&performance.gc)),
             ("clock", known(&performance.clock)),
@@ -94,8 +97,14 @@ impl EnvironmentSnapshot {
 
     /// The names of the fields that keep `self` and `other` from being compatible.
     pub fn incompatibilities(&self, other: &Self) -> Vec<&'static str> {
-        let pairs = self.deciding_fields().into_iter().zip(other.deciding_fields());
-        pairs.filter(|((_, ours), (_, theirs))| ours.is_none() || ours != theirs).map(|((name, _), _)| name).collect()
+        let pairs = self
+            .deciding_fields()
+            .into_iter()
+            .zip(other.deciding_fields());
+        pairs
+            .filter(|((_, ours), (_, theirs))| ours.is_none() || ours != theirs)
+            .map(|((name, _), _)| name)
+            .collect()
     }
 }
 
@@ -140,7 +149,11 @@ pub struct Suite {
 
 impl std::fmt::Display for Suite {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.package.is_empty() { f.write_str(&self.target) } else { write!(f, "{}/{}", self.package, self.target) }
+        if self.package.is_empty() {
+            f.write_str(&self.target)
+        } else {
+            write!(f, "{}/{}", self.package, self.target)
+        }
     }
 }
 

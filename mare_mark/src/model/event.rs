@@ -1,8 +1,8 @@
 //! The lines of a record.
 
 use super::{
-    Build, Calibration, CasePlan, EnvironmentSnapshot, Fingerprint, Metrics, Observation, Pool, RunProtocol, SeriesEnd,
-    Suite, TuningEvent, Validation, ValidationFailure, field,
+    Build, Calibration, CasePlan, EnvironmentSnapshot, Fingerprint, Metrics, Observation, Pool,
+    RunProtocol, SeriesEnd, Suite, TuningEvent, Validation, ValidationFailure, field,
 };
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +126,11 @@ pub struct Notice {
 impl Notice {
     /// A notice about the whole run.
     pub(crate) fn new(kind: NoticeKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), ..Self::default() }
+        Self {
+            kind,
+            message: message.into(),
+            ..Self::default()
+        }
     }
 }
 

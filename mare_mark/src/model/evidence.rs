@@ -4,7 +4,7 @@ use super::{Fingerprint, OutcomeKind, Role, field};
 use serde::{Deserialize, Serialize};
 
 /// The most bytes of a value's text in a record.
-pub(crate) const MOST_TEXT: usize = 64 * 1024;
+pub(crate) const MAX_TEXT: usize = 64 * 1024;
 
 /// What checking an implementation found.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +55,10 @@ pub struct Validation {
     /// The implementation. Where the culprit is the oracle, the oracle's name.
     pub implementation: String,
     /// The scale's text.
-    #[serde(deserialize_with = "field::optional_text", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::optional_text",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub scale: Option<String>,
     /// An index into the run's builds; 0 is the current one.
     #[serde(skip_serializing_if = "field::is_default")]
@@ -63,13 +66,19 @@ pub struct Validation {
     /// What was found.
     pub status: ValidationStatus,
     /// Why.
-    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::nonempty",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub reason: Option<String>,
     /// Whose failure it is.
     #[serde(skip_serializing_if = "field::is_default")]
     pub culprit: Role,
     /// What judged it: an oracle's name, `majority`, `check` or a relation's name.
-    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::nonempty",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub oracle: Option<String>,
     /// The first dataset checked, or the one that failed.
     pub dataset_id: u64,
@@ -77,7 +86,10 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub datasets: Option<u32>,
     /// Which call of a sequence failed, from 0.
-    #[serde(deserialize_with = "field::optional_index", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::optional_index",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub step_id: Option<u32>,
     /// The right result's text.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,7 +110,10 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub actual_flags: Vec<String>,
     /// The trap that this implementation reported.
-    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::nonempty",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub trap: Option<String>,
     /// Whether a call returned `Err`.
     #[serde(skip_serializing_if = "field::is_default")]
@@ -107,7 +122,10 @@ pub struct Validation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stdout: Option<String>,
     /// What was printed to standard error before a failure.
-    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::nonempty",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub stderr: Option<String>,
     /// The exit code of the worker or the external command.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -153,7 +171,10 @@ pub struct ValidationFailure {
     /// A description of each smaller input that still failed, in order.
     pub shrink_path: Vec<String>,
     /// The program that runs the minimal input again.
-    #[serde(deserialize_with = "field::nonempty", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::nonempty",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub replay_command: Option<String>,
     /// Its arguments.
     pub replay_arguments: Vec<String>,

@@ -25,7 +25,11 @@ pub struct Observation {
     /// The implementation's name.
     pub implementation: String,
     /// The scale's text. Without it, the dataset's id stands for the scale.
-    #[serde(default, deserialize_with = "field::optional_text", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "field::optional_text",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub scale: Option<String>,
     /// The dataset of the batch's first call.
     pub dataset_id: u64,
@@ -94,7 +98,10 @@ pub struct Calibration {
     /// The implementation's name.
     pub implementation: String,
     /// The scale's text.
-    #[serde(deserialize_with = "field::optional_text", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        deserialize_with = "field::optional_text",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub scale: Option<String>,
     /// The first dataset of the pool that it ran on.
     pub dataset_id: u64,

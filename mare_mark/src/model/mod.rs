@@ -6,32 +6,40 @@ mod event;
 mod evidence;
 mod field;
 mod fingerprint;
+pub(crate) mod json;
 mod measurement;
-mod order;
 mod outcome;
 mod plan;
 mod problem;
 mod protocol;
+pub(crate) mod sort;
 mod tuning;
 
 pub use decision::{Decision, OutlierPolicy};
 pub use environment::{
-    Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment, Suite, environment_compatible,
+    Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment, Suite,
+    environment_compatible,
 };
 pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
 pub use evidence::{Validation, ValidationFailure, ValidationStatus};
 pub use fingerprint::Fingerprint;
-pub use measurement::{Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason};
+pub use measurement::{
+    Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason,
+};
 pub use outcome::{ExecutionOutcome, OutcomeKind, Role};
-pub use plan::{BenchmarkPlan, CasePlan, Identity, ImplementationPlan, SetupFrequency, SetupTiming};
+pub use plan::{
+    BenchmarkPlan, CasePlan, Identity, ImplementationPlan, SetupFrequency, SetupTiming,
+};
 pub use problem::{Problem, Problems, SourceLocation};
 pub use protocol::{
-    BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol, ValidatedProtocol,
-    ValidationCoverage, validate_protocol,
+    BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol,
+    ValidatedProtocol, ValidationCoverage, validate_protocol,
 };
 pub use tuning::{
-    Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent, TuningStage,
-    TuningStep, Winner,
+    Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent,
+    TuningStage, TuningStep, Winner,
 };
 
-pub(crate) use {evidence::MOST_TEXT, order::Order, plan::MOST_BENCHMARKS, protocol::MOST_ROUNDS};
+pub(crate) use {
+    evidence::MAX_TEXT, plan::MAX_BENCHMARKS, protocol::MAX_ROUNDS, sort::CompactSort,
+};

@@ -4,7 +4,7 @@ use super::Overrides;
 use serde::{Deserialize, Serialize};
 
 /// The most benchmarks in a plan, and the most candidates in a space.
-pub(crate) const MOST_BENCHMARKS: usize = 100_000;
+pub(crate) const MAX_BENCHMARKS: usize = 100_000;
 
 /// The name and version of a generator or a fixture.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,10 @@ impl SourceLocation {
     #[track_caller]
     pub(crate) fn caller() -> Self {
         let location = std::panic::Location::caller();
-        Self { file: location.file(), line: location.line() }
+        Self {
+            file: location.file(),
+            line: location.line(),
+        }
     }
 }
 
@@ -52,7 +55,10 @@ pub struct Problems(Vec<Problem>);
 
 impl Problems {
     pub(crate) fn add(&mut self, location: Option<SourceLocation>, message: impl Into<String>) {
-        let problem = Problem { location, message: message.into() };
+        let problem = Problem {
+            location,
+            message: message.into(),
+        };
         // A case with several generators or thread counts repeats each of its faults.
         if self.0.last() != Some(&problem) {
             self.0.push(problem);
@@ -61,7 +67,11 @@ impl Problems {
 
     /// `value`, unless there is a problem.
     pub(crate) fn or<T>(self, value: T) -> Result<T, Self> {
-        if self.0.is_empty() { Ok(value) } else { Err(self) }
+        if self.0.is_empty() {
+            Ok(value)
+        } else {
+            Err(self)
+        }
     }
 }
 
@@ -75,7 +85,14 @@ impl Deref for Problems {
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(Problem::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// The longest budget or timeout: a year, in seconds.
-const MOST_SECONDS: f64 = 31_536_000.0;
+const MAX_SECONDS: f64 = 31_536_000.0;
 /// The most rounds that one benchmark runs, whatever its budget.
-pub(crate) const MOST_ROUNDS: u32 = 2_000;
+pub(crate) const MAX_ROUNDS: u32 = 2_000;
 
 /// A starting point for the budget, the fewest rounds and the threshold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,11 +110,20 @@ impl Overrides {
         let seconds = [("budget", self.budget_secs), ("timeout", self.timeout_secs)];
         let mut faults: Vec<String> = seconds
             .into_iter()
-            .filter_map(|(name, value)| Some((name, value.filter(|&s| !(s > 0.0 && s <= MOST_SECONDS))?)))
-            .map(|(name, value)| format!("the {name} must be more than 0 seconds and at most a year, not {value}"))
+            .filter_map(|(name, value)| {
+                Some((name, value.filter(|&s| !(s > 0.0 && s <= MAX_SECONDS))?))
+            })
+            .map(|(name, value)| {
+                format!("the {name} must be more than 0 seconds and at most a year, not {value}")
+            })
             .collect();
-        if let Some(value) = self.threshold_pct.filter(|&pct| !(pct >= 0.0 && pct.is_finite())) {
-            faults.push(format!("the threshold must be a percentage of 0 or more, not {value}"));
+        if let Some(value) = self
+            .threshold_pct
+            .filter(|&pct| !(pct >= 0.0 && pct.is_finite()))
+        {
+            faults.push(format!(
+                "the threshold must be a percentage of 0 or more, not {value}"
+            ));
         }
         faults
     }
@@ -184,7 +193,10 @@ pub struct RunProtocol {
 impl RunProtocol {
     /// The preset, with every policy at its default.
     pub fn new(preset: Preset) -> Self {
-        Self { preset, ..Self::default() }
+        Self {
+            preset,
+            ..Self::default()
+        }
     }
 
     /// Sets the wall-clock seconds per benchmark.
@@ -211,7 +223,10 @@ impl RunProtocol {
     /// Sets how many confirmatory rounds run even when the budget is spent.
     #[must_use]
     pub fn fewest_rounds(self, rounds: u32) -> Self {
-        Self { fewest_rounds: Some(rounds), ..self }
+        Self {
+            fewest_rounds: Some(rounds),
+            ..self
+        }
     }
 
     /// Sets which datasets are measured.
@@ -284,11 +299,23 @@ pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Pro
     for fault in protocol.overrides.faults() {
         problems.add(None, fault);
     }
-    if let Some(rounds) = protocol.fewest_rounds.filter(|rounds| !(1..=MOST_ROUNDS).contains(rounds)) {
-        problems.add(None, format!("the fewest rounds must be from 1 to {MOST_ROUNDS}, not {rounds}"));
+    if let Some(rounds) = protocol
+        .fewest_rounds
+        .filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds))
+    {
+        problems.add(
+            None,
+            format!("the fewest rounds must be from 1 to {MAX_ROUNDS}, not {rounds}"),
+        );
     }
-    if let Some(gate) = protocol.gate_pct.filter(|&pct| !(pct >= 0.0 && pct.is_finite())) {
-        problems.add(None, format!("the regression gate must be a percentage of 0 or more, not {gate}"));
+    if let Some(gate) = protocol
+        .gate_pct
+        .filter(|&pct| !(pct >= 0.0 && pct.is_finite()))
+    {
+        problems.add(
+            None,
+            format!("the regression gate must be a percentage of 0 or more, not {gate}"),
+        );
     }
     problems.or(ValidatedProtocol(protocol))
 }
@@ -299,28 +326,54 @@ mod tests {
 
     #[test]
     fn the_protocol_wins_except_over_a_larger_threshold() {
-        let case = Overrides { budget_secs: Some(9.0), timeout_secs: Some(7.0), threshold_pct: Some(1.0) };
+        let case = Overrides {
+            budget_secs: Some(9.0),
+            timeout_secs: Some(7.0),
+            threshold_pct: Some(1.0),
+        };
         let limits = |protocol: RunProtocol| {
             let limits = protocol.limits(&case);
-            (limits.budget_secs, limits.timeout_secs, limits.threshold_pct)
+            (
+                limits.budget_secs,
+                limits.timeout_secs,
+                limits.threshold_pct,
+            )
         };
         assert_eq!(limits(RunProtocol::default()), (9.0, 7.0, 1.0));
-        assert_eq!(limits(RunProtocol::default().budget(2.0).timeout(3.0).threshold(0.5)), (2.0, 3.0, 1.0));
-        assert_eq!(limits(RunProtocol::default().threshold(4.0)), (9.0, 7.0, 4.0));
+        assert_eq!(
+            limits(
+                RunProtocol::default()
+                    .budget(2.0)
+                    .timeout(3.0)
+                    .threshold(0.5)
+            ),
+            (2.0, 3.0, 1.0)
+        );
+        assert_eq!(
+            limits(RunProtocol::default().threshold(4.0)),
+            (9.0, 7.0, 4.0)
+        );
     }
 
     #[test]
     fn presets_differ_in_budget_rounds_and_threshold() {
         let found = [Preset::Quick, Preset::Development, Preset::Gate].map(|preset| {
             let limits = RunProtocol::new(preset).limits(&Overrides::default());
-            (limits.budget_secs, limits.fewest_rounds, limits.threshold_pct)
+            (
+                limits.budget_secs,
+                limits.fewest_rounds,
+                limits.threshold_pct,
+            )
         });
         assert_eq!(found, [(0.2, 1, 5.0), (1.0, 3, 2.0), (5.0, 8, 2.0)]);
     }
 
     #[test]
     fn a_gate_below_the_threshold_lowers_it() {
-        let protocol = RunProtocol { gate_pct: Some(1.0), ..RunProtocol::default() };
+        let protocol = RunProtocol {
+            gate_pct: Some(1.0),
+            ..RunProtocol::default()
+        };
         assert_eq!(protocol.limits(&Overrides::default()).threshold_pct, 1.0);
     }
 }

@@ -8,7 +8,9 @@ pub const PLOT_VERSION: u32 = 1;
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
         PLOT_VERSION => Ok(PLOT_VERSION),
-        other => Err(D::Error::custom(format!("plot_version is {other}, and this build reads {PLOT_VERSION}"))),
+        other => Err(D::Error::custom(format!(
+            "plot_version is {other}, and this build reads {PLOT_VERSION}"
+        ))),
     }
 }
 
@@ -84,24 +86,38 @@ pub struct Axis {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>, unit: Unit) -> Self {
-        Self { label: label.into(), unit, ..Self::default() }
+        Self {
+            label: label.into(),
+            unit,
+            ..Self::default()
+        }
     }
 
     /// A logarithmic axis.
     pub fn log(label: impl Into<String>, unit: Unit) -> Self {
-        Self { spacing: Spacing::Log, ..Self::linear(label, unit) }
+        Self {
+            spacing: Spacing::Log,
+            ..Self::linear(label, unit)
+        }
     }
 
     /// A logarithmic axis if `values` are positive and span more than a factor of ten, else a linear one.
     pub(crate) fn fitting(label: impl Into<String>, unit: Unit, values: &[f64]) -> Self {
         let least = values.iter().copied().fold(f64::INFINITY, f64::min);
         let is_wide = least > 0.0 && values.iter().any(|value| *value > least * 10.0);
-        if is_wide { Self::log(label, unit) } else { Self::linear(label, unit) }
+        if is_wide {
+            Self::log(label, unit)
+        } else {
+            Self::linear(label, unit)
+        }
     }
 
     /// An axis of names.
     pub fn categories(label: impl Into<String>, names: Vec<String>) -> Self {
-        Self { spacing: Spacing::Categories(names), ..Self::linear(label, Unit::Number) }
+        Self {
+            spacing: Spacing::Categories(names),
+            ..Self::linear(label, Unit::Number)
+        }
     }
 }
 
@@ -166,7 +182,11 @@ pub struct Point {
 impl Point {
     /// A point with only a place.
     pub fn new(x: f64, y: f64) -> Self {
-        Self { x, y, ..Self::default() }
+        Self {
+            x,
+            y,
+            ..Self::default()
+        }
     }
 
     /// Sets the range.
@@ -178,13 +198,19 @@ impl Point {
     /// Sets the third quantity.
     #[must_use]
     pub fn value(self, value: f64) -> Self {
-        Self { value: Some(value), ..self }
+        Self {
+            value: Some(value),
+            ..self
+        }
     }
 
     /// Sets the text.
     #[must_use]
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 }
 
@@ -205,7 +231,12 @@ pub struct Series {
 impl Series {
     /// A series of these points.
     pub fn new(name: impl Into<String>, mark: Mark, tone: Tone, points: Vec<Point>) -> Self {
-        Self { name: name.into(), mark, tone, points }
+        Self {
+            name: name.into(),
+            mark,
+            tone,
+            points,
+        }
     }
 }
 
@@ -255,7 +286,18 @@ impl Plot {
     pub fn new(kind: PlotKind, title: impl Into<String>, x: Axis, y: Axis) -> Self {
         let (suite, case, caption) = Default::default();
         let (title, series) = (title.into(), Vec::new());
-        Self { plot_version: PLOT_VERSION, kind, suite, case, title, caption, x, y, threshold: None, series }
+        Self {
+            plot_version: PLOT_VERSION,
+            kind,
+            suite,
+            case,
+            title,
+            caption,
+            x,
+            y,
+            threshold: None,
+            series,
+        }
     }
 
     /// The plot as one line of JSON.

@@ -9,12 +9,18 @@ use crate::model::{Allocations, Event, Metrics, Phase, ValidationStatus};
 fn plots(scripts: &[&Script]) -> Vec<Plot> {
     let runs: Vec<RunResults> = scripts.iter().map(|script| script.results()).collect();
     let spreads: Vec<_> = runs.iter().map(Spread::of_run).collect();
-    let plots = CasePlots::new(&Merged::new(&runs.iter().collect::<Vec<_>>()).cases[0], &spreads);
+    let plots = CasePlots::new(
+        &Merged::new(&runs.iter().collect::<Vec<_>>()).cases[0],
+        &spreads,
+    );
     [plots.results, plots.diagnostics].concat()
 }
 
 fn find(plots: &[Plot], kind: PlotKind) -> &Plot {
-    plots.iter().find(|plot| plot.kind == kind).unwrap_or_else(|| panic!("no {kind:?} plot"))
+    plots
+        .iter()
+        .find(|plot| plot.kind == kind)
+        .unwrap_or_else(|| panic!("no {kind:?} plot"))
 }
 
 /// `a` is lean and slow, `b` greedy and fast with a hiccup, and `c` worse than both.
@@ -24,10 +30,26 @@ fn contest(serial: u32, scales: &[&str]) -> Script {
     for scale in scales {
         for (name, ns, bytes) in [("a", 200.0, 0.0), ("b", 100.0, 64.0), ("c", 300.0, 128.0)] {
             script.check(name, scale, ValidationStatus::Valid, "");
-            script.blocks(name, scale, 0, |block| if name == "b" && block == 9 { 3.0 * ns } else { ns });
-            let allocations = Some(Allocations { bytes, ..Default::default() });
-            let (case, implementation, scale) = (script.case_id(), name.to_owned(), (*scale).to_owned());
-            script.push(Event::Metrics(Metrics { case, implementation, scale, allocations, ..Default::default() }));
+            script.blocks(name, scale, 0, |block| {
+                if name == "b" && block == 9 {
+                    3.0 * ns
+                } else {
+                    ns
+                }
+            });
+            let allocations = Some(Allocations {
+                bytes,
+                ..Default::default()
+            });
+            let (case, implementation, scale) =
+                (script.case_id(), name.to_owned(), (*scale).to_owned());
+            script.push(Event::Metrics(Metrics {
+                case,
+                implementation,
+                scale,
+                allocations,
+                ..Default::default()
+            }));
         }
     }
     script
@@ -37,26 +59,60 @@ fn contest(serial: u32, scales: &[&str]) -> Script {
 fn all_eight_kinds_come_from_events() {
     use PlotKind::*;
     let plots = plots(&[&contest(1, &["4", "4096"]), &contest(2, &["4", "4096"])]);
-    for kind in [Scaling, RawDistribution, BlockOrder, Interval, Outlier, ChangePoint, Heatmap, Pareto] {
+    for kind in [
+        Scaling,
+        RawDistribution,
+        BlockOrder,
+        Interval,
+        Outlier,
+        ChangePoint,
+        Heatmap,
+        Pareto,
+    ] {
         let plot = find(&plots, kind);
-        assert_eq!(serde_json::from_str::<Plot>(&plot.to_json()).unwrap(), *plot);
+        assert_eq!(
+            serde_json::from_str::<Plot>(&plot.to_json()).unwrap(),
+            *plot
+        );
         assert!(plot.to_svg().contains(&plot.title) && plot.to_svg().ends_with("</svg>"));
     }
     assert_eq!(find(&plots, Scaling).x.spacing, Spacing::Log);
-    let front: Vec<_> = find(&plots, Pareto).series[0].points.iter().map(|point| (point.x.round(), point.y)).collect();
+    let front: Vec<_> = find(&plots, Pareto).series[0]
+        .points
+        .iter()
+        .map(|point| (point.x.round(), point.y))
+        .collect();
     assert_eq!(front, [(100.0, 64.0), (200.0, 0.0)]);
-    let cells: Vec<_> = find(&plots, Heatmap).series[0].points.iter().map(|cell| cell.value.unwrap().round()).collect();
+    let cells: Vec<_> = find(&plots, Heatmap).series[0]
+        .points
+        .iter()
+        .map(|cell| cell.value.unwrap().round())
+        .collect();
     assert_eq!(cells, [2.0, 1.0, 3.0, 2.0, 1.0, 3.0]);
-    assert_eq!(find(&plots, Heatmap).series[0].points[1].label.as_deref(), Some("wins"));
+    assert_eq!(
+        find(&plots, Heatmap).series[0].points[1].label.as_deref(),
+        Some("wins")
+    );
 }
 
 #[test]
 fn a_lone_steady_benchmark_has_only_plots_of_its_batches() {
     let mut script = Script::new("x");
     script.case("a", &["a"], &[]).passes("a", "", 50.0);
-    let kinds = |script: &Script| plots(&[script]).iter().map(|plot| plot.kind).collect::<Vec<_>>();
-    assert_eq!(kinds(&script), [PlotKind::RawDistribution, PlotKind::BlockOrder]);
-    assert_eq!(kinds(script.edit(|observation| observation.elapsed_us = 0.05)), []);
+    let kinds = |script: &Script| {
+        plots(&[script])
+            .iter()
+            .map(|plot| plot.kind)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        kinds(&script),
+        [PlotKind::RawDistribution, PlotKind::BlockOrder]
+    );
+    assert_eq!(
+        kinds(script.edit(|observation| observation.elapsed_us = 0.05)),
+        []
+    );
 }
 
 #[test]
@@ -64,23 +120,41 @@ fn numbers_get_a_true_axis_and_words_get_bars_in_declared_order() {
     let numbers = plots(&[&contest(1, &["10", "-1", "0", "64"])]);
     let scaling = find(&numbers, PlotKind::Scaling);
     assert_eq!(scaling.x.spacing, Spacing::Linear);
-    assert_eq!(scaling.series[0].points.iter().map(|point| point.x).collect::<Vec<_>>(), [-1.0, 0.0, 10.0, 64.0]);
+    assert_eq!(
+        scaling.series[0]
+            .points
+            .iter()
+            .map(|point| point.x)
+            .collect::<Vec<_>>(),
+        [-1.0, 0.0, 10.0, 64.0]
+    );
     let words = plots(&[&contest(1, &["small", "large"])]);
     let scaling = find(&words, PlotKind::Scaling);
-    let Spacing::Categories(names) = &scaling.y.spacing else { panic!("{:?}", scaling.y) };
-    assert_eq!((scaling.series[0].mark, &*names[0], &*names[5]), (Mark::Bars, "a / small", "c / large"));
+    let Spacing::Categories(names) = &scaling.y.spacing else {
+        panic!("{:?}", scaling.y)
+    };
+    assert_eq!(
+        (scaling.series[0].mark, &*names[0], &*names[5]),
+        (Mark::Bars, "a / small", "c / large")
+    );
 }
 
 #[test]
 fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
     let clean = contest(1, &["1", "2"]);
     let mut dirty = contest(1, &["1", "2"]);
-    let Some(Event::Observation(usable)) =
-        dirty.events.iter().find(|event| matches!(event, Event::Observation(_))).cloned()
+    let Some(Event::Observation(usable)) = dirty
+        .events
+        .iter()
+        .find(|event| matches!(event, Event::Observation(_)))
+        .cloned()
     else {
         panic!("no observation")
     };
-    let mut unusable = [(); 3].map(|()| crate::model::Observation { elapsed_us: 7e6, ..usable.clone() });
+    let mut unusable = [(); 3].map(|()| crate::model::Observation {
+        elapsed_us: 7e6,
+        ..usable.clone()
+    });
     unusable[0].valid = Some(false);
     unusable[1].batch_sink = Some("discarded:noise".to_owned());
     unusable[2].phase = Phase::Exploratory;
@@ -90,7 +164,10 @@ fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
     let mut failing = Script::new("x");
     failing.case("case", &["a", "b", "broken"], &["1", "2"]);
     for scale in ["1", "2"] {
-        failing.passes("a", scale, 9.0).passes("b", scale, 5.0).passes("broken", scale, 1.0);
+        failing
+            .passes("a", scale, 9.0)
+            .passes("b", scale, 5.0)
+            .passes("broken", scale, 1.0);
         failing.check("broken", scale, ValidationStatus::Invalid, "");
     }
     let plots = plots(&[&failing]);
@@ -102,15 +179,24 @@ fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
     let mut script = Script::new("x");
     script.case("case", &["a", "b", "c"], &["1", "2"]);
     for scale in ["1", "2"] {
-        script.passes("a", scale, 9.0).blocks("b", scale, 0, |_| 5.0).blocks("c", scale, 0, |_| 1.0);
+        script
+            .passes("a", scale, 9.0)
+            .blocks("b", scale, 0, |_| 5.0)
+            .blocks("c", scale, 0, |_| 1.0);
         script.check("c", scale, ValidationStatus::ExpectedDifference, "");
     }
     let plots = plots(&[&script]);
-    let tones: Vec<_> =
-        find(&plots, PlotKind::Interval).series.iter().map(|series| (&*series.name, series.tone)).collect();
+    let tones: Vec<_> = find(&plots, PlotKind::Interval)
+        .series
+        .iter()
+        .map(|series| (&*series.name, series.tone))
+        .collect();
     assert_eq!(tones, [("faster, unchecked", Tone::Muted)]);
     let heatmap = find(&plots, PlotKind::Heatmap);
-    assert_eq!(heatmap.y.spacing, Spacing::Categories(vec!["a".to_owned(), "b (unchecked)".to_owned()]));
+    assert_eq!(
+        heatmap.y.spacing,
+        Spacing::Categories(vec!["a".to_owned(), "b (unchecked)".to_owned()])
+    );
     assert!(!heatmap.to_json().contains("\"wins\""));
 }
 
@@ -118,7 +204,11 @@ fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
 fn an_older_row_from_another_machine_is_in_no_plot() {
     let (mut older, mut newer) = (contest(1, &["1", "2", "3"]), contest(2, &["1", "2", "3"]));
     newer.start.plan[0].benchmarks.truncate(6);
-    let points = |older: &Script| find(&plots(&[older, &newer]), PlotKind::Scaling).series[0].points.len();
+    let points = |older: &Script| {
+        find(&plots(&[older, &newer]), PlotKind::Scaling).series[0]
+            .points
+            .len()
+    };
     assert_eq!(points(&older), 3);
     older.start.environment.performance.cpu = Some("other".to_owned());
     assert_eq!(points(&older), 2);
@@ -126,9 +216,30 @@ fn an_older_row_from_another_machine_is_in_no_plot() {
 
 #[test]
 fn any_numbers_can_be_drawn() {
-    let values =
-        [0.0, -0.0, 1.0, 1.0 + 1e-15, -3.5, 1e-300, 5e-324, 1e18, 1e299, f64::MAX, f64::MIN, f64::INFINITY, f64::NAN];
-    let marks = [Mark::Line, Mark::Trace, Mark::Steps, Mark::Points, Mark::Bars, Mark::Ridge, Mark::Cells];
+    let values = [
+        0.0,
+        -0.0,
+        1.0,
+        1.0 + 1e-15,
+        -3.5,
+        1e-300,
+        5e-324,
+        1e18,
+        1e299,
+        f64::MAX,
+        f64::MIN,
+        f64::INFINITY,
+        f64::NAN,
+    ];
+    let marks = [
+        Mark::Line,
+        Mark::Trace,
+        Mark::Steps,
+        Mark::Points,
+        Mark::Bars,
+        Mark::Ridge,
+        Mark::Cells,
+    ];
     let mut rng = Rng::new(1);
     let mut pick = |count: usize| rng.range(0..count);
     for _ in 0..3_000 {
@@ -141,11 +252,22 @@ fn any_numbers_can_be_drawn() {
         plot.threshold = (pick(2) == 0).then(|| (values[pick(13)], values[pick(13)]));
         let point = |_| {
             let [x, y, low, high, value] = [(); 5].map(|()| values[pick(13)]);
-            Point::new(x, y).range(Some((low, high))).value(value).label("p")
+            Point::new(x, y)
+                .range(Some((low, high)))
+                .value(value)
+                .label("p")
         };
         let points: Vec<Point> = (0..3).map(point).collect();
-        plot.series.push(Series::new("s", marks[pick(7)], Tone::Peer(pick(20)), points[..pick(4)].to_vec()));
+        plot.series.push(Series::new(
+            "s",
+            marks[pick(7)],
+            Tone::Peer(pick(20)),
+            points[..pick(4)].to_vec(),
+        ));
         let svg = plot.to_svg();
-        assert!(svg.len() < 20_000 && !svg.contains("NaN") && !svg.contains("inf"), "{plot:?}\n{svg}");
+        assert!(
+            svg.len() < 20_000 && !svg.contains("NaN") && !svg.contains("inf"),
+            "{plot:?}\n{svg}"
+        );
     }
 }

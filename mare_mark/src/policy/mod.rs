@@ -13,6 +13,8 @@ mod saved;
 mod selection;
 mod text;
 
-pub use crate::model::{Confirmation, Evidence, Front, HoldoutKind, Policy, Region, Standing, Winner};
+pub use crate::model::{
+    Confirmation, Evidence, Front, HoldoutKind, Policy, Region, Standing, Winner,
+};
 pub use saved::{LoadError, Tuning};
 pub use selection::{pareto_front, select};

@@ -46,19 +46,27 @@ pub enum LoadError {
     #[error("the policy has version {0}, and this build reads \"{VERSION}\"")]
     Version(String),
     /// Its regions leave a gap, overlap or have a bound that is not a number.
-    #[error("the regions of a piecewise policy must adjoin at rising numbers and be open at both ends")]
+    #[error(
+        "the regions of a piecewise policy must adjoin at rising numbers and be open at both ends"
+    )]
     Regions,
 }
 
 impl Tuning {
     /// Joins a policy to its evidence.
     pub fn new(case: impl Into<String>, policy: Policy, evidence: Evidence) -> Self {
-        Self { case: case.into(), policy, evidence }
+        Self {
+            case: case.into(),
+            policy,
+            evidence,
+        }
     }
 
     /// The result that a recorded event holds, if it is the one that ends a search.
     pub fn from_event(event: &TuningEvent) -> Option<Self> {
-        let TuningStep::Policy { policy, evidence } = &event.step else { return None };
+        let TuningStep::Policy { policy, evidence } = &event.step else {
+            return None;
+        };
         Some(Self::new(&event.case, policy.clone(), evidence.clone()))
     }
 
@@ -81,13 +89,23 @@ impl Tuning {
             policy: &'a Policy,
             evidence: &'a Evidence,
         }
-        let Self { case, policy, evidence } = self;
-        Ok(serde_json::to_string_pretty(&File { policy_version: VERSION, case, policy, evidence })? + "\n")
+        let Self {
+            case,
+            policy,
+            evidence,
+        } = self;
+        Ok(serde_json::to_string_pretty(&File {
+            policy_version: VERSION,
+            case,
+            policy,
+            evidence,
+        })? + "\n")
     }
 
     /// Reads what [`save`](Self::save) wrote. Unknown fields are skipped.
     pub fn load(reader: impl Read) -> Result<Self, LoadError> {
-        let file: serde_json::Value = serde_json::from_reader(BufReader::new(reader)).map_err(io::Error::from)?;
+        let file: serde_json::Value =
+            serde_json::from_reader(BufReader::new(reader)).map_err(io::Error::from)?;
         let version = file.get("policy_version").ok_or(LoadError::Unversioned)?;
         if version != VERSION {
             return Err(LoadError::Version(version.to_string()));
@@ -113,8 +131,14 @@ mod tests {
     #[test]
     fn the_golden_file_loads_and_is_saved_unchanged() {
         let tuning = Tuning::load(GOLDEN.as_bytes()).unwrap();
-        assert_eq!((tuning.choice(511), tuning.choice(512)), (Some("16"), Some("64")));
-        assert_eq!(tuning.policy, Policy::from_winners(&tuning.evidence.winners));
+        assert_eq!(
+            (tuning.choice(511), tuning.choice(512)),
+            (Some("16"), Some("64"))
+        );
+        assert_eq!(
+            tuning.policy,
+            Policy::from_winners(&tuning.evidence.winners)
+        );
         let mut saved = Vec::new();
         tuning.save(&mut saved).unwrap();
         assert!(String::from_utf8(saved).unwrap().lines().eq(GOLDEN.lines()));
@@ -135,12 +159,15 @@ mod tests {
         assert!(refusal(&GOLDEN.replace("mmkp_1", "mmkp_2")).contains("mmkp_2"));
         assert!(refusal("{}").contains("policy_version"));
         assert!(refusal(&GOLDEN[..90]).contains("line"));
-        assert!(refusal(&GOLDEN.replace(r#""lower": "512""#, r#""lower": "600""#)).contains("adjoin"));
+        assert!(
+            refusal(&GOLDEN.replace(r#""lower": "512""#, r#""lower": "600""#)).contains("adjoin")
+        );
     }
 
     #[test]
     fn a_step_from_a_later_version_is_skipped() {
-        let event: TuningEvent = serde_json::from_str(r#"{"case":"c","step":"annealed","heat":3}"#).unwrap();
+        let event: TuningEvent =
+            serde_json::from_str(r#"{"case":"c","step":"annealed","heat":3}"#).unwrap();
         assert_eq!(event.step, TuningStep::Unknown);
     }
 }

@@ -4,17 +4,23 @@
 
 const START: &str = "stack backtrace:\n";
 /// How the standard library ends the short form. The full one is left whole.
-const END: &str = "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n";
+const END: &str =
+    "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n";
 
 /// A frame is a numbered symbol, and its place if the build has debug information. Inlined symbols have no path.
 fn is_ours(frame: &str) -> bool {
     let (symbol, place) = frame.split_once('\n').unwrap_or((frame, ""));
-    let symbol = symbol.split_once(": ").map_or("", |(_, symbol)| symbol.trim_start_matches('<'));
-    symbol.starts_with("mare_mark::") || place.contains(concat!(env!("CARGO_MANIFEST_DIR"), "/src/"))
+    let symbol = symbol
+        .split_once(": ")
+        .map_or("", |(_, symbol)| symbol.trim_start_matches('<'));
+    symbol.starts_with("mare_mark::")
+        || place.contains(concat!(env!("CARGO_MANIFEST_DIR"), "/src/"))
 }
 
 fn is_standard(frame: &str) -> bool {
-    [": __rustc::", ": core::", ": std::", "at /rustc/"].iter().any(|mark| frame.contains(mark))
+    [": __rustc::", ": core::", ": std::", "at /rustc/"]
+        .iter()
+        .any(|mark| frame.contains(mark))
 }
 
 /// The frames from the innermost of the user's up to the harness's call of it; `None` if `text` is not just frames.
@@ -29,8 +35,16 @@ fn users_frames(text: &str) -> Option<String> {
     }
     // The outermost frames are the user's `main`, so a panic of the harness's own has nothing before them.
     let called = &frames[..frames.iter().rposition(|frame| is_ours(frame))?];
-    let first = called.iter().position(|frame| !is_standard(frame) && !is_ours(frame))?;
-    Some(called[first..].iter().take_while(|frame| !is_ours(frame)).map(String::as_str).collect())
+    let first = called
+        .iter()
+        .position(|frame| !is_standard(frame) && !is_ours(frame))?;
+    Some(
+        called[first..]
+            .iter()
+            .take_while(|frame| !is_ours(frame))
+            .map(String::as_str)
+            .collect(),
+    )
 }
 
 /// `stderr`, with each short backtrace reduced to the user's frames.
@@ -39,7 +53,10 @@ pub(super) fn trimmed(stderr: &str) -> String {
         let (before, frames) = piece.strip_suffix(END)?.rsplit_once(START)?;
         Some(format!("{before}{START}{}{END}", users_frames(frames)?))
     };
-    stderr.split_inclusive(END).map(|piece| trim(piece).unwrap_or_else(|| piece.to_owned())).collect()
+    stderr
+        .split_inclusive(END)
+        .map(|piece| trim(piece).unwrap_or_else(|| piece.to_owned()))
+        .collect()
 }
 
 #[cfg(test)]
@@ -47,7 +64,10 @@ mod tests {
     use super::*;
 
     fn printed(symbols: &[(usize, &str)]) -> String {
-        let frames: String = symbols.iter().map(|(number, symbol)| format!("{number:4}: {symbol}\n")).collect();
+        let frames: String = symbols
+            .iter()
+            .map(|(number, symbol)| format!("{number:4}: {symbol}\n"))
+            .collect();
         format!("before\n{START}{frames}{END}after\n")
     }
 
@@ -64,7 +84,10 @@ mod tests {
             (7, "mare_mark::main"),
             (8, "user::main"),
         ];
-        assert_eq!(trimmed(&printed(&symbols).repeat(2)), printed(&symbols[2..5]).repeat(2));
+        assert_eq!(
+            trimmed(&printed(&symbols).repeat(2)),
+            printed(&symbols[2..5]).repeat(2)
+        );
 
         let own_panic = printed(&[&symbols[..2], &symbols[7..]].concat());
         let interleaved = printed(&symbols).replace("   6:", "another thread\n   6:");

@@ -1,6 +1,6 @@
 //! Keeping the end of what a process prints, however much that is.
 
-use crate::model::MOST_TEXT;
+use crate::model::MAX_TEXT;
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
@@ -9,7 +9,7 @@ use std::task::{Context, Poll};
 use tokio::io::{AsyncRead, ReadBuf};
 
 /// The most bytes kept of one stream.
-pub(super) const MOST_CAPTURED: usize = 1 << 20;
+pub(super) const MAX_CAPTURED: usize = 1 << 20;
 const MARK: &str = "[cut]…";
 
 /// The last bytes of a stream.
@@ -22,13 +22,17 @@ pub(crate) struct Tail {
 
 impl Default for Tail {
     fn default() -> Self {
-        Self::new(MOST_CAPTURED)
+        Self::new(MAX_CAPTURED)
     }
 }
 
 impl Tail {
     pub(super) fn new(limit: usize) -> Self {
-        Self { bytes: VecDeque::new(), limit, is_cut: false }
+        Self {
+            bytes: VecDeque::new(),
+            limit,
+            is_cut: false,
+        }
     }
 
     fn push(&mut self, bytes: &[u8]) {
@@ -54,7 +58,8 @@ impl Tail {
         if !self.is_cut && text.len() <= limit {
             return (!text.is_empty()).then(|| text.into_owned());
         }
-        let start = (text.len().saturating_sub(limit - MARK.len())..).find(|&at| text.is_char_boundary(at))?;
+        let start = (text.len().saturating_sub(limit - MARK.len())..)
+            .find(|&at| text.is_char_boundary(at))?;
         Some(format!("{MARK}{}", &text[start..]))
     }
 
@@ -65,7 +70,7 @@ impl Tail {
 
     /// As much as a record takes.
     pub(super) fn evidence(&mut self) -> Option<String> {
-        self.last(MOST_TEXT)
+        self.last(MAX_TEXT)
     }
 }
 
@@ -86,14 +91,20 @@ pub(super) struct Stream {
 
 impl Stream {
     pub fn new(pipe: Option<impl AsyncRead + 'static>, limit: usize, forwards: bool) -> Self {
-        Self { pipe: pipe.map(|pipe| Box::pin(pipe) as _), forwards, tail: Tail::new(limit) }
+        Self {
+            pipe: pipe.map(|pipe| Box::pin(pipe) as _),
+            forwards,
+            tail: Tail::new(limit),
+        }
     }
 
     /// Takes what is waiting, but only so much that a flood cannot starve the caller. Ready once the stream has ended.
     pub fn poll_drain(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         let mut space = [MaybeUninit::uninit(); 16 << 10];
         for _ in 0..16 {
-            let Some(pipe) = &mut self.pipe else { return Poll::Ready(()) };
+            let Some(pipe) = &mut self.pipe else {
+                return Poll::Ready(());
+            };
             let mut buffer = ReadBuf::uninit(&mut space);
             let read = std::task::ready!(pipe.as_mut().poll_read(cx, &mut buffer));
             if read.is_err() || buffer.filled().is_empty() {
@@ -118,10 +129,14 @@ mod tests {
     fn a_flood_leaves_its_end_behind_a_mark() {
         let mut tail = Tail::default();
         assert_eq!(tail.evidence(), None);
-        (0..3).for_each(|_| tail.push("é".repeat(MOST_CAPTURED / 3).as_bytes()));
+        (0..3).for_each(|_| tail.push("é".repeat(MAX_CAPTURED / 3).as_bytes()));
         tail.push(b"\xff last");
-        assert_eq!((tail.bytes.len(), tail.whole()), (MOST_CAPTURED, None));
+        assert_eq!((tail.bytes.len(), tail.whole()), (MAX_CAPTURED, None));
         let text = tail.evidence().unwrap();
-        assert!(text.len() <= MOST_TEXT && text.starts_with("[cut]…é") && text.ends_with("é\u{fffd} last"));
+        assert!(
+            text.len() <= MAX_TEXT
+                && text.starts_with("[cut]…é")
+                && text.ends_with("é\u{fffd} last")
+        );
     }
 }

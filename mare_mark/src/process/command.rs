@@ -1,7 +1,7 @@
 //! Another program as an implementation.
 
-use super::capture::{MOST_CAPTURED, Stream};
-use super::link::{ended, timed_out};
+use super::capture::{MAX_CAPTURED, Stream};
+use super::connection::{ended, timed_out};
 use crate::model::{ExecutionOutcome, OutcomeKind};
 use crate::runner::payload::Fault;
 use crate::runner::spec::Implementation;
@@ -20,7 +20,7 @@ use tokio::process::Command;
 use tokio::runtime::Runtime;
 
 /// The most standard output that is decoded.
-const MOST_DECODED: usize = 64 << 20;
+const MAX_DECODED: usize = 64 << 20;
 
 type FromInput<I, T> = Box<dyn Fn(&I) -> T>;
 
@@ -50,16 +50,27 @@ pub struct ExternalCommand<I> {
 
 impl<I> fmt::Debug for ExternalCommand<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ExternalCommand").field(&self.program.path).finish()
+        f.debug_tuple("ExternalCommand")
+            .field(&self.program.path)
+            .finish()
     }
 }
 
 impl<I: 'static> ExternalCommand<I> {
     /// Runs `program`, which is looked up in `PATH` unless it has a folder in it.
     pub fn new(program: impl Into<PathBuf>) -> Self {
-        let program =
-            Program { path: program.into(), folder: None, env: Vec::new(), timeout: None, runtime: OnceCell::new() };
-        Self { program, arguments: Vec::new(), stdin: None }
+        let program = Program {
+            path: program.into(),
+            folder: None,
+            env: Vec::new(),
+            timeout: None,
+            runtime: OnceCell::new(),
+        };
+        Self {
+            program,
+            arguments: Vec::new(),
+            stdin: None,
+        }
     }
 
     /// Adds an argument that is the same for every input.
@@ -69,8 +80,13 @@ impl<I: 'static> ExternalCommand<I> {
     }
 
     /// Adds arguments made from the input.
-    pub fn args<A: IntoIterator<Item: Into<OsString>>>(mut self, make: impl Fn(&I) -> A + 'static) -> Self {
-        self.arguments.push(Box::new(move |input| make(input).into_iter().map(Into::into).collect()));
+    pub fn args<A: IntoIterator<Item: Into<OsString>>>(
+        mut self,
+        make: impl Fn(&I) -> A + 'static,
+    ) -> Self {
+        self.arguments.push(Box::new(move |input| {
+            make(input).into_iter().map(Into::into).collect()
+        }));
         self
     }
 
@@ -106,7 +122,8 @@ impl<I: 'static> ExternalCommand<I> {
         decode: impl Fn(&str) -> Result<R, E> + 'static,
     ) -> Implementation<I, R> {
         self.binary_implementation(name, move |output| {
-            decode(str::from_utf8(output).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+            decode(str::from_utf8(output).map_err(|error| error.to_string())?)
+                .map_err(|error| error.to_string())
         })
     }
 
@@ -120,14 +137,23 @@ impl<I: 'static> ExternalCommand<I> {
         Implementation::reporting(name, move |input| {
             let arguments = self.arguments.iter().flat_map(|make| make(input)).collect();
             let stdin = self.stdin.as_ref().map(|make| make(input));
-            let mut output = self.program.run(arguments, stdin).unwrap_or_else(|fault| fault.raise());
+            let mut output = self
+                .program
+                .run(arguments, stdin)
+                .unwrap_or_else(|fault| fault.raise());
             let reason = match output.stdout.tail.whole().map(&decode) {
                 Some(Ok(result)) => return ExecutionOutcome::Value(result),
                 Some(Err(error)) => error.to_string(),
-                None => format!("it is longer than the limit of {} MiB", MOST_DECODED >> 20),
+                None => format!("it is longer than the limit of {} MiB", MAX_DECODED >> 20),
             };
             let fault = Fault::new(OutcomeKind::ParseFailure, "its output cannot be decoded");
-            output.explain(Fault { cause: format!("{}: {reason}", fault.cause), exit_code: Some(0), ..fault }).raise()
+            output
+                .explain(Fault {
+                    cause: format!("{}: {reason}", fault.cause),
+                    exit_code: Some(0),
+                    ..fault
+                })
+                .raise()
         })
     }
 }
@@ -148,34 +174,62 @@ struct Output {
 
 impl Output {
     fn explain(mut self, fault: Fault) -> Box<Fault> {
-        Box::new(Fault { stdout: self.stdout.tail.evidence(), stderr: self.stderr.tail.evidence(), ..fault })
+        Box::new(Fault {
+            stdout: self.stdout.tail.evidence(),
+            stderr: self.stderr.tail.evidence(),
+            ..fault
+        })
     }
 }
 
 impl Program {
     fn run(&self, arguments: Vec<OsString>, stdin: Option<Vec<u8>>) -> Result<Output, Box<Fault>> {
-        let runtime = self.runtime.get_or_init(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
-        runtime.as_ref().map_err(|error| self.cannot_run(error))?.block_on(self.converse(arguments, stdin))
+        let runtime = self.runtime.get_or_init(|| {
+            tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+        });
+        runtime
+            .as_ref()
+            .map_err(|error| self.cannot_run(error))?
+            .block_on(self.converse(arguments, stdin))
     }
 
     fn cannot_run(&self, error: &io::Error) -> Box<Fault> {
-        let folder = std::path::absolute(self.folder.clone().unwrap_or_else(|| ".".into())).unwrap_or_default();
-        let cause = format!("cannot run {} in {}: {error}", self.path.display(), folder.display());
+        let folder = std::path::absolute(self.folder.clone().unwrap_or_else(|| ".".into()))
+            .unwrap_or_default();
+        let cause = format!(
+            "cannot run {} in {}: {error}",
+            self.path.display(),
+            folder.display()
+        );
         Box::new(Fault::new(OutcomeKind::Aborted, cause))
     }
 
     /// The child stays in the worker's process group, so whatever it starts ends with the worker.
-    async fn converse(&self, arguments: Vec<OsString>, stdin: Option<Vec<u8>>) -> Result<Output, Box<Fault>> {
+    async fn converse(
+        &self,
+        arguments: Vec<OsString>,
+        stdin: Option<Vec<u8>>,
+    ) -> Result<Output, Box<Fault>> {
         let mut command = Command::new(&self.path);
-        command.args(arguments).envs(self.env.iter().cloned()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.stdin(if stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+        command
+            .args(arguments)
+            .envs(self.env.iter().cloned())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.stdin(if stdin.is_some() {
+            Stdio::piped()
+        } else {
+            Stdio::null()
+        });
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
         let mut child = command.spawn().map_err(|error| self.cannot_run(&error))?;
         let mut output = Output {
-            stdout: Stream::new(child.stdout.take(), MOST_DECODED, false),
-            stderr: Stream::new(child.stderr.take(), MOST_CAPTURED, false),
+            stdout: Stream::new(child.stdout.take(), MAX_DECODED, false),
+            stderr: Stream::new(child.stderr.take(), MAX_CAPTURED, false),
         };
         let finished = {
             let mut exited = pin!(async {
@@ -193,10 +247,14 @@ impl Program {
                 {
                     status = Some(found);
                 }
-                status.take_if(|_| ends.iter().all(Poll::is_ready)).map_or(Poll::Pending, Poll::Ready)
+                status
+                    .take_if(|_| ends.iter().all(Poll::is_ready))
+                    .map_or(Poll::Pending, Poll::Ready)
             });
             match self.timeout {
-                Some(limit) => tokio::time::timeout(limit, finished).await.map_err(|_| limit),
+                Some(limit) => tokio::time::timeout(limit, finished)
+                    .await
+                    .map_err(|_| limit),
                 None => Ok(finished.await),
             }
         };

@@ -19,8 +19,14 @@ type Words = [AtomicU32; 6];
 const PREFIX: &str = "mare-mark-";
 
 /// By their codes. A file of zeros says that the worker is starting.
-const ROLES: [Role; 6] =
-    [Role::Startup, Role::Generator, Role::Fixture, Role::Oracle, Role::Check, Role::Implementation];
+const ROLES: [Role; 6] = [
+    Role::Startup,
+    Role::Generator,
+    Role::Fixture,
+    Role::Oracle,
+    Role::Check,
+    Role::Implementation,
+];
 
 pub(super) struct Marks(MmapRaw);
 
@@ -41,25 +47,41 @@ fn prefix_of(supervisor: u32) -> String {
 impl Marks {
     /// Fresh marks. Every path has the same length, so that every worker's arguments take the same memory.
     pub fn create() -> io::Result<(Self, MarksFile)> {
-        let moment = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
+        let moment = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_nanos() as u64;
         let name = format!("{}{moment:016x}", prefix_of(std::process::id()));
         let create_in = |folder: &Path| {
             let path = folder.join(&name);
-            let mut file = File::create_new(&path)
-                .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))?;
+            let mut file = File::create_new(&path).map_err(|error| {
+                io::Error::new(
+                    error.kind(),
+                    format!("cannot create {}: {error}", path.display()),
+                )
+            })?;
             let named = MarksFile(path);
             file.write_all(&[0; size_of::<Words>()])?;
             Ok((Self(MmapRaw::map_raw(&file)?), named))
         };
-        let in_memory = platform::MEMORY_FOLDER.and_then(|folder| create_in(Path::new(folder)).ok());
+        let in_memory =
+            platform::MEMORY_FOLDER.and_then(|folder| create_in(Path::new(folder)).ok());
         in_memory.map_or_else(|| create_in(&std::env::temp_dir()), Ok)
     }
 
     /// Removes the files of a supervisor that was killed while a worker was starting.
     pub fn remove_all(supervisor: u32) {
-        let folders = platform::MEMORY_FOLDER.map(PathBuf::from).into_iter().chain([std::env::temp_dir()]);
-        let (entries, prefix) = (folders.flat_map(fs::read_dir).flatten().flatten(), prefix_of(supervisor));
-        for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+        let folders = platform::MEMORY_FOLDER
+            .map(PathBuf::from)
+            .into_iter()
+            .chain([std::env::temp_dir()]);
+        let (entries, prefix) = (
+            folders.flat_map(fs::read_dir).flatten().flatten(),
+            prefix_of(supervisor),
+        );
+        for entry in
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+        {
             drop(MarksFile(entry.path()));
         }
     }
@@ -67,9 +89,14 @@ impl Marks {
     /// The marks that the supervisor made.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(path)?;
-        let is_ours = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
+        let is_ours = path
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
         if !is_ours || file.metadata()?.len() < size_of::<Words>() as u64 {
-            return Err(io::Error::other(format!("{} was not made by a supervisor", path.display())));
+            return Err(io::Error::other(format!(
+                "{} was not made by a supervisor",
+                path.display()
+            )));
         }
         // Nothing is left behind now, even if the supervisor is killed.
         drop(MarksFile(path.to_owned()));
@@ -85,7 +112,13 @@ impl Marks {
 
     pub fn set(&self, position: Position) {
         let [ticks, role, participant, dataset, step, _] = self.words();
-        role.store(ROLES.iter().position(|known| *known == position.role).unwrap_or(0) as u32, Relaxed);
+        role.store(
+            ROLES
+                .iter()
+                .position(|known| *known == position.role)
+                .unwrap_or(0) as u32,
+            Relaxed,
+        );
         participant.store(position.participant, Relaxed);
         dataset.store(position.dataset, Relaxed);
         step.store(position.step, Relaxed);
@@ -107,8 +140,14 @@ impl Marks {
     }
 
     pub fn position(&self) -> Position {
-        let [_, role, participant, dataset, step, _] = self.words().each_ref().map(|word| word.load(Relaxed));
-        Position { role: ROLES.get(role as usize).copied().unwrap_or_default(), participant, dataset, step }
+        let [_, role, participant, dataset, step, _] =
+            self.words().each_ref().map(|word| word.load(Relaxed));
+        Position {
+            role: ROLES.get(role as usize).copied().unwrap_or_default(),
+            participant,
+            dataset,
+            step,
+        }
     }
 }
 
@@ -123,11 +162,19 @@ mod tests {
         assert_eq!(ours.position(), Position::STARTUP);
         let theirs = Marks::open(&path).unwrap();
         for (step, role) in (1..).zip(ROLES) {
-            let position = Position { role, participant: 7, dataset: 9, step };
+            let position = Position {
+                role,
+                participant: 7,
+                dataset: 9,
+                step,
+            };
             theirs.set(position);
             assert_eq!((ours.position(), ours.ticks()), (position, step));
         }
         drop(theirs);
-        assert_eq!((ours.position().role, path.exists()), (Role::Implementation, false));
+        assert_eq!(
+            (ours.position().role, path.exists()),
+            (Role::Implementation, false)
+        );
     }
 }

@@ -3,8 +3,8 @@
 mod backtrace;
 mod capture;
 mod command;
+mod connection;
 mod launcher;
-mod link;
 mod marks;
 pub(crate) mod platform;
 mod venue;
@@ -12,7 +12,7 @@ mod worker;
 
 pub(crate) use capture::Printed;
 pub use command::ExternalCommand;
-pub(crate) use launcher::{Settings, Workers};
+pub(crate) use launcher::{ProcessLauncher, WorkerSettings};
 pub(crate) use worker::Channel;
 
 /// A worker's first argument. Its second is the file of its marks. Kept builds rely on both.

@@ -16,7 +16,12 @@ pub(super) struct Venue {
 impl Venue {
     /// At the `pinned` core, or else where the system has put the supervisor, which is a core that was free.
     pub fn new(pinned: Option<usize>) -> Self {
-        Self { core: pinned.and_then(|core| core.try_into().ok()).or_else(Tether::here), tether: Cell::new(None) }
+        Self {
+            core: pinned
+                .and_then(|core| core.try_into().ok())
+                .or_else(Tether::here),
+            tether: Cell::new(None),
+        }
     }
 
     /// Lets the supervisor go, since a process that it starts would inherit its tether.

@@ -24,7 +24,10 @@ impl Host for ProcessHost {
     }
 
     fn take_panic_site(&self) -> Option<String> {
-        PANIC_SITE.lock().unwrap_or_else(PoisonError::into_inner).take()
+        PANIC_SITE
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
     }
 
     fn open_files(&self) -> Option<u32> {
@@ -45,21 +48,37 @@ impl Channel {
     pub fn to_supervisor() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
         let (first, second) = (arguments.next()?, arguments.next()?);
-        platform::serve_as_helper(&first, &|| second.to_string_lossy().parse().into_iter().for_each(Marks::remove_all));
-        (first == WORKER_ARGUMENT).then(|| Self::open(Path::new(&second)).unwrap_or_else(|error| quit(&error)))
+        platform::serve_as_helper(&first, &|| {
+            second
+                .to_string_lossy()
+                .parse()
+                .into_iter()
+                .for_each(Marks::remove_all)
+        });
+        (first == WORKER_ARGUMENT)
+            .then(|| Self::open(Path::new(&second)).unwrap_or_else(|error| quit(&error)))
     }
 
     fn open(marks_path: &Path) -> io::Result<Self> {
         let marks = Arc::new(Marks::open(marks_path)?);
-        let mut channel = Self { socket: BufReader::new(platform::connect(marks_path)?), marks, line: Vec::new() };
+        let mut channel = Self {
+            socket: BufReader::new(platform::connect(marks_path)?),
+            marks,
+            line: Vec::new(),
+        };
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             if let Some(location) = info.location() {
-                PANIC_SITE.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| location.to_string());
+                PANIC_SITE
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .get_or_insert_with(|| location.to_string());
             }
             report(info);
         }));
-        channel.send(&Hello { version: wire::VERSION })?;
+        channel.send(&Hello {
+            version: wire::VERSION,
+        })?;
         Ok(channel)
     }
 
@@ -105,6 +124,9 @@ impl Channel {
 }
 
 fn quit(error: &io::Error) -> ! {
-    let _ = writeln!(io::stderr(), "error: this worker cannot hear its supervisor: {error}");
+    let _ = writeln!(
+        io::stderr(),
+        "error: this worker cannot hear its supervisor: {error}"
+    );
     process::exit(1)
 }

@@ -3,7 +3,7 @@
 use super::collect::declaration;
 use super::{ByRef, ByValue, NoInput};
 use crate::generator::Context;
-use crate::model::{ExecutionOutcome, Fingerprint, MOST_BENCHMARKS, SourceLocation};
+use crate::model::{ExecutionOutcome, Fingerprint, MAX_BENCHMARKS, SourceLocation};
 use crate::runner::payload::{Binding, Bound, Families, Give, Held, Lifecycle, Owned, Window};
 use crate::runner::spec::{Judge, Member};
 use std::borrow::Borrow;
@@ -74,7 +74,11 @@ pub fn scale_of<S: Clone>(_scale: PhantomData<S>) -> fn(&mut Context<S>) -> S {
 
 /// The thread counts of a case. An endless list ends up as more benchmarks than a plan may have.
 pub fn counts(counts: impl IntoIterator<Item: Borrow<usize>>) -> Vec<usize> {
-    counts.into_iter().take(MOST_BENCHMARKS + 1).map(|count| *count.borrow()).collect()
+    counts
+        .into_iter()
+        .take(MAX_BENCHMARKS + 1)
+        .map(|count| *count.borrow())
+        .collect()
 }
 
 /// The value of an outcome, for code that is only there for its type.
@@ -103,7 +107,9 @@ pub fn judge_of<R: 'static>(
 }
 
 /// A function with the parameters `Parameters`.
-#[diagnostic::on_unimplemented(message = "expected a function that takes one argument or none, found `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "expected a function that takes one argument or none, found `{Self}`"
+)]
 pub trait Takes<Parameters> {}
 
 impl<F: Fn() -> S, S> Takes<()> for F {}

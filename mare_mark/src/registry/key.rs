@@ -189,7 +189,10 @@ where
     type Input = <Inferred as Resolve<Hint>>::Input;
 }
 
-type Types<In, Hint> = (PhantomData<<In as Resolve<Hint>>::Scale>, PhantomData<<In as Resolve<Hint>>::Input>);
+type Types<In, Hint> = (
+    PhantomData<<In as Resolve<Hint>>::Scale>,
+    PhantomData<<In as Resolve<Hint>>::Input>,
+);
 
 /// The scale and input types of the case `K`.
 pub fn types<K: CaseKey<Input: Resolve<Hint>>, Hint>(_: Hint) -> Types<K::Input, Hint> {
@@ -202,7 +205,9 @@ pub enum Named {}
 pub enum Unnamed {}
 
 /// What a function's mangled name means as a type: the case that it belongs to.
-pub struct Key<Tag, Input, Family, Calling, Naming>(PhantomData<(Tag, Input, Family, Calling, Naming)>);
+pub struct Key<Tag, Input, Family, Calling, Naming>(
+    PhantomData<(Tag, Input, Family, Calling, Naming)>,
+);
 
 /// The parts of a [`Key`].
 pub trait CaseKey {
@@ -218,7 +223,9 @@ pub trait CaseKey {
     type Naming;
 }
 
-impl<Tag: 'static, Input, Family: Families, Calling, Naming> CaseKey for Key<Tag, Input, Family, Calling, Naming> {
+impl<Tag: 'static, Input, Family: Families, Calling, Naming> CaseKey
+    for Key<Tag, Input, Family, Calling, Naming>
+{
     type Tag = Tag;
     type Input = Input;
     type Family = Family;

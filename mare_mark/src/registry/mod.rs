@@ -9,13 +9,14 @@ mod key;
 mod probe;
 
 pub use adapter::{
-    Amount, Fold, Maker, Restorer, TakesValue, absent, apply, apply_two, bind, counts, fresh_copy, judge_of, location,
-    scale_of, type_of, use_fixture, value_of,
+    Amount, Fold, Maker, Restorer, TakesValue, absent, apply, apply_two, bind, counts, fresh_copy,
+    judge_of, location, scale_of, type_of, use_fixture, value_of,
 };
 pub use collect::{Assembly, FixtureEntry, Kind, Registration};
 pub use key::{
-    ByRef, ByValue, CaseKey, ContextOf, Describe, Described, Generated, GeneratorKey, Given, Inferred, Key,
-    Misdeclared, Named, NoInput, NoReset, NotAGenerator, ResultOf, Unnamed, described, is_generator, joinable, types,
+    ByRef, ByValue, CaseKey, ContextOf, Describe, Described, Generated, GeneratorKey, Given,
+    Inferred, Key, Misdeclared, Named, NoInput, NoReset, NotAGenerator, ResultOf, Unnamed,
+    described, is_generator, joinable, types,
 };
 pub use probe::{Awaited, Fallback, Probe, Shown};
 

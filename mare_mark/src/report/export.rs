@@ -10,7 +10,10 @@ use serde_json::{Map, Value, json};
 pub(super) fn json_row(row: &impl serde::Serialize, suite: Option<&Suite>) -> String {
     let mut line = serde_json::to_string(row).expect("a row is a struct with no maps in it");
     line.pop();
-    for (key, value) in suite.iter().flat_map(|suite| [("package", &suite.package), ("target", &suite.target)]) {
+    for (key, value) in suite
+        .iter()
+        .flat_map(|suite| [("package", &suite.package), ("target", &suite.target)])
+    {
         if !value.is_empty() {
             line += &format!(",\"{key}\":{}", Value::from(value.as_str()));
         }
@@ -21,9 +24,15 @@ pub(super) fn json_row(row: &impl serde::Serialize, suite: Option<&Suite>) -> St
 /// Its readers silently skip a line with colour, another unit, an exponent or a suffix.
 pub(super) fn bencher_line(name: &str, time: Time) -> String {
     let decimals = if time.estimate < 1.0 { 4 } else { 2 };
-    let reach = time.low.zip(time.high).map_or(0.0, |(low, high)| (high - low) / 2.0);
+    let reach = time
+        .low
+        .zip(time.high)
+        .map_or(0.0, |(low, high)| (high - low) / 2.0);
     let [estimate, reach] = [time.estimate, reach].map(|ns| units::grouped(ns, decimals));
-    format!("test {} ... bench: {estimate:>14} ns/iter (+/- {reach})\n", plain(name))
+    format!(
+        "test {} ... bench: {estimate:>14} ns/iter (+/- {reach})\n",
+        plain(name)
+    )
 }
 
 /// Where a benchmark is in several runs, the last one stands.
@@ -34,7 +43,11 @@ pub(super) fn bmf_document(runs: &[RunResults]) -> String {
         for row in run.benchmarks().filter(|row| !row.exploratory) {
             let name = names.distinct(summary::suite(run), &row.name);
             let latency = match row.time_ns {
-                Some(Time { estimate, low: Some(low), high: Some(high) }) => {
+                Some(Time {
+                    estimate,
+                    low: Some(low),
+                    high: Some(high),
+                }) => {
                     json!({ "value": estimate, "lower_value": low, "upper_value": high })
                 }
                 Some(time) => json!({ "value": time.estimate }),

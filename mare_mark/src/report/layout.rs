@@ -65,18 +65,39 @@ pub(super) struct Column {
 impl Column {
     /// Figures, aligned on the right. A `least` width keeps the tables of a run in line with each other.
     pub fn figures(heading: &str, least: usize, cells: Vec<Cell>) -> Self {
-        let width = cells.iter().map(|cell| width(&cell.0)).chain([least, width(heading)]).max().unwrap_or(0);
-        Self { heading: Cell::new(heading, Tone::Quiet), cells, width, gap: 2, is_right_aligned: true }
+        let width = cells
+            .iter()
+            .map(|cell| width(&cell.0))
+            .chain([least, width(heading)])
+            .max()
+            .unwrap_or(0);
+        Self {
+            heading: Cell::new(heading, Tone::Quiet),
+            cells,
+            width,
+            gap: 2,
+            is_right_aligned: true,
+        }
     }
 
     /// Words that belong to the column before.
     pub fn remarks(heading: &str, least: usize, cells: Vec<Cell>) -> Self {
-        Self { gap: 1, is_right_aligned: false, ..Self::figures(heading, least, cells) }
+        Self {
+            gap: 1,
+            is_right_aligned: false,
+            ..Self::figures(heading, least, cells)
+        }
     }
 
     /// The first column. A cell wider than `width` gets a line of its own.
     pub fn labels(heading: Cell, width: usize, cells: Vec<Cell>) -> Self {
-        Self { heading, cells, width, gap: 0, is_right_aligned: false }
+        Self {
+            heading,
+            cells,
+            width,
+            gap: 0,
+            is_right_aligned: false,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,7 +110,11 @@ pub(super) fn lines(columns: &[Column], color: bool) -> Vec<String> {
     let line = |row: usize| {
         let mut line = String::new();
         for column in columns {
-            let Cell(text, tone) = if row == 0 { &column.heading } else { &column.cells[row - 1] };
+            let Cell(text, tone) = if row == 0 {
+                &column.heading
+            } else {
+                &column.cells[row - 1]
+            };
             let painted = tone.paint(text, color);
             line += &" ".repeat(column.gap);
             line += &match column.width.checked_sub(width(text)) {
@@ -100,5 +125,7 @@ pub(super) fn lines(columns: &[Column], color: bool) -> Vec<String> {
         }
         line.trim_end().to_owned() + "\n"
     };
-    (0..=columns.first().map_or(0, |column| column.cells.len())).map(line).collect()
+    (0..=columns.first().map_or(0, |column| column.cells.len()))
+        .map(line)
+        .collect()
 }

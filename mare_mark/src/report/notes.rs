@@ -3,11 +3,11 @@
 use super::layout::Tone;
 use super::{units, verdict};
 use crate::analysis::{Basis, BenchmarkResult, CaseResults, Checked, RunResults, Status};
-use crate::model::{NoticeKind, Order};
+use crate::model::{CompactSort, NoticeKind};
 use std::collections::HashMap;
 
 /// How many benchmarks a note names before it counts the rest: under a table that lists them, and for a whole run.
-const MOST_NAMED: (usize, usize) = (4, 40);
+const MAX_NAMED: (usize, usize) = (4, 40);
 
 /// How much a note matters, the gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,7 +44,10 @@ struct Notes {
 
 impl Notes {
     fn add(&mut self, level: Level, subject: &str, message: &str) {
-        let at = *self.index.entry((level, message.to_owned())).or_insert(self.notes.len());
+        let at = *self
+            .index
+            .entry((level, message.to_owned()))
+            .or_insert(self.notes.len());
         if at == self.notes.len() {
             self.notes.push((level, message.to_owned(), Vec::new()));
         }
@@ -56,13 +59,18 @@ impl Notes {
 
     /// A note that concerns `all` subjects names none.
     fn sentences(mut self, all: usize, most_named: usize) -> Vec<(Level, String)> {
-        self.notes.order_by_key(|(level, ..)| *level);
-        let sentence = |(level, message, subjects): (Level, String, Vec<String>)| match subjects.len() {
+        self.notes.compact_sort_by_key(|(level, ..)| *level);
+        let sentence = |(level, message, subjects): (Level, String, Vec<String>)| match subjects
+            .len()
+        {
             count if count == 0 || count == all => (level, message),
             count if count <= most_named => (level, format!("{}: {message}", subjects.join(", "))),
             count => {
                 let named = subjects[..most_named - 1].join(", ");
-                (level, format!("{named} and {} more: {message}", count + 1 - most_named))
+                (
+                    level,
+                    format!("{named} and {} more: {message}", count + 1 - most_named),
+                )
             }
         };
         self.notes.into_iter().map(sentence).collect()
@@ -73,7 +81,11 @@ impl Notes {
 pub(super) fn of_case(case: &CaseResults) -> Vec<(Level, String)> {
     let mut notes = Notes::default();
     for row in &case.benchmarks {
-        let subject = row.name.strip_prefix(&row.case).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&row.name);
+        let subject = row
+            .name
+            .strip_prefix(&row.case)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .unwrap_or(&row.name);
         for warning in &row.warnings {
             notes.add(Level::of(warning.kind), subject, &warning.message);
         }
@@ -83,12 +95,24 @@ pub(super) fn of_case(case: &CaseResults) -> Vec<(Level, String)> {
     }
     let samples = || case.benchmarks.iter().filter_map(|row| row.samples.first());
     if case.plan.implementations.len() > 1 && samples().any(|sample| sample.block.is_none()) {
-        notes.add(Level::Note, "", "the record has no block ids, so nothing is paired and there are no verdicts");
+        notes.add(
+            Level::Note,
+            "",
+            "the record has no block ids, so nothing is paired and there are no verdicts",
+        );
     }
-    if case.benchmarks.iter().any(|row| row.rounds.is_none() && row.time_ns.is_some_and(|time| time.low.is_some())) {
-        notes.add(Level::Note, "", "the record has no rounds, so intervals are a seeded bootstrap over blocks");
+    if case
+        .benchmarks
+        .iter()
+        .any(|row| row.rounds.is_none() && row.time_ns.is_some_and(|time| time.low.is_some()))
+    {
+        notes.add(
+            Level::Note,
+            "",
+            "the record has no rounds, so intervals are a seeded bootstrap over blocks",
+        );
     }
-    notes.sentences(case.benchmarks.len(), MOST_NAMED.0)
+    notes.sentences(case.benchmarks.len(), MAX_NAMED.0)
 }
 
 fn reasons(case: &CaseResults, row: &BenchmarkResult) -> Vec<String> {
@@ -98,16 +122,34 @@ fn reasons(case: &CaseResults, row: &BenchmarkResult) -> Vec<String> {
         (Status::Ok, Checked::ExpectedDifference) => Some("expected difference"),
         _ => verdict::is_unchecked(case, row).then_some("unchecked"),
     };
-    reasons.extend(standing.zip(row.reason.as_ref()).map(|(standing, reason)| format!("{standing}: {reason}")));
-    for (datasets, what) in [(row.outcomes.raised_flags, "raised flags"), (row.outcomes.trapped, "trapped")] {
+    reasons.extend(
+        standing
+            .zip(row.reason.as_ref())
+            .map(|(standing, reason)| format!("{standing}: {reason}")),
+    );
+    for (datasets, what) in [
+        (row.outcomes.raised_flags, "raised flags"),
+        (row.outcomes.trapped, "trapped"),
+    ] {
         if datasets > 0 {
-            reasons.push(format!("{what} on {}", units::counted(datasets as usize, "dataset")));
+            reasons.push(format!(
+                "{what} on {}",
+                units::counted(datasets as usize, "dataset")
+            ));
         }
     }
     // An expected difference was explained above.
-    let ranked = row.vs_implementation.iter().filter(|_| row.validation != Checked::ExpectedDifference);
+    let ranked = row
+        .vs_implementation
+        .iter()
+        .filter(|_| row.validation != Checked::ExpectedDifference);
     for comparison in ranked.chain(&row.vs_build) {
-        reasons.extend(comparison.reason.as_ref().map(|reason| format!("{}: {reason}", comparison.decision)));
+        reasons.extend(
+            comparison
+                .reason
+                .as_ref()
+                .map(|reason| format!("{}: {reason}", comparison.decision)),
+        );
         if comparison.basis == Some(Basis::Totals) {
             reasons.push("compared by total time, as rare slow calls escape the median".to_owned());
         }
@@ -119,10 +161,18 @@ fn reasons(case: &CaseResults, row: &BenchmarkResult) -> Vec<String> {
 pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
     let mut notes = Notes::default();
     for run in runs {
-        let suite = run.start.as_ref().filter(|_| runs.len() > 1).map(|start| start.suite.to_string());
+        let suite = run
+            .start
+            .as_ref()
+            .filter(|_| runs.len() > 1)
+            .map(|start| start.suite.to_string());
         for notice in &run.notices {
             if notice.kind == NoticeKind::Removed {
-                notes.add(Level::Note, &notice.message, "removed: only the baseline has it");
+                notes.add(
+                    Level::Note,
+                    &notice.message,
+                    "removed: only the baseline has it",
+                );
                 continue;
             }
             let parts = [&suite, &notice.case, &notice.implementation, &notice.scale];
@@ -130,8 +180,12 @@ pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
             notes.add(Level::of(notice.kind), &subject.join("/"), &notice.message);
         }
         if !run.complete {
-            notes.add(Level::Warning, &suite.unwrap_or_default(), "the run did not finish, so results may be missing");
+            notes.add(
+                Level::Warning,
+                &suite.unwrap_or_default(),
+                "the run did not finish, so results may be missing",
+            );
         }
     }
-    notes.sentences(0, MOST_NAMED.1)
+    notes.sentences(0, MAX_NAMED.1)
 }

@@ -3,7 +3,7 @@
 use super::layout::{self, Tone};
 use super::notes::{self, Level};
 use super::summary::{self, Concern};
-use super::{baselines, failure, failure_name, findings, plain, table, verdict};
+use super::{baselines, failure, failure::failure_name, findings, plain, table, verdict};
 use crate::analysis::{CaseResults, RunResults};
 use crate::model::{CasePlan, RunStart};
 use std::collections::HashSet;
@@ -26,24 +26,58 @@ pub(super) struct Pretty {
 impl Pretty {
     pub fn new(color: bool) -> Self {
         let label_width = table::label_width([].iter());
-        Self { color, label_width, builds: Vec::new(), open_headings: None, advice: HashSet::new() }
+        Self {
+            color,
+            label_width,
+            builds: Vec::new(),
+            open_headings: None,
+            advice: HashSet::new(),
+        }
     }
 
     /// Says which of several runs follows.
     pub fn heading(&self, run: &RunResults) -> String {
-        let suite = summary::suite(run).map(|suite| Tone::Strong.paint(&format!("{suite} "), self.color));
-        let id = if run.run_id.is_empty() { "a run with no id" } else { &run.run_id };
-        format!("\n== {}{}\n", suite.unwrap_or_default(), Tone::Quiet.paint(id, self.color))
+        let suite =
+            summary::suite(run).map(|suite| Tone::Strong.paint(&format!("{suite} "), self.color));
+        let id = if run.run_id.is_empty() {
+            "a run with no id"
+        } else {
+            &run.run_id
+        };
+        format!(
+            "\n== {}{}\n",
+            suite.unwrap_or_default(),
+            Tone::Quiet.paint(id, self.color)
+        )
     }
 
-    pub fn start(&mut self, start: Option<&RunStart>, plans: &mut dyn Iterator<Item = &CasePlan>) -> String {
-        *self = Self { label_width: table::label_width(plans), ..Self::new(self.color) };
-        let Some(start) = start else { return String::new() };
-        self.builds = (0..start.builds.len()).filter_map(|index| baselines::name(start, index)).collect();
+    pub fn start(
+        &mut self,
+        start: Option<&RunStart>,
+        plans: &mut dyn Iterator<Item = &CasePlan>,
+    ) -> String {
+        *self = Self {
+            label_width: table::label_width(plans),
+            ..Self::new(self.color)
+        };
+        let Some(start) = start else {
+            return String::new();
+        };
+        self.builds = (0..start.builds.len())
+            .filter_map(|index| baselines::name(start, index))
+            .collect();
         let mut text = String::new();
         for (baseline, differences) in baselines::describe(start) {
-            text += &format!("{} {}\n", Tone::Quiet.paint("baseline:", self.color), plain(&baseline));
-            text.extend(differences.iter().map(|line| format!("  {}\n", Tone::Caution.paint(line, self.color))));
+            text += &format!(
+                "{} {}\n",
+                Tone::Quiet.paint("baseline:", self.color),
+                plain(&baseline)
+            );
+            text.extend(
+                differences
+                    .iter()
+                    .map(|line| format!("  {}\n", Tone::Caution.paint(line, self.color))),
+            );
         }
         text
     }
@@ -53,21 +87,38 @@ impl Pretty {
             return String::new();
         }
         let baseline = case.plan.baseline.and_then(|index| self.builds.get(index));
-        let labelled = || case.benchmarks.iter().find_map(|row| row.vs_build.as_ref()?.baseline.as_ref());
-        let baseline = baseline.or_else(labelled).map_or("baseline", String::as_str);
+        let labelled = || {
+            case.benchmarks
+                .iter()
+                .find_map(|row| row.vs_build.as_ref()?.baseline.as_ref())
+        };
+        let baseline = baseline
+            .or_else(labelled)
+            .map_or("baseline", String::as_str);
         let lines = layout::lines(&table::times(case, self.label_width, baseline), self.color);
         let is_single = table::is_single(&case.plan);
         let shares_headings = is_single && self.open_headings.as_ref() == lines.first();
-        let mut text = if shares_headings { lines[1..].concat() } else { format!("\n{}", lines.concat()) };
+        let mut text = if shares_headings {
+            lines[1..].concat()
+        } else {
+            format!("\n{}", lines.concat())
+        };
         self.open_headings = lines.into_iter().next().filter(|_| is_single);
 
-        for columns in [table::allocations(case, self.label_width), table::latency(case, self.label_width)] {
+        for columns in [
+            table::allocations(case, self.label_width),
+            table::latency(case, self.label_width),
+        ] {
             if !columns.is_empty() {
                 text.extend(layout::lines(&columns, self.color));
                 self.open_headings = None;
             }
         }
-        text.extend(findings(case).iter().map(|finding| format!("  → {}\n", plain(finding))));
+        text.extend(
+            findings(case)
+                .iter()
+                .map(|finding| format!("  → {}\n", plain(finding))),
+        );
         text + &self.notes(notes::of_case(case), "  ")
     }
 
@@ -75,13 +126,27 @@ impl Pretty {
         let mut text = String::new();
         for (level, sentence) in notes {
             let (label, tone) = level.label();
-            let body = if level == Level::Alarm { Tone::Strong } else { Tone::Normal };
+            let body = if level == Level::Alarm {
+                Tone::Strong
+            } else {
+                Tone::Normal
+            };
             let is_long = indent.len() + label.len() + layout::width(&sentence) >= WIDTH;
             let parts = sentence.rsplit_once("; ").filter(|_| is_long);
             let fact = parts.map_or(&*sentence, |(fact, _)| fact);
-            text += &format!("{indent}{} {}\n", tone.paint(label, self.color), body.paint(fact, self.color));
-            if let Some((_, advice)) = parts.filter(|(_, advice)| self.advice.insert((*advice).to_owned())) {
-                text += &format!("{indent}{} {}\n", " ".repeat(label.len()), Tone::Quiet.paint(advice, self.color));
+            text += &format!(
+                "{indent}{} {}\n",
+                tone.paint(label, self.color),
+                body.paint(fact, self.color)
+            );
+            if let Some((_, advice)) =
+                parts.filter(|(_, advice)| self.advice.insert((*advice).to_owned()))
+            {
+                text += &format!(
+                    "{indent}{} {}\n",
+                    " ".repeat(label.len()),
+                    Tone::Quiet.paint(advice, self.color)
+                );
             }
         }
         text
@@ -109,17 +174,46 @@ impl Pretty {
             text += &format!("  {}: {counts}\n", plain(&label));
         }
         let concerns = summary::concerns(runs);
-        let label_width = concerns.iter().map(|(concern, ..)| concern.label().len()).max().unwrap_or(0);
-        let name_width = concerns.iter().map(|(_, name, _)| layout::width(name)).max().unwrap_or(0).min(60);
+        let label_width = concerns
+            .iter()
+            .map(|(concern, ..)| concern.label().len())
+            .max()
+            .unwrap_or(0);
+        let name_width = concerns
+            .iter()
+            .map(|(_, name, _)| layout::width(name))
+            .max()
+            .unwrap_or(0)
+            .min(60);
         for (concern, name, comparison) in concerns {
-            let tone = if concern == Concern::Slower { Tone::Bad } else { Tone::Alarm };
+            let tone = if concern == Concern::Slower {
+                Tone::Bad
+            } else {
+                Tone::Alarm
+            };
             let label = tone.paint(&layout::padded(concern.label(), label_width), color);
             let name = layout::padded(&name, name_width);
-            text += &format!("  {label}  {}  {}\n", plain(&name), verdict::change_in_full(comparison));
+            text += &format!(
+                "  {label}  {}  {}\n",
+                plain(&name),
+                verdict::change_in_full(comparison)
+            );
         }
-        for failed in runs.iter().flat_map(|run| &run.cases).flat_map(|case| &case.failures) {
-            let line = format!("{}: {}", failure_name(failed), failure::headline(&failed.validation));
-            text += &format!("  {}  {}\n", Tone::Alarm.paint("FAILED", color), plain(&line));
+        for failed in runs
+            .iter()
+            .flat_map(|run| &run.cases)
+            .flat_map(|case| &case.failures)
+        {
+            let line = format!(
+                "{}: {}",
+                failure_name(failed),
+                failure::headline(&failed.validation)
+            );
+            text += &format!(
+                "  {}  {}\n",
+                Tone::Alarm.paint("FAILED", color),
+                plain(&line)
+            );
         }
         text
     }

@@ -40,14 +40,22 @@ pub fn text(runs: &[RunResults], format: Format, color: bool) -> String {
 }
 
 /// A tuned case's policy and evidence, after an empty line.
-pub(crate) fn policy_text(case: &CaseResults) -> String {
-    let lines = |text: String| text.lines().map(|line| format!("\n{}", plain(line))).collect::<String>() + "\n";
-    case.tuning.as_ref().map(|tuning| lines(tuning.to_string())).unwrap_or_default()
+pub fn policy_text(case: &CaseResults) -> String {
+    let lines = |text: String| {
+        text.lines()
+            .map(|line| format!("\n{}", plain(line)))
+            .collect::<String>()
+            + "\n"
+    };
+    case.tuning
+        .as_ref()
+        .map(|tuning| lines(tuning.to_string()))
+        .unwrap_or_default()
 }
 
 /// Turns results into text. Each method gives whole lines, or nothing.
 #[derive(Debug)]
-pub(crate) struct Printer {
+pub struct Printer {
     format: Format,
     pretty: Pretty,
     suite: Option<Suite>,
@@ -57,7 +65,12 @@ pub(crate) struct Printer {
 impl Printer {
     /// A printer for a run that is about to start. Only [`Format::Pretty`] uses `color`.
     pub fn new(format: Format, color: bool) -> Self {
-        Self { format, pretty: Pretty::new(color), suite: None, names: SharedNames::default() }
+        Self {
+            format,
+            pretty: Pretty::new(color),
+            suite: None,
+            names: SharedNames::default(),
+        }
     }
 
     /// What comes before a run's first case.
@@ -65,9 +78,17 @@ impl Printer {
         self.open(Some(start), &mut start.plan.iter())
     }
 
-    fn open(&mut self, start: Option<&RunStart>, plans: &mut dyn Iterator<Item = &CasePlan>) -> String {
+    fn open(
+        &mut self,
+        start: Option<&RunStart>,
+        plans: &mut dyn Iterator<Item = &CasePlan>,
+    ) -> String {
         self.suite = start.map(|start| start.suite.clone());
-        if self.format == Format::Pretty { self.pretty.start(start, plans) } else { String::new() }
+        if self.format == Format::Pretty {
+            self.pretty.start(start, plans)
+        } else {
+            String::new()
+        }
     }
 
     /// One case of the run that was started last.
@@ -76,12 +97,22 @@ impl Printer {
         match self.format {
             Format::Pretty => self.pretty.case(&case.abridged()) + &policy_text(case),
             Format::Json => {
-                let policy = case.tuning.iter().map(|tuning| export::json_row(tuning, suite));
-                rows.map(|row| export::json_row(row, suite)).chain(policy).collect()
+                let policy = case
+                    .tuning
+                    .iter()
+                    .map(|tuning| export::json_row(tuning, suite));
+                rows.map(|row| export::json_row(row, suite))
+                    .chain(policy)
+                    .collect()
             }
             Format::Bencher => rows
                 .filter(|row| !row.exploratory)
-                .filter_map(|row| Some(export::bencher_line(&self.names.distinct(suite, &row.name), row.time_ns?)))
+                .filter_map(|row| {
+                    Some(export::bencher_line(
+                        &self.names.distinct(suite, &row.name),
+                        row.time_ns?,
+                    ))
+                })
                 .collect(),
             Format::Markdown | Format::Bmf => String::new(),
         }
@@ -101,13 +132,19 @@ impl Printer {
     ///
     /// A name that several suites use is preceded by its package and target, except in JSON, where they are fields.
     pub fn all(format: Format, color: bool, runs: &[RunResults]) -> String {
-        let mut printer = Self { names: SharedNames::among(runs), ..Self::new(format, color) };
+        let mut printer = Self {
+            names: SharedNames::among(runs),
+            ..Self::new(format, color)
+        };
         let mut text = String::new();
         for run in runs {
             if format == Format::Pretty && runs.len() > 1 {
                 text += &printer.pretty.heading(run);
             }
-            text += &printer.open(run.start.as_ref(), &mut run.cases.iter().map(|case| &case.plan));
+            text += &printer.open(
+                run.start.as_ref(),
+                &mut run.cases.iter().map(|case| &case.plan),
+            );
             text.extend(run.cases.iter().map(|case| printer.case(case)));
         }
         text + &printer.finish(runs)

@@ -7,14 +7,25 @@ use crate::model::ValidationStatus::{InfrastructureFailure, Invalid, Skipped, Un
 use crate::model::*;
 use serde_json::Value;
 
-const FORMATS: [Format; 5] = [Format::Pretty, Format::Json, Format::Markdown, Format::Bencher, Format::Bmf];
+const FORMATS: [Format; 5] = [
+    Format::Pretty,
+    Format::Json,
+    Format::Markdown,
+    Format::Bencher,
+    Format::Bmf,
+];
 
 /// A run with a little of everything.
 fn showcase() -> Script {
     let mut script = Script::new("demo");
     script.start.protocol.gate_pct = Some(5.0);
     script.start.environment.provenance.timestamp = Some("2026-03-04T12:00:00Z".into());
-    for (build, toolchain) in script.start.builds.iter_mut().zip(["rustc 1.90.0", "rustc 1.89.0"]) {
+    for (build, toolchain) in script
+        .start
+        .builds
+        .iter_mut()
+        .zip(["rustc 1.90.0", "rustc 1.89.0"])
+    {
         build.toolchain = Some(toolchain.into());
         build.provenance = Provenance {
             branch: Some("main".into()),
@@ -26,7 +37,9 @@ fn showcase() -> Script {
     }
 
     script.case("sort", &["stable", "unstable"], &["16", "1024"]);
-    for (scale, [stable, unstable], before) in [("16", [120.0, 150.0], 150.0), ("1024", [9e3, 6e3], 5.4e3)] {
+    for (scale, [stable, unstable], before) in
+        [("16", [120.0, 150.0], 150.0), ("1024", [9e3, 6e3], 5.4e3)]
+    {
         let elements = scale.parse().ok();
         script.push(Event::Pool(Pool {
             case: "sort".into(),
@@ -35,20 +48,44 @@ fn showcase() -> Script {
             elements,
             ..Pool::default()
         }));
-        script.passes("stable", scale, stable).passes("unstable", scale, unstable);
-        let noise = |block| if scale == "16" { [0.95, 1.04, 1.0][block as usize / 8 % 3] } else { 1.0 };
-        script.blocks("stable", scale, 1, |block| stable * noise(block)).blocks("unstable", scale, 1, |_| before);
+        script
+            .passes("stable", scale, stable)
+            .passes("unstable", scale, unstable);
+        let noise = |block| {
+            if scale == "16" {
+                [0.95, 1.04, 1.0][block as usize / 8 % 3]
+            } else {
+                1.0
+            }
+        };
+        script
+            .blocks("stable", scale, 1, |block| stable * noise(block))
+            .blocks("unstable", scale, 1, |_| before);
     }
 
-    script.case("parse", &["parse"], &[]).blocks("parse", "", 0, |_| 0.31).blocks("parse", "", 1, |_| 0.31);
+    script
+        .case("parse", &["parse"], &[])
+        .blocks("parse", "", 0, |_| 0.31)
+        .blocks("parse", "", 1, |_| 0.31);
     let (case, implementation) = ("parse".to_owned(), "parse".to_owned());
-    let floor =
-        Calibration { case, implementation, scale: Some(String::new()), floor_ns: Some(0.3), ..Default::default() };
+    let floor = Calibration {
+        case,
+        implementation,
+        scale: Some(String::new()),
+        floor_ns: Some(0.3),
+        ..Default::default()
+    };
     script.push(Event::Calibration(floor));
-    script.case("格式", &["格式"], &[]).blocks("格式", "", 0, |_| 41.0).blocks("格式", "", 1, |_| 82.0);
+    script
+        .case("格式", &["格式"], &[])
+        .blocks("格式", "", 0, |_| 41.0)
+        .blocks("格式", "", 1, |_| 82.0);
     for (build, result) in [(0, "x"), (0, "x"), (1, "y"), (1, "y")] {
-        let checked =
-            Validation { build, result_fingerprint: Some(result.into()), ..script.validation("格式", "", Skipped) };
+        let checked = Validation {
+            build,
+            result_fingerprint: Some(result.into()),
+            ..script.validation("格式", "", Skipped)
+        };
         script.push(Event::Validation(Box::new(checked)));
     }
 
@@ -56,15 +93,25 @@ fn showcase() -> Script {
         script.push(Event::Notice(Notice::new(NoticeKind::Removed, name)));
     }
 
-    script.case("sum", &["plain", "guess", "simd", "wrong", "hangs"], &[]).passes("plain", "", 800.0);
-    script.blocks("plain", "", 1, |_| 800.0).check("simd", "", Unsupported, "needs AVX-512");
-    script.check("guess", "", Skipped, "its result has no `PartialEq`").blocks("guess", "", 0, |_| 80.0);
+    script
+        .case("sum", &["plain", "guess", "simd", "wrong", "hangs"], &[])
+        .passes("plain", "", 800.0);
+    script
+        .blocks("plain", "", 1, |_| 800.0)
+        .check("simd", "", Unsupported, "needs AVX-512");
+    script
+        .check("guess", "", Skipped, "its result has no `PartialEq`")
+        .blocks("guess", "", 0, |_| 80.0);
     for (build, count) in [(0, 1.0), (1, 0.0)] {
         script.push(Event::Metrics(Metrics {
             case: "sum".into(),
             implementation: "plain".into(),
             build,
-            allocations: Some(Allocations { count, bytes: count * 4096.0, peak_bytes: count * 4096.0 }),
+            allocations: Some(Allocations {
+                count,
+                bytes: count * 4096.0,
+                peak_bytes: count * 4096.0,
+            }),
             call_times: vec![(790, 9_950), (2_400, 49), (31_000, 1)],
             ..Metrics::default()
         }));
@@ -78,7 +125,9 @@ fn showcase() -> Script {
         },
         minimal_input: Some("[3]".into()),
         replay_command: Some("cargo".into()),
-        replay_arguments: ["bench", "--manifest-path", "/my code/Cargo.toml"].map(String::from).into(),
+        replay_arguments: ["bench", "--manifest-path", "/my code/Cargo.toml"]
+            .map(String::from)
+            .into(),
         ..Default::default()
     })));
     script.push(Event::Validation(Box::new(Validation {
@@ -101,7 +150,10 @@ fn assert_expected(file: &str, actual: &str) {
     if std::env::var_os("UPDATE_EXPECTED").is_some() {
         std::fs::write(&path, actual).unwrap();
     }
-    assert!(std::fs::read_to_string(&path).unwrap() == actual, "{path} differs from:\n{actual}");
+    assert!(
+        std::fs::read_to_string(&path).unwrap() == actual,
+        "{path} differs from:\n{actual}"
+    );
 }
 
 #[test]
@@ -120,7 +172,13 @@ fn a_run_prints_as_it_goes_what_its_record_gives_later() {
         let record = script.record();
         let (summary, events) = record.split_last().unwrap();
         events.iter().for_each(|event| analysis.push(event));
-        live.extend(script.start.plan.iter().map(|case| printer.case(&analysis.case(&case.id).unwrap())));
+        live.extend(
+            script
+                .start
+                .plan
+                .iter()
+                .map(|case| printer.case(&analysis.case(&case.id).unwrap())),
+        );
         analysis.push(summary);
         live += &printer.finish(&analysis.finish());
         assert_eq!(live, Printer::all(format, true, &[script.results()]));
@@ -132,7 +190,10 @@ fn a_run_prints_as_it_goes_what_its_record_gives_later() {
 fn colour_moves_nothing() {
     let runs = [showcase().results()];
     let coloured = Printer::all(Format::Pretty, true, &runs);
-    let stripped: String = format!("m{coloured}").split('\x1b').map(|part| part.split_once('m').unwrap().1).collect();
+    let stripped: String = format!("m{coloured}")
+        .split('\x1b')
+        .map(|part| part.split_once('m').unwrap().1)
+        .collect();
     assert_eq!(stripped, text(Format::Pretty, &runs));
 }
 
@@ -142,7 +203,10 @@ fn hostile_text_stays_text() {
     let mut script = Script::new(name);
     script.start.builds[1].label = name.into();
     let other = format!("{name}2");
-    script.case("c", &[name, &other], &[name]).blocks(name, name, 0, |_| 9.0).blocks(name, name, 1, |_| 5.0);
+    script
+        .case("c", &[name, &other], &[name])
+        .blocks(name, name, 0, |_| 9.0)
+        .blocks(name, name, 1, |_| 5.0);
     let text_of = |text: &str| Some(text.to_owned());
     script.push(Event::Notice(Notice::new(NoticeKind::Other, name)));
     script.push(Event::ValidationFailure(Box::new(ValidationFailure {
@@ -156,30 +220,53 @@ fn hostile_text_stays_text() {
     })));
     let runs = [script.results(), script.results()];
     for format in [Format::Pretty, Format::Markdown, Format::Bencher] {
-        assert!(!text(format, &runs).contains(['\x1b', '\u{202e}']), "{format:?}");
+        assert!(
+            !text(format, &runs).contains(['\x1b', '\u{202e}']),
+            "{format:?}"
+        );
     }
     assert_eq!(text(Format::Bencher, &runs).lines().count(), 2);
     let markdown = text(Format::Markdown, &runs);
     let outside_fences: String = markdown.split("````").step_by(2).collect();
-    assert!(!outside_fences.contains("<b>|") && !outside_fences.contains("@me"), "{markdown}");
-    assert!(outside_fences.contains(r"| c/&lt;b&gt;\|\\u{1b}\[2J\\n\\u{202e}\`\`\`\*@&#8203;me/"), "{markdown}");
+    assert!(
+        !outside_fences.contains("<b>|") && !outside_fences.contains("@me"),
+        "{markdown}"
+    );
+    assert!(
+        outside_fences.contains(r"| c/&lt;b&gt;\|\\u{1b}\[2J\\n\\u{202e}\`\`\`\*@&#8203;me/"),
+        "{markdown}"
+    );
 }
 
 #[test]
 fn equal_names_in_two_targets_stay_distinct() {
     let runs = ["one", "two"].map(|target| {
         let mut script = Script::new(target);
-        script.case("same", &["same"], &[]).passes("same", "", 1234.5);
-        script.case(&format!("only_{target}"), &["x"], &[]).passes("x", "", 0.25).results()
+        script
+            .case("same", &["same"], &[])
+            .passes("same", "", 1234.5);
+        script
+            .case(&format!("only_{target}"), &["x"], &[])
+            .passes("x", "", 0.25)
+            .results()
     });
-    let rows: Vec<Value> = text(Format::Json, &runs).lines().map(|line| line.parse().unwrap()).collect();
-    let keys = |row: &Value| ["type", "package", "target", "name"].map(|key| row[key].as_str().unwrap().to_owned());
-    assert_eq!([&rows[0], &rows[2]].map(keys), ["one", "two"].map(|target| ["benchmark", "pkg", target, "same"]));
+    let rows: Vec<Value> = text(Format::Json, &runs)
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
+    let keys = |row: &Value| {
+        ["type", "package", "target", "name"].map(|key| row[key].as_str().unwrap().to_owned())
+    };
+    assert_eq!(
+        [&rows[0], &rows[2]].map(keys),
+        ["one", "two"].map(|target| ["benchmark", "pkg", target, "same"])
+    );
 
     let bmf: Value = text(Format::Bmf, &runs).parse().unwrap();
     let names = ["only_one/x", "only_two/x", "pkg/one/same", "pkg/two/same"];
     assert_eq!(bmf.as_object().unwrap().keys().collect::<Vec<_>>(), names);
-    let [low, value, high] = ["lower_value", "value", "upper_value"].map(|key| bmf[names[2]]["latency"][key].as_f64());
+    let [low, value, high] =
+        ["lower_value", "value", "upper_value"].map(|key| bmf[names[2]]["latency"][key].as_f64());
     assert!(Some(1233.0) < low && low < value && value < high && high < Some(1236.0));
     for name in names {
         assert!(text(Format::Markdown, &runs).contains(&format!("| {name} |")));
@@ -196,7 +283,13 @@ fn bencher_lines_hold_plain_decimals_and_only_real_times() {
         .passes("a", "", 1.0)
         .passes("b", "", 1.0)
         .check("wrong", "", Invalid, "");
-    script.edit(|batch| batch.elapsed_us = if batch.implementation == "a" { 0.000_312_5 } else { 4e9 });
+    script.edit(|batch| {
+        batch.elapsed_us = if batch.implementation == "a" {
+            0.000_312_5
+        } else {
+            4e9
+        }
+    });
     let expected = "test c/a ... bench:         0.3125 ns/iter (+/- 0.0000)\n\
                     test c/b ... bench: 4,000,000,000,000.00 ns/iter (+/- 0.00)\n";
     assert_eq!(text(Format::Bencher, &[script.results()]), expected);
@@ -206,18 +299,36 @@ fn bencher_lines_hold_plain_decimals_and_only_real_times() {
 fn several_baselines_are_told_apart() {
     let mut script = Script::new("t");
     script.start.builds.push(script.start.builds[1].clone());
-    script.case("c", &["c"], &[]).passes("c", "", 9.0).blocks("c", "", 2, |_| 9.0).start.plan[0].baseline = Some(2);
+    script
+        .case("c", &["c"], &[])
+        .passes("c", "", 9.0)
+        .blocks("c", "", 2, |_| 9.0)
+        .start
+        .plan[0]
+        .baseline = Some(2);
     let text = text(Format::Pretty, &[script.results()]);
-    assert!(text.starts_with("baseline: previous #1\nbaseline: previous #2\n") && text.contains("vs previous #2\n"));
+    assert!(
+        text.starts_with("baseline: previous #1\nbaseline: previous #2\n")
+            && text.contains("vs previous #2\n")
+    );
 }
 
 #[test]
 fn zero_times_and_empty_runs_print_no_nan() {
     let mut script = Script::new("t");
-    script.case("c", &["a", "b"], &["0"]).passes("a", "0", 0.0).passes("b", "0", 5.0).blocks("a", "0", 1, |_| 7.0);
+    script
+        .case("c", &["a", "b"], &["0"])
+        .passes("a", "0", 0.0)
+        .passes("b", "0", 5.0)
+        .blocks("a", "0", 1, |_| 7.0);
     for format in FORMATS {
         let text = text(format, &[script.results(), RunResults::default()]);
-        assert!(!["NaN", "inf%", "inf×", "null"].iter().any(|word| text.contains(word)), "{text}");
+        assert!(
+            !["NaN", "inf%", "inf×", "null"]
+                .iter()
+                .any(|word| text.contains(word)),
+            "{text}"
+        );
     }
 }
 
@@ -229,7 +340,10 @@ fn a_complexity_class_is_named_only_where_it_clearly_fits() {
         for scale in scales {
             script.passes("a", scale, ns(scale.parse().unwrap()));
         }
-        findings(&script.results().cases[0]).concat().replace("`a` fits ", "").replace(" over these scales", "")
+        findings(&script.results().cases[0])
+            .concat()
+            .replace("`a` fits ", "")
+            .replace(" over these scales", "")
     };
     let wide = ["16", "256", "4096", "65536"];
     assert_eq!(class(&wide, |_| 7.0), "O(1)");
@@ -246,8 +360,13 @@ fn a_complexity_class_is_named_only_where_it_clearly_fits() {
 #[test]
 fn an_unchecked_implementation_never_wins() {
     let mut script = Script::new("t");
-    script.case("c", &["a", "b"], &["1", "2000"]).passes("a", "1", 5.0).passes("a", "2000", 50.0);
-    script.blocks("b", "1", 0, |_| 9.0).blocks("b", "2000", 0, |_| 9.0);
+    script
+        .case("c", &["a", "b"], &["1", "2000"])
+        .passes("a", "1", 5.0)
+        .passes("a", "2000", 50.0);
+    script
+        .blocks("b", "1", 0, |_| 9.0)
+        .blocks("b", "2000", 0, |_| 9.0);
     let expected = "`b` is faster from 2,000 and `a` up to 1, but their results are unchecked";
     assert_eq!(findings(&script.results().cases[0]), [expected]);
 }

@@ -12,22 +12,27 @@ fn is_hidden(character: char) -> bool {
 }
 
 /// `text` on one line, with control characters and direction overrides spelled as Rust escapes.
-pub(crate) fn plain(text: &str) -> Cow<'_, str> {
+pub fn plain(text: &str) -> Cow<'_, str> {
     if !text.contains(is_hidden) {
         return Cow::Borrowed(text);
     }
     let mut visible = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_hidden(character) { visible.extend(character.escape_default()) } else { visible.push(character) }
+        if is_hidden(character) {
+            visible.extend(character.escape_default())
+        } else {
+            visible.push(character)
+        }
     }
     Cow::Owned(visible)
 }
 
 /// A command line that a POSIX shell splits back into `words`. It holds no control character.
-pub(crate) fn shell_words(words: &[String]) -> String {
+pub fn shell_words(words: &[String]) -> String {
     let quote = |(at, word): (usize, &String)| {
         // A first word with `=` in it would be taken for an assignment.
-        let is_bare = |c: char| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c) || (c == '=' && at > 0);
+        let is_bare =
+            |c: char| c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c) || (c == '=' && at > 0);
         if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_bare) {
             return word.clone();
         }
@@ -36,12 +41,21 @@ pub(crate) fn shell_words(words: &[String]) -> String {
         }
         let escape = |c: char| match c {
             '\'' | '\\' => format!("\\{c}"),
-            _ if is_hidden(c) => c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
+            _ if is_hidden(c) => c
+                .to_string()
+                .bytes()
+                .map(|byte| format!("\\{byte:03o}"))
+                .collect(),
             _ => c.to_string(),
         };
         format!("$'{}'", word.chars().map(escape).collect::<String>())
     };
-    words.iter().enumerate().map(quote).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .enumerate()
+        .map(quote)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]
@@ -50,12 +64,18 @@ mod tests {
 
     #[test]
     fn what_could_move_the_cursor_or_the_text_is_spelled_out() {
-        assert_eq!(plain("a\n\x1b[2J\u{202e}\u{9b}é\\"), r"a\n\u{1b}[2J\u{202e}\u{9b}é\");
+        assert_eq!(
+            plain("a\n\x1b[2J\u{202e}\u{9b}é\\"),
+            r"a\n\u{1b}[2J\u{202e}\u{9b}é\"
+        );
     }
 
     #[test]
     fn words_are_quoted_only_as_far_as_they_need() {
         let words = ["A=1", "--x=a/b", "", "it's $(x)", "a\n'1", "~"].map(String::from);
-        assert_eq!(shell_words(&words), r"'A=1' --x=a/b '' 'it'\''s $(x)' $'a\012\'1' '~'");
+        assert_eq!(
+            shell_words(&words),
+            r"'A=1' --x=a/b '' 'it'\''s $(x)' $'a\012\'1' '~'"
+        );
     }
 }

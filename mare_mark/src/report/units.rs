@@ -10,8 +10,13 @@ fn significant(value: f64, digits: usize) -> String {
     }
     // Taking the exponent after rounding makes 9.9996 into 10.00, not 10.000.
     let scientific = format!("{value:.*e}", digits - 1);
-    match scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<i32>().ok()) {
-        Some(exponent @ -6..=9) => format!("{value:.*}", (digits as i32 - 1 - exponent).max(0) as usize),
+    match scientific
+        .split_once('e')
+        .and_then(|(_, exponent)| exponent.parse::<i32>().ok())
+    {
+        Some(exponent @ -6..=9) => {
+            format!("{value:.*}", (digits as i32 - 1 - exponent).max(0) as usize)
+        }
         Some(_) => scientific,
         None => NONE.to_owned(),
     }
@@ -20,7 +25,9 @@ fn significant(value: f64, digits: usize) -> String {
 /// Which of `units`, each `step` times the one before, keeps `value` below `step`; and how large that unit is.
 fn unit_of(value: f64, step: f64, units: &[&'static str]) -> (f64, &'static str) {
     let size = |at: usize| step.powi(at as i32);
-    let at = (0..units.len()).find(|&at| value.abs() / size(at) < step - 0.05).unwrap_or(units.len() - 1);
+    let at = (0..units.len())
+        .find(|&at| value.abs() / size(at) < step - 0.05)
+        .unwrap_or(units.len() - 1);
     (size(at), units[at])
 }
 
@@ -30,8 +37,15 @@ fn scaled(value: f64, step: f64, units: &[&'static str]) -> String {
     }
     let (size, unit) = unit_of(value, step, units);
     // A value that only rounding carried into this unit is 1.000 of it.
-    let value = if size > 1.0 { (value / size).abs().max(1.0).copysign(value) } else { value };
-    format!("{} {unit}", significant(value, if value.abs() < 1.0 { 3 } else { 4 }))
+    let value = if size > 1.0 {
+        (value / size).abs().max(1.0).copysign(value)
+    } else {
+        value
+    };
+    format!(
+        "{} {unit}",
+        significant(value, if value.abs() < 1.0 { 3 } else { 4 })
+    )
 }
 
 /// Nanoseconds: `0.312 ns`, `5.120 µs`, `1.500 s`.
@@ -41,17 +55,29 @@ pub(crate) fn time(ns: f64) -> String {
 
 /// Bytes per second: `1.250 GiB/s`.
 pub(crate) fn byte_rate(per_second: f64) -> String {
-    scaled(per_second, 1024.0, &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"])
+    scaled(
+        per_second,
+        1024.0,
+        &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"],
+    )
 }
 
 /// Elements per second: `200.0 Melem/s`.
 pub(crate) fn element_rate(per_second: f64) -> String {
-    scaled(per_second, 1e3, &["elem/s", "Kelem/s", "Melem/s", "Gelem/s", "Telem/s"])
+    scaled(
+        per_second,
+        1e3,
+        &["elem/s", "Kelem/s", "Melem/s", "Gelem/s", "Telem/s"],
+    )
 }
 
 /// Calls per second: `12.00 Mcall/s`.
 pub(crate) fn call_rate(per_second: f64) -> String {
-    scaled(per_second, 1e3, &["call/s", "Kcall/s", "Mcall/s", "Gcall/s"])
+    scaled(
+        per_second,
+        1e3,
+        &["call/s", "Kcall/s", "Mcall/s", "Gcall/s"],
+    )
 }
 
 /// Each rate that a benchmark has.
@@ -80,8 +106,16 @@ pub(crate) fn grouped(value: f64, decimals: usize) -> String {
     }
     let mut text = format!("{:.decimals$}", value.abs());
     let whole = text.find('.').unwrap_or(text.len());
-    (1..whole).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
-    if value < 0.0 { format!("-{text}") } else { text }
+    (1..whole)
+        .rev()
+        .skip(2)
+        .step_by(3)
+        .for_each(|at| text.insert(at, ','));
+    if value < 0.0 {
+        format!("-{text}")
+    } else {
+        text
+    }
 }
 
 /// A count, or a mean of counts. A whole one is exact: `65,536`, `0.250`.
@@ -125,15 +159,25 @@ pub(crate) fn ratio(ratio: f64) -> String {
 /// How long before the RFC 3339 time `now` the time `then` was: `3 minutes old`. `None` if either is not such a time.
 pub(crate) fn age(then: &str, now: &str) -> Option<String> {
     let parse = |text| humantime::parse_rfc3339_weak(text).ok();
-    let seconds = parse(now)?.duration_since(parse(then)?).unwrap_or_default().as_secs();
+    let seconds = parse(now)?
+        .duration_since(parse(then)?)
+        .unwrap_or_default()
+        .as_secs();
     let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
-    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "second"));
+    let (size, unit) = units
+        .into_iter()
+        .find(|(size, _)| seconds >= 2 * size)
+        .unwrap_or((1, "second"));
     Some(format!("{} old", counted((seconds / size) as usize, unit)))
 }
 
 /// A number of things: `1 round`, `1,200 rounds`.
 pub(crate) fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        count(number as f64),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 #[cfg(test)]
@@ -143,22 +187,62 @@ mod tests {
     #[test]
     fn rounding_carries_into_the_next_digit_and_unit() {
         let times = [0.0, 0.3124, 9.9996, 999.94, 999.96, 5120.4, 1.5e9, 7.2e12].map(time);
-        assert_eq!(times, ["0 ns", "0.312 ns", "10.00 ns", "999.9 ns", "1.000 µs", "5.120 µs", "1.500 s", "7200 s"]);
-        assert_eq!([24.0, 1023.0, 8192.0, -2048.0].map(bytes), ["24 B", "1,023 B", "8.000 KiB", "-2.000 KiB"]);
-        assert_eq!([byte_rate(1.25 * 2f64.powi(30)), element_rate(2e8)], ["1.250 GiB/s", "200.0 Melem/s"]);
+        assert_eq!(
+            times,
+            [
+                "0 ns",
+                "0.312 ns",
+                "10.00 ns",
+                "999.9 ns",
+                "1.000 µs",
+                "5.120 µs",
+                "1.500 s",
+                "7200 s"
+            ]
+        );
+        assert_eq!(
+            [24.0, 1023.0, 8192.0, -2048.0].map(bytes),
+            ["24 B", "1,023 B", "8.000 KiB", "-2.000 KiB"]
+        );
+        assert_eq!(
+            [byte_rate(1.25 * 2f64.powi(30)), element_rate(2e8)],
+            ["1.250 GiB/s", "200.0 Melem/s"]
+        );
     }
 
     #[test]
     fn counts_are_exact_and_changes_are_signed() {
-        assert_eq!([0.0, 0.25, 100.0, -1e3, 1234567.0].map(count), ["0", "0.250", "100", "-1,000", "1,234,567"]);
-        assert_eq!([-0.001, 0.42, -31.24, 1250.0].map(change), ["+0.00%", "+0.42%", "-31.2%", "+1,250%"]);
-        assert_eq!([0.688, 12.54, 4321.0].map(ratio), ["0.688×", "12.5×", "4,321×"]);
+        assert_eq!(
+            [0.0, 0.25, 100.0, -1e3, 1234567.0].map(count),
+            ["0", "0.250", "100", "-1,000", "1,234,567"]
+        );
+        assert_eq!(
+            [-0.001, 0.42, -31.24, 1250.0].map(change),
+            ["+0.00%", "+0.42%", "-31.2%", "+1,250%"]
+        );
+        assert_eq!(
+            [0.688, 12.54, 4321.0].map(ratio),
+            ["0.688×", "12.5×", "4,321×"]
+        );
     }
 
     #[test]
     fn what_is_not_finite_is_a_dash() {
-        for format in [time, byte_rate, element_rate, call_rate, count, percent, change, ratio, bytes] {
-            assert_eq!([f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(format), [NONE; 3]);
+        for format in [
+            time,
+            byte_rate,
+            element_rate,
+            call_rate,
+            count,
+            percent,
+            change,
+            ratio,
+            bytes,
+        ] {
+            assert_eq!(
+                [f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(format),
+                [NONE; 3]
+            );
         }
     }
 

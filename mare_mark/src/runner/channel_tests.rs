@@ -1,7 +1,7 @@
 //! Whole runs whose every message crosses the wire as text, and whose baseline's replies may be damaged on the way.
 
 use super::clock::Clock;
-use super::link::{InProcess, Launcher, Link, Lost};
+use super::connection::{Connection, InProcessLauncher, Launcher, WorkerError};
 use super::payload::Fault;
 use super::schedule::Run;
 use super::spec::{BenchSpec, Case, Implementation, ValidatedBenchPlan};
@@ -38,17 +38,35 @@ fn carried<T: Serialize + DeserializeOwned + PartialEq + Debug>(message: &T) -> 
 
 /// Replaces, removes or repeats one part of `value`.
 fn damage(value: &mut Value, rng: &mut Rng) {
-    let words = ["", "invalid", "unsupported", "infrastructure_failure", "oracle", "closed", "absent"];
+    let words = [
+        "",
+        "invalid",
+        "unsupported",
+        "infrastructure_failure",
+        "oracle",
+        "closed",
+        "absent",
+    ];
     match value {
         Value::Object(fields) if !fields.is_empty() && rng.chance(0.95) => {
-            let key = fields.keys().nth(rng.range(0..fields.len())).unwrap().clone();
-            if rng.chance(0.1) { drop(fields.remove(&key)) } else { damage(&mut fields[&key], rng) }
+            let key = fields
+                .keys()
+                .nth(rng.range(0..fields.len()))
+                .unwrap()
+                .clone();
+            if rng.chance(0.1) {
+                drop(fields.remove(&key))
+            } else {
+                damage(&mut fields[&key], rng)
+            }
         }
-        Value::Array(items) if !items.is_empty() => match (rng.range(0..6), rng.range(0..items.len())) {
-            (0, at) => items.truncate(at),
-            (1, at) => items.push(items[at].clone()),
-            (_, at) => damage(&mut items[at], rng),
-        },
+        Value::Array(items) if !items.is_empty() => {
+            match (rng.range(0..6), rng.range(0..items.len())) {
+                (0, at) => items.truncate(at),
+                (1, at) => items.push(items[at].clone()),
+                (_, at) => damage(&mut items[at], rng),
+            }
+        }
         Value::Number(_) => *value = json!(rng.choose(&[0, 1, 7, 1u64 << 40])),
         Value::String(_) => *value = json!(rng.choose(&words)),
         Value::Bool(flag) => *flag = !*flag,
@@ -57,41 +75,60 @@ fn damage(value: &mut Value, rng: &mut Rng) {
 }
 
 /// A worker with a habit: it damages each of its replies in the way that a seed gives.
-struct Wire<'l>(Box<dyn Link + 'l>, Option<u64>);
+struct Wire<'l>(Box<dyn Connection + 'l>, Option<u64>);
 
-impl Link for Wire<'_> {
-    fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, Lost> {
+impl Connection for Wire<'_> {
+    fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
         let mut request = carried(request);
         if let Request::Time(calls) = &mut request {
             // Calls cost nothing on this clock, and a damaged time can make the schedule ask for millions.
             (calls.warmup, calls.iterations) = (calls.warmup.min(2), calls.iterations.min(2));
         }
         let mut reply = match self.0.call(&request, timeout) {
-            Err(Lost::Fault(fault)) => carried(&Reply::Failed(fault)),
+            Err(WorkerError::Failed(fault)) => carried(&Reply::Failed(fault)),
             other => carried(&other?),
         };
         let kind = |text: String| text.bytes().take(4).map(u64::from).sum::<u64>();
-        if let Some(mut rng) = self.1.map(|seed| Rng::new(seed << 16 | kind(format!("{reply:?}")))) {
+        if let Some(mut rng) = self
+            .1
+            .map(|seed| Rng::new(seed << 16 | kind(format!("{reply:?}"))))
+        {
             let mut value = json!(reply);
             (0..rng.range(0..6) - 3).for_each(|_| damage(&mut value, &mut rng));
-            let unreadable = |_| Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, "unreadable")));
+            let unreadable =
+                |_| Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, "unreadable")));
             reply = serde_json::from_value(value).unwrap_or_else(unreadable);
         }
-        if let Reply::Failed(fault) = reply { Err(Lost::Fault(fault)) } else { Ok(reply) }
+        if let Reply::Failed(fault) = reply {
+            Err(WorkerError::Failed(fault))
+        } else {
+            Ok(reply)
+        }
     }
 }
 
 struct Builds<'l> {
-    builds: [InProcess<'l>; 2],
+    builds: [InProcessLauncher<'l>; 2],
     seed: u64,
     launches: u32,
 }
 
 impl<'l> Launcher<'l> for Builds<'l> {
-    fn launch(&mut self, build: usize, timeout: Duration) -> Result<Box<dyn Link + 'l>, Lost> {
+    fn launch(
+        &mut self,
+        build: usize,
+        timeout: Duration,
+    ) -> Result<Box<dyn Connection + 'l>, WorkerError> {
         self.launches += 1;
-        assert!(self.launches < 500, "seed {}: the run does not end", self.seed);
-        Ok(Box::new(Wire(self.builds[build].launch(build, timeout)?, (build > 0).then_some(self.seed))))
+        assert!(
+            self.launches < 500,
+            "seed {}: the run does not end",
+            self.seed
+        );
+        Ok(Box::new(Wire(
+            self.builds[build].launch(build, timeout)?,
+            (build > 0).then_some(self.seed),
+        )))
     }
 
     fn replay_command(&mut self, _: &str) -> Option<Vec<String>> {
@@ -104,7 +141,9 @@ fn plan(seed: u64, is_right: bool) -> ValidatedBenchPlan {
     let mut rng = Rng::new(seed);
     let mut text = |start: &str| {
         let pieces = ["é", "🦀", "\"", "\\", "\n", "\r", "\0", "}", "\u{2028}"];
-        (0..3).fold(start.to_owned(), |text, _| text + rng.choose(&pieces).unwrap())
+        (0..3).fold(start.to_owned(), |text, _| {
+            text + rng.choose(&pieces).unwrap()
+        })
     };
     let last = move |n: &u64| match seed % 3 {
         _ if is_right => *n,
@@ -112,17 +151,23 @@ fn plan(seed: u64, is_right: bool) -> ValidatedBenchPlan {
         1 => !*n,
         _ => Fault::new(OutcomeKind::Aborted, "gave\nup").raise(),
     };
-    let case = Case::new(text("case"), Generator::canonical(text("seeds"), 1, |cx: &mut Context| cx.seed()))
-        .oracle(Implementation::new("oracle", |n: &u64| *n))
-        .implementation(Implementation::new(text("first"), |n: &u64| *n))
-        .implementation(Implementation::new(text("last"), last));
+    let case = Case::new(
+        text("case"),
+        Generator::canonical(text("seeds"), 1, |cx: &mut Context| cx.seed()),
+    )
+    .oracle(Implementation::new("oracle", |n: &u64| *n))
+    .implementation(Implementation::new(text("first"), |n: &u64| *n))
+    .implementation(Implementation::new(text("last"), last));
     BenchSpec::new("suite").case(case).compile().unwrap()
 }
 
 fn compare(seed: u64) -> RunResults {
     let plans = [plan(seed, true), plan(seed, false)];
     let manifests = plans.iter().map(|plan| carried(&plan.manifest())).collect();
-    let case = CasePlan { baseline: Some(1), ..plans[0].plans[0].clone() };
+    let case = CasePlan {
+        baseline: Some(1),
+        ..plans[0].plans[0].clone()
+    };
     let start = RunStart {
         seed: Some(u64::MAX - seed),
         protocol: RunProtocol::new(Preset::Quick).budget(0.002),
@@ -130,8 +175,18 @@ fn compare(seed: u64) -> RunResults {
         plan: vec![case.clone()],
         ..RunStart::default()
     };
-    let builds = plans.each_ref().map(|catalog| InProcess { catalog, clock: &Ticking });
-    let (mut launcher, mut sink) = (Builds { builds, seed, launches: 0 }, MemorySink::default());
+    let builds = plans.each_ref().map(|catalog| InProcessLauncher {
+        catalog,
+        clock: &Ticking,
+    });
+    let (mut launcher, mut sink) = (
+        Builds {
+            builds,
+            seed,
+            launches: 0,
+        },
+        MemorySink::default(),
+    );
     let mut run = Run::start(start, manifests, &mut launcher, &mut sink, &Ticking).unwrap();
     run.measure(&case, 0).unwrap();
     run.finish(true).unwrap();
@@ -144,7 +199,14 @@ fn messages_cross_unchanged_and_no_reply_of_a_baseline_costs_the_current_build_i
     for seed in 0..300 {
         let results = compare(seed);
         assert!(!results.has_failures(), "seed {seed}");
-        assert_eq!(results.benchmarks().filter(|row| row.time_ns.is_some()).count(), 2, "seed {seed}");
+        assert_eq!(
+            results
+                .benchmarks()
+                .filter(|row| row.time_ns.is_some())
+                .count(),
+            2,
+            "seed {seed}"
+        );
         compared += results
             .benchmarks()
             .filter_map(|row| row.vs_build.as_ref())

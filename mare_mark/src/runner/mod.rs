@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod channel_tests;
 pub(crate) mod clock;
-pub(crate) mod link;
+pub(crate) mod connection;
 pub(crate) mod payload;
 pub(crate) mod schedule;
 pub(crate) mod spec;

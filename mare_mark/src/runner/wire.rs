@@ -5,7 +5,7 @@
 //! A worker ends on a request that it does not know, so one that takes more must say so in a new field of its [`Hello`].
 
 use super::payload::Fault;
-use super::spec::Fields;
+use super::spec::SearchSpaces;
 use crate::model::{Allocations, Build, CasePlan, Fingerprint, Suite, Validation};
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +32,11 @@ pub(crate) enum Request {
     /// Time an empty loop and the clock.
     Floor,
     /// Warm up, then time one batch.
-    Time(Calls),
+    Time(BatchRequest),
     /// Warm up, then count what one batch allocates.
-    Count(Calls),
+    Count(BatchRequest),
     /// Warm up, then time each call of one batch.
-    Laps(Calls),
+    Laps(BatchRequest),
     /// Drop every state and input.
     Close,
 }
@@ -82,7 +82,7 @@ pub(crate) struct Job {
 /// One participant's batch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Calls {
+pub(crate) struct BatchRequest {
     pub participant: usize,
     /// Where in the pool the timed calls start. The warm-up leads up to there.
     pub start: usize,
@@ -100,12 +100,12 @@ pub(crate) struct Calls {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Reply {
     Manifest(Box<Manifest>),
-    Opened(Box<Opened>),
+    Opened(Box<OpenedPool>),
     /// There is no such input: the candidates ran out, or the case or the scale is gone.
     Absent,
-    Checked(Checked),
-    Floor(Floor),
-    Timed(Timed),
+    Checked(CheckReport),
+    Floor(Overhead),
+    Timed(BatchTime),
     /// `None` without the counting allocator.
     Counted(Option<Allocations>),
     /// As `[nanoseconds, calls]`.
@@ -124,13 +124,13 @@ pub(crate) struct Manifest {
     pub build: Build,
     pub cases: Vec<CasePlan>,
     #[serde(skip)]
-    pub fields: Fields,
+    pub search_spaces: SearchSpaces,
 }
 
 /// A pool that is ready.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Opened {
+pub(crate) struct OpenedPool {
     pub fingerprint: Option<Fingerprint>,
     pub pool_fingerprint: Option<Fingerprint>,
     pub content_hashed: bool,
@@ -150,15 +150,16 @@ pub(crate) struct Opened {
     pub prepare_ns: u64,
     /// How many files the inputs and those states hold open.
     pub open_files: u32,
-    pub participants: Vec<Prepared>,
+    pub participants: Vec<PreparedParticipant>,
 }
 
 /// One participant on a pool that is ready.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Prepared {
+pub(crate) struct PreparedParticipant {
     /// How many of its calls may hold their inputs or outputs at once, where they hold any.
-    pub most_held: Option<u64>,
+    #[serde(rename = "most_held")]
+    pub max_live_inputs: Option<u64>,
     /// Nanoseconds to make one long-lived state, where that is included.
     pub setup_ns: Option<f64>,
 }
@@ -166,7 +167,7 @@ pub(crate) struct Prepared {
 /// What validation found.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Checked {
+pub(crate) struct CheckReport {
     /// For each participant, a validation for each way that its datasets ended, lacking the case, scale and build.
     pub validations: Vec<Validation>,
     /// For each participant, nanoseconds for its first call.
@@ -176,14 +177,14 @@ pub(crate) struct Checked {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Floor {
+pub(crate) struct Overhead {
     pub loop_ns: f64,
     pub clock_ns: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Timed {
+pub(crate) struct BatchTime {
     /// What the iterations took; with threads, what they took on one thread at the average thread's pace.
     pub ns: u64,
     pub warmup_ns: u64,
@@ -199,7 +200,9 @@ mod tests {
 
     fn holds(new: &Value, old: &Value) -> bool {
         match (new, old) {
-            (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(key, old)| holds(&new[key], old)),
+            (Value::Object(_), Value::Object(fields)) => {
+                fields.iter().all(|(key, old)| holds(&new[key], old))
+            }
             (Value::Array(new), Value::Array(old)) => {
                 new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
             }

@@ -4,7 +4,7 @@ use super::sample::{Interval, Sorted, StatsError};
 use crate::generator::Rng;
 use distrs::Normal;
 
-pub(super) const MOST_RESAMPLES: usize = 1_000_000;
+pub(super) const MAX_RESAMPLES: usize = 1_000_000;
 
 /// The median of `values` and its percentile bootstrap interval, at a `confidence` such as 0.99.
 ///
@@ -15,16 +15,23 @@ pub(super) const MOST_RESAMPLES: usize = 1_000_000;
 ///
 /// If there are no values or one is not finite, `confidence` is not between 0 and 1, or `resamples` is not from 1 to
 /// 1,000,000.
-pub fn bootstrap_median(values: &[f64], confidence: f64, resamples: usize, seed: u64) -> Result<Interval, StatsError> {
+pub fn bootstrap_median(
+    values: &[f64],
+    confidence: f64,
+    resamples: usize,
+    seed: u64,
+) -> Result<Interval, StatsError> {
     if !(confidence > 0.0 && confidence < 1.0) {
         return Err(StatsError::Confidence(confidence));
     }
-    if !(1..=MOST_RESAMPLES).contains(&resamples) {
+    if !(1..=MAX_RESAMPLES).contains(&resamples) {
         return Err(StatsError::Resamples(resamples));
     }
     let sorted = Sorted::new(values)?;
     let mut rng = Rng::new(seed);
-    let medians: Vec<f64> = (0..resamples).map(|_| resampled_median(sorted.values(), &mut rng)).collect();
+    let medians: Vec<f64> = (0..resamples)
+        .map(|_| resampled_median(sorted.values(), &mut rng))
+        .collect();
     let medians = Sorted::new(&medians)?;
     let (estimate, tail) = (sorted.quantile(0.5), (1.0 - confidence) / 2.0);
     Ok(Interval {
@@ -42,8 +49,14 @@ fn resampled_median(sorted: &[f64], rng: &mut Rng) -> f64 {
     let count = sorted.len();
     let side = count.div_ceil(2) as f64;
     let (before, after) = (gamma(side, rng), gamma(side, rng));
-    let between = if count.is_multiple_of(2) { gamma(1.0, rng) } else { 0.0 };
-    let at = |gaps: f64| sorted[((gaps / (before + between + after) * count as f64) as usize).min(count - 1)];
+    let between = if count.is_multiple_of(2) {
+        gamma(1.0, rng)
+    } else {
+        0.0
+    };
+    let at = |gaps: f64| {
+        sorted[((gaps / (before + between + after) * count as f64) as usize).min(count - 1)]
+    };
     at(before).midpoint(at(before + between))
 }
 
@@ -81,7 +94,10 @@ mod tests {
                 surplus[(2.0 * median(&resample).unwrap()) as usize] += 1;
                 surplus[(2.0 * resampled_median(&values, &mut rng)) as usize] -= 1;
             }
-            assert!(surplus.iter().all(|surplus| surplus.abs() < 220), "{count}: {surplus:?}");
+            assert!(
+                surplus.iter().all(|surplus| surplus.abs() < 220),
+                "{count}: {surplus:?}"
+            );
         }
     }
 
@@ -91,7 +107,10 @@ mod tests {
         let values: Vec<f64> = (0..=500_000).map(f64::from).collect();
         let interval = bootstrap_median(&values, 0.99, 20_000, 7).unwrap();
         assert_eq!(interval.estimate, 250_000.0);
-        assert!((interval.low - 249_089.0).abs() < 40.0 && (interval.high - 250_911.0).abs() < 40.0, "{interval:?}");
+        assert!(
+            (interval.low - 249_089.0).abs() < 40.0 && (interval.high - 250_911.0).abs() < 40.0,
+            "{interval:?}"
+        );
     }
 
     #[test]
@@ -104,8 +123,17 @@ mod tests {
     #[test]
     fn unusable_settings_are_named() {
         assert_eq!(bootstrap_median(&[], 0.9, 10, 0), Err(StatsError::Empty));
-        assert_eq!(bootstrap_median(&[1.0], 95.0, 10, 0), Err(StatsError::Confidence(95.0)));
-        assert_eq!(bootstrap_median(&[1.0], 0.9, 0, 0), Err(StatsError::Resamples(0)));
-        assert_eq!(bootstrap_median(&[1.0], 0.9, usize::MAX, 0), Err(StatsError::Resamples(usize::MAX)));
+        assert_eq!(
+            bootstrap_median(&[1.0], 95.0, 10, 0),
+            Err(StatsError::Confidence(95.0))
+        );
+        assert_eq!(
+            bootstrap_median(&[1.0], 0.9, 0, 0),
+            Err(StatsError::Resamples(0))
+        );
+        assert_eq!(
+            bootstrap_median(&[1.0], 0.9, usize::MAX, 0),
+            Err(StatsError::Resamples(usize::MAX))
+        );
     }
 }

@@ -41,8 +41,19 @@ pub fn outliers(values: &[f64], policy: OutlierPolicy) -> Result<OutlierView, St
         OutlierPolicy::ReportOnly | OutlierPolicy::TukeyFence => (q1, q3, 1.5 * (q3 - q1)),
         OutlierPolicy::MadTrim => (median, median, 3.0 * sorted.mad()),
     };
-    let view = OutlierView { policy, low_fence: low - reach, high_fence: high + reach, count: 0 };
-    Ok(OutlierView { count: values.iter().filter(|&&value| view.is_outlier(value)).count(), ..view })
+    let view = OutlierView {
+        policy,
+        low_fence: low - reach,
+        high_fence: high + reach,
+        count: 0,
+    };
+    Ok(OutlierView {
+        count: values
+            .iter()
+            .filter(|&&value| view.is_outlier(value))
+            .count(),
+        ..view
+    })
 }
 
 #[cfg(test)]
@@ -65,6 +76,9 @@ mod tests {
 
     #[test]
     fn identical_values_are_all_kept() {
-        assert_eq!(outliers(&[0.1; 4], OutlierPolicy::MadTrim).unwrap().count, 0);
+        assert_eq!(
+            outliers(&[0.1; 4], OutlierPolicy::MadTrim).unwrap().count,
+            0
+        );
     }
 }

@@ -25,16 +25,24 @@ impl<'a> Paired<'a> {
     /// If their lengths differ, they are empty, or a value is not finite.
     pub fn new(baseline: &'a [f64], candidate: &'a [f64]) -> Result<Self, StatsError> {
         if baseline.len() != candidate.len() {
-            return Err(StatsError::Mismatched { baseline: baseline.len(), candidate: candidate.len() });
+            return Err(StatsError::Mismatched {
+                baseline: baseline.len(),
+                candidate: candidate.len(),
+            });
         }
         check(baseline)?;
         check(candidate)?;
-        Ok(Self { baseline, candidate })
+        Ok(Self {
+            baseline,
+            candidate,
+        })
     }
 
     /// The candidate minus the baseline, for each pair.
     pub fn deltas(&self) -> Vec<f64> {
-        self.pairs().map(|(baseline, candidate)| candidate - baseline).collect()
+        self.pairs()
+            .map(|(baseline, candidate)| candidate - baseline)
+            .collect()
     }
 
     /// How much larger the candidate is in the median pair, in percent of the baseline.
@@ -60,22 +68,36 @@ impl<'a> Paired<'a> {
     /// # Errors
     ///
     /// If `confidence` or `resamples` is out of range.
-    pub fn bootstrap(&self, confidence: f64, resamples: usize, seed: u64) -> Result<Interval, StatsError> {
+    pub fn bootstrap(
+        &self,
+        confidence: f64,
+        resamples: usize,
+        seed: u64,
+    ) -> Result<Interval, StatsError> {
         bootstrap_median(&self.deltas(), confidence, resamples, seed)
     }
 
     /// The geometric mean of the middle two ratios, so that swapping the sides inverts it.
     fn median_ratio(&self) -> Result<f64, StatsError> {
-        if let Some(index) = self.pairs().position(|(baseline, candidate)| baseline.min(candidate) <= 0.0) {
+        if let Some(index) = self
+            .pairs()
+            .position(|(baseline, candidate)| baseline.min(candidate) <= 0.0)
+        {
             return Err(StatsError::NotPositive { index });
         }
-        let ratios: Vec<f64> = self.pairs().map(|(baseline, candidate)| candidate / baseline).collect();
+        let ratios: Vec<f64> = self
+            .pairs()
+            .map(|(baseline, candidate)| candidate / baseline)
+            .collect();
         let sorted = Sorted::new(&ratios)?;
         Ok((sorted.values()[(ratios.len() - 1) / 2] * sorted.values()[ratios.len() / 2]).sqrt())
     }
 
     fn pairs(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.baseline.iter().copied().zip(self.candidate.iter().copied())
+        self.baseline
+            .iter()
+            .copied()
+            .zip(self.candidate.iter().copied())
     }
 }
 
@@ -87,22 +109,50 @@ mod tests {
     fn pairing_removes_what_both_sides_share() {
         let baseline: Vec<f64> = (1..=20).map(|block| f64::from(block) * 100.0).collect();
         let candidate: Vec<f64> = baseline.iter().map(|time| time + 1.0).collect();
-        let interval = Paired::new(&baseline, &candidate).unwrap().bootstrap(0.99, 500, 1);
-        assert_eq!(interval, Ok(Interval { estimate: 1.0, low: 1.0, high: 1.0 }));
+        let interval = Paired::new(&baseline, &candidate)
+            .unwrap()
+            .bootstrap(0.99, 500, 1);
+        assert_eq!(
+            interval,
+            Ok(Interval {
+                estimate: 1.0,
+                low: 1.0,
+                high: 1.0
+            })
+        );
     }
 
     #[test]
     fn swapping_the_sides_inverts_the_speedup() {
         let (a, b) = ([1.0, 1.0], [2.0, 8.0]);
-        assert_eq!([Paired::new(&a, &b), Paired::new(&b, &a)].map(|p| p.unwrap().speedup()), [Ok(0.25), Ok(4.0)]);
+        assert_eq!(
+            [Paired::new(&a, &b), Paired::new(&b, &a)].map(|p| p.unwrap().speedup()),
+            [Ok(0.25), Ok(4.0)]
+        );
     }
 
     #[test]
     fn unusable_input_is_named() {
-        let error = |a: &[f64], b: &[f64]| Paired::new(a, b).and_then(|paired| paired.speedup()).unwrap_err();
+        let error = |a: &[f64], b: &[f64]| {
+            Paired::new(a, b)
+                .and_then(|paired| paired.speedup())
+                .unwrap_err()
+        };
         assert_eq!(error(&[], &[]), StatsError::Empty);
-        assert_eq!(error(&[1.0], &[]), StatsError::Mismatched { baseline: 1, candidate: 0 });
-        assert_eq!(error(&[1.0], &[f64::INFINITY]), StatsError::NonFinite { index: 0 });
-        assert_eq!(error(&[1.0, 0.0], &[1.0, 1.0]), StatsError::NotPositive { index: 1 });
+        assert_eq!(
+            error(&[1.0], &[]),
+            StatsError::Mismatched {
+                baseline: 1,
+                candidate: 0
+            }
+        );
+        assert_eq!(
+            error(&[1.0], &[f64::INFINITY]),
+            StatsError::NonFinite { index: 0 }
+        );
+        assert_eq!(
+            error(&[1.0, 0.0], &[1.0, 1.0]),
+            StatsError::NotPositive { index: 1 }
+        );
     }
 }

@@ -31,7 +31,7 @@ pub enum StatsError {
     #[error("the confidence must lie between 0 and 1, not {0}")]
     Confidence(f64),
     /// The number of resamples is out of range.
-    #[error("the number of resamples must be from 1 to {most}, not {0}", most = super::bootstrap::MOST_RESAMPLES)]
+    #[error("the number of resamples must be from 1 to {most}, not {0}", most = super::bootstrap::MAX_RESAMPLES)]
     Resamples(usize),
 }
 
@@ -51,7 +51,11 @@ impl Interval {
     /// The same interval on another scale. `convert` must be increasing, as `f64::exp` is.
     #[must_use]
     pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
-        Self { estimate: convert(self.estimate), low: convert(self.low), high: convert(self.high) }
+        Self {
+            estimate: convert(self.estimate),
+            low: convert(self.low),
+            high: convert(self.high),
+        }
     }
 }
 
@@ -100,9 +104,16 @@ impl Sorted {
 
     pub(super) fn quantile(&self, share: f64) -> f64 {
         let position = share * (self.0.len() - 1) as f64;
-        let (below, above) = (self.0[position.floor() as usize], self.0[position.ceil() as usize]);
+        let (below, above) = (
+            self.0[position.floor() as usize],
+            self.0[position.ceil() as usize],
+        );
         let fraction = position.fract();
-        if below == above { below } else { (below * (1.0 - fraction) + above * fraction).clamp(below, above) }
+        if below == above {
+            below
+        } else {
+            (below * (1.0 - fraction) + above * fraction).clamp(below, above)
+        }
     }
 
     /// The median distance from the median.
@@ -118,9 +129,21 @@ mod tests {
 
     #[test]
     fn quantiles_agree_with_numpy() {
-        let values = [12.1, 9.8, 11.4, 10.3, 35.0, 10.9, 9.1, 11.8, 10.0, 12.6, 8.7, 10.6];
-        for (share, expected) in [(0.0, 8.7), (0.1, 9.17), (0.25, 9.95), (0.5, 10.75), (0.99, 32.536), (1.0, 35.0)] {
-            assert!((quantile(&values, share).unwrap() - expected).abs() < 1e-12, "{share}");
+        let values = [
+            12.1, 9.8, 11.4, 10.3, 35.0, 10.9, 9.1, 11.8, 10.0, 12.6, 8.7, 10.6,
+        ];
+        for (share, expected) in [
+            (0.0, 8.7),
+            (0.1, 9.17),
+            (0.25, 9.95),
+            (0.5, 10.75),
+            (0.99, 32.536),
+            (1.0, 35.0),
+        ] {
+            assert!(
+                (quantile(&values, share).unwrap() - expected).abs() < 1e-12,
+                "{share}"
+            );
         }
     }
 
@@ -132,7 +155,17 @@ mod tests {
 
     #[test]
     fn unusable_input_has_no_quantile() {
-        assert_eq!([median(&[]), median(&[1.0, f64::NAN]), median(&[f64::INFINITY])], [None; 3]);
-        assert_eq!([-0.1, 1.1, f64::NAN].map(|share| quantile(&[1.0], share)), [None; 3]);
+        assert_eq!(
+            [
+                median(&[]),
+                median(&[1.0, f64::NAN]),
+                median(&[f64::INFINITY])
+            ],
+            [None; 3]
+        );
+        assert_eq!(
+            [-0.1, 1.1, f64::NAN].map(|share| quantile(&[1.0], share)),
+            [None; 3]
+        );
     }
 }

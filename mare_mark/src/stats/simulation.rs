@@ -37,7 +37,12 @@ struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     fn new(noise: Noise, rng: &'a mut Rng) -> Self {
-        Self { noise, rounds: 0.0, offsets: [normal(rng), normal(rng)], rng }
+        Self {
+            noise,
+            rounds: 0.0,
+            offsets: [normal(rng), normal(rng)],
+            rng,
+        }
     }
 
     fn round(&mut self) -> f64 {
@@ -82,7 +87,11 @@ fn run(mut round: impl FnMut() -> f64, budget: usize, threshold_pct: f64) -> (In
     let mut values = Vec::new();
     loop {
         values.push(round());
-        let look = if values.len() == budget { Look::Final } else { Look::Interim };
+        let look = if values.len() == budget {
+            Look::Final
+        } else {
+            Look::Interim
+        };
         if look == Look::Final || is_look(values.len()) {
             let interval = across_rounds(&values, look).unwrap();
             let decision = decide(&interval, threshold_pct);
@@ -104,7 +113,8 @@ fn rates(noise: Noise) -> (f64, f64) {
         let mut machine = Machine::new(noise, &mut rng);
         let (interval, decision) = run(|| truth + spread * machine.round(), budget, 2.0);
         covered += usize::from((interval.low..=interval.high).contains(&truth));
-        changed += usize::from(truth == 0.0 && matches!(decision, Decision::Faster | Decision::Slower));
+        changed +=
+            usize::from(truth == 0.0 && matches!(decision, Decision::Faster | Decision::Slower));
     }
     let (coverage, false_changes) = (percent(covered, RUNS), percent(changed, RUNS / 2));
     println!("{noise:?}: coverage {coverage:.2} %, false changes {false_changes:.2} %");
@@ -118,7 +128,15 @@ fn percent(count: usize, of: usize) -> f64 {
 #[test]
 fn the_interval_covers_the_truth_and_changes_are_not_invented() {
     use Noise::{Correlated, Drift, Everything, HeavyTails, Normal, Skewed, Wild};
-    for noise in [Normal, HeavyTails, Skewed, Wild, Drift, Correlated(0.3), Everything] {
+    for noise in [
+        Normal,
+        HeavyTails,
+        Skewed,
+        Wild,
+        Drift,
+        Correlated(0.3),
+        Everything,
+    ] {
         let (coverage, false_changes) = rates(noise);
         assert!(coverage >= 98.5 && false_changes <= 0.5, "{noise:?}");
     }
@@ -142,9 +160,12 @@ fn small_changes_are_found_and_sameness_is_confirmed() {
         (-0.03, 0.01, 15, 2.0, Decision::Faster),
         (0.0, 0.01, 15, 2.0, Decision::Equivalent),
     ] {
-        let runs = (0..500).map(|_| run(|| truth + spread * normal(&mut rng), budget, threshold_pct));
+        let runs =
+            (0..500).map(|_| run(|| truth + spread * normal(&mut rng), budget, threshold_pct));
         let found = percent(runs.filter(|run| run.1 == expected).count(), 500);
-        println!("change {truth}, spread {spread}, {budget} rounds, threshold {threshold_pct} %: {found} % {expected}");
+        println!(
+            "change {truth}, spread {spread}, {budget} rounds, threshold {threshold_pct} %: {found} % {expected}"
+        );
         assert!(found >= 85.0);
     }
 }

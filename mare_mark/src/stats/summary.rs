@@ -43,12 +43,24 @@ impl Summary {
     /// If there are none, or one is not finite.
     pub fn new(values: &[f64]) -> Result<Self, StatsError> {
         let sorted = Sorted::new(values)?;
-        let [min, q1, median, q3, max] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| sorted.quantile(share));
+        let [min, q1, median, q3, max] =
+            [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| sorted.quantile(share));
         let count = values.len();
         let mean = mean(values);
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let std_dev = (squares / (count - 1).max(1) as f64).sqrt();
-        Ok(Self { count, min, max, mean, median, mad: sorted.mad(), q1, q3, iqr: q3 - q1, std_dev })
+        Ok(Self {
+            count,
+            min,
+            max,
+            mean,
+            median,
+            mad: sorted.mad(),
+            q1,
+            q3,
+            iqr: q3 - q1,
+            std_dev,
+        })
     }
 }
 
@@ -64,10 +76,17 @@ mod tests {
 
     #[test]
     fn a_summary_agrees_with_scipy() {
-        let summary = Summary::new(&[12.1, 9.8, 11.4, 10.3, 35.0, 10.9, 9.1, 11.8, 10.0, 12.6, 8.7, 10.6]).unwrap();
+        let summary = Summary::new(&[
+            12.1, 9.8, 11.4, 10.3, 35.0, 10.9, 9.1, 11.8, 10.0, 12.6, 8.7, 10.6,
+        ])
+        .unwrap();
         assert_eq!((summary.count, summary.min, summary.max), (12, 8.7, 35.0));
         let actual = [summary.mean, summary.std_dev, summary.mad, summary.iqr];
-        for (actual, expected) in actual.into_iter().zip([12.691666666666665, 7.123770494661241, 1.0, 1.925]) {
+        for (actual, expected) in
+            actual
+                .into_iter()
+                .zip([12.691666666666665, 7.123770494661241, 1.0, 1.925])
+        {
             assert!((actual - expected).abs() < 1e-12, "{actual} {expected}");
         }
     }
@@ -76,13 +95,19 @@ mod tests {
     fn identical_values_have_no_spread() {
         for count in [1, 3, 10] {
             let summary = Summary::new(&vec![0.1; count]).unwrap();
-            assert_eq!([summary.mean, summary.std_dev, summary.mad, summary.iqr], [0.1, 0.0, 0.0, 0.0]);
+            assert_eq!(
+                [summary.mean, summary.std_dev, summary.mad, summary.iqr],
+                [0.1, 0.0, 0.0, 0.0]
+            );
         }
     }
 
     #[test]
     fn unusable_input_is_named() {
         assert_eq!(Summary::new(&[]), Err(StatsError::Empty));
-        assert_eq!(Summary::new(&[1.0, f64::NAN]), Err(StatsError::NonFinite { index: 1 }));
+        assert_eq!(
+            Summary::new(&[1.0, f64::NAN]),
+            Err(StatsError::NonFinite { index: 1 })
+        );
     }
 }

@@ -32,18 +32,29 @@ impl Executable {
             if !fs::metadata(path)?.is_file() {
                 return Err(io::Error::other("it is not a file"));
             }
-            let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
+            let (mut file, mut hasher, mut buffer) =
+                (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
             while let read @ 1.. = file.read(&mut buffer)? {
                 hasher.update(&buffer[..read]);
             }
-            Ok(Self { file, id: hasher.finalize()[..ID_BYTES].iter().map(|byte| format!("{byte:02x}")).collect() })
+            Ok(Self {
+                file,
+                id: hasher.finalize()[..ID_BYTES]
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect(),
+            })
         };
         hash().map_err(StoreError::io("read", path))
     }
 
     /// Leaves a copy at `path`. A link would not do, since a linker may write over its output in place.
     fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
-        let permissions = self.file.metadata().map_err(StoreError::io("write", path))?.permissions();
+        let permissions = self
+            .file
+            .metadata()
+            .map_err(StoreError::io("write", path))?
+            .permissions();
         if Self::open(path).is_ok_and(|held| held.id == self.id) {
             return fs::set_permissions(path, permissions).map_err(StoreError::io("write", path));
         }
@@ -69,37 +80,69 @@ pub(crate) struct Builds {
 
 /// A file name for any text: a part for people to read, and a hash that tells apart what that part does not.
 fn file_name(text: &str) -> String {
-    let readable = text.chars().take(48).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    let readable = text.chars().take(48).map(|c| {
+        if c.is_ascii_alphanumeric() || c == '-' {
+            c
+        } else {
+            '_'
+        }
+    });
     let hash = stable_fingerprint(text).to_string();
-    format!("{}-{}", readable.collect::<String>(), &hash[hash.len() - 12..])
+    format!(
+        "{}-{}",
+        readable.collect::<String>(),
+        &hash[hash.len() - 12..]
+    )
 }
 
 fn load(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Kept>, StoreError> {
-    let paths = if folder.is_dir() { files::list(folder, "json")? } else { Vec::new() };
-    let read = paths.iter().map(|path| Kept::read(path).map_err(|error| warnings.push(error.to_string())));
+    let paths = if folder.is_dir() {
+        files::list(folder, "json")?
+    } else {
+        Vec::new()
+    };
+    let read = paths
+        .iter()
+        .map(|path| Kept::read(path).map_err(|error| warnings.push(error.to_string())));
     Ok(read.flatten().collect())
 }
 
 impl Builds {
     pub fn open(home: &Home, suite: &Suite) -> Result<Self, StoreError> {
         // Only Cargo knows whether a target's name has dashes, and it may not be there to ask.
-        let key = file_name(&format!("{} {}", suite.package, suite.target.replace('-', "_")));
+        let key = file_name(&format!(
+            "{} {}",
+            suite.package,
+            suite.target.replace('-', "_")
+        ));
         let (root, mut warnings) = (home.root().to_owned(), Vec::new());
         let unnamed = load(&root.join(UNNAMED).join(&key), &mut warnings)?;
         let named = load(&root.join(NAMED).join(&key), &mut warnings)?;
-        Ok(Self { root, key, unnamed, named, warnings })
+        Ok(Self {
+            root,
+            key,
+            unnamed,
+            named,
+            warnings,
+        })
     }
 
     fn folder(&self, kept: &Kept) -> PathBuf {
-        self.root.join(if kept.name.is_some() { NAMED } else { UNNAMED }).join(&self.key)
+        self.root
+            .join(if kept.name.is_some() { NAMED } else { UNNAMED })
+            .join(&self.key)
     }
 
     fn description(&self, kept: &Kept) -> PathBuf {
-        self.folder(kept).join(file_name(kept.name.as_ref().unwrap_or(&kept.build.id))).with_extension("json")
+        self.folder(kept)
+            .join(file_name(kept.name.as_ref().unwrap_or(&kept.build.id)))
+            .with_extension("json")
     }
 
     pub fn executable(&self, kept: &Kept) -> PathBuf {
-        self.folder(kept).join(&kept.build.id).with_extension(std::env::consts::EXE_EXTENSION)
+        self.folder(kept)
+            .join(&kept.build.id)
+            .with_extension(std::env::consts::EXE_EXTENSION)
     }
 
     fn all(&self) -> impl Iterator<Item = &Kept> {
@@ -112,18 +155,29 @@ impl Builds {
     }
 
     pub fn named(&self, name: &str) -> Option<&Kept> {
-        self.named.iter().find(|kept| kept.name.as_deref() == Some(name))
+        self.named
+            .iter()
+            .find(|kept| kept.name.as_deref() == Some(name))
     }
 
     /// Whether something was saved under this name, even if it cannot be read now.
     pub fn has_file_for(&self, name: &str) -> bool {
-        self.root.join(NAMED).join(&self.key).join(file_name(name)).with_extension("json").exists()
+        self.root
+            .join(NAMED)
+            .join(&self.key)
+            .join(file_name(name))
+            .with_extension("json")
+            .exists()
     }
 
     /// The names that any target has saved.
     pub fn names_of_all_targets(&self) -> BTreeSet<String> {
-        let folders = fs::read_dir(self.root.join(NAMED)).into_iter().flatten().flatten();
-        let kept = folders.flat_map(|folder| load(&folder.path(), &mut Vec::new()).unwrap_or_default());
+        let folders = fs::read_dir(self.root.join(NAMED))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let kept =
+            folders.flat_map(|folder| load(&folder.path(), &mut Vec::new()).unwrap_or_default());
         kept.filter_map(|kept| kept.name).collect()
     }
 
@@ -134,7 +188,11 @@ impl Builds {
 
     /// A number above that of every earlier run.
     pub fn next_turn(&self) -> u64 {
-        self.all().map(Kept::last_turn).max().unwrap_or(0).saturating_add(1)
+        self.all()
+            .map(Kept::last_turn)
+            .max()
+            .unwrap_or(0)
+            .saturating_add(1)
     }
 
     /// Keeps `executable` as `kept` describes it, and removes what that makes obsolete.
@@ -146,17 +204,34 @@ impl Builds {
         executable.copy_to(&self.executable(&kept))?;
 
         let is_named = kept.name.is_some();
-        let shelf = if is_named { &mut self.named } else { &mut self.unnamed };
-        let same = shelf.iter().position(|old| old.name == kept.name && (is_named || old.build.id == kept.build.id));
+        let shelf = if is_named {
+            &mut self.named
+        } else {
+            &mut self.unnamed
+        };
+        let same = shelf
+            .iter()
+            .position(|old| old.name == kept.name && (is_named || old.build.id == kept.build.id));
         let replaced = same.map(|at| shelf.remove(at));
-        if let Some(earlier) = replaced.as_ref().filter(|old| old.build.id == kept.build.id) {
+        if let Some(earlier) = replaced
+            .as_ref()
+            .filter(|old| old.build.id == kept.build.id)
+        {
             kept.inherit(earlier);
         }
         write_atomically(&description, &kept.to_json())?;
         shelf.push(kept);
 
-        for id in if is_named { Vec::new() } else { surplus(&self.unnamed, &executable.id) } {
-            for old in self.unnamed.extract_if(.., |kept| kept.build.id == id).collect::<Vec<_>>() {
+        for id in if is_named {
+            Vec::new()
+        } else {
+            surplus(&self.unnamed, &executable.id)
+        } {
+            for old in self
+                .unnamed
+                .extract_if(.., |kept| kept.build.id == id)
+                .collect::<Vec<_>>()
+            {
                 files::remove(&self.description(&old))?;
                 files::remove(&self.executable(&old))?;
             }
@@ -171,10 +246,18 @@ impl Builds {
             return Ok(());
         }
         let described: HashSet<PathBuf> = self.all().map(|kept| self.executable(kept)).collect();
-        let is_id = |stem: &str| stem.len() == 2 * ID_BYTES && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_id = |stem: &str| {
+            stem.len() == 2 * ID_BYTES && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
         let mut copies = files::list(folder, std::env::consts::EXE_EXTENSION)?;
-        copies.retain(|path| path.file_stem().is_some_and(|stem| is_id(&stem.to_string_lossy())));
-        copies.iter().filter(|path| !described.contains(*path)).try_for_each(|path| files::remove(path))
+        copies.retain(|path| {
+            path.file_stem()
+                .is_some_and(|stem| is_id(&stem.to_string_lossy()))
+        });
+        copies
+            .iter()
+            .filter(|path| !described.contains(*path))
+            .try_for_each(|path| files::remove(path))
     }
 }
 
@@ -185,9 +268,26 @@ mod tests {
     #[test]
     fn any_names_get_distinct_harmless_file_names() {
         let long = "x".repeat(4_000);
-        let names = ["a/b", "a_b", "A_b", "..", "CON", "", "é\n", &long, &long[1..]];
-        let files: HashSet<String> = names.iter().map(|name| file_name(name).to_lowercase()).collect();
+        let names = [
+            "a/b",
+            "a_b",
+            "A_b",
+            "..",
+            "CON",
+            "",
+            "é\n",
+            &long,
+            &long[1..],
+        ];
+        let files: HashSet<String> = names
+            .iter()
+            .map(|name| file_name(name).to_lowercase())
+            .collect();
         assert_eq!(files.len(), names.len());
-        assert!(files.iter().all(|file| file.len() < 64 && !file.contains(['/', '\\', '.', '\n'])));
+        assert!(
+            files
+                .iter()
+                .all(|file| file.len() < 64 && !file.contains(['/', '\\', '.', '\n']))
+        );
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// A file operation that failed, and where.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {source}", path.display())]
-pub(crate) struct StoreError {
+pub struct StoreError {
     action: &'static str,
     path: PathBuf,
     source: io::Error,
@@ -14,7 +14,11 @@ pub(crate) struct StoreError {
 
 impl StoreError {
     /// For `map_err`. `action` completes "cannot … PATH", as `read` does.
-    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self { action, path: path.to_owned(), source }
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self {
+            action,
+            path: path.to_owned(),
+            source,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Replacing, listing and removing files so that a killed run leaves each one whole.
 
 use super::StoreError;
-use crate::model::Order;
+use crate::model::CompactSort;
 use std::path::{Path, PathBuf};
 use std::{fs, io, process};
 
@@ -9,12 +9,15 @@ use std::{fs, io, process};
 const UNFINISHED: &str = ".mare-mark-unfinished-";
 
 /// Replaces `path`, so that a reader sees either the old bytes or the new.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     replace(path, &|aside| fs::write(aside, bytes))
 }
 
 /// Replaces `path` with the file that `write` makes beside it.
-pub(super) fn replace(path: &Path, write: &dyn Fn(&Path) -> io::Result<()>) -> Result<(), StoreError> {
+pub(super) fn replace(
+    path: &Path,
+    write: &dyn Fn(&Path) -> io::Result<()>,
+) -> Result<(), StoreError> {
     let aside = path.with_file_name(format!("{UNFINISHED}{}", process::id()));
     let written = write(&aside).and_then(|()| fs::rename(&aside, path));
     if written.is_err() {
@@ -38,10 +41,11 @@ pub(super) fn remove_unfinished(folder: &Path, depth: u32) {
 
 /// The entries of `folder` with this extension, sorted.
 pub(super) fn list(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, StoreError> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(StoreError::io("list", folder))?;
     paths.retain(|path| path.extension().unwrap_or_default() == extension);
-    paths.order_by(Ord::cmp);
+    paths.compact_sort_by(Ord::cmp);
     Ok(paths)
 }
 
@@ -52,7 +56,9 @@ pub(super) fn create_folder(path: &Path) -> Result<(), StoreError> {
 /// Removes a file, if it is there.
 pub(super) fn remove(path: &Path) -> Result<(), StoreError> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(StoreError::io("remove", path)(error)),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(StoreError::io("remove", path)(error))
+        }
         _ => Ok(()),
     }
 }

@@ -50,7 +50,9 @@ impl Home {
         for path in files::list(&self.root.join("runs"), "jsonl")? {
             match Record::open(path, &digests) {
                 Ok(record) => records.push(record),
-                Err(unreadable) => warnings.push(format!("{unreadable}; the report leaves this record out")),
+                Err(unreadable) => {
+                    warnings.push(format!("{unreadable}; the report leaves this record out"))
+                }
             }
         }
         let records = prune(records)?;
@@ -62,7 +64,11 @@ impl Home {
         let mut spreads = Vec::new();
         for record in &records {
             let these = spreads.len()..spreads.len() + record.runs().len();
-            if merged.sources.iter().any(|source| these.contains(&source.index)) {
+            if merged
+                .sources
+                .iter()
+                .any(|source| these.contains(&source.index))
+            {
                 spreads.extend(record.spreads());
             }
             spreads.resize_with(these.end, Vec::new);
@@ -82,7 +88,11 @@ fn prune(records: Vec<Record>) -> Result<Vec<Record>, StoreError> {
     let mut wanted = retained(&runs, KEPT_RUNS).into_iter();
     let mut kept = Vec::new();
     for record in records {
-        let wanted_runs = wanted.by_ref().take(record.runs().len()).filter(|wanted| *wanted).count();
+        let wanted_runs = wanted
+            .by_ref()
+            .take(record.runs().len())
+            .filter(|wanted| *wanted)
+            .count();
         // With no run in it that this version can see, it is not known to be old.
         if wanted_runs > 0 || record.is_opaque() {
             kept.push(record);

@@ -2,7 +2,7 @@
 
 use super::StoreError;
 use crate::analysis::{BenchmarkResult, RunResults};
-use crate::model::{Build, EnvironmentSnapshot, Fingerprint, Order, environment_compatible};
+use crate::model::{Build, CompactSort, EnvironmentSnapshot, Fingerprint, environment_compatible};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -38,9 +38,18 @@ pub(crate) struct Kept {
 impl Kept {
     /// The description of `build` after `run`, which has the number `turn`.
     pub fn new(name: Option<&str>, build: &Build, run: &RunResults, turn: u64) -> Self {
-        let timed = || run.benchmarks().filter_map(|row| Some((row, row.time_ns?.estimate)));
+        let timed = || {
+            run.benchmarks()
+                .filter_map(|row| Some((row, row.time_ns?.estimate)))
+        };
         let stored = |(row, ns): (&BenchmarkResult, f64)| {
-            (row.name.clone(), StoredTime { ns, fingerprint: row.fingerprint.clone() })
+            (
+                row.name.clone(),
+                StoredTime {
+                    ns,
+                    fingerprint: row.fingerprint.clone(),
+                },
+            )
         };
         Self {
             version: VERSION,
@@ -61,11 +70,15 @@ impl Kept {
             let text = fs::read_to_string(path)?;
             let Versioned { version } = serde_json::from_str(&text)?;
             if version != VERSION {
-                return Err(io::Error::other(format!("it is of version {version}, and this build reads {VERSION}")));
+                return Err(io::Error::other(format!(
+                    "it is of version {version}, and this build reads {VERSION}"
+                )));
             }
             let kept: Self = serde_json::from_str(&text)?;
             // The id names a file that will be run, and one day removed.
-            if kept.build.id.is_empty() || !kept.build.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            if kept.build.id.is_empty()
+                || !kept.build.id.bytes().all(|byte| byte.is_ascii_hexdigit())
+            {
                 return Err(io::Error::other("its build id is not a hash"));
             }
             Ok(kept)
@@ -79,9 +92,19 @@ impl Kept {
 
     /// Adds what an earlier run of the same build found, where this one found nothing.
     pub(super) fn inherit(&mut self, earlier: &Self) {
-        self.turns = earlier.turns.clone().into_iter().chain(std::mem::take(&mut self.turns)).collect();
+        self.turns = earlier
+            .turns
+            .clone()
+            .into_iter()
+            .chain(std::mem::take(&mut self.turns))
+            .collect();
         if environment_compatible(&self.environment, &earlier.environment) {
-            self.times = earlier.times.clone().into_iter().chain(std::mem::take(&mut self.times)).collect();
+            self.times = earlier
+                .times
+                .clone()
+                .into_iter()
+                .chain(std::mem::take(&mut self.times))
+                .collect();
         }
     }
 
@@ -92,27 +115,49 @@ impl Kept {
 
     /// Its nanoseconds per call for the benchmark of `row`, if that was on the same input.
     pub fn stored_ns(&self, row: &BenchmarkResult) -> Option<f64> {
-        self.times.get(&row.name).filter(|time| time.fingerprint == row.fingerprint).map(|time| time.ns)
+        self.times
+            .get(&row.name)
+            .filter(|time| time.fingerprint == row.fingerprint)
+            .map(|time| time.ns)
     }
 }
 
 /// The latest of `builds`, other than `current`, that got a time for `case`.
-pub(super) fn previous<'k>(builds: impl Iterator<Item = &'k Kept>, case: &str, current: &str) -> Option<&'k Kept> {
-    let measured =
-        builds.filter(|kept| kept.build.id != current).filter_map(|kept| Some((kept.turns.get(case)?, kept)));
-    measured.max_by_key(|(turn, _)| **turn).map(|(_, kept)| kept)
+pub(super) fn previous<'k>(
+    builds: impl Iterator<Item = &'k Kept>,
+    case: &str,
+    current: &str,
+) -> Option<&'k Kept> {
+    let measured = builds
+        .filter(|kept| kept.build.id != current)
+        .filter_map(|kept| Some((kept.turns.get(case)?, kept)));
+    measured
+        .max_by_key(|(turn, _)| **turn)
+        .map(|(_, kept)| kept)
 }
 
 /// The ids of the builds past the limit. Those that are the baseline of the most cases stay, and then the latest.
 pub(super) fn surplus(builds: &[Kept], current: &str) -> Vec<String> {
     let cases: HashSet<&String> = builds.iter().flat_map(|kept| kept.turns.keys()).collect();
     let mut served: HashMap<&str, usize> = HashMap::new();
-    for kept in cases.into_iter().filter_map(|case| previous(builds.iter(), case, current)) {
+    for kept in cases
+        .into_iter()
+        .filter_map(|case| previous(builds.iter(), case, current))
+    {
         *served.entry(&kept.build.id).or_default() += 1;
     }
-    let mut others: Vec<&Kept> = builds.iter().filter(|kept| kept.build.id != current).collect();
-    others.order_by_key(|kept| Reverse((served.get(kept.build.id.as_str()), kept.last_turn())));
-    others.into_iter().skip(KEPT_BUILDS - 1).map(|kept| kept.build.id.clone()).collect()
+    let mut others: Vec<&Kept> = builds
+        .iter()
+        .filter(|kept| kept.build.id != current)
+        .collect();
+    others.compact_sort_by_key(|kept| {
+        Reverse((served.get(kept.build.id.as_str()), kept.last_turn()))
+    });
+    others
+        .into_iter()
+        .skip(KEPT_BUILDS - 1)
+        .map(|kept| kept.build.id.clone())
+        .collect()
 }
 
 #[cfg(test)]
@@ -123,7 +168,15 @@ mod tests {
     fn history(runs: &[&str]) -> Vec<Kept> {
         let build = |(turn, cases): (u64, &&str)| Kept {
             turns: cases.chars().map(|case| (case.to_string(), turn)).collect(),
-            ..Kept::new(None, &Build { id: turn.to_string(), ..Build::default() }, &RunResults::default(), turn)
+            ..Kept::new(
+                None,
+                &Build {
+                    id: turn.to_string(),
+                    ..Build::default()
+                },
+                &RunResults::default(),
+                turn,
+            )
         };
         (1..).zip(runs).map(build).collect()
     }
@@ -131,7 +184,8 @@ mod tests {
     #[test]
     fn each_case_has_its_own_previous_build() {
         let builds = history(&["ab", "a", "a"]);
-        let found = ["a", "b", "c"].map(|case| previous(builds.iter(), case, "3").map(|kept| kept.build.id.as_str()));
+        let found = ["a", "b", "c"]
+            .map(|case| previous(builds.iter(), case, "3").map(|kept| kept.build.id.as_str()));
         assert_eq!(found, [Some("2"), Some("1"), None]);
     }
 
@@ -139,6 +193,9 @@ mod tests {
     fn filtered_runs_do_not_push_out_the_last_full_one() {
         assert_eq!(surplus(&history(&["ab"; 5]), "5"), ["1"]);
         assert_eq!(surplus(&history(&["ab", "a", "a", "a", "a"]), "5"), ["2"]);
-        assert_eq!(surplus(&history(&["abcdef", "a", "b", "c", "d"]), "5"), ["2"]);
+        assert_eq!(
+            surplus(&history(&["abcdef", "a", "b", "c", "d"]), "5"),
+            ["2"]
+        );
     }
 }

@@ -11,7 +11,11 @@ impl Home {
     pub(crate) fn lock(&self, waiting: &dyn Fn()) -> Result<File, StoreError> {
         let path = self.root().join("lock");
         let lock = || {
-            let file = File::options().create(true).write(true).truncate(false).open(&path)?;
+            let file = File::options()
+                .create(true)
+                .write(true)
+                .truncate(false)
+                .open(&path)?;
             match file.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => {
@@ -19,7 +23,9 @@ impl Home {
                     file.lock()?;
                 }
                 // As Cargo does, work on where the file system has no locks.
-                Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
+                Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {
+                    return Ok(file);
+                }
                 Err(TryLockError::Error(error)) => return Err(error),
             }
             files::remove_unfinished(self.root(), 0);

@@ -11,7 +11,7 @@ mod policies;
 mod records;
 
 pub(crate) use builds::{Builds, Executable};
-pub(crate) use error::StoreError;
-pub(crate) use files::write_atomically;
+pub use error::StoreError;
+pub use files::write_atomically;
 pub(crate) use home::Home;
 pub(crate) use kept::Kept;

@@ -20,7 +20,10 @@ pub(super) fn replace(folder: &Path, figures: &[Figure]) -> Result<(), StoreErro
     }
     let wanted: HashSet<&str> = figures.iter().map(|figure| figure.name.as_str()).collect();
     for path in [files::list(folder, "svg")?, files::list(folder, "json")?].concat() {
-        let name = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+        let name = path
+            .file_stem()
+            .and_then(|stem| stem.to_str())
+            .unwrap_or_default();
         if Figure::could_be_named(name) && !wanted.contains(name) {
             files::remove(&path)?;
         }

@@ -41,15 +41,25 @@ pub(super) struct Record {
 
 impl Record {
     pub fn open(path: PathBuf, digests: &Path) -> Result<Self, Unreadable> {
-        let state = fs::metadata(&path).and_then(|metadata| Ok((metadata.len(), metadata.modified()?)));
-        let stamp = format!("{} {:?}", env!("CARGO_PKG_VERSION"), state.map_err(StoreError::io("read", &path))?);
+        let state =
+            fs::metadata(&path).and_then(|metadata| Ok((metadata.len(), metadata.modified()?)));
+        let stamp = format!(
+            "{} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            state.map_err(StoreError::io("read", &path))?
+        );
         let digest_path = digests.join(path.file_name().unwrap_or_default());
-        let stored = line(&digest_path, 0).and_then(|line| serde_json::from_str::<Digest>(&line).ok());
+        let stored =
+            line(&digest_path, 0).and_then(|line| serde_json::from_str::<Digest>(&line).ok());
         let digest = match stored.filter(|digest| digest.stamp == stamp) {
             Some(digest) => digest,
             None => digest(&path, &digest_path, stamp)?.0,
         };
-        Ok(Self { path, digest_path, digest })
+        Ok(Self {
+            path,
+            digest_path,
+            digest,
+        })
     }
 
     /// Its runs, without their samples.
@@ -65,12 +75,21 @@ impl Record {
     /// The spread of each benchmark of each run; nothing if the record has just become unreadable.
     pub fn spreads(&self) -> Vec<Vec<Spread>> {
         let stored = line(&self.digest_path, 1).and_then(|line| serde_json::from_str(&line).ok());
-        let afresh = || Some(digest(&self.path, &self.digest_path, self.digest.stamp.clone()).ok()?.1);
+        let afresh = || {
+            Some(
+                digest(&self.path, &self.digest_path, self.digest.stamp.clone())
+                    .ok()?
+                    .1,
+            )
+        };
         stored.or_else(afresh).unwrap_or_default()
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.digest.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display()))
+        self.digest
+            .warnings
+            .iter()
+            .map(|warning| format!("{}: {warning}", self.path.display()))
     }
 
     pub fn remove(self) -> Result<(), StoreError> {
@@ -80,29 +99,53 @@ impl Record {
     /// Removes the digests of records that are gone.
     pub fn remove_other_digests(records: &[Self], digests: &Path) -> Result<(), StoreError> {
         let wanted: HashSet<&PathBuf> = records.iter().map(|record| &record.digest_path).collect();
-        files::list(digests, "jsonl")?.iter().filter(|path| !wanted.contains(path)).try_for_each(|p| files::remove(p))
+        files::list(digests, "jsonl")?
+            .iter()
+            .filter(|path| !wanted.contains(path))
+            .try_for_each(|p| files::remove(p))
     }
 }
 
 fn line(path: &Path, index: usize) -> Option<String> {
-    BufReader::with_capacity(1 << 16, File::open(path).ok()?).lines().nth(index)?.ok()
+    BufReader::with_capacity(1 << 16, File::open(path).ok()?)
+        .lines()
+        .nth(index)?
+        .ok()
 }
 
 /// Analyses the record at `path`, and leaves its digest at `digest_path`.
-fn digest(path: &Path, digest_path: &Path, stamp: String) -> Result<(Digest, Vec<Vec<Spread>>), Unreadable> {
-    let mut reader = Reader::new(BufReader::new(File::open(path).map_err(StoreError::io("read", path))?));
+fn digest(
+    path: &Path,
+    digest_path: &Path,
+    stamp: String,
+) -> Result<(Digest, Vec<Vec<Spread>>), Unreadable> {
+    let mut reader = Reader::new(BufReader::new(
+        File::open(path).map_err(StoreError::io("read", path))?,
+    ));
     let mut analysis = Analysis::default();
     for event in &mut reader {
         analysis.push(&event.map_err(|error| Unreadable::Content(path.to_owned(), error))?);
     }
     let mut runs = analysis.finish();
     let spreads: Vec<Vec<Spread>> = runs.iter().map(Spread::of_run).collect();
-    for row in runs.iter_mut().flat_map(|run| &mut run.cases).flat_map(|case| &mut case.benchmarks) {
+    for row in runs
+        .iter_mut()
+        .flat_map(|run| &mut run.cases)
+        .flat_map(|case| &mut case.benchmarks)
+    {
         row.samples = Vec::new();
     }
     let warnings = reader.warnings().iter().map(ToString::to_string).collect();
-    let digest = Digest { stamp, runs, warnings, has_unknown: !reader.unknown_types().is_empty() };
-    if let (Ok(first), Ok(second)) = (serde_json::to_string(&digest), serde_json::to_string(&spreads)) {
+    let digest = Digest {
+        stamp,
+        runs,
+        warnings,
+        has_unknown: !reader.unknown_types().is_empty(),
+    };
+    if let (Ok(first), Ok(second)) = (
+        serde_json::to_string(&digest),
+        serde_json::to_string(&spreads),
+    ) {
         // Without a digest the next refresh is only slower. A full disk is reported when the page is written.
         let _ = write_atomically(digest_path, format!("{first}\n{second}\n").as_bytes());
     }

@@ -1,8 +1,8 @@
 //! Measures a choice against the baseline on evidence that the search did not see.
 
 use super::{
-    machine::{Datasets, Round, Stopped},
     ratings::middle,
+    round::{Datasets, Round, Stopped},
     session::{Session, Spend},
 };
 use crate::{
@@ -37,11 +37,21 @@ impl Trial {
                 break;
             }
             let blocks = session.blocks_for(scale, sides, left, limit);
-            let round = Round { scale, candidates: sides, blocks, datasets: datasets.clone(), confirmatory: true };
-            let Some(timings) = session.measure(&round, limit)? else { break };
+            let round = Round {
+                scale,
+                candidates: sides,
+                blocks,
+                datasets: datasets.clone(),
+                confirmatory: true,
+            };
+            let Some(timings) = session.measure(&round, limit)? else {
+                break;
+            };
             match &timings[..] {
                 [(_, theirs), (_, ours)] => {
-                    log_ratios.push(middle(ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs)));
+                    log_ratios.push(middle(
+                        ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs),
+                    ));
                     baseline_logs.extend_from_slice(theirs);
                 }
                 [(_, alone)] if candidate == baseline => {
@@ -51,17 +61,29 @@ impl Trial {
                 _ => {}
             }
         }
-        Ok(Self { log_ratios, baseline_ns: middle(baseline_logs.into_iter()).exp() })
+        Ok(Self {
+            log_ratios,
+            baseline_ns: middle(baseline_logs.into_iter()).exp(),
+        })
     }
 }
 
 /// Round by round, the logarithm of the choices' total time over the baseline's, given how often each scale is called.
 pub(super) fn workload_log_ratios(trials: &[(Trial, f64)]) -> Vec<f64> {
-    let rounds = trials.iter().map(|(trial, _)| trial.log_ratios.len()).min().unwrap_or(0);
+    let rounds = trials
+        .iter()
+        .map(|(trial, _)| trial.log_ratios.len())
+        .min()
+        .unwrap_or(0);
     let total = |ratio: &dyn Fn(&Trial) -> f64| -> f64 {
-        trials.iter().map(|(trial, calls)| calls * trial.baseline_ns * ratio(trial)).sum()
+        trials
+            .iter()
+            .map(|(trial, calls)| calls * trial.baseline_ns * ratio(trial))
+            .sum()
     };
-    (0..rounds).map(|round| (total(&|trial| trial.log_ratios[round].exp()) / total(&|_| 1.0)).ln()).collect()
+    (0..rounds)
+        .map(|round| (total(&|trial| trial.log_ratios[round].exp()) / total(&|_| 1.0)).ln())
+        .collect()
 }
 
 /// Decides on the rounds, and records the verdict.
@@ -81,11 +103,15 @@ pub(super) fn conclude(
         candidate: candidate.map(|candidate| session.field.ids[candidate].clone()),
         against: session.field.ids[baseline].clone(),
         rounds: log_ratios.len(),
-        decision: interval.map_or(Decision::Inconclusive, |interval| stats::decide(&interval, session.threshold_pct)),
+        decision: interval.map_or(Decision::Inconclusive, |interval| {
+            stats::decide(&interval, session.threshold_pct)
+        }),
         delta_pct: stats::trimmed_mean(log_ratios).and_then(percent),
         low_pct: interval.and_then(|interval| percent(interval.low)),
         high_pct: interval.and_then(|interval| percent(interval.high)),
     };
-    session.machine.record(TuningStep::Confirmation(confirmation.clone()))?;
+    session
+        .machine
+        .record(TuningStep::Confirmation(confirmation.clone()))?;
     Ok(confirmation)
 }

@@ -15,7 +15,10 @@ pub(super) enum Part {
     Measurements,
     Datasets(Range<u64>),
     Shape(String),
-    Workload { name: String, mix: Vec<(String, f64)> },
+    Workload {
+        name: String,
+        mix: Vec<(String, f64)>,
+    },
 }
 
 impl Default for Holdout {
@@ -37,13 +40,27 @@ impl Holdout {
 
     /// Whole scales, at each of which the policy's choice is tried.
     pub fn shapes(scales: impl IntoIterator<Item: Display>) -> Self {
-        Self(scales.into_iter().map(|scale| Part::Shape(scale.to_string())).collect())
+        Self(
+            scales
+                .into_iter()
+                .map(|scale| Part::Shape(scale.to_string()))
+                .collect(),
+        )
     }
 
     /// Scales with how often each is called. The policy is judged on their total time.
-    pub fn workload<S: Display>(name: impl Into<String>, mix: impl IntoIterator<Item = (S, f64)>) -> Self {
-        let mix = mix.into_iter().map(|(scale, calls)| (scale.to_string(), calls)).collect();
-        Self(vec![Part::Workload { name: name.into(), mix }])
+    pub fn workload<S: Display>(
+        name: impl Into<String>,
+        mix: impl IntoIterator<Item = (S, f64)>,
+    ) -> Self {
+        let mix = mix
+            .into_iter()
+            .map(|(scale, calls)| (scale.to_string(), calls))
+            .collect();
+        Self(vec![Part::Workload {
+            name: name.into(),
+            mix,
+        }])
     }
 
     /// Both.
@@ -67,15 +84,30 @@ impl Holdout {
 
     /// The first dataset past all that are reserved.
     pub(super) fn first_free_dataset(&self) -> u64 {
-        self.0.iter().map(|part| if let Part::Datasets(range) = part { range.end } else { 0 }).max().unwrap_or(0)
+        self.0
+            .iter()
+            .map(|part| {
+                if let Part::Datasets(range) = part {
+                    range.end
+                } else {
+                    0
+                }
+            })
+            .max()
+            .unwrap_or(0)
     }
 
     pub(super) fn validate(&self, scales: &[String]) -> Result<(), TuneError> {
         let held = self.scales();
         if let Some(&unknown) = held.iter().find(|scale| !scales.contains(scale)) {
-            return Err(TuneError::UnknownScale { scale: unknown.clone(), scales: scales.to_vec() });
+            return Err(TuneError::UnknownScale {
+                scale: unknown.clone(),
+                scales: scales.to_vec(),
+            });
         }
-        let is_weighted = |mix: &[(String, f64)]| !mix.is_empty() && mix.iter().all(|(_, w)| w.is_finite() && *w > 0.0);
+        let is_weighted = |mix: &[(String, f64)]| {
+            !mix.is_empty() && mix.iter().all(|(_, w)| w.is_finite() && *w > 0.0)
+        };
         let broken = self.0.iter().find_map(|part| match part {
             Part::Datasets(range) if range.is_empty() || range.end > u32::MAX.into() => {
                 Some("held-out datasets must be a range that is not empty and ends below 2^32")
@@ -87,7 +119,10 @@ impl Holdout {
         });
         let broken = broken
             .or(self.0.is_empty().then_some("the holdout holds nothing"))
-            .or(scales.iter().all(|scale| held.contains(&scale)).then_some("the holdout leaves no scale to search"));
+            .or(scales
+                .iter()
+                .all(|scale| held.contains(&scale))
+                .then_some("the holdout leaves no scale to search"));
         broken.map_or(Ok(()), |rule| Err(TuneError::Setting(rule)))
     }
 }

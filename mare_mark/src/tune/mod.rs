@@ -21,10 +21,10 @@
 
 mod confirm;
 mod holdout;
-mod machine;
 mod narrow;
 mod race;
 mod ratings;
+mod round;
 mod search;
 mod session;
 mod settings;
@@ -36,7 +36,7 @@ pub use holdout::Holdout;
 pub use settings::{Budget, Objective, Strategy};
 pub use space::{CandidateSpace, IntoCandidateSpace};
 
-pub(crate) use machine::{Datasets, Machine, Measured, Outcome, Round, Stopped};
+pub(crate) use round::{Datasets, Measured, Outcome, Round, RoundRunner, Stopped};
 pub(crate) use search::{Defaults, search};
-pub(crate) use session::HEAT;
-pub(crate) use space::{Field, TuneError};
+pub(crate) use session::CANDIDATES_PER_ROUND;
+pub(crate) use space::{SearchSpace, TuneError};

@@ -1,10 +1,10 @@
 //! The part of a space that a run's filters leave.
 
 use super::holdout::{Holdout, Part};
-use super::space::{Field, Metric};
+use super::space::{Metric, SearchSpace};
 use std::rc::Rc;
 
-impl Field {
+impl SearchSpace {
     /// The field with only these candidates and scales, numbered anew. A holdout that lost a scale is dropped.
     pub(crate) fn narrowed(&self, candidates: &Rc<[usize]>, scales: &Rc<[usize]>) -> Self {
         let ids: Vec<String> = candidates.iter().map(|&at| self.ids[at].clone()).collect();
@@ -27,8 +27,14 @@ impl Field {
             ids,
             scales: labels,
             neighbours,
-            secondary: self.secondary.clone().map(|(name, of)| (name, renumbered(of, candidates, scales))),
-            workspace: self.workspace.clone().map(|of| renumbered(of, candidates, scales)),
+            secondary: self
+                .secondary
+                .clone()
+                .map(|(name, of)| (name, renumbered(of, candidates, scales))),
+            workspace: self
+                .workspace
+                .clone()
+                .map(|of| renumbered(of, candidates, scales)),
             settings,
         }
     }
@@ -38,7 +44,11 @@ impl Field {
     }
 }
 
-fn renumbered<T: 'static>(of: Metric<T>, candidates: &Rc<[usize]>, scales: &Rc<[usize]>) -> Metric<T> {
+fn renumbered<T: 'static>(
+    of: Metric<T>,
+    candidates: &Rc<[usize]>,
+    scales: &Rc<[usize]>,
+) -> Metric<T> {
     let (candidates, scales) = (Rc::clone(candidates), Rc::clone(scales));
     Rc::new(move |candidate, scale| of(candidates[candidate], scales[scale]))
 }

@@ -2,9 +2,9 @@
 
 use super::{
     Strategy,
-    machine::{Round, Stopped},
     ratings::Ratings,
-    session::{HEAT, MOST_PER_EVENT, Session, Spend},
+    round::{Round, Stopped},
+    session::{CANDIDATES_PER_ROUND, MAX_PER_EVENT, Session, Spend},
 };
 use crate::{
     generator::Rng,
@@ -41,19 +41,37 @@ pub(super) struct Race {
 
 impl Race {
     /// Screens the candidates and races them down to the finalists.
-    pub(super) fn run(session: &mut Session<'_>, scale: usize, seed: u64, limit: Spend) -> Result<Self, Stopped> {
+    pub(super) fn run(
+        session: &mut Session<'_>,
+        scale: usize,
+        seed: u64,
+        limit: Spend,
+    ) -> Result<Self, Stopped> {
         let (ratings, visited) = Default::default();
-        let mut race = Self { scale, ratings, visited, anchors: Vec::new(), survivors: Vec::new() };
+        let mut race = Self {
+            scale,
+            ratings,
+            visited,
+            anchors: Vec::new(),
+            survivors: Vec::new(),
+        };
         let rng = &mut Rng::new(seed);
         let screening = session.share(limit, SCREENING_SHARE);
-        stage(session, scale, TuningStage::Screening, &mut |session| race.screen(session, rng, screening))?;
-        stage(session, scale, TuningStage::Racing, &mut |session| race.halve(session, rng, limit))?;
+        stage(session, scale, TuningStage::Screening, &mut |session| {
+            race.screen(session, rng, screening)
+        })?;
+        stage(session, scale, TuningStage::Racing, &mut |session| {
+            race.halve(session, rng, limit)
+        })?;
         Ok(race)
     }
 
     /// The candidates that were timed here and are not out, in their declared order.
     pub(super) fn working(&self, session: &Session<'_>) -> Vec<usize> {
-        self.ratings.candidates().filter(|&candidate| session.allows(candidate, self.scale)).collect()
+        self.ratings
+            .candidates()
+            .filter(|&candidate| session.allows(candidate, self.scale))
+            .collect()
     }
 
     pub(super) fn was_timed(&self, candidate: usize) -> bool {
@@ -66,20 +84,33 @@ impl Race {
     }
 
     pub(super) fn record_standings(&self, session: &mut Session<'_>) -> Result<(), Stopped> {
-        self.standings(session).chunks(MOST_PER_EVENT).try_for_each(|chunk| {
-            let scale = session.field.scales[self.scale].clone();
-            session.machine.record(TuningStep::Standings { scale, standings: chunk.to_vec() })
-        })
+        self.standings(session)
+            .chunks(MAX_PER_EVENT)
+            .try_for_each(|chunk| {
+                let scale = session.field.scales[self.scale].clone();
+                session.machine.record(TuningStep::Standings {
+                    scale,
+                    standings: chunk.to_vec(),
+                })
+            })
     }
 
     fn table(&self, session: &Session<'_>, ranked: &[(usize, f64)]) -> Vec<Standing> {
-        ranked.iter().map(|&(candidate, log)| session.standing(candidate, self.scale, log)).collect()
+        ranked
+            .iter()
+            .map(|&(candidate, log)| session.standing(candidate, self.scale, log))
+            .collect()
     }
 
-    fn screen(&mut self, session: &mut Session<'_>, rng: &mut Rng, limit: Spend) -> Result<usize, Stopped> {
+    fn screen(
+        &mut self,
+        session: &mut Session<'_>,
+        rng: &mut Rng,
+        limit: Spend,
+    ) -> Result<usize, Stopped> {
         let field = session.field;
-        let (mut order, too_large): (Vec<_>, Vec<_>) =
-            (0..field.ids.len()).partition(|&candidate| field.fits_workspace(candidate, self.scale));
+        let (mut order, too_large): (Vec<_>, Vec<_>) = (0..field.ids.len())
+            .partition(|&candidate| field.fits_workspace(candidate, self.scale));
         session.eliminate(self.scale, Elimination::Workspace, &too_large)?;
 
         // The baseline runs alone, which also shows what a round costs before a large one starts.
@@ -92,12 +123,16 @@ impl Race {
             rng.shuffle(&mut order);
         }
         if field.settings.strategy == Strategy::Neighbourhood {
-            order.truncate((order.len() / 16).clamp(2, 2 * HEAT));
+            order.truncate((order.len() / 16).clamp(2, 2 * CANDIDATES_PER_ROUND));
             while self.visit(session, &order, limit)? {
                 let ranked = self.ratings.rank(&self.working(session));
-                let mut around =
-                    ranked.iter().take(BEAM).map(|&(best, _)| self.unvisited(session, &field.neighbours(best)));
-                let Some(next) = around.find(|next| !next.is_empty()) else { break };
+                let mut around = ranked
+                    .iter()
+                    .take(BEAM)
+                    .map(|&(best, _)| self.unvisited(session, &field.neighbours(best)));
+                let Some(next) = around.find(|next| !next.is_empty()) else {
+                    break;
+                };
                 order = next;
             }
         } else {
@@ -108,12 +143,19 @@ impl Race {
 
     fn unvisited(&self, session: &Session<'_>, candidates: &[usize]) -> Vec<usize> {
         let mut seen = BTreeSet::new();
-        let is_new = |&c: &usize| !self.visited.contains(&c) && session.allows(c, self.scale) && seen.insert(c);
+        let is_new = |&c: &usize| {
+            !self.visited.contains(&c) && session.allows(c, self.scale) && seen.insert(c)
+        };
         candidates.iter().copied().filter(is_new).collect()
     }
 
     /// Times the new ones among `candidates` beside the anchors. Says whether the budget allowed all of them.
-    fn visit(&mut self, session: &mut Session<'_>, candidates: &[usize], limit: Spend) -> Result<bool, Stopped> {
+    fn visit(
+        &mut self,
+        session: &mut Session<'_>,
+        candidates: &[usize],
+        limit: Spend,
+    ) -> Result<bool, Stopped> {
         let budget = session.field.settings.budget;
         let mut waiting = self.unvisited(session, candidates);
         let room = budget.candidates - self.visited.len();
@@ -125,14 +167,27 @@ impl Race {
 
         while let Some(first) = waiting.pop() {
             let mut heat = [&self.anchors[..], &[first]].concat();
-            while let Some(&next) = waiting.last().filter(|_| heat.len() < HEAT) {
-                if !session.affords(self.scale, &[&heat[..], &[next]].concat(), budget.exploration_samples, 1, limit) {
+            while let Some(&next) = waiting.last().filter(|_| heat.len() < CANDIDATES_PER_ROUND) {
+                if !session.affords(
+                    self.scale,
+                    &[&heat[..], &[next]].concat(),
+                    budget.exploration_samples,
+                    1,
+                    limit,
+                ) {
                     break;
                 }
                 heat.extend(waiting.pop());
             }
             let failures = session.failed.len();
-            if !run_heat(session, self.scale, &mut self.ratings, &heat, budget.exploration_samples, limit)? {
+            if !run_heat(
+                session,
+                self.scale,
+                &mut self.ratings,
+                &heat,
+                budget.exploration_samples,
+                limit,
+            )? {
                 return Ok(false);
             }
             self.visited.extend(&heat);
@@ -143,15 +198,26 @@ impl Race {
             }
             self.anchors.retain(|anchor| heat.contains(anchor));
             let (ranked, anchors) = (self.ratings.rank(&heat), self.ratings.rank(&self.anchors));
-            if anchors.len() < ANCHORS || anchors[ANCHORS - 1].1 - ranked[ANCHORS - 1].1 > ANCHOR_RATIO.ln() {
-                self.anchors = ranked.iter().take(ANCHORS).map(|&(candidate, _)| candidate).collect();
+            if anchors.len() < ANCHORS
+                || anchors[ANCHORS - 1].1 - ranked[ANCHORS - 1].1 > ANCHOR_RATIO.ln()
+            {
+                self.anchors = ranked
+                    .iter()
+                    .take(ANCHORS)
+                    .map(|&(candidate, _)| candidate)
+                    .collect();
             }
         }
         Ok(all_fit)
     }
 
     /// Drops clear losers and the slower half, and times the rest again, until only finalists are left.
-    fn halve(&mut self, session: &mut Session<'_>, rng: &mut Rng, limit: Spend) -> Result<usize, Stopped> {
+    fn halve(
+        &mut self,
+        session: &mut Session<'_>,
+        rng: &mut Rng,
+        limit: Spend,
+    ) -> Result<usize, Stopped> {
         let budget = session.field.settings.budget;
         let (blocks, mut racing) = (budget.exploration_samples, self.working(session));
         let entered = racing.len();
@@ -164,12 +230,16 @@ impl Race {
                 kept.truncate(budget.finalists.max(racing.len() / 2));
             }
             // The passes after this one cost about twice as much together.
-            while kept.len() > budget.finalists && !session.affords(self.scale, &kept, blocks, 3 * rounds, limit) {
+            while kept.len() > budget.finalists
+                && !session.affords(self.scale, &kept, blocks, 3 * rounds, limit)
+            {
                 session.cut_short = true;
                 kept.truncate(budget.finalists.max(kept.len() * 3 / 4));
             }
             let stays: HashSet<_> = kept.iter().collect();
-            racing.retain(|candidate| !stays.contains(candidate) && session.allows(*candidate, self.scale));
+            racing.retain(|candidate| {
+                !stays.contains(candidate) && session.allows(*candidate, self.scale)
+            });
             session.eliminate(self.scale, Elimination::Outraced, &racing)?;
             racing = kept;
             if racing.len() <= budget.finalists {
@@ -177,7 +247,14 @@ impl Race {
             }
             for _ in 0..rounds {
                 rng.shuffle(&mut racing[1..]);
-                run_heats(session, self.scale, &mut self.ratings, &racing, blocks, limit)?;
+                run_heats(
+                    session,
+                    self.scale,
+                    &mut self.ratings,
+                    &racing,
+                    blocks,
+                    limit,
+                )?;
             }
         }
         self.survivors = racing;
@@ -186,29 +263,51 @@ impl Race {
 
     /// Those of `candidates` that are not clear losers, most promising first. The fastest alternate with those that
     /// would win a tie, which a ranking by time alone would lose among many near-equals.
-    fn contenders(&self, session: &Session<'_>, candidates: &[usize], losing_ratio: f64) -> Vec<usize> {
+    fn contenders(
+        &self,
+        session: &Session<'_>,
+        candidates: &[usize],
+        losing_ratio: f64,
+    ) -> Vec<usize> {
         let mut ranked = self.ratings.rank(candidates);
         ranked.retain(|&(candidate, _)| session.allows(candidate, self.scale));
-        let Some(&(_, best)) = ranked.first() else { return Vec::new() };
+        let Some(&(_, best)) = ranked.first() else {
+            return Vec::new();
+        };
         let within = |percent: f64| best + (percent / 100.0).ln_1p();
         ranked.retain(|&(_, log)| log <= within(session.tie_pct) + losing_ratio.ln());
 
-        let near = ranked.partition_point(|&(_, log)| log <= within(session.tie_pct + TIE_SLACK_PCT));
+        let near =
+            ranked.partition_point(|&(_, log)| log <= within(session.tie_pct + TIE_SLACK_PCT));
         let table = self.table(session, &ranked[..near]);
-        let favourite = select(&table, session.tie_pct).filter(|standing| standing.secondary.is_some());
+        let favourite =
+            select(&table, session.tie_pct).filter(|standing| standing.secondary.is_some());
         let mut thrifty = favourite
             .into_iter()
             .chain(pareto_front(&table).into_iter().rev())
             .map(|s| session.field.indices[&s.candidate]);
         let mut seen = BTreeSet::new();
-        let alternating = ranked.iter().flat_map(|&(fast, _)| [thrifty.next(), Some(fast)]).flatten();
-        alternating.filter(|&candidate| seen.insert(candidate)).collect()
+        let alternating = ranked
+            .iter()
+            .flat_map(|&(fast, _)| [thrifty.next(), Some(fast)])
+            .flatten();
+        alternating
+            .filter(|&candidate| seen.insert(candidate))
+            .collect()
     }
 
     /// Measures the finalists in fresh rounds and selects on those alone, or on the race if the budget allows none.
-    pub(super) fn hold_final(&mut self, session: &mut Session<'_>, limit: Spend) -> Result<Option<usize>, Stopped> {
+    pub(super) fn hold_final(
+        &mut self,
+        session: &mut Session<'_>,
+        limit: Spend,
+    ) -> Result<Option<usize>, Stopped> {
         let (scale, budget) = (self.scale, session.field.settings.budget);
-        if !self.survivors.iter().all(|&candidate| session.allows(candidate, scale)) {
+        if !self
+            .survivors
+            .iter()
+            .all(|&candidate| session.allows(candidate, scale))
+        {
             // Others lost to a candidate that has since failed.
             self.survivors = self.contenders(session, &self.working(session), LOSING_RATIOS[0]);
             self.survivors.truncate(budget.finalists);
@@ -225,10 +324,16 @@ impl Race {
                 Ok(finalists.len())
             })?;
         }
-        if !finalists.iter().all(|&candidate| session.allows(candidate, scale)) {
+        if !finalists
+            .iter()
+            .all(|&candidate| session.allows(candidate, scale))
+        {
             return self.hold_final(session, limit);
         }
-        if finalists.iter().all(|&candidate| fresh.get(candidate).is_some()) {
+        if finalists
+            .iter()
+            .all(|&candidate| fresh.get(candidate).is_some())
+        {
             self.ratings.adopt(&fresh);
         }
         let table = self.table(session, &self.ratings.rank(finalists));
@@ -266,12 +371,25 @@ fn run_heats(
     blocks: usize,
     limit: Spend,
 ) -> Result<bool, Stopped> {
-    let working: Vec<_> = candidates.iter().copied().filter(|&candidate| session.allows(candidate, scale)).collect();
-    let [anchor, others @ ..] = &working[..] else { return Ok(false) };
-    let heats = others.len().div_ceil(HEAT - 1).max(1);
+    let working: Vec<_> = candidates
+        .iter()
+        .copied()
+        .filter(|&candidate| session.allows(candidate, scale))
+        .collect();
+    let [anchor, others @ ..] = &working[..] else {
+        return Ok(false);
+    };
+    let heats = others.len().div_ceil(CANDIDATES_PER_ROUND - 1).max(1);
     for others in others.chunks(others.len().div_ceil(heats).max(1)) {
         let anchor = Some(*anchor).filter(|&anchor| session.allows(anchor, scale));
-        if !run_heat(session, scale, ratings, &[anchor.as_slice(), others].concat(), blocks, limit)? {
+        if !run_heat(
+            session,
+            scale,
+            ratings,
+            &[anchor.as_slice(), others].concat(),
+            blocks,
+            limit,
+        )? {
             return Ok(false);
         }
     }
@@ -286,6 +404,15 @@ fn run_heat(
     blocks: usize,
     limit: Spend,
 ) -> Result<bool, Stopped> {
-    let round = Round { scale, candidates, blocks, datasets: session.fresh_datasets(), confirmatory: false };
-    Ok(session.measure(&round, limit)?.map(|timings| ratings.add_round(&timings)).is_some())
+    let round = Round {
+        scale,
+        candidates,
+        blocks,
+        datasets: session.fresh_datasets(),
+        confirmatory: false,
+    };
+    Ok(session
+        .measure(&round, limit)?
+        .map(|timings| ratings.add_round(&timings))
+        .is_some())
 }

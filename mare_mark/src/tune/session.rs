@@ -1,14 +1,14 @@
 //! Runs a search's rounds within its budget, and remembers who is out.
 
 use super::{
-    machine::{Datasets, Machine, Outcome, Round, Stopped},
-    space::Field,
+    round::{Datasets, Outcome, Round, RoundRunner, Stopped},
+    space::SearchSpace,
 };
 use crate::model::{Elimination, Standing, TuningStep};
 use std::collections::{HashMap, HashSet};
 
 /// The most candidates in a round. Times drift within a long block, so only near neighbours can be compared.
-pub(crate) const HEAT: usize = 12;
+pub(crate) const CANDIDATES_PER_ROUND: usize = 12;
 
 /// The blocks in a round of a final or a holdout, where the budget allows.
 const FULL_BLOCKS: usize = 6;
@@ -20,10 +20,10 @@ const BATCH_SECONDS: f64 = 0.3e-3;
 const CAUTION: f64 = 1.3;
 
 /// Stands in for a time of zero, which has no logarithm.
-const LEAST_NS: f64 = 1e-3;
+const MIN_NS: f64 = 1e-3;
 
 /// The most candidates in one event, which keeps a line of the record short.
-pub(super) const MOST_PER_EVENT: usize = 1_000;
+pub(super) const MAX_PER_EVENT: usize = 1_000;
 
 /// A running total, or a limit on one.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,8 +46,8 @@ struct Pace {
 pub(super) type Timings = Vec<(usize, Vec<f64>)>;
 
 pub(super) struct Session<'a> {
-    pub(super) field: &'a Field,
-    pub(super) machine: &'a mut dyn Machine,
+    pub(super) field: &'a SearchSpace,
+    pub(super) machine: &'a mut dyn RoundRunner,
     /// How near the fastest a time must be to tie, in percent.
     pub(super) tie_pct: f64,
     /// How large a gain must be to count, in percent.
@@ -62,9 +62,17 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(field: &'a Field, machine: &'a mut dyn Machine, case_threshold_pct: f64) -> Self {
+    pub(super) fn new(
+        field: &'a SearchSpace,
+        machine: &'a mut dyn RoundRunner,
+        case_threshold_pct: f64,
+    ) -> Self {
         let chosen = field.settings.objective.threshold_pct;
-        let tie_share = if field.secondary_name().is_some() { 1.0 } else { 0.5 };
+        let tie_share = if field.secondary_name().is_some() {
+            1.0
+        } else {
+            0.5
+        };
         Self {
             field,
             machine,
@@ -87,11 +95,17 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn standing(&self, candidate: usize, scale: usize, log_ns: f64) -> Standing {
-        Standing::new(&self.field.ids[candidate], log_ns.exp(), self.field.secondary(candidate, scale))
+        Standing::new(
+            &self.field.ids[candidate],
+            log_ns.exp(),
+            self.field.secondary(candidate, scale),
+        )
     }
 
     pub(super) fn fresh_datasets(&self) -> Datasets {
-        Datasets::Fresh { first: self.field.settings.holdout.first_free_dataset() }
+        Datasets::Fresh {
+            first: self.field.settings.holdout.first_free_dataset(),
+        }
     }
 
     /// The limit that allows `fraction` of what is left below `limit`.
@@ -113,24 +127,41 @@ impl<'a> Session<'a> {
         limit: Spend,
     ) -> bool {
         let seconds = self.paces.get(&scale).map_or(0.0, |pace| {
-            let batches: f64 = candidates.iter().map(|c| pace.batches.get(c).unwrap_or(&pace.typical_batch)).sum();
+            let batches: f64 = candidates
+                .iter()
+                .map(|c| pace.batches.get(c).unwrap_or(&pace.typical_batch))
+                .sum();
             let (overhead, sharing) = pace.overhead;
             overhead * (candidates.len() as f64 / sharing as f64).max(1.0) + batches * blocks as f64
         });
-        let measurements = candidates.len().saturating_mul(blocks).saturating_mul(times) as u64;
+        let measurements = candidates
+            .len()
+            .saturating_mul(blocks)
+            .saturating_mul(times) as u64;
         self.spent.measurements.saturating_add(measurements) <= limit.measurements
             && self.spent.seconds + seconds * CAUTION * (times as f64) < limit.seconds
     }
 
     /// The blocks for the next of `rounds` more rounds. The round is the unit of evidence, so blocks are given up first.
-    pub(super) fn blocks_for(&self, scale: usize, candidates: &[usize], rounds: usize, limit: Spend) -> usize {
+    pub(super) fn blocks_for(
+        &self,
+        scale: usize,
+        candidates: &[usize],
+        rounds: usize,
+        limit: Spend,
+    ) -> usize {
         let is_unknown = limit.seconds.is_finite() && !self.paces.contains_key(&scale);
-        let fits = |&blocks: &usize| !is_unknown && self.affords(scale, candidates, blocks, rounds, limit);
+        let fits =
+            |&blocks: &usize| !is_unknown && self.affords(scale, candidates, blocks, rounds, limit);
         (2..=FULL_BLOCKS).rev().step_by(2).find(fits).unwrap_or(2)
     }
 
     /// Measures a round, unless that would pass `limit`.
-    pub(super) fn measure(&mut self, round: &Round<'_>, limit: Spend) -> Result<Option<Timings>, Stopped> {
+    pub(super) fn measure(
+        &mut self,
+        round: &Round<'_>,
+        limit: Spend,
+    ) -> Result<Option<Timings>, Stopped> {
         let scale = round.scale;
         if !self.affords(scale, round.candidates, round.blocks, 1, limit) {
             self.cut_short = true;
@@ -147,10 +178,14 @@ impl<'a> Session<'a> {
             match outcome {
                 Outcome::Timed(times) if times.is_empty() => {}
                 Outcome::Timed(times) => {
-                    let batch = (times.iter().sum::<f64>() / times.len() as f64 * 1e-9).max(BATCH_SECONDS);
+                    let batch =
+                        (times.iter().sum::<f64>() / times.len() as f64 * 1e-9).max(BATCH_SECONDS);
                     pace.batches.insert(candidate, batch);
                     block_seconds += batch;
-                    timings.push((candidate, times.iter().map(|ns| ns.max(LEAST_NS).ln()).collect()));
+                    timings.push((
+                        candidate,
+                        times.iter().map(|ns| ns.max(MIN_NS).ln()).collect(),
+                    ));
                 }
                 Outcome::Failed => failed.push(candidate),
                 Outcome::Unsupported => unsupported.push(candidate),
@@ -158,23 +193,43 @@ impl<'a> Session<'a> {
         }
         // A round that waited for a timeout says nothing about the next.
         if failed.is_empty() || pace.overhead.1 == 0 {
-            let overhead =
-                measured.elapsed.saturating_sub(measured.once).as_secs_f64() - block_seconds * round.blocks as f64;
-            pace.overhead = (if failed.is_empty() { overhead.max(0.0) } else { 0.0 }, round.candidates.len());
+            let overhead = measured.elapsed.saturating_sub(measured.once).as_secs_f64()
+                - block_seconds * round.blocks as f64;
+            pace.overhead = (
+                if failed.is_empty() {
+                    overhead.max(0.0)
+                } else {
+                    0.0
+                },
+                round.candidates.len(),
+            );
             pace.typical_batch = block_seconds / timings.len().max(1) as f64;
         }
 
         self.failed.extend(&failed);
-        self.unsupported.extend(unsupported.iter().map(|&candidate| (candidate, scale)));
+        self.unsupported
+            .extend(unsupported.iter().map(|&candidate| (candidate, scale)));
         self.eliminate(scale, Elimination::Failed, &failed)?;
         self.eliminate(scale, Elimination::Unsupported, &unsupported)?;
         Ok(Some(timings))
     }
 
-    pub(super) fn eliminate(&mut self, scale: usize, reason: Elimination, candidates: &[usize]) -> Result<(), Stopped> {
-        candidates.chunks(MOST_PER_EVENT).try_for_each(|chunk| {
-            let candidates = chunk.iter().map(|&candidate| self.field.ids[candidate].clone()).collect();
-            self.machine.record(TuningStep::Eliminated { scale: self.field.scales[scale].clone(), reason, candidates })
+    pub(super) fn eliminate(
+        &mut self,
+        scale: usize,
+        reason: Elimination,
+        candidates: &[usize],
+    ) -> Result<(), Stopped> {
+        candidates.chunks(MAX_PER_EVENT).try_for_each(|chunk| {
+            let candidates = chunk
+                .iter()
+                .map(|&candidate| self.field.ids[candidate].clone())
+                .collect();
+            self.machine.record(TuningStep::Eliminated {
+                scale: self.field.scales[scale].clone(),
+                reason,
+                candidates,
+            })
         })
     }
 }

@@ -48,22 +48,34 @@ impl Budget {
 
     /// The most batches to time, over all scales. By default, any number.
     pub fn measurements(self, measurements: u64) -> Self {
-        Self { measurements, ..self }
+        Self {
+            measurements,
+            ..self
+        }
     }
 
     /// The most wall time, over all scales. No round starts that is expected to overrun it, and none is interrupted.
     pub fn seconds(self, seconds: f64) -> Self {
-        Self { seconds: Some(seconds), ..self }
+        Self {
+            seconds: Some(seconds),
+            ..self
+        }
     }
 
     /// The batches per candidate in a heat. By default, 4.
     pub fn exploration_samples(self, exploration_samples: usize) -> Self {
-        Self { exploration_samples, ..self }
+        Self {
+            exploration_samples,
+            ..self
+        }
     }
 
     /// The rounds in a final, and on each holdout. By default, 24; at least 2.
     pub fn confirmation_samples(self, confirmation_samples: usize) -> Self {
-        Self { confirmation_samples, ..self }
+        Self {
+            confirmation_samples,
+            ..self
+        }
     }
 
     /// The most candidates in a final. By default, 6.
@@ -87,17 +99,26 @@ impl Objective {
     /// By default it is the case's threshold. A space with no secondary metric then counts only half of that as a
     /// tie, since the id is no reason to give up time.
     pub fn threshold(self, percent: f64) -> Self {
-        Self { threshold_pct: Some(percent), ..self }
+        Self {
+            threshold_pct: Some(percent),
+            ..self
+        }
     }
 
     /// Leaves out, at each scale, the candidates whose [workspace](super::CandidateSpace::workspace) exceeds `bytes`.
     pub fn workspace_limit(self, bytes: u64) -> Self {
-        Self { workspace_limit: Some(bytes), ..self }
+        Self {
+            workspace_limit: Some(bytes),
+            ..self
+        }
     }
 
     /// Asks for a Pareto policy, which keeps the trade-offs between time and the secondary metric at each scale.
     pub fn pareto(self) -> Self {
-        Self { pareto: true, ..self }
+        Self {
+            pareto: true,
+            ..self
+        }
     }
 }
 
@@ -116,20 +137,48 @@ impl Settings {
         has_secondary: bool,
         has_workspace: bool,
     ) -> Result<(), TuneError> {
-        let Self { budget, objective, .. } = self;
+        let Self {
+            budget, objective, ..
+        } = self;
         let rules = [
-            (budget.candidates > 0, "the budget must allow at least 1 candidate"),
-            (budget.measurements > 0, "the budget must allow at least 1 measurement"),
-            (budget.seconds.is_none_or(|seconds| seconds > 0.0), "the budget's seconds must be above 0"),
-            (budget.exploration_samples > 0, "the budget must allow at least 1 exploration sample"),
-            (budget.confirmation_samples > 1, "the budget must allow at least 2 confirmation samples"),
-            (budget.finalists > 0, "the budget must allow at least 1 finalist"),
             (
-                objective.threshold_pct.is_none_or(|percent| percent.is_finite() && percent >= 0.0),
+                budget.candidates > 0,
+                "the budget must allow at least 1 candidate",
+            ),
+            (
+                budget.measurements > 0,
+                "the budget must allow at least 1 measurement",
+            ),
+            (
+                budget.seconds.is_none_or(|seconds| seconds > 0.0),
+                "the budget's seconds must be above 0",
+            ),
+            (
+                budget.exploration_samples > 0,
+                "the budget must allow at least 1 exploration sample",
+            ),
+            (
+                budget.confirmation_samples > 1,
+                "the budget must allow at least 2 confirmation samples",
+            ),
+            (
+                budget.finalists > 0,
+                "the budget must allow at least 1 finalist",
+            ),
+            (
+                objective
+                    .threshold_pct
+                    .is_none_or(|percent| percent.is_finite() && percent >= 0.0),
                 "the objective's threshold must be a finite percentage, 0 or more",
             ),
-            (objective.workspace_limit.is_none() || has_workspace, "a workspace limit needs the space's `workspace`"),
-            (!objective.pareto || has_secondary, "a Pareto policy needs the space's `secondary` or `workspace`"),
+            (
+                objective.workspace_limit.is_none() || has_workspace,
+                "a workspace limit needs the space's `workspace`",
+            ),
+            (
+                !objective.pareto || has_secondary,
+                "a Pareto policy needs the space's `secondary` or `workspace`",
+            ),
         ];
         match rules.into_iter().find(|&(holds, _)| !holds) {
             Some((_, rule)) => Err(TuneError::Setting(rule)),

@@ -1,10 +1,10 @@
 //! The candidates that a user lists, and the checked form of them that a search runs on.
 
 use super::{Budget, Holdout, Objective, Strategy, settings::Settings};
-use crate::model::MOST_BENCHMARKS;
+use crate::model::MAX_BENCHMARKS;
 use std::{collections::HashMap, fmt::Display, rc::Rc};
 
-const MOST_CANDIDATES: usize = MOST_BENCHMARKS;
+const MAX_CANDIDATES: usize = MAX_BENCHMARKS;
 
 /// Why a search cannot start.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +33,7 @@ pub(crate) enum TuneError {
 
 type Of<C, T> = Box<dyn Fn(&C) -> T>;
 type Id<C> = Rc<dyn Fn(&C) -> String>;
-type Deferred = Box<dyn FnOnce() -> Result<Field, TuneError>>;
+type Deferred = Box<dyn FnOnce() -> Result<SearchSpace, TuneError>>;
 type AtScale<C, S, T> = Rc<dyn Fn(&C, &S) -> T>;
 
 /// Candidates of type `C` for a case with scales of type `S`, and how to search them. The first is the baseline.
@@ -57,9 +57,12 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
     }
 
     /// At most 100,000 candidates, each with a distinct id from `id`.
-    pub fn with_ids(candidates: impl IntoIterator<Item = C>, id: impl Fn(&C) -> String + 'static) -> Self {
+    pub fn with_ids(
+        candidates: impl IntoIterator<Item = C>,
+        id: impl Fn(&C) -> String + 'static,
+    ) -> Self {
         Self {
-            candidates: candidates.into_iter().take(MOST_CANDIDATES + 1).collect(),
+            candidates: candidates.into_iter().take(MAX_CANDIDATES + 1).collect(),
             id: Rc::new(id),
             constraints: Vec::new(),
             neighbours: None,
@@ -78,12 +81,18 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
     /// Says where [`Strategy::Neighbourhood`] may go from a candidate; those outside the space are skipped. By default,
     /// to the two listed before it and the two after.
     pub fn neighbours<I: IntoIterator<Item = C>>(mut self, of: impl Fn(&C) -> I + 'static) -> Self {
-        self.neighbours = Some(Box::new(move |candidate| of(candidate).into_iter().take(MOST_CANDIDATES).collect()));
+        self.neighbours = Some(Box::new(move |candidate| {
+            of(candidate).into_iter().take(MAX_CANDIDATES).collect()
+        }));
         self
     }
 
     /// Names the metric that breaks ties and spans the Pareto front. Lower is better. By default, the workspace.
-    pub fn secondary(mut self, name: impl Into<String>, of: impl Fn(&C, &S) -> f64 + 'static) -> Self {
+    pub fn secondary(
+        mut self,
+        name: impl Into<String>,
+        of: impl Fn(&C, &S) -> f64 + 'static,
+    ) -> Self {
         self.secondary = Some((name.into(), Rc::new(of)));
         self
     }
@@ -121,38 +130,71 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
     /// The candidates that meet the constraints, what names one, and what checks the space against a case's scales and
     /// their text. That is put off because it names every candidate, and a worker needs only a few.
     pub(crate) fn enrol(self, scales: Rc<[S]>, labels: Vec<String>) -> (Rc<[C]>, Id<C>, Deferred) {
-        let Self { mut candidates, id, constraints, neighbours, secondary, workspace, settings } = self;
-        if candidates.len() > MOST_CANDIDATES {
-            return (Rc::new([]), id, Box::new(|| Err(TuneError::TooManyCandidates)));
+        let Self {
+            mut candidates,
+            id,
+            constraints,
+            neighbours,
+            secondary,
+            workspace,
+            settings,
+        } = self;
+        if candidates.len() > MAX_CANDIDATES {
+            return (
+                Rc::new([]),
+                id,
+                Box::new(|| Err(TuneError::TooManyCandidates)),
+            );
         }
         candidates.retain(|candidate| constraints.iter().all(|allows| allows(candidate)));
         let candidates: Rc<[C]> = candidates.into();
         let neighbours = neighbours.map(|of| {
             let (candidates, id) = (candidates.clone(), id.clone());
-            Rc::new(move |index: usize| of(&candidates[index]).iter().map(&*id).collect()) as Neighbours
+            Rc::new(move |index: usize| of(&candidates[index]).iter().map(&*id).collect())
+                as Neighbours
         });
         let secondary = secondary.or_else(|| {
             let bytes = workspace.clone()?;
-            Some(("workspace bytes".to_owned(), Rc::new(move |candidate, scale| bytes(candidate, scale) as f64)))
+            Some((
+                "workspace bytes".to_owned(),
+                Rc::new(move |candidate, scale| bytes(candidate, scale) as f64),
+            ))
         });
         let secondary = secondary.map(|(name, of)| (name, by_index(of, &candidates, &scales)));
         let workspace = workspace.map(|of| by_index(of, &candidates, &scales));
         let (all, name) = (candidates.clone(), id.clone());
         let field = move || {
             let ids = all.iter().map(&*name).collect();
-            Field { ids, indices: HashMap::new(), scales: labels, neighbours, secondary, workspace, settings }.checked()
+            SearchSpace {
+                ids,
+                indices: HashMap::new(),
+                scales: labels,
+                neighbours,
+                secondary,
+                workspace,
+                settings,
+            }
+            .checked()
         };
         (candidates, id, Box::new(field))
     }
 
     #[cfg(test)]
-    pub(super) fn compile(self, scales: Rc<[S]>, labels: Vec<String>) -> Result<(Rc<[C]>, Field), TuneError> {
+    pub(super) fn compile(
+        self,
+        scales: Rc<[S]>,
+        labels: Vec<String>,
+    ) -> Result<(Rc<[C]>, SearchSpace), TuneError> {
         let (candidates, _, field) = self.enrol(scales, labels);
         Ok((candidates, field()?))
     }
 }
 
-fn by_index<C: 'static, S: 'static, T: 'static>(of: AtScale<C, S, T>, all: &Rc<[C]>, scales: &Rc<[S]>) -> Metric<T> {
+fn by_index<C: 'static, S: 'static, T: 'static>(
+    of: AtScale<C, S, T>,
+    all: &Rc<[C]>,
+    scales: &Rc<[S]>,
+) -> Metric<T> {
     let (all, scales) = (all.clone(), scales.clone());
     Rc::new(move |candidate, scale| of(&all[candidate], &scales[scale]))
 }
@@ -186,7 +228,7 @@ type Neighbours = Rc<dyn Fn(usize) -> Vec<String>>;
 pub(super) type Metric<T> = Rc<dyn Fn(usize, usize) -> T>;
 
 /// A checked space without its types. It addresses both candidates and scales by index.
-pub(crate) struct Field {
+pub(crate) struct SearchSpace {
     pub(crate) ids: Vec<String>,
     pub(super) indices: HashMap<String, usize>,
     pub(super) scales: Vec<String>,
@@ -196,7 +238,7 @@ pub(crate) struct Field {
     pub(super) settings: Settings,
 }
 
-impl Field {
+impl SearchSpace {
     fn checked(mut self) -> Result<Self, TuneError> {
         if self.ids.is_empty() {
             return Err(TuneError::NoCandidates);
@@ -206,13 +248,20 @@ impl Field {
                 return Err(TuneError::DuplicateId(id.clone()));
             }
         }
-        self.settings.validate(&self.scales, self.secondary.is_some(), self.workspace.is_some())?;
+        self.settings.validate(
+            &self.scales,
+            self.secondary.is_some(),
+            self.workspace.is_some(),
+        )?;
         Ok(self)
     }
 
     pub(super) fn neighbours(&self, candidate: usize) -> Vec<usize> {
         match &self.neighbours {
-            Some(of) => of(candidate).iter().filter_map(|id| self.indices.get(id).copied()).collect(),
+            Some(of) => of(candidate)
+                .iter()
+                .filter_map(|id| self.indices.get(id).copied())
+                .collect(),
             None => (candidate.saturating_sub(2)..self.ids.len().min(candidate + 3)).collect(),
         }
     }
@@ -223,11 +272,16 @@ impl Field {
 
     /// A value that JSON cannot hold counts as missing.
     pub(super) fn secondary(&self, candidate: usize, scale: usize) -> Option<f64> {
-        self.secondary.as_ref().map(|(_, of)| of(candidate, scale)).filter(|value| value.is_finite())
+        self.secondary
+            .as_ref()
+            .map(|(_, of)| of(candidate, scale))
+            .filter(|value| value.is_finite())
     }
 
     pub(super) fn fits_workspace(&self, candidate: usize, scale: usize) -> bool {
         let limit = self.settings.objective.workspace_limit;
-        limit.zip(self.workspace.as_ref()).is_none_or(|(limit, bytes)| bytes(candidate, scale) <= limit)
+        limit
+            .zip(self.workspace.as_ref())
+            .is_none_or(|(limit, bytes)| bytes(candidate, scale) <= limit)
     }
 }

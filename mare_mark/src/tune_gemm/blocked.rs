@@ -48,13 +48,25 @@ impl Plan {
             padded: lanes.next_multiple_of(tile),
             storage: match candidate.packs()[side] {
                 false => Storage::InPlace,
-                true if candidate.prepacks()[side] || candidate.timing == TimingScope::ComputeOnly => Storage::Whole,
+                true if candidate.prepacks()[side]
+                    || candidate.timing == TimingScope::ComputeOnly =>
+                {
+                    Storage::Whole
+                }
                 true => Storage::Block,
             },
         };
-        let operands =
-            [operand(0, scale.m, candidate.mc, candidate.mr), operand(1, scale.n, candidate.nc, candidate.nr)];
-        Ok(Self { scale, order: candidate.order, kernel, kc: candidate.kc.min(scale.k), operands })
+        let operands = [
+            operand(0, scale.m, candidate.mc, candidate.mr),
+            operand(1, scale.n, candidate.nc, candidate.nr),
+        ];
+        Ok(Self {
+            scale,
+            order: candidate.order,
+            kernel,
+            kc: candidate.kc.min(scale.k),
+            operands,
+        })
     }
 
     fn entries(&self) -> [usize; 2] {
@@ -66,7 +78,10 @@ impl Plan {
     }
 
     pub(super) fn workspace_bytes(&self) -> u64 {
-        self.entries().into_iter().map(|entries| Buffer::bytes(entries) as u64).sum()
+        self.entries()
+            .into_iter()
+            .map(|entries| Buffer::bytes(entries) as u64)
+            .sum()
     }
 
     fn is_empty(&self) -> bool {
@@ -82,8 +97,11 @@ impl Plan {
             }
             for item in 0..self.scale.batch {
                 for p in (0..self.scale.k).step_by(self.kc) {
-                    let to = &mut workspace[side].aligned()[(item * self.scale.k + p) * operand.padded..];
-                    matrices(problem, item)[side].part(0, operand.padded, p, self.kc).pack(operand.tile, to);
+                    let to = &mut workspace[side].aligned()
+                        [(item * self.scale.k + p) * operand.padded..];
+                    matrices(problem, item)[side]
+                        .part(0, operand.padded, p, self.kc)
+                        .pack(operand.tile, to);
                 }
             }
         }
@@ -91,7 +109,12 @@ impl Plan {
     }
 
     /// Overwrites `product`, which is already right if the depth is zero.
-    pub(super) fn multiply(&self, problem: &Problem, workspace: &mut Workspace, product: &mut Product) {
+    pub(super) fn multiply(
+        &self,
+        problem: &Problem,
+        workspace: &mut Workspace,
+        product: &mut Product,
+    ) {
         if self.is_empty() {
             return;
         }
@@ -133,14 +156,29 @@ impl Plan {
         let strides = self.scale.strides()[2];
         let mut tile = |row: usize, column: usize| {
             let data = &mut c[(i + row) * strides.0 + (j + column) * strides.1..];
-            let (rows, columns) = (a.tile.min(a.source.lanes - row), b.tile.min(b.source.lanes - column));
-            self.kernel.run(a.panel(row), b.panel(column), Tile { data, strides, rows, columns, accumulate: p > 0 });
+            let (rows, columns) = (
+                a.tile.min(a.source.lanes - row),
+                b.tile.min(b.source.lanes - column),
+            );
+            self.kernel.run(
+                a.panel(row),
+                b.panel(column),
+                Tile {
+                    data,
+                    strides,
+                    rows,
+                    columns,
+                    accumulate: p > 0,
+                },
+            );
         };
         // A panel of the block that stays is the one to keep in the nearest cache.
         if self.order == LoopOrder::Nkm {
-            b.starts().for_each(|column| a.starts().for_each(|row| tile(row, column)));
+            b.starts()
+                .for_each(|column| a.starts().for_each(|row| tile(row, column)));
         } else {
-            a.starts().for_each(|row| b.starts().for_each(|column| tile(row, column)));
+            a.starts()
+                .for_each(|row| b.starts().for_each(|column| tile(row, column)));
         }
     }
 }
@@ -150,8 +188,20 @@ fn matrices(problem: &Problem, item: usize) -> [Panel<'_>; 2] {
     let scale @ Scale { m, n, k, .. } = problem.scale();
     let [a, b, _] = scale.strides();
     [
-        Panel { data: &problem.a()[item * m * k..], lanes: m, depth: k, lane_stride: a.0, depth_stride: a.1 },
-        Panel { data: &problem.b()[item * k * n..], lanes: n, depth: k, lane_stride: b.1, depth_stride: b.0 },
+        Panel {
+            data: &problem.a()[item * m * k..],
+            lanes: m,
+            depth: k,
+            lane_stride: a.0,
+            depth_stride: a.1,
+        },
+        Panel {
+            data: &problem.b()[item * k * n..],
+            lanes: n,
+            depth: k,
+            lane_stride: b.1,
+            depth_stride: b.0,
+        },
     ]
 }
 
@@ -166,7 +216,12 @@ struct Feed<'a> {
 
 impl Feed<'_> {
     fn block(&mut self, lane: usize, p: usize, kc: usize) -> Block<'_> {
-        let Operand { tile, block, padded, storage } = self.operand;
+        let Operand {
+            tile,
+            block,
+            padded,
+            storage,
+        } = self.operand;
         let source = self.matrix.part(lane, block, p, kc);
         let packed = match storage {
             Storage::InPlace => None,
@@ -176,9 +231,15 @@ impl Feed<'_> {
                 }
                 Some(&*self.buffer)
             }
-            Storage::Whole => Some(&self.buffer[(self.item * self.matrix.depth + p) * padded + lane * source.depth..]),
+            Storage::Whole => Some(
+                &self.buffer[(self.item * self.matrix.depth + p) * padded + lane * source.depth..],
+            ),
         };
-        Block { source, packed, tile }
+        Block {
+            source,
+            packed,
+            tile,
+        }
     }
 }
 
@@ -196,7 +257,13 @@ impl Block<'_> {
     fn panel(&self, lane: usize) -> Panel<'_> {
         let (tile, depth) = (self.tile, self.source.depth);
         match self.packed {
-            Some(data) => Panel { data: &data[lane * depth..], lanes: tile, depth, lane_stride: 1, depth_stride: tile },
+            Some(data) => Panel {
+                data: &data[lane * depth..],
+                lanes: tile,
+                depth,
+                lane_stride: 1,
+                depth_stride: tile,
+            },
             None => self.source.part(lane, tile, 0, depth),
         }
     }

@@ -151,12 +151,29 @@ impl Candidate {
     pub fn boundary_shapes(&self) -> Vec<Scale> {
         let edges = |tile: usize, block: usize| {
             let block = block.next_multiple_of(tile.max(1));
-            [1, tile.saturating_sub(1), tile, tile + 1, block.saturating_sub(1), block, block + 1]
+            [
+                1,
+                tile.saturating_sub(1),
+                tile,
+                tile + 1,
+                block.saturating_sub(1),
+                block,
+                block + 1,
+            ]
         };
-        let (ms, ns, ks) = (edges(self.mr, self.mc), edges(self.nr, self.nc), edges(1, self.kc));
+        let (ms, ns, ks) = (
+            edges(self.mr, self.mc),
+            edges(self.nr, self.nc),
+            edges(1, self.kc),
+        );
         let mut shapes = Vec::new();
         for ((m, n), k) in ms.into_iter().zip(ns).zip(ks) {
-            for (m, n, k) in [(m, self.nr, 2), (self.mr, n, 2), (self.mr, self.nr, k), (m, n, k)] {
+            for (m, n, k) in [
+                (m, self.nr, 2),
+                (self.mr, n, 2),
+                (self.mr, self.nr, k),
+                (m, n, k),
+            ] {
                 let shape = Scale::new(m.max(1), n.max(1), k.max(1));
                 if !shapes.contains(&shape) {
                     shapes.push(shape);
@@ -170,14 +187,23 @@ impl Candidate {
         if [self.mc, self.nc, self.kc].contains(&0) {
             return Err(InvalidCandidate::EmptyBlock);
         }
-        if self.prepacks().into_iter().zip(self.packs()).any(|(prepacked, packed)| prepacked && !packed) {
+        if self
+            .prepacks()
+            .into_iter()
+            .zip(self.packs())
+            .any(|(prepacked, packed)| prepacked && !packed)
+        {
             return Err(InvalidCandidate::NotPacked);
         }
         Kernel::find(self.microkernel, self.mr, self.nr)
     }
 
     pub(super) fn uses_per_call(&self, scale: &Scale) -> usize {
-        if self.timing == TimingScope::Amortised { scale.reuse.max(1) } else { 1 }
+        if self.timing == TimingScope::Amortised {
+            scale.reuse.max(1)
+        } else {
+            1
+        }
     }
 
     /// Whether A and B are packed.
@@ -194,7 +220,15 @@ impl Candidate {
 
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { mc, nc, kc, mr, nr, microkernel, .. } = self;
+        let Self {
+            mc,
+            nc,
+            kc,
+            mr,
+            nr,
+            microkernel,
+            ..
+        } = self;
         let packing = match self.packing {
             Packing::None => "nopack",
             Packing::A => "packa",
@@ -220,6 +254,9 @@ impl fmt::Display for Candidate {
             TimingScope::Amortised => "amortised",
             TimingScope::SteadyState => "steady",
         };
-        write!(f, "{microkernel}-{mr}x{nr}-m{mc}n{nc}k{kc}-{packing}-{order}-{allocation}-{timing}")
+        write!(
+            f,
+            "{microkernel}-{mr}x{nr}-m{mc}n{nc}k{kc}-{packing}-{order}-{allocation}-{timing}"
+        )
     }
 }

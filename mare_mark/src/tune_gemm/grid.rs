@@ -41,7 +41,16 @@ impl Default for Grid {
     fn default() -> Self {
         Self {
             microkernels: Microkernel::available(),
-            tiles: vec![(8, 8), (8, 16), (8, 24), (4, 32), (6, 32), (4, 4), (6, 8), (4, 12)],
+            tiles: vec![
+                (8, 8),
+                (8, 16),
+                (8, 24),
+                (4, 32),
+                (6, 32),
+                (4, 4),
+                (6, 8),
+                (4, 12),
+            ],
             mc: vec![64, 256],
             nc: vec![128, 512],
             kc: vec![128, 256],
@@ -73,23 +82,33 @@ impl Grid {
     /// The candidates one step away: with an adjacent block size, with another packing, order or allocation mode, or
     /// with another pair of microkernel and tile. A candidate outside the grid has none.
     pub fn neighbours(&self, candidate: &Candidate) -> Vec<Candidate> {
-        let Some(here) = self.position(candidate) else { return Vec::new() };
+        let Some(here) = self.position(candidate) else {
+            return Vec::new();
+        };
         let sizes = self.sizes();
         let mut positions = Vec::new();
-        for (microkernel, tile) in (0..sizes[0]).flat_map(|first| (0..sizes[1]).map(move |second| (first, second))) {
+        for (microkernel, tile) in
+            (0..sizes[0]).flat_map(|first| (0..sizes[1]).map(move |second| (first, second)))
+        {
             let mut there = here;
             (there[0], there[1]) = (microkernel, tile);
             positions.push(there);
         }
         for axis in 2..sizes.len() {
             let is_block_size = axis < 5;
-            for index in (0..sizes[axis]).filter(|index| !is_block_size || index.abs_diff(here[axis]) == 1) {
+            for index in
+                (0..sizes[axis]).filter(|index| !is_block_size || index.abs_diff(here[axis]) == 1)
+            {
                 let mut there = here;
                 there[axis] = index;
                 positions.push(there);
             }
         }
-        positions.into_iter().filter(|&there| there != here).filter_map(|there| self.at(there)).collect()
+        positions
+            .into_iter()
+            .filter(|&there| there != here)
+            .filter_map(|there| self.at(there))
+            .collect()
     }
 
     /// The grid as a space to tune, in which the smaller workspace breaks a tie.
@@ -113,7 +132,10 @@ impl Grid {
         ]
     }
 
-    fn at(&self, [microkernel, tile, mc, nc, kc, packing, order, allocation]: Position) -> Option<Candidate> {
+    fn at(
+        &self,
+        [microkernel, tile, mc, nc, kc, packing, order, allocation]: Position,
+    ) -> Option<Candidate> {
         let &(mr, nr) = self.tiles.get(tile)?;
         let candidate = Candidate {
             mc: *self.mc.get(mc)?,

@@ -15,7 +15,12 @@ impl<'a> Panel<'a> {
     #[inline]
     pub(super) fn part(self, lane: usize, lanes: usize, p: usize, depth: usize) -> Self {
         let data = &self.data[lane * self.lane_stride + p * self.depth_stride..];
-        Self { data, lanes: lanes.min(self.lanes - lane), depth: depth.min(self.depth - p), ..self }
+        Self {
+            data,
+            lanes: lanes.min(self.lanes - lane),
+            depth: depth.min(self.depth - p),
+            ..self
+        }
     }
 
     #[inline]
@@ -31,7 +36,8 @@ impl<'a> Panel<'a> {
     /// Every step of the depth, if they follow one another in memory.
     #[inline(always)]
     pub(super) fn packed<const N: usize>(&self) -> Option<&'a [[f64; N]]> {
-        (self.is_contiguous(N) && self.depth_stride == N).then(|| &self.data.as_chunks().0[..self.depth])
+        (self.is_contiguous(N) && self.depth_stride == N)
+            .then(|| &self.data.as_chunks().0[..self.depth])
     }
 
     /// One step of a contiguous panel.
@@ -53,7 +59,10 @@ impl<'a> Panel<'a> {
 
     /// Copies it into panels of `width` lanes, each stored step by step, with zeros past the edge.
     pub(super) fn pack(self, width: usize, to: &mut [f64]) {
-        for (lane, to) in (0..self.lanes).step_by(width).zip(to.chunks_exact_mut(width * self.depth)) {
+        for (lane, to) in (0..self.lanes)
+            .step_by(width)
+            .zip(to.chunks_exact_mut(width * self.depth))
+        {
             let from = self.part(lane, width, 0, self.depth);
             if from.lanes < width {
                 to.fill(0.0);
@@ -75,7 +84,11 @@ impl<'a> Panel<'a> {
     fn copy_lanes<const N: usize>(&self, to: &mut [f64], width: usize) -> usize {
         let lanes = self.lanes::<N>();
         for (p, to) in to.chunks_mut(width).enumerate() {
-            let step = if self.lane_stride == 1 { *self.slice(p) } else { gather(&lanes, p * self.depth_stride) };
+            let step = if self.lane_stride == 1 {
+                *self.slice(p)
+            } else {
+                gather(&lanes, p * self.depth_stride)
+            };
             to[..N].copy_from_slice(&step);
         }
         N
@@ -105,7 +118,11 @@ impl Buffer {
 
     /// What a buffer of `entries` allocates.
     pub(super) fn bytes(entries: usize) -> usize {
-        if entries == 0 { 0 } else { entries * size_of::<f64>() + Self::LINE }
+        if entries == 0 {
+            0
+        } else {
+            entries * size_of::<f64>() + Self::LINE
+        }
     }
 
     pub(super) fn aligned(&mut self) -> &mut [f64] {

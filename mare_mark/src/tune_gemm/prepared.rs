@@ -20,11 +20,20 @@ impl Prepared {
     /// Does the work that is not timed.
     pub fn new(candidate: &Candidate, problem: &Problem) -> Result<Self, InvalidCandidate> {
         let plan = Plan::new(candidate, problem.scale())?;
-        let mut prepared =
-            Self { candidate: *candidate, plan, problem: problem.clone(), workspace: None, product: None };
+        let mut prepared = Self {
+            candidate: *candidate,
+            plan,
+            problem: problem.clone(),
+            workspace: None,
+            product: None,
+        };
         if !prepared.starts_cold() {
-            prepared.workspace = prepared.keeps_workspace().then(|| prepared.plan.workspace(problem));
-            prepared.product = prepared.keeps_output().then(|| Product::zeros(problem.scale()));
+            prepared.workspace = prepared
+                .keeps_workspace()
+                .then(|| prepared.plan.workspace(problem));
+            prepared.product = prepared
+                .keeps_output()
+                .then(|| Product::zeros(problem.scale()));
         }
         Ok(prepared)
     }
@@ -44,25 +53,37 @@ impl Prepared {
         if !self.keeps_output() {
             self.product = None;
         }
-        let mut workspace = self.workspace.take().unwrap_or_else(|| self.plan.workspace(&self.problem));
+        let mut workspace = self
+            .workspace
+            .take()
+            .unwrap_or_else(|| self.plan.workspace(&self.problem));
         let keep = self.keeps_workspace() && !then_free;
-        let product = self.product.get_or_insert_with(|| Product::zeros(self.problem.scale()));
+        let product = self
+            .product
+            .get_or_insert_with(|| Product::zeros(self.problem.scale()));
         self.plan.multiply(&self.problem, &mut workspace, product);
         self.workspace = keep.then_some(workspace);
         product
     }
 
     fn starts_cold(&self) -> bool {
-        matches!(self.candidate.timing, TimingScope::EndToEnd | TimingScope::Amortised)
+        matches!(
+            self.candidate.timing,
+            TimingScope::EndToEnd | TimingScope::Amortised
+        )
     }
 
     fn keeps_output(&self) -> bool {
-        self.candidate.timing == TimingScope::ComputeOnly || self.candidate.allocation != Allocation::Fresh
+        self.candidate.timing == TimingScope::ComputeOnly
+            || self.candidate.allocation != Allocation::Fresh
     }
 
     fn keeps_workspace(&self) -> bool {
         self.candidate.timing == TimingScope::ComputeOnly
-            || !matches!(self.candidate.allocation, Allocation::Fresh | Allocation::ReusedOutput)
+            || !matches!(
+                self.candidate.allocation,
+                Allocation::Fresh | Allocation::ReusedOutput
+            )
     }
 }
 

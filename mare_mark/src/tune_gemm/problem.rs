@@ -20,7 +20,12 @@ impl Problem {
         let mut rng = Rng::new(seed);
         let mut draw = |length| (0..length).map(|_| 2.0 * rng.next_f64() - 1.0).collect();
         let [a, b, _] = scale.lengths();
-        Self { scale, seed, a: draw(a), b: draw(b) }
+        Self {
+            scale,
+            seed,
+            a: draw(a),
+            b: draw(b),
+        }
     }
 
     /// Its shape.
@@ -61,7 +66,10 @@ pub struct Product {
 impl Product {
     /// Room for the result at `scale`.
     pub fn zeros(scale: Scale) -> Self {
-        Self { scale, values: vec![0.0; scale.lengths()[2]] }
+        Self {
+            scale,
+            values: vec![0.0; scale.lengths()[2]],
+        }
     }
 
     /// Its entries, in the layout that the scale gives C.
@@ -77,7 +85,12 @@ impl Product {
     /// Whether the scales match and every entry is within [`tolerance`] of the other's. A NaN agrees with nothing.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let tolerance = tolerance(self.scale.k);
-        self.scale == other.scale && self.values.iter().zip(&other.values).all(|(a, b)| (a - b).abs() <= tolerance)
+        self.scale == other.scale
+            && self
+                .values
+                .iter()
+                .zip(&other.values)
+                .all(|(a, b)| (a - b).abs() <= tolerance)
     }
 }
 
@@ -108,9 +121,13 @@ pub fn reference(problem: &Problem) -> Product {
                 let factor = a[i * a_row + p * a_column];
                 // Validation runs this in every round, so the usual layout gets a loop that vectorises.
                 if b_column == 1 {
-                    sums.iter_mut().zip(&b[p * b_row..]).for_each(|(sum, b)| *sum += factor * b);
+                    sums.iter_mut()
+                        .zip(&b[p * b_row..])
+                        .for_each(|(sum, b)| *sum += factor * b);
                 } else {
-                    sums.iter_mut().enumerate().for_each(|(j, sum)| *sum += factor * b[p * b_row + j * b_column]);
+                    sums.iter_mut()
+                        .enumerate()
+                        .for_each(|(j, sum)| *sum += factor * b[p * b_row + j * b_column]);
                 }
             }
             for (j, sum) in sums.iter().enumerate() {
@@ -129,20 +146,39 @@ mod tests {
     #[test]
     fn the_reference_matches_a_product_worked_out_on_paper() {
         let counting = |scale| {
-            let (a, b) = ([1., 2., 3., 4., 5., 6.].into(), [7., 8., 9., 10., 11., 12.].into());
-            reference(&Problem { scale, seed: 0, a, b }).values
+            let (a, b) = (
+                [1., 2., 3., 4., 5., 6.].into(),
+                [7., 8., 9., 10., 11., 12.].into(),
+            );
+            reference(&Problem {
+                scale,
+                seed: 0,
+                a,
+                b,
+            })
+            .values
         };
         let scale = Scale::new(2, 2, 3);
         assert_eq!(counting(scale), [58., 64., 139., 154.]);
-        assert_eq!(counting(scale.layouts(RowMajor, RowMajor, ColumnMajor)), [58., 139., 64., 154.]);
-        assert_eq!(counting(scale.layouts(ColumnMajor, ColumnMajor, RowMajor)), [76., 103., 100., 136.]);
+        assert_eq!(
+            counting(scale.layouts(RowMajor, RowMajor, ColumnMajor)),
+            [58., 139., 64., 154.]
+        );
+        assert_eq!(
+            counting(scale.layouts(ColumnMajor, ColumnMajor, RowMajor)),
+            [76., 103., 100., 136.]
+        );
         assert_eq!(counting(Scale::new(1, 1, 3).batch(2)), [50., 167.]);
     }
 
     #[test]
     fn agreement_ends_at_the_tolerance() {
         let right = reference(&Problem::seeded(Scale::square(8), 1));
-        for (error, agrees) in [(tolerance(8) / 2.0, true), (tolerance(8) * 2.0, false), (f64::NAN, false)] {
+        for (error, agrees) in [
+            (tolerance(8) / 2.0, true),
+            (tolerance(8) * 2.0, false),
+            (f64::NAN, false),
+        ] {
             let mut other = right.clone();
             other.values[63] += error;
             assert_eq!(other.agrees_with(&right), agrees);

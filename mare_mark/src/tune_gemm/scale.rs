@@ -51,7 +51,14 @@ pub struct Scale {
 impl Scale {
     /// One product of row-major matrices, used once.
     pub const fn new(m: usize, n: usize, k: usize) -> Self {
-        Self { m, n, k, batch: 1, reuse: 1, layouts: [Layout::RowMajor; 3] }
+        Self {
+            m,
+            n,
+            k,
+            batch: 1,
+            reuse: 1,
+            layouts: [Layout::RowMajor; 3],
+        }
     }
 
     /// The same, with all three sides equal.
@@ -75,7 +82,10 @@ impl Scale {
 
     /// Sets the layout of each matrix.
     pub const fn layouts(self, a: Layout, b: Layout, c: Layout) -> Self {
-        Self { layouts: [a, b, c], ..self }
+        Self {
+            layouts: [a, b, c],
+            ..self
+        }
     }
 
     /// The floating-point operations of one use: `2·m·n·k·batch`.
@@ -91,13 +101,19 @@ impl Scale {
     /// The strides of A, B and C.
     pub(super) fn strides(&self) -> [(usize, usize); 3] {
         let [a, b, c] = self.layouts;
-        [a.strides(self.m, self.k), b.strides(self.k, self.n), c.strides(self.m, self.n)]
+        [
+            a.strides(self.m, self.k),
+            b.strides(self.k, self.n),
+            c.strides(self.m, self.n),
+        ]
     }
 
     /// The entries in a whole batch of A, of B and of C.
     pub(super) fn lengths(&self) -> [usize; 3] {
         [(self.m, self.k), (self.k, self.n), (self.m, self.n)].map(|(rows, columns)| {
-            let length = rows.checked_mul(columns).and_then(|one| one.checked_mul(self.batch));
+            let length = rows
+                .checked_mul(columns)
+                .and_then(|one| one.checked_mul(self.batch));
             length.unwrap_or_else(|| panic!("the matrices of {self} do not fit in memory"))
         })
     }
@@ -113,7 +129,9 @@ impl fmt::Display for Scale {
             write!(f, "-r{}", self.reuse)?;
         }
         if self.layouts.contains(&Layout::ColumnMajor) {
-            let [a, b, c] = self.layouts.map(|layout| if layout == Layout::RowMajor { 'r' } else { 'c' });
+            let [a, b, c] = self
+                .layouts
+                .map(|layout| if layout == Layout::RowMajor { 'r' } else { 'c' });
             write!(f, "-{a}{b}{c}")?;
         }
         Ok(())

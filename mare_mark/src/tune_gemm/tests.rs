@@ -15,7 +15,13 @@ fn kernels() -> Vec<Candidate> {
     let mut all = Vec::new();
     for microkernel in Microkernel::available() {
         for (mr, nr) in microkernel.tiles() {
-            all.extend(PACKINGS.map(|packing| Candidate { microkernel, mr, nr, packing, ..Candidate::default() }));
+            all.extend(PACKINGS.map(|packing| Candidate {
+                microkernel,
+                mr,
+                nr,
+                packing,
+                ..Candidate::default()
+            }));
         }
     }
     all
@@ -26,7 +32,10 @@ fn assert_right(candidate: &Candidate, scale: Scale, seed: u64) {
     let expected = reference(&problem);
     let mut prepared = Prepared::new(candidate, &problem).unwrap();
     for call in 0..2 {
-        assert!(prepared.run().agrees_with(&expected), "{candidate} on {problem:?}, call {call}");
+        assert!(
+            prepared.run().agrees_with(&expected),
+            "{candidate} on {problem:?}, call {call}"
+        );
     }
 }
 
@@ -38,14 +47,32 @@ fn every_kernel_is_right_on_random_shapes_layouts_and_modes() {
         while tried < 8 {
             let mut up_to = |most: usize| 1 + rng.next_u64() as usize % most;
             let (mc, nc, kc) = (up_to(2 * kernel.mr), up_to(2 * kernel.nr), up_to(9));
-            let scale =
-                Scale::new(up_to(3 * kernel.mr), up_to(3 * kernel.nr), up_to(16)).batch(up_to(2)).reuse(up_to(2));
+            let scale = Scale::new(up_to(3 * kernel.mr), up_to(3 * kernel.nr), up_to(16))
+                .batch(up_to(2))
+                .reuse(up_to(2));
             let [a, b, c] = [(); 3].map(|()| pick(&mut rng, &[RowMajor, ColumnMajor]));
             let order = pick(&mut rng, &[LoopOrder::Nkm, LoopOrder::Mkn, LoopOrder::Mnk]);
-            let allocation =
-                pick(&mut rng, &[Fresh, ReusedOutput, ReusedWorkspace, PrepackedA, PrepackedB, PrepackedBoth]);
+            let allocation = pick(
+                &mut rng,
+                &[
+                    Fresh,
+                    ReusedOutput,
+                    ReusedWorkspace,
+                    PrepackedA,
+                    PrepackedB,
+                    PrepackedBoth,
+                ],
+            );
             let timing = pick(&mut rng, &[ComputeOnly, EndToEnd, Amortised, SteadyState]);
-            let candidate = Candidate { mc, nc, kc, order, allocation, timing, ..kernel };
+            let candidate = Candidate {
+                mc,
+                nc,
+                kc,
+                order,
+                allocation,
+                timing,
+                ..kernel
+            };
             if candidate.validate().is_ok() {
                 assert_right(&candidate, scale.layouts(a, b, c), rng.next_u64());
                 tried += 1;
@@ -57,15 +84,29 @@ fn every_kernel_is_right_on_random_shapes_layouts_and_modes() {
 #[test]
 fn every_kernel_is_right_on_its_boundary_shapes() {
     for kernel in kernels() {
-        let candidate = Candidate { mc: 2 * kernel.mr, nc: 2 * kernel.nr, kc: 4, ..kernel };
-        candidate.boundary_shapes().into_iter().for_each(|shape| assert_right(&candidate, shape, 1));
+        let candidate = Candidate {
+            mc: 2 * kernel.mr,
+            nc: 2 * kernel.nr,
+            kc: 4,
+            ..kernel
+        };
+        candidate
+            .boundary_shapes()
+            .into_iter()
+            .for_each(|shape| assert_right(&candidate, shape, 1));
     }
 }
 
 #[test]
 fn boundary_shapes_leave_a_tail_in_each_dimension() {
     let shapes = Candidate::default().boundary_shapes();
-    for (m, n, k) in [(65, 4, 2), (4, 257, 2), (4, 4, 257), (63, 255, 255), (1, 1, 1)] {
+    for (m, n, k) in [
+        (65, 4, 2),
+        (4, 257, 2),
+        (4, 4, 257),
+        (63, 255, 255),
+        (1, 1, 1),
+    ] {
         assert!(shapes.contains(&Scale::new(m, n, k)), "{m}x{n}x{k}");
     }
 }
@@ -73,8 +114,20 @@ fn boundary_shapes_leave_a_tail_in_each_dimension() {
 #[test]
 fn empty_matrices_and_oversized_blocks_work() {
     for timing in [ComputeOnly, SteadyState] {
-        let candidate = Candidate { mc: usize::MAX, nc: usize::MAX, kc: usize::MAX, timing, ..Candidate::default() };
-        for (m, n, k, batch) in [(0, 3, 3, 1), (3, 0, 3, 1), (3, 3, 0, 1), (3, 3, 3, 0), (5, 5, 5, 1)] {
+        let candidate = Candidate {
+            mc: usize::MAX,
+            nc: usize::MAX,
+            kc: usize::MAX,
+            timing,
+            ..Candidate::default()
+        };
+        for (m, n, k, batch) in [
+            (0, 3, 3, 1),
+            (3, 0, 3, 1),
+            (3, 3, 0, 1),
+            (3, 3, 3, 0),
+            (5, 5, 5, 1),
+        ] {
             assert_right(&candidate, Scale::new(m, n, k).batch(batch), 1);
         }
     }
@@ -85,27 +138,66 @@ fn an_invalid_candidate_is_refused_with_its_cause() {
     let problem = Problem::seeded(Scale::square(2), 0);
     let refusal = |candidate| multiply(&candidate, &problem).unwrap_err();
     let valid = Candidate::default();
-    assert!(multiply(&valid, &problem).unwrap().agrees_with(&reference(&problem)));
-    assert_eq!(refusal(Candidate { kc: 0, ..valid }), InvalidCandidate::EmptyBlock);
+    assert!(
+        multiply(&valid, &problem)
+            .unwrap()
+            .agrees_with(&reference(&problem))
+    );
     assert_eq!(
-        refusal(Candidate { packing: Packing::A, allocation: PrepackedB, ..valid }),
+        refusal(Candidate { kc: 0, ..valid }),
+        InvalidCandidate::EmptyBlock
+    );
+    assert_eq!(
+        refusal(Candidate {
+            packing: Packing::A,
+            allocation: PrepackedB,
+            ..valid
+        }),
         InvalidCandidate::NotPacked
     );
-    assert!(refusal(Candidate { mr: 3, ..valid }).to_string().contains("no 3x4 tile; it has [(2, 2)"));
+    assert!(
+        refusal(Candidate { mr: 3, ..valid })
+            .to_string()
+            .contains("no 3x4 tile; it has [(2, 2)")
+    );
 }
 
 #[test]
 fn neighbours_are_mutual_and_connect_a_grid_of_distinct_ids() {
-    let grid = Grid { kc: vec![32, 64, 128], ..Grid::default() };
+    let grid = Grid {
+        kc: vec![32, 64, 128],
+        ..Grid::default()
+    };
     let all: Vec<_> = grid.candidates().collect();
-    assert_eq!(all.iter().map(Candidate::to_string).collect::<HashSet<_>>().len(), all.len());
+    assert_eq!(
+        all.iter()
+            .map(Candidate::to_string)
+            .collect::<HashSet<_>>()
+            .len(),
+        all.len()
+    );
     let (mut reached, mut open) = (HashSet::from([all[0]]), vec![all[0]]);
     while let Some(candidate) = open.pop() {
-        open.extend(grid.neighbours(&candidate).into_iter().filter(|&next| reached.insert(next)));
+        open.extend(
+            grid.neighbours(&candidate)
+                .into_iter()
+                .filter(|&next| reached.insert(next)),
+        );
     }
     assert_eq!(reached, all.iter().copied().collect());
     for next in grid.neighbours(&all[0]) {
-        assert!(next.kc != 128 && grid.neighbours(&next).contains(&all[0]), "{next}");
+        assert!(
+            next.kc != 128 && grid.neighbours(&next).contains(&all[0]),
+            "{next}"
+        );
     }
-    assert_eq!(Grid { mc: Vec::new(), ..grid }.candidates().count(), 0);
+    assert_eq!(
+        Grid {
+            mc: Vec::new(),
+            ..grid
+        }
+        .candidates()
+        .count(),
+        0
+    );
 }

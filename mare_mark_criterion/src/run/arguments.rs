@@ -33,7 +33,11 @@ pub(super) enum UsageError {
     #[error("{0} needs a value")]
     NoValue(String),
     #[error("{option} takes {wanted}, not {value:?}")]
-    BadValue { option: String, wanted: &'static str, value: String },
+    BadValue {
+        option: String,
+        wanted: &'static str,
+        value: String,
+    },
     #[error(
         "--load-baseline is not supported: only what is measured side by side is compared. `--baseline NAME` measures \
          this build beside a saved one, and `mare-mark report RECORD` shows an earlier run again"
@@ -54,23 +58,38 @@ pub(super) struct Translation {
 
 /// An option's long name, and the value that is attached to it.
 fn split(word: &str) -> (&str, Option<&str>) {
-    let short = SHORT.iter().find_map(|&(letter, long)| Some((long, word.strip_prefix('-')?.strip_prefix(letter)?)));
+    let short = SHORT
+        .iter()
+        .find_map(|&(letter, long)| Some((long, word.strip_prefix('-')?.strip_prefix(letter)?)));
     match short {
         Some((long, "")) => (long, None),
         Some((long @ ("--save-baseline" | "--baseline" | "--color"), rest)) => {
             (long, Some(rest.strip_prefix('=').unwrap_or(rest)))
         }
-        _ => word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value))),
+        _ => word
+            .split_once('=')
+            .map_or((word, None), |(name, value)| (name, Some(value))),
     }
 }
 
-fn parse<T>(option: &str, value: String, wanted: &'static str, read: fn(&str) -> Option<T>) -> Result<T, UsageError> {
-    read(&value).ok_or_else(|| UsageError::BadValue { option: option.to_owned(), wanted, value })
+fn parse<T>(
+    option: &str,
+    value: String,
+    wanted: &'static str,
+    read: fn(&str) -> Option<T>,
+) -> Result<T, UsageError> {
+    read(&value).ok_or_else(|| UsageError::BadValue {
+        option: option.to_owned(),
+        wanted,
+        value,
+    })
 }
 
 fn time(option: &str, value: String) -> Result<Duration, UsageError> {
     parse(option, value, "more than 0 seconds", |text| {
-        Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero())
+        Duration::try_from_secs_f64(text.parse().ok()?)
+            .ok()
+            .filter(|time| !time.is_zero())
     })
 }
 
@@ -81,13 +100,29 @@ impl Translation {
             let (option, attached) = split(word.to_str().unwrap_or_default());
             // Cargo's `--bench` comes last, and is never a value.
             let mut value = || {
-                let next = || given.next().filter(|next| next != "--bench")?.into_string().ok();
-                attached.map(str::to_owned).or_else(next).ok_or_else(|| UsageError::NoValue(option.to_owned()))
+                let next = || {
+                    given
+                        .next()
+                        .filter(|next| next != "--bench")?
+                        .into_string()
+                        .ok()
+                };
+                attached
+                    .map(str::to_owned)
+                    .or_else(next)
+                    .ok_or_else(|| UsageError::NoValue(option.to_owned()))
             };
-            let Self { invocation, settings, ignored, asks_version } = &mut this;
+            let Self {
+                invocation,
+                settings,
+                ignored,
+                asks_version,
+            } = &mut this;
             let mut pass = |word: String| invocation.arguments.push(word.into());
             match option {
-                "--save-baseline" | "--baseline" | "--color" => pass(format!("{option}={}", value()?)),
+                "--save-baseline" | "--baseline" | "--color" => {
+                    pass(format!("{option}={}", value()?))
+                }
                 "--baseline-lenient" => {
                     pass(format!("--baseline={}", value()?));
                     invocation.is_lenient = true;
@@ -97,24 +132,48 @@ impl Translation {
                 "--quick" => pass("--preset=quick".to_owned()),
                 "--output-format" => {
                     let format = value()?;
-                    pass(format!("{option}={}", if format == "criterion" { "pretty" } else { &format }));
+                    pass(format!(
+                        "{option}={}",
+                        if format == "criterion" {
+                            "pretty"
+                        } else {
+                            &format
+                        }
+                    ));
                 }
                 "--noise-threshold" => {
-                    let read = |text: &str| text.parse().ok().filter(|it: &f64| *it >= 0.0 && it.is_finite());
-                    pass(format!("--threshold={}", 100.0 * parse(option, value()?, "a fraction of 0 or more", read)?));
+                    let read = |text: &str| {
+                        text.parse()
+                            .ok()
+                            .filter(|it: &f64| *it >= 0.0 && it.is_finite())
+                    };
+                    pass(format!(
+                        "--threshold={}",
+                        100.0 * parse(option, value()?, "a fraction of 0 or more", read)?
+                    ));
                 }
                 "--warm-up-time" => settings.warm_up = Some(time(option, value()?)?),
                 "--measurement-time" => settings.measurement = Some(time(option, value()?)?),
                 "--sample-size" => {
                     let read = |text: &str| text.parse().ok().filter(|&count| count >= 10);
-                    settings.samples = Some(parse(option, value()?, "a whole number of 10 or more", read)?);
+                    settings.samples = Some(parse(
+                        option,
+                        value()?,
+                        "a whole number of 10 or more",
+                        read,
+                    )?);
                 }
-                "--nresamples" | "--confidence-level" | "--significance-level" | "--plotting-backend" => {
+                "--nresamples"
+                | "--confidence-level"
+                | "--significance-level"
+                | "--plotting-backend" => {
                     ignored.push(value().map(|_| option.to_owned())?);
                 }
                 "--noplot" | "--verbose" => ignored.push(option.to_owned()),
                 "--version" => *asks_version = true,
-                "--" => invocation.arguments.extend([word].into_iter().chain(&mut given)),
+                "--" => invocation
+                    .arguments
+                    .extend([word].into_iter().chain(&mut given)),
                 _ => invocation.arguments.push(word),
             }
         }
@@ -123,23 +182,39 @@ impl Translation {
 
     /// Whether the translated command line has an option.
     pub fn has(&self, option: &str) -> bool {
-        self.invocation.arguments.iter().filter_map(|word| word.to_str()).any(|word| split(word).0 == option)
+        self.invocation
+            .arguments
+            .iter()
+            .filter_map(|word| word.to_str())
+            .any(|word| split(word).0 == option)
     }
 
     /// Adds what the code asks for, wherever the command line is silent.
     pub fn prefer(&mut self, preferences: &[Preference]) {
-        let rivals = ["--save-baseline", "--baseline", "--baseline-exe", "--no-baseline"];
-        let is_settled = self.invocation.discards_build || rivals.iter().any(|option| self.has(option));
+        let rivals = [
+            "--save-baseline",
+            "--baseline",
+            "--baseline-exe",
+            "--no-baseline",
+        ];
+        let is_settled =
+            self.invocation.discards_build || rivals.iter().any(|option| self.has(option));
         let mut words = Vec::new();
         for preference in preferences {
             match preference {
-                Preference::Save(name) if !is_settled => words.push(format!("--save-baseline={name}")),
+                Preference::Save(name) if !is_settled => {
+                    words.push(format!("--save-baseline={name}"))
+                }
                 Preference::Compare { baseline, strict } if !is_settled => {
                     words.push(format!("--baseline={baseline}"));
                     self.invocation.is_lenient = !strict;
                 }
-                Preference::Color(on) => words.push(format!("--color={}", if *on { "always" } else { "never" })),
-                Preference::Profile(time) => words.push(format!("--profile-time={}", time.as_secs_f64())),
+                Preference::Color(on) => {
+                    words.push(format!("--color={}", if *on { "always" } else { "never" }))
+                }
+                Preference::Profile(time) => {
+                    words.push(format!("--profile-time={}", time.as_secs_f64()))
+                }
                 _ => {}
             }
         }
@@ -147,7 +222,9 @@ impl Translation {
             words.push("--bench".to_owned());
         }
         // Of an option that is given twice, the later counts.
-        self.invocation.arguments.splice(..0, words.into_iter().map(OsString::from));
+        self.invocation
+            .arguments
+            .splice(..0, words.into_iter().map(OsString::from));
     }
 }
 
@@ -163,24 +240,35 @@ mod tests {
     fn criterions_options_become_ours_and_the_rest_pass() {
         let line = "sort -s a -bb -c=never --noise-threshold 0.05 --quick -n --nresamples=9 --seed 1 -- -v --bench";
         let found = translate(line).unwrap();
-        let ours =
-            "sort --save-baseline=a --baseline=b --color=never --threshold=5 --preset=quick --seed 1 -- -v --bench";
-        assert_eq!(found.invocation.arguments, ours.split(' ').collect::<Vec<_>>());
+        let ours = "sort --save-baseline=a --baseline=b --color=never --threshold=5 --preset=quick --seed 1 -- -v --bench";
+        assert_eq!(
+            found.invocation.arguments,
+            ours.split(' ').collect::<Vec<_>>()
+        );
         assert_eq!(found.ignored, ["--noplot", "--nresamples"]);
     }
 
     #[test]
     fn bad_values_are_refused_by_name() {
         let refusal = |line| translate(line).unwrap_err().to_string();
-        assert_eq!(refusal("--baseline-lenient --bench"), "--baseline-lenient needs a value");
-        assert_eq!(refusal("--warm-up-time NaN"), "--warm-up-time takes more than 0 seconds, not \"NaN\"");
+        assert_eq!(
+            refusal("--baseline-lenient --bench"),
+            "--baseline-lenient needs a value"
+        );
+        assert_eq!(
+            refusal("--warm-up-time NaN"),
+            "--warm-up-time takes more than 0 seconds, not \"NaN\""
+        );
         assert!(refusal("--sample-size=9").contains("10 or more"));
     }
 
     #[test]
     fn the_command_line_outranks_the_code() {
         let preferences = [Preference::Save("code".into()), Preference::FromArguments];
-        for (line, expected) in [("x", vec!["--save-baseline=code", "x"]), ("-bmain", vec!["--baseline=main"])] {
+        for (line, expected) in [
+            ("x", vec!["--save-baseline=code", "x"]),
+            ("-bmain", vec!["--baseline=main"]),
+        ] {
             let mut found = translate(line).unwrap();
             found.prefer(&preferences);
             assert_eq!(found.invocation.arguments, expected);

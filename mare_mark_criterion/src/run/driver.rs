@@ -4,12 +4,13 @@ use super::{Declaration, Name};
 use crate::Throughput;
 use crate::measurement::NotTime;
 use crate::profiler::Profiler;
-use mare_mark::__bridge::{Batch, Guest, Meter, Profiling, Work};
+use mare_mark::__bridge::{Batch, InlineWorker, Meter, Profiling, Work};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-const NEVER: &str = "its closure returned without calling `iter` or another method of the `Bencher`";
+const NEVER: &str =
+    "its closure returned without calling `iter` or another method of the `Bencher`";
 const TWICE: &str = "its closure calls `iter` more than once, of which Criterion reports only the last; \
     keep that one, or give each a benchmark of its own";
 /// A profiled batch stops growing here, so that the time asked for is not overrun by much.
@@ -18,7 +19,7 @@ const PROFILED_BATCH: Duration = Duration::from_millis(10);
 const FOLDER_NAME: usize = 100;
 
 enum Client<'c> {
-    Supervisor(&'c Guest, Work),
+    Supervisor(&'c InlineWorker, Work),
     Profile(Duration),
 }
 
@@ -33,15 +34,22 @@ pub(crate) struct Driver<'d> {
 
 impl<'d> Driver<'d> {
     fn new(client: Client<'d>, nanoseconds: f64) -> Self {
-        Self { client, nanoseconds, loops: AtomicU64::new(0), profiled_calls: AtomicU64::new(0) }
+        Self {
+            client,
+            nanoseconds,
+            loops: AtomicU64::new(0),
+            profiled_calls: AtomicU64::new(0),
+        }
     }
 
     /// Has `run` make every batch that is wanted.
-    pub fn serve(&self, most_held: Option<u64>, run: &mut dyn FnMut(Batch, &dyn Meter)) {
+    pub fn serve(&self, max_live_inputs: Option<u64>, run: &mut dyn FnMut(Batch, &dyn Meter)) {
         match (&self.client, self.loops.fetch_add(1, Relaxed)) {
-            (&Client::Supervisor(guest, work), 0) => guest.serve(work, most_held, run),
+            (&Client::Supervisor(guest, work), 0) => guest.serve(work, max_live_inputs, run),
             (Client::Supervisor(guest, _), _) => guest.fail(TWICE),
-            (&Client::Profile(time), _) => _ = self.profiled_calls.fetch_add(spin(time, run), Relaxed),
+            (&Client::Profile(time), _) => {
+                _ = self.profiled_calls.fetch_add(spin(time, run), Relaxed)
+            }
         }
     }
 }
@@ -51,7 +59,16 @@ fn spin(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
     let (started, mut calls, mut made) = (Instant::now(), 1, 0u64);
     while made == 0 || started.elapsed() < time {
         let before = Instant::now();
-        run(Batch { start: 0, pinned: true, calls, chunk: calls, threads: 1 }, &());
+        run(
+            Batch {
+                start: 0,
+                pinned: true,
+                calls,
+                chunk: calls,
+                threads: 1,
+            },
+            &(),
+        );
         made = made.saturating_add(calls);
         if before.elapsed() < PROFILED_BATCH && calls < 1 << 30 {
             calls *= 2;
@@ -62,12 +79,16 @@ fn spin(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
 
 /// Runs a worker's one benchmark.
 pub(super) fn serve(
-    guest: &Guest,
+    guest: &InlineWorker,
     declaration: &Declaration,
     unit: Result<f64, NotTime>,
     closure: &mut dyn FnMut(&Driver<'_>),
 ) {
-    let work = declaration.throughput.as_ref().map(Throughput::work).unwrap_or_default();
+    let work = declaration
+        .throughput
+        .as_ref()
+        .map(Throughput::work)
+        .unwrap_or_default();
     let nanoseconds = unit.unwrap_or_else(|error| guest.fail(&error.to_string()));
     let driver = Driver::new(Client::Supervisor(guest, work), nanoseconds);
     guest.enter(&mut || closure(&driver));
@@ -94,13 +115,25 @@ pub(super) fn profile(
     profiler.stop_profiling(&name, &folder);
     assert!(driver.loops.into_inner() > 0, "{name:?}: {NEVER}");
     // A closed stream has no reader to disappoint.
-    let _ = writeln!(io::stdout(), "profile {} ... {} calls", name.escape_debug(), driver.profiled_calls.into_inner());
+    let _ = writeln!(
+        io::stdout(),
+        "profile {} ... {} calls",
+        name.escape_debug(),
+        driver.profiled_calls.into_inner()
+    );
 }
 
 /// A name that any file system takes, and that no other benchmark's shares.
 fn folder_name(name: &str) -> String {
-    let safe = name.chars().take(FOLDER_NAME).map(|it| if it.is_ascii_alphanumeric() { it } else { '_' });
-    format!("{}-{:08x}", safe.collect::<String>(), mare_mark::generator::derive_seed(0, name, 0) as u32)
+    let safe = name
+        .chars()
+        .take(FOLDER_NAME)
+        .map(|it| if it.is_ascii_alphanumeric() { it } else { '_' });
+    format!(
+        "{}-{:08x}",
+        safe.collect::<String>(),
+        mare_mark::generator::derive_seed(0, name, 0) as u32
+    )
 }
 
 #[cfg(test)]

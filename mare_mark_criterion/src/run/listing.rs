@@ -6,7 +6,7 @@
 use super::Name;
 use crate::Throughput;
 use crate::settings::Settings;
-use mare_mark::__bridge::MOST_DECLARED;
+use mare_mark::__bridge::MAX_BENCHMARKS;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -61,17 +61,32 @@ fn quit(cause: &dyn std::fmt::Display) -> ! {
 impl Lister {
     pub fn of_this_process() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
-        let path = arguments.next().filter(|first| first == ARGUMENT).and(arguments.next())?;
-        let file = File::options().append(true).open(path).unwrap_or_else(|error| quit(&error));
-        Some(Self { file, benchmarks: AtomicUsize::new(0) })
+        let path = arguments
+            .next()
+            .filter(|first| first == ARGUMENT)
+            .and(arguments.next())?;
+        let file = File::options()
+            .append(true)
+            .open(path)
+            .unwrap_or_else(|error| quit(&error));
+        Some(Self {
+            file,
+            benchmarks: AtomicUsize::new(0),
+        })
     }
 
     pub fn write(&self, listed: &Listed) {
-        if matches!(listed, Listed::Benchmark(_)) && self.benchmarks.fetch_add(1, Relaxed) == MOST_DECLARED {
-            quit(&format_args!("there are more than the limit of {MOST_DECLARED}"));
+        if matches!(listed, Listed::Benchmark(_))
+            && self.benchmarks.fetch_add(1, Relaxed) == MAX_BENCHMARKS
+        {
+            quit(&format_args!(
+                "there are more than the limit of {MAX_BENCHMARKS}"
+            ));
         }
         let line = serde_json::to_vec(listed).unwrap_or_else(|error| quit(&error));
-        (&self.file).write_all(&line).unwrap_or_else(|error| quit(&error));
+        (&self.file)
+            .write_all(&line)
+            .unwrap_or_else(|error| quit(&error));
     }
 }
 
@@ -99,12 +114,27 @@ impl Listing {
     /// Runs this executable as a lister. What it prints goes to standard error.
     pub fn take() -> Result<Self, ListingError> {
         let mut command = Command::new(env::current_exe()?);
-        let moment = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let moment = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_nanos();
         let path = env::temp_dir().join(format!("mare-mark-list-{}-{moment}", process::id()));
-        let mut file = File::create_new(&path).map_err(|error| ListingError::Create(path.clone(), error))?;
+        let mut file =
+            File::create_new(&path).map_err(|error| ListingError::Create(path.clone(), error))?;
         let started = Instant::now();
-        let status = command.arg(ARGUMENT).arg(&path).stdin(Stdio::null()).stdout(io::stderr()).status();
-        let (mut listing, mut text) = (Self { took: started.elapsed(), ..Self::default() }, String::new());
+        let status = command
+            .arg(ARGUMENT)
+            .arg(&path)
+            .stdin(Stdio::null())
+            .stdout(io::stderr())
+            .status();
+        let (mut listing, mut text) = (
+            Self {
+                took: started.elapsed(),
+                ..Self::default()
+            },
+            String::new(),
+        );
         let read = file.read_to_string(&mut text);
         drop(file);
         fs::remove_file(&path)?;

@@ -17,7 +17,7 @@ pub(crate) use name::Name;
 use crate::measurement::NotTime;
 use crate::profiler::Profiler;
 use listing::{Lister, Listing};
-use mare_mark::__bridge::{Guest, Origin, Profiling};
+use mare_mark::__bridge::{InlineWorker, Origin, Profiling};
 use name::Names;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
@@ -25,7 +25,7 @@ use std::{env, thread};
 
 enum Part {
     Lister(Lister),
-    Worker(Guest),
+    Worker(InlineWorker),
     /// The process that Cargo started, which gets this far only under `--profile-time`.
     Profiled(Profiling),
 }
@@ -42,8 +42,15 @@ fn part(origin: Option<Origin>) -> &'static Part {
             return Part::Lister(lister);
         }
         let origin = origin.unwrap_or_else(guess_origin);
-        let describe = || Listing::take().map(|it| plan::cases(&it.benchmarks)).map_err(|error| error.to_string());
-        Guest::connect(&origin, &describe).map_or_else(|| Part::Profiled(supervisor::take_over(origin)), Part::Worker)
+        let describe = || {
+            Listing::take()
+                .map(|it| plan::cases(&it.benchmarks))
+                .map_err(|error| error.to_string())
+        };
+        InlineWorker::connect(&origin, &describe).map_or_else(
+            || Part::Profiled(supervisor::take_over(origin)),
+            Part::Worker,
+        )
     })
 }
 
@@ -52,14 +59,21 @@ fn guess_origin() -> Origin {
     let variable = |name, otherwise| env::var(name).map_or(otherwise, |value| &*value.leak());
     let path = env::current_exe().unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_hash = |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let name = stem.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(&*stem, |(name, _)| name);
+    let is_hash =
+        |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let name = stem
+        .rsplit_once('-')
+        .filter(|(_, end)| is_hash(end))
+        .map_or(&*stem, |(name, _)| name);
     Origin {
         package: variable("CARGO_PKG_NAME", ""),
         crate_name: name.replace('-', "_").leak(),
         manifest_dir: variable("CARGO_MANIFEST_DIR", "."),
         // Only whether there is one matters: it tells a bench from an example or a binary.
-        target_tmpdir: path.parent().is_some_and(|folder| folder.ends_with("deps")).then_some(""),
+        target_tmpdir: path
+            .parent()
+            .is_some_and(|folder| folder.ends_with("deps"))
+            .then_some(""),
         rustc_arguments: &[],
     }
 }
@@ -72,7 +86,9 @@ pub fn begin(origin: Option<Origin>) {
 /// `main` is about to return.
 pub fn end() {
     if let Part::Worker(guest) = part(None) {
-        guest.fail("`main` did not declare it this time; its name must be the same in every run of `main`");
+        guest.fail(
+            "`main` did not declare it this time; its name must be the same in every run of `main`",
+        );
     }
 }
 
@@ -95,7 +111,9 @@ pub fn target() -> impl Sized {
 
 /// A worker that has served stays until its target returns, so that whatever the target set up is cleaned up.
 fn leave_if_done() {
-    if let (Part::Worker(guest), true, 0) = (part(None), HAS_SERVED.load(SeqCst), TARGETS.load(SeqCst)) {
+    if let (Part::Worker(guest), true, 0) =
+        (part(None), HAS_SERVED.load(SeqCst), TARGETS.load(SeqCst))
+    {
         guest.leave();
     }
 }
@@ -119,7 +137,10 @@ pub(crate) fn declare(
     profiler: &mut dyn Profiler,
     closure: &mut dyn FnMut(&Driver<'_>),
 ) {
-    NAMES.lock().unwrap_or_else(PoisonError::into_inner).claim(&mut declaration.name);
+    NAMES
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .claim(&mut declaration.name);
     match part(None) {
         Part::Lister(lister) => lister.write(&Listed::Benchmark(declaration)),
         Part::Worker(guest) if declaration.name.answers_to(guest.wanted()) => {
@@ -128,6 +149,8 @@ pub(crate) fn declare(
             leave_if_done();
         }
         Part::Worker(_) => {}
-        Part::Profiled(profiling) => driver::profile(profiling, &declaration.name, profiler, closure),
+        Part::Profiled(profiling) => {
+            driver::profile(profiling, &declaration.name, profiler, closure)
+        }
     }
 }

@@ -15,7 +15,10 @@ pub(crate) struct Name {
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.group)?;
-        self.function.iter().chain(&self.parameter).try_for_each(|part| write!(f, "/{part}"))
+        self.function
+            .iter()
+            .chain(&self.parameter)
+            .try_for_each(|part| write!(f, "/{part}"))
     }
 }
 
@@ -30,7 +33,11 @@ impl Name {
 
     /// The id of its case where its function stands apart from the group. Otherwise that is the group's name.
     pub fn own_case(&self) -> String {
-        Self { parameter: None, ..self.clone() }.to_string()
+        Self {
+            parameter: None,
+            ..self.clone()
+        }
+        .to_string()
     }
 
     /// Whether it is what a supervisor means by a case, an implementation and a scale.
@@ -40,7 +47,8 @@ impl Name {
     }
 
     fn addresses(&self) -> [[String; 3]; 2] {
-        [self.group.clone(), self.own_case()].map(|case| [case, self.implementation().into(), self.scale().into()])
+        [self.group.clone(), self.own_case()]
+            .map(|case| [case, self.implementation().into(), self.scale().into()])
     }
 }
 
@@ -57,12 +65,19 @@ impl Names {
     pub fn claim(&mut self, name: &mut Name) {
         let asked = name.clone();
         while self.whole.contains_key(&name.to_string())
-            || name.addresses().iter().any(|address| self.addresses.contains(address))
+            || name
+                .addresses()
+                .iter()
+                .any(|address| self.addresses.contains(address))
         {
             let number = self.whole.entry(asked.to_string()).or_insert(1);
             *number += 1;
             name.clone_from(&asked);
-            let last = name.parameter.as_mut().or(name.function.as_mut()).unwrap_or(&mut name.group);
+            let last = name
+                .parameter
+                .as_mut()
+                .or(name.function.as_mut())
+                .unwrap_or(&mut name.group);
             *last += &format!(" #{number}");
         }
         self.whole.insert(name.to_string(), 1);
@@ -78,11 +93,22 @@ mod tests {
     fn names_that_would_be_confused_are_numbered() {
         let mut names = Names::default();
         let mut claim = |group: &str, function: Option<&str>| {
-            let mut name = Name { group: group.into(), function: function.map(Into::into), parameter: None };
+            let mut name = Name {
+                group: group.into(),
+                function: function.map(Into::into),
+                parameter: None,
+            };
             names.claim(&mut name);
             name.to_string()
         };
-        assert_eq!([claim("a", Some("b")), claim("a", Some("b")), claim("a/b", None)], ["a/b", "a/b #2", "a/b #3"]);
+        assert_eq!(
+            [
+                claim("a", Some("b")),
+                claim("a", Some("b")),
+                claim("a/b", None)
+            ],
+            ["a/b", "a/b #2", "a/b #3"]
+        );
         // Both would be the implementation `c` of the case `c`.
         assert_eq!([claim("c", None), claim("c", Some("c"))], ["c", "c/c #2"]);
     }

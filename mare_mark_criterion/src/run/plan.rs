@@ -23,11 +23,21 @@ fn gather<'d>(
 
 pub(super) fn cases(declarations: &[Declaration]) -> Vec<CasePlan> {
     let groups = gather(declarations, &|it| it.name.group.clone());
-    let shapes: HashMap<&str, _> = groups.iter().map(|(name, members)| (&**name, ranked_shape(members))).collect();
+    let shapes: HashMap<&str, _> = groups
+        .iter()
+        .map(|(name, members)| (&**name, ranked_shape(members)))
+        .collect();
     let id = |it: &Declaration| {
-        if shapes[&*it.name.group] == Some(shape(it)) { it.name.group.clone() } else { it.name.own_case() }
+        if shapes[&*it.name.group] == Some(shape(it)) {
+            it.name.group.clone()
+        } else {
+            it.name.own_case()
+        }
     };
-    gather(declarations, &id).into_iter().map(|(id, members)| case(id, &members)).collect()
+    gather(declarations, &id)
+        .into_iter()
+        .map(|(id, members)| case(id, &members))
+        .collect()
 }
 
 /// Whether a name has a function, and whether it has a parameter.
@@ -41,18 +51,31 @@ fn shape(Declaration { name, .. }: &Declaration) -> (bool, bool) {
 /// function, as that one needs the group's name for its own case.
 fn ranked_shape(members: &[&Declaration]) -> Option<(bool, bool)> {
     let fullest = members.iter().map(|it| shape(it)).max()?;
-    let cells = gather(members.iter().copied().filter(|it| shape(it) == fullest), &|it| it.name.scale().to_owned());
+    let cells = gather(
+        members.iter().copied().filter(|it| shape(it) == fullest),
+        &|it| it.name.scale().to_owned(),
+    );
     let work = |it: &Declaration| it.throughput.as_ref().map(crate::Throughput::work);
-    let is_even = cells.iter().all(|(_, cell)| cell.iter().all(|it| work(it) == work(cell[0])));
+    let is_even = cells
+        .iter()
+        .all(|(_, cell)| cell.iter().all(|it| work(it) == work(cell[0])));
     (is_even && members.iter().all(|it| it.name.function.is_some())).then_some(fullest)
 }
 
 fn case(id: String, members: &[&Declaration]) -> CasePlan {
-    let mut functions = gather(members.iter().copied(), &|it| it.name.implementation().to_owned());
+    let mut functions = gather(members.iter().copied(), &|it| {
+        it.name.implementation().to_owned()
+    });
     // The others are compared against the first, so that is the one that has the most parameters.
-    let first = (0..functions.len()).min_by_key(|&at| Reverse(functions[at].1.len())).unwrap_or(0);
+    let first = (0..functions.len())
+        .min_by_key(|&at| Reverse(functions[at].1.len()))
+        .unwrap_or(0);
     functions[..=first].rotate_right(1);
-    let places: HashMap<&str, usize> = functions.iter().enumerate().map(|(at, (name, _))| (&**name, at)).collect();
+    let places: HashMap<&str, usize> = functions
+        .iter()
+        .enumerate()
+        .map(|(at, (name, _))| (&**name, at))
+        .collect();
 
     let mut case = CasePlan::default();
     (case.id, case.isolated) = (id, true);
@@ -62,7 +85,10 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
         case.implementations.push(implementation);
     }
     let has_scales = members.iter().any(|it| it.name.parameter.is_some());
-    for (scale, (text, cell)) in gather(members.iter().copied(), &|it| it.name.scale().into()).into_iter().enumerate() {
+    for (scale, (text, cell)) in gather(members.iter().copied(), &|it| it.name.scale().into())
+        .into_iter()
+        .enumerate()
+    {
         case.scales.extend(has_scales.then_some(text));
         for Declaration { name, .. } in cell {
             let mut benchmark = BenchmarkPlan::default();
@@ -71,15 +97,21 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
             case.benchmarks.push(benchmark);
         }
     }
-    case.benchmarks.sort_by_key(|benchmark| (benchmark.scale, benchmark.implementation));
+    case.benchmarks
+        .sort_by_key(|benchmark| (benchmark.scale, benchmark.implementation));
 
     // Limits belong to a case, so where its members differ the loosest holds, and no bound is looser than any.
     let loosest = |limit: &dyn Fn(&Declaration) -> Option<f64>| {
-        members.iter().try_fold(0.0, |most: f64, it| Some(most.max(limit(it)?)))
+        members
+            .iter()
+            .try_fold(0.0, |most: f64, it| Some(most.max(limit(it)?)))
     };
     case.overrides.budget_secs = loosest(&|it| it.settings.most_seconds());
     case.most_rounds = loosest(&|it| Some(it.settings.samples? as f64)).map(|most| most as u32);
-    case.overrides.threshold_pct = members.iter().filter_map(|it| Some(100.0 * it.settings.noise?)).reduce(f64::max);
+    case.overrides.threshold_pct = members
+        .iter()
+        .filter_map(|it| Some(100.0 * it.settings.noise?))
+        .reduce(f64::max);
     case
 }
 
@@ -92,7 +124,11 @@ mod tests {
     fn arranged(members: &[(&str, &str, u64)]) -> Vec<String> {
         let part = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let declare = |&(function, parameter, bytes): &(&str, &str, u64)| Declaration {
-            name: Name { group: "g".into(), function: part(function), parameter: part(parameter) },
+            name: Name {
+                group: "g".into(),
+                function: part(function),
+                parameter: part(parameter),
+            },
             throughput: Some(Throughput::Bytes(bytes)),
             settings: Settings::default(),
         };
@@ -101,11 +137,19 @@ mod tests {
             for benchmark in &case.benchmarks {
                 let implementation = &case.implementations[benchmark.implementation].name;
                 let address = [&*case.id, implementation, case.scale_text(benchmark.scale)];
-                let found = declarations.iter().find(|it| it.name.answers_to(address)).unwrap();
+                let found = declarations
+                    .iter()
+                    .find(|it| it.name.answers_to(address))
+                    .unwrap();
                 assert_eq!(found.name.to_string(), benchmark.name);
             }
             let names: Vec<_> = case.benchmarks.iter().map(|it| &*it.name).collect();
-            format!("{} against {}: {}", case.id, case.implementations[0].name, names.join(" "))
+            format!(
+                "{} against {}: {}",
+                case.id,
+                case.implementations[0].name,
+                names.join(" ")
+            )
         };
         cases(&declarations).into_iter().map(describe).collect()
     }
@@ -118,15 +162,30 @@ mod tests {
 
     #[test]
     fn functions_with_other_throughputs_stand_apart() {
-        assert_eq!(arranged(&[("a", "", 1), ("b", "", 1)]), ["g against a: g/a g/b"]);
-        assert_eq!(arranged(&[("a", "", 1), ("b", "", 2)]), ["g/a against a: g/a", "g/b against b: g/b"]);
+        assert_eq!(
+            arranged(&[("a", "", 1), ("b", "", 1)]),
+            ["g against a: g/a g/b"]
+        );
+        assert_eq!(
+            arranged(&[("a", "", 1), ("b", "", 2)]),
+            ["g/a against a: g/a", "g/b against b: g/b"]
+        );
     }
 
     #[test]
     fn every_shape_of_name_can_share_a_group() {
-        assert_eq!(arranged(&[("", "1", 1), ("", "2", 2)]), ["g against g: g/1 g/2"]);
-        assert_eq!(arranged(&[("a", "", 1), ("b", "1", 2)]), ["g/a against a: g/a", "g against b: g/b/1"]);
+        assert_eq!(
+            arranged(&[("", "1", 1), ("", "2", 2)]),
+            ["g against g: g/1 g/2"]
+        );
+        assert_eq!(
+            arranged(&[("a", "", 1), ("b", "1", 2)]),
+            ["g/a against a: g/a", "g against b: g/b/1"]
+        );
         assert_eq!(arranged(&[("", "", 1), ("a", "", 2)]).len(), 2);
-        assert_eq!(arranged(&[("", "1", 1), ("a", "1", 2), ("b", "1", 2)]).len(), 3);
+        assert_eq!(
+            arranged(&[("", "1", 1), ("a", "1", 2), ("b", "1", 2)]).len(),
+            3
+        );
     }
 }

@@ -17,7 +17,9 @@ const STACK_BYTES: usize = 8 << 20;
 /// Carries out the run and exits. It returns only if benchmarks are to be profiled in this process.
 pub(super) fn take_over(origin: Origin) -> Profiling {
     // The caller may be within an async runtime, where the supervisor could not start its own.
-    let supervisor = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || supervise(&origin));
+    let supervisor = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || supervise(&origin));
     match supervisor.unwrap_or_else(|error| quit(1, &error)).join() {
         Ok(Ending::Exit(code)) => process::exit(code.into()),
         Ok(Ending::Profile(profiling)) => profiling,
@@ -38,7 +40,10 @@ fn quit(code: i32, error: &dyn Display) -> ! {
 fn supervise(origin: &Origin) -> Ending {
     let mut asked = Translation::of(env::args_os().skip(1)).unwrap_or_else(|error| quit(2, &error));
     if asked.asks_version {
-        say(io::stdout(), concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")));
+        say(
+            io::stdout(),
+            concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")),
+        );
         return Ending::Exit(0);
     }
     if asked.has("--help") || asked.has("-h") {
@@ -62,14 +67,22 @@ fn supervise(origin: &Origin) -> Ending {
 fn remark_on(Listing { ignored, took, .. }: &Listing) {
     if !ignored.is_empty() {
         let names: Vec<&str> = ignored.iter().map(String::as_str).collect();
-        say(io::stderr(), format_args!("note: these have no effect under mare_mark: {}", names.join(", ")));
+        say(
+            io::stderr(),
+            format_args!(
+                "note: these have no effect under mare_mark: {}",
+                names.join(", ")
+            ),
+        );
     }
     if *took > SLOW_SETUP {
         let advice = "every worker repeats what comes before its benchmark, out of the budget. Move slow setup into \
             the closure or a `LazyCell`, or raise --budget";
         say(
             io::stderr(),
-            format_args!("note: `main` spends {took:.1?} outside its benchmarks' closures, and {advice}"),
+            format_args!(
+                "note: `main` spends {took:.1?} outside its benchmarks' closures, and {advice}"
+            ),
         );
     }
 }

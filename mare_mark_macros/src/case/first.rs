@@ -7,7 +7,8 @@ use crate::closure::{self, Passing};
 use crate::options::path;
 use crate::signature::{Taking, is_opaque};
 use crate::tokens::{
-    family, hidden, library, library_at, local, local_at, located, location, name_of, unique, with_static,
+    family, hidden, library, library_at, local, local_at, located, location, name_of, unique,
+    with_static,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -24,9 +25,14 @@ enum Results {
 }
 
 fn results(function: &Function<'_>) -> Result<Results> {
-    let Some((subject, ty)) = function.natural_subject() else { return Ok(Results::None) };
+    let Some((subject, ty)) = function.natural_subject() else {
+        return Ok(Results::None);
+    };
     Ok(match function.map {
-        Some(Expr::Closure(syn::ExprClosure { output: ReturnType::Type(_, ty), .. })) => Results::Named(quote!(#ty)),
+        Some(Expr::Closure(syn::ExprClosure {
+            output: ReturnType::Type(_, ty),
+            ..
+        })) => Results::Named(quote!(#ty)),
         Some(_) => Results::Inferred(subject),
         None if function.is_generic(ty) => Results::None,
         None if is_opaque(ty) => {
@@ -58,13 +64,30 @@ impl Generators {
         let input = function.options.expression("input")?;
         let paths = match input {
             Some(Expr::Array(list)) if list.elems.is_empty() => {
-                return Err(Error::new_spanned(list, "`input` is empty; list at least one generator"));
+                return Err(Error::new_spanned(
+                    list,
+                    "`input` is empty; list at least one generator",
+                ));
             }
-            Some(Expr::Array(list)) => list.elems.iter().map(|value| path(value, "input")).collect::<Result<_>>()?,
-            one => one.map(|value| path(value, "input")).into_iter().collect::<Result<Vec<_>>>()?,
+            Some(Expr::Array(list)) => list
+                .elems
+                .iter()
+                .map(|value| path(value, "input"))
+                .collect::<Result<_>>()?,
+            one => one
+                .map(|value| path(value, "input"))
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?,
         };
-        let names = paths.iter().map(|path| Ident::new(&unique("Input").to_string(), located(path.span()))).collect();
-        Ok(Self { paths, names, is_list: matches!(input, Some(Expr::Array(_))) })
+        let names = paths
+            .iter()
+            .map(|path| Ident::new(&unique("Input").to_string(), located(path.span())))
+            .collect();
+        Ok(Self {
+            paths,
+            names,
+            is_list: matches!(input, Some(Expr::Array(_))),
+        })
     }
 
     /// Imports each under its name. Where that brings no type, the glob's stands, and says what is missing.
@@ -77,7 +100,11 @@ impl Generators {
             use #module::*;
             #(#[allow(unused_imports)] use #paths as #names;)*
         };
-        if paths.is_empty() { TokenStream::new() } else { imports }
+        if paths.is_empty() {
+            TokenStream::new()
+        } else {
+            imports
+        }
     }
 }
 
@@ -91,9 +118,10 @@ fn input_types(function: &Function<'_>, generators: &Generators) -> Result<Token
     let scale = match function.input() {
         None if function.fixture.is_some() => return Ok(quote!(#library::Inferred)),
         None => {
-            function
-                .options
-                .refuse("scales", "the function takes no input, so scales would change nothing; add a parameter")?;
+            function.options.refuse(
+                "scales",
+                "the function takes no input, so scales would change nothing; add a parameter",
+            )?;
             quote!(())
         }
         Some(input) if !has_scales => {
@@ -120,7 +148,13 @@ fn input_types(function: &Function<'_>, generators: &Generators) -> Result<Token
 /// An expression of the case's `Judge`.
 fn judge(function: &Function<'_>, results: &Results) -> Result<TokenStream> {
     let (library, judge, witness) = (library(), local("judge"), local("witness"));
-    let (a, b, out, output, state) = (local("a"), local("b"), local("out"), local("output"), local("state"));
+    let (a, b, out, output, state) = (
+        local("a"),
+        local("b"),
+        local("out"),
+        local("output"),
+        local("state"),
+    );
     let probes = quote! {
         |#a, #b| #library::Probe::of(#a).equal(#a, #b),
         |#a| #library::Probe::of(#a).fingerprint(#a),
@@ -137,30 +171,45 @@ fn judge(function: &Function<'_>, results: &Results) -> Result<TokenStream> {
     }
     let (made, finish) = match results {
         Results::Inferred(subject) => {
-            let adapter = Adapter { function, instance: &function.instances[0] };
+            let adapter = Adapter {
+                function,
+                instance: &function.instances[0],
+            };
             let (name, turbofish) = (&function.signature.name, &adapter.instance.arguments);
-            let arguments = function.signature.parameters.iter().map(|_| quote!(#library::absent()));
+            let arguments = function
+                .signature
+                .parameters
+                .iter()
+                .map(|_| quote!(#library::absent()));
             let mut call = adapter.finished(quote!(#name #turbofish (#(#arguments),*)));
             if function.signature.reports_outcome {
                 call = quote!(#library::value_of(#call));
             }
-            let argument =
-                function.parameters().first().filter(|_| *subject == Subject::Argument).map(|first| &first.whole);
+            let argument = function
+                .parameters()
+                .first()
+                .filter(|_| *subject == Subject::Argument)
+                .map(|first| &first.whole);
             let argument = argument.map(|ty| quote!(let #state: #ty = #library::absent();));
             let result = adapter.result(*subject)?;
             let witness = quote!(#library::type_of(|| { let #output = #call; let _ = &#output; #argument #result }));
-            (quote!(#library::judge_of(#witness, #probes)), quote!(.into_dynamic()))
+            (
+                quote!(#library::judge_of(#witness, #probes)),
+                quote!(.into_dynamic()),
+            )
         }
-        Results::Named(_) | Results::None => {
-            (quote!(#library::Judge::<__MareMarkFamily>::new(#probes)), TokenStream::new())
-        }
+        Results::Named(_) | Results::None => (
+            quote!(#library::Judge::<__MareMarkFamily>::new(#probes)),
+            TokenStream::new(),
+        ),
     };
     Ok(quote!({ let mut #judge = #made; let _ = &mut #judge; #(#settings)* #judge #finish }))
 }
 
 /// An expression of the case's `Scales`. A list written out may mix kinds of item: `[1, labeled("max", u64::MAX)]`.
 fn scales(function: &Function<'_>) -> Result<TokenStream> {
-    let (library, scales, scale, value) = (library(), local("scales"), local("scale"), local("value"));
+    let (library, scales, scale, value) =
+        (library(), local("scales"), local("scale"), local("value"));
     // Every item of a list is placed on the whole of it, so that the same error from each is shown once.
     let add = |method: &str, items: &Expr, span: Span| {
         let (method, item) = (Ident::new(method, located(span)), local_at("item", span));
@@ -169,10 +218,20 @@ fn scales(function: &Function<'_>) -> Result<TokenStream> {
     };
     let added: Vec<TokenStream> = match function.options.list("scales")? {
         Some(Expr::Array(list)) if list.elems.is_empty() => {
-            return Err(Error::new_spanned(list, "`scales` is empty; list at least one"));
+            return Err(Error::new_spanned(
+                list,
+                "`scales` is empty; list at least one",
+            ));
         }
-        Some(Expr::Array(list)) => list.elems.iter().map(|item| add("push", item, list.span())).collect(),
-        items => items.map(|items| add("extend", items, items.span())).into_iter().collect(),
+        Some(Expr::Array(list)) => list
+            .elems
+            .iter()
+            .map(|item| add("push", item, list.span()))
+            .collect(),
+        items => items
+            .map(|items| add("extend", items, items.span()))
+            .into_iter()
+            .collect(),
     };
     let probe = quote!(#library::Probe::of(#value));
     Ok(quote!({
@@ -187,13 +246,27 @@ fn scales(function: &Function<'_>) -> Result<TokenStream> {
 
 /// The statements that apply the case's options to the local `case`.
 fn settings(function: &Function<'_>, has_generator: bool) -> Result<TokenStream> {
-    let (options, case, witness, input) = (function.options, local("case"), local("witness"), local("input"));
+    let (options, case, witness, input) = (
+        function.options,
+        local("case"),
+        local("witness"),
+        local("input"),
+    );
     let mut settings = TokenStream::new();
-    for name in ["budget", "timeout", "threshold", "pool", "steps", "bytes", "elements"] {
-        let Some(value) = options.expression(name)? else { continue };
+    for name in [
+        "budget",
+        "timeout",
+        "threshold",
+        "pool",
+        "steps",
+        "bytes",
+        "elements",
+    ] {
+        let Some(value) = options.expression(name)? else {
+            continue;
+        };
         let (method, library) = (format_ident!("{name}"), library_at(value.span()));
-        let amount =
-            |number: &dyn quote::ToTokens| quote_spanned!(located(value.span())=> #library::Amount::amount(&(#number)));
+        let amount = |number: &dyn quote::ToTokens| quote_spanned!(located(value.span())=> #library::Amount::amount(&(#number)));
         let arguments = match (name, value) {
             ("pool" | "steps", _) => quote!(#value),
             ("bytes" | "elements", Expr::Closure(_) | Expr::Path(_)) => {
@@ -201,7 +274,11 @@ fn settings(function: &Function<'_>, has_generator: bool) -> Result<TokenStream>
                     value,
                     name,
                     "input",
-                    if has_generator { Passing::Reference } else { Passing::Copy },
+                    if has_generator {
+                        Passing::Reference
+                    } else {
+                        Passing::Copy
+                    },
                 )?;
                 let amount = amount(&quote!(#library::apply(#input, #closure)));
                 quote!(#witness, |#input| #amount)
@@ -222,10 +299,24 @@ fn settings(function: &Function<'_>, has_generator: bool) -> Result<TokenStream>
 }
 
 /// The function that puts the case together.
-fn build(function: &Function<'_>, generators: &Generators, results: &Results) -> Result<TokenStream> {
-    let (library, assembly, case, sources) = (library(), local("assembly"), local("case"), local("sources"));
-    let (scale, witness, probe, value, out) =
-        (local("scale"), local("witness"), local("probe"), local("value"), local("out"));
+fn build(
+    function: &Function<'_>,
+    generators: &Generators,
+    results: &Results,
+) -> Result<TokenStream> {
+    let (library, assembly, case, sources) = (
+        library(),
+        local("assembly"),
+        local("case"),
+        local("sources"),
+    );
+    let (scale, witness, probe, value, out) = (
+        local("scale"),
+        local("witness"),
+        local("probe"),
+        local("value"),
+        local("out"),
+    );
     let described = generators.names.iter().map(|name| {
         let library = library_at(name.span());
         quote_spanned!(name.span()=> { #library::is_generator::<#name>(); #library::described::<__MareMarkCase, #name>() })
@@ -239,12 +330,20 @@ fn build(function: &Function<'_>, generators: &Generators, results: &Results) ->
     } else {
         quote!(::core::clone::Clone::clone(&#sources[0].source))
     };
-    let threads =
-        function.options.list("threads")?.map_or(quote!(None), |counts| quote!(Some(#library::counts(#counts))));
-    let (aliases, types, location) =
-        (&function.instances[0].aliases, member::types(function), location(&function.signature.name));
-    let (scales, judge, settings) =
-        (scales(function)?, judge(function, results)?, settings(function, !generators.names.is_empty())?);
+    let threads = function.options.list("threads")?.map_or(
+        quote!(None),
+        |counts| quote!(Some(#library::counts(#counts))),
+    );
+    let (aliases, types, location) = (
+        &function.instances[0].aliases,
+        member::types(function),
+        location(&function.signature.name),
+    );
+    let (scales, judge, settings) = (
+        scales(function)?,
+        judge(function, results)?,
+        settings(function, !generators.names.is_empty())?,
+    );
     let is_list = generators.is_list;
     Ok(quote! {
         fn __mare_mark_build(#assembly: #library::Assembly) -> ::std::vec::Vec<#library::CaseSpec> {
@@ -278,15 +377,35 @@ pub fn expand(function: &Function<'_>) -> Result<TokenStream> {
         }
     };
     let id = options.expression("id")?;
-    let naming = if id.is_some() { quote!(Named) } else { quote!(Unnamed) };
-    let calling = if options.name("threads").is_some() { quote!(Threaded) } else { quote!(Solo) };
-    let (id, name) = (id.map_or(quote!(None), |id| quote!(Some(#id))), name_of(&function.signature.name));
+    let naming = if id.is_some() {
+        quote!(Named)
+    } else {
+        quote!(Unnamed)
+    };
+    let calling = if options.name("threads").is_some() {
+        quote!(Threaded)
+    } else {
+        quote!(Solo)
+    };
+    let (id, name) = (
+        id.map_or(quote!(None), |id| quote!(Some(#id))),
+        name_of(&function.signature.name),
+    );
     let kind = quote!(First { id: ::core::option::Option::#id, module: ::core::module_path!(), function: #name, build: __mare_mark_build });
 
-    let (hidden, visibility, tag, key) =
-        (hidden(), &function.item.vis, unique("Case"), key_of(&function.signature.name));
+    let (hidden, visibility, tag, key) = (
+        hidden(),
+        &function.item.vis,
+        unique("Case"),
+        key_of(&function.signature.name),
+    );
     let (imports, input) = (generators.imports(), input_types(function, &generators)?);
-    let registration = register(function, &key, &build(function, &generators, &results)?, &kind)?;
+    let registration = register(
+        function,
+        &key,
+        &build(function, &generators, &results)?,
+        &kind,
+    )?;
     Ok(quote! {
         #imports
         #hidden pub enum #tag {}

@@ -35,13 +35,21 @@ fn choices<T: ToTokens>(
 }
 
 /// Checks that the option `name` is there, and not empty, exactly when the function has parameters for it.
-fn check(options: &Options, name: &str, entries: Option<usize>, parameter: Option<&dyn ToTokens>) -> Result<()> {
+fn check(
+    options: &Options,
+    name: &str,
+    entries: Option<usize>,
+    parameter: Option<&dyn ToTokens>,
+) -> Result<()> {
     match (entries, parameter) {
-        (None, Some(parameter)) => {
-            Err(Error::new_spanned(parameter, format!("say what to run this with: `{name} = […]`")))
-        }
-        (Some(_), None) => options
-            .refuse(name, &format!("the function has no generic parameter for `{name}`; add one, or remove this")),
+        (None, Some(parameter)) => Err(Error::new_spanned(
+            parameter,
+            format!("say what to run this with: `{name} = […]`"),
+        )),
+        (Some(_), None) => options.refuse(
+            name,
+            &format!("the function has no generic parameter for `{name}`; add one, or remove this"),
+        ),
         (Some(0), _) => options.refuse(name, &format!("`{name}` is empty; list at least one")),
         _ => Ok(()),
     }
@@ -51,36 +59,64 @@ pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
     let types = options.types()?;
     let consts: Option<Vec<Expr>> = match options.expression("consts")? {
         Some(Expr::Array(list)) => Some(list.elems.iter().cloned().map(ungrouped).collect()),
-        Some(other) => return Err(Error::new_spanned(other, "`consts` needs a list written out: `consts = [4, 8]`")),
+        Some(other) => {
+            return Err(Error::new_spanned(
+                other,
+                "`consts` needs a list written out: `consts = [4, 8]`",
+            ));
+        }
         None => None,
     };
     check(
         options,
         "types",
         types.map(<[Type]>::len),
-        generics.type_params().next().map(|first| &first.ident as &dyn ToTokens),
+        generics
+            .type_params()
+            .next()
+            .map(|first| &first.ident as &dyn ToTokens),
     )?;
     check(
         options,
         "consts",
         consts.as_ref().map(Vec::len),
-        generics.const_params().next().map(|first| &first.ident as &dyn ToTokens),
+        generics
+            .const_params()
+            .next()
+            .map(|first| &first.ident as &dyn ToTokens),
     )?;
     if types.is_none() && consts.is_none() {
         return Ok(vec![Instance::default()]);
     }
 
     let type_parts = |ty: &Type| {
-        if let Type::Tuple(t) = ty { Some(t.elems.iter().map(Type::to_token_stream).collect()) } else { None }
+        if let Type::Tuple(t) = ty {
+            Some(t.elems.iter().map(Type::to_token_stream).collect())
+        } else {
+            None
+        }
     };
     let const_parts = |value: &Expr| {
-        if let Expr::Tuple(t) = value { Some(t.elems.iter().map(Expr::to_token_stream).collect()) } else { None }
+        if let Expr::Tuple(t) = value {
+            Some(t.elems.iter().map(Expr::to_token_stream).collect())
+        } else {
+            None
+        }
     };
-    let types =
-        types.map_or(Ok(vec![Vec::new()]), |types| choices(types, generics.type_params().count(), type_parts))?;
-    let consts =
-        consts.map_or(Ok(vec![Vec::new()]), |consts| choices(&consts, generics.const_params().count(), const_parts))?;
-    Ok(types.iter().flat_map(|types| consts.iter().map(move |consts| instance(generics, types, consts))).collect())
+    let types = types.map_or(Ok(vec![Vec::new()]), |types| {
+        choices(types, generics.type_params().count(), type_parts)
+    })?;
+    let consts = consts.map_or(Ok(vec![Vec::new()]), |consts| {
+        choices(&consts, generics.const_params().count(), const_parts)
+    })?;
+    Ok(types
+        .iter()
+        .flat_map(|types| {
+            consts
+                .iter()
+                .map(move |consts| instance(generics, types, consts))
+        })
+        .collect())
 }
 
 fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) -> Instance {
@@ -89,14 +125,25 @@ fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) 
     for parameter in &generics.params {
         let (name, argument, alias) = match parameter {
             GenericParam::Type(parameter) => {
-                let (name, argument) = (&parameter.ident, types.next().expect("there is one for each parameter"));
-                let borrows = argument.to_string().contains('&') || mentions(argument, &|word| word == "_");
-                let ty = if borrows { with_static(argument) } else { argument.clone() };
+                let (name, argument) = (
+                    &parameter.ident,
+                    types.next().expect("there is one for each parameter"),
+                );
+                let borrows =
+                    argument.to_string().contains('&') || mentions(argument, &|word| word == "_");
+                let ty = if borrows {
+                    with_static(argument)
+                } else {
+                    argument.clone()
+                };
                 (name, argument, quote!(type #name = #ty;))
             }
             GenericParam::Const(parameter) => {
-                let (name, ty, argument) =
-                    (&parameter.ident, &parameter.ty, consts.next().expect("there is one for each parameter"));
+                let (name, ty, argument) = (
+                    &parameter.ident,
+                    &parameter.ty,
+                    consts.next().expect("there is one for each parameter"),
+                );
                 (name, argument, quote!(const #name: #ty = #argument;))
             }
             GenericParam::Lifetime(_) => continue,
@@ -105,5 +152,9 @@ fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) 
         names.push(name);
         texts.push(spelled(argument));
     }
-    Instance { aliases, arguments: quote!(::<#(#names),*>), text: Some(texts.join(", ")) }
+    Instance {
+        aliases,
+        arguments: quote!(::<#(#names),*>),
+        text: Some(texts.join(", ")),
+    }
 }

@@ -8,7 +8,9 @@ use super::model::{Function, Part, Subject};
 use crate::closure::{self, Passing};
 use crate::fixture;
 use crate::signature::{Parameter, Taking, is_opaque};
-use crate::tokens::{library, library_at, local, local_at, located, location, name_of, with_static};
+use crate::tokens::{
+    library, library_at, local, local_at, located, location, name_of, with_static,
+};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Error, Expr, Result};
@@ -26,12 +28,26 @@ pub fn all(function: &Function<'_>) -> Result<TokenStream> {
 /// An expression of the case's scale and input types, as witnesses.
 pub fn types(function: &Function<'_>) -> TokenStream {
     let (library, maker) = (library(), local("maker"));
-    let hint = match (function.input().filter(|input| !is_opaque(&input.whole)), &function.fixture) {
-        (Some(Parameter { taking: Taking::Shared | Taking::Exclusive, referent, .. }), _) => {
+    let hint = match (
+        function.input().filter(|input| !is_opaque(&input.whole)),
+        &function.fixture,
+    ) {
+        (
+            Some(Parameter {
+                taking: Taking::Shared | Taking::Exclusive,
+                referent,
+                ..
+            }),
+            _,
+        ) => {
             quote!(#library::ByRef::<#referent>(::core::marker::PhantomData))
         }
-        (Some(Parameter { whole, .. }), _) => quote!(#library::ByValue::<#whole>(::core::marker::PhantomData)),
-        (None, Some(fixture)) => quote!({ let #maker = #library::Maker::of(#fixture); #maker.hint() }),
+        (Some(Parameter { whole, .. }), _) => {
+            quote!(#library::ByValue::<#whole>(::core::marker::PhantomData))
+        }
+        (None, Some(fixture)) => {
+            quote!({ let #maker = #library::Maker::of(#fixture); #maker.hint() })
+        }
         (None, None) => quote!(#library::NoInput),
     };
     quote!(#library::types::<__MareMarkCase, _>(#hint))
@@ -55,22 +71,37 @@ impl Adapter<'_> {
         let (mut bindings, mut arguments) = (TokenStream::new(), Vec::new());
         if let Some(parameter) = function.candidate() {
             let (candidate, argument) = (local("candidate"), local_at("chosen", parameter.span));
-            let value = if parameter.taking == Taking::Copied { quote!(*#candidate) } else { quote!(#candidate) };
+            let value = if parameter.taking == Taking::Copied {
+                quote!(*#candidate)
+            } else {
+                quote!(#candidate)
+            };
             bindings.extend(quote!(let #argument = #value;));
             arguments.push(argument);
         }
         if function.is_manual {
-            arguments.push(local_at("iterations", function.signature.parameters[arguments.len()].span));
+            arguments.push(local_at(
+                "iterations",
+                function.signature.parameters[arguments.len()].span,
+            ));
         }
         for (at, parameter) in function.parameters().iter().enumerate() {
-            let value = match (at == 0 && self.has_state(), function.taking(), parameter.taking) {
+            let value = match (
+                at == 0 && self.has_state(),
+                function.taking(),
+                parameter.taking,
+            ) {
                 (true, Taking::Shared, _) => quote!(&*#state),
                 (true, Taking::Exclusive, _) => quote!(&mut *#state),
                 (true, ..) => quote!(#state),
                 (false, _, Taking::Copied) => quote!(::core::clone::Clone::clone(#input)),
                 (false, ..) => quote!(#input),
             };
-            let value = if hidden { quote!(::core::hint::black_box(#value)) } else { value };
+            let value = if hidden {
+                quote!(::core::hint::black_box(#value))
+            } else {
+                value
+            };
             let argument = local_at(["first", "second"][at], parameter.span);
             bindings.extend(quote!(let #argument = #value;));
             arguments.push(argument);
@@ -82,7 +113,11 @@ impl Adapter<'_> {
     /// The call, finished on the spot even if the function is async.
     pub fn finished(&self, call: TokenStream) -> TokenStream {
         let library = library();
-        if self.function.signature.is_async { quote!(#library::block_on(#call)) } else { call }
+        if self.function.signature.is_async {
+            quote!(#library::block_on(#call))
+        } else {
+            call
+        }
     }
 
     /// The closures that make and reset a state.
@@ -91,7 +126,10 @@ impl Adapter<'_> {
             (Some(path), _) => (fixture::maker(path), fixture::resetter(path)),
             (None, Some(first)) if self.has_state() => {
                 let (library, input) = (library_at(first.span), local_at("input", first.span));
-                (quote_spanned!(located(first.span)=> |#input| #library::fresh_copy(#input)), quote!(|_, _| ()))
+                (
+                    quote_spanned!(located(first.span)=> |#input| #library::fresh_copy(#input)),
+                    quote!(|_, _| ()),
+                )
             }
             (None, _) => (quote!(|_| ()), quote!(|_, _| ())),
         }
@@ -99,8 +137,14 @@ impl Adapter<'_> {
 
     /// What `fold` starts from, does with each output, and ends with.
     fn fold(&self) -> Result<Option<[TokenStream; 3]>> {
-        let Some(fold) = self.function.options.expression("fold")? else { return Ok(None) };
-        let parts: Vec<&Expr> = if let Expr::Tuple(tuple) = fold { tuple.elems.iter().collect() } else { vec![fold] };
+        let Some(fold) = self.function.options.expression("fold")? else {
+            return Ok(None);
+        };
+        let parts: Vec<&Expr> = if let Expr::Tuple(tuple) = fold {
+            tuple.elems.iter().collect()
+        } else {
+            vec![fold]
+        };
         let (initial, step, finish) = match parts[..] {
             [step] => (quote!(::core::default::Default::default()), step, None),
             [initial, step] => (quote!(#initial), step, None),
@@ -112,23 +156,39 @@ impl Adapter<'_> {
                 ));
             }
         };
-        let finish =
-            finish.map_or(Ok(quote!(::core::convert::identity)), |finish| closure::of(finish, "fold", &["folded"]))?;
-        Ok(Some([initial, closure::of(step, "fold", &["so_far", "output"])?, finish]))
+        let finish = finish.map_or(Ok(quote!(::core::convert::identity)), |finish| {
+            closure::of(finish, "fold", &["folded"])
+        })?;
+        Ok(Some([
+            initial,
+            closure::of(step, "fold", &["so_far", "output"])?,
+            finish,
+        ]))
     }
 
     /// The closure that is given each window.
     fn timed(&self) -> Result<TokenStream> {
         let function = self.function;
-        let (library, window, state, input, fold) =
-            (library(), local("window"), local("state"), local("input"), local("fold"));
+        let (library, window, state, input, fold) = (
+            library(),
+            local("window"),
+            local("state"),
+            local("input"),
+            local("fold"),
+        );
         let unused = quote!(let _ = (&#state, &#input););
         if function.part == Part::Oracle {
             return Ok(quote!(|_| false));
         }
         if function.is_manual {
-            let (iterations, take, call) = (local("iterations"), self.take_state(), self.finished(self.call(true)));
-            return Ok(quote!(|#window| #window.manual(|#iterations, #state, #input| { #take #unused #call })));
+            let (iterations, take, call) = (
+                local("iterations"),
+                self.take_state(),
+                self.finished(self.call(true)),
+            );
+            return Ok(
+                quote!(|#window| #window.manual(|#iterations, #state, #input| { #take #unused #call })),
+            );
         }
 
         let is_async = function.signature.is_async;
@@ -143,8 +203,10 @@ impl Adapter<'_> {
         if let Some([_, step, _]) = &folding {
             output = quote!(#fold.add(#output, #step));
         }
-        let (kept, discarded) =
-            (quote!({ #unused #output }), quote!({ #unused let _ = ::core::hint::black_box(#output); }));
+        let (kept, discarded) = (
+            quote!({ #unused #output }),
+            quote!({ #unused let _ = ::core::hint::black_box(#output); }),
+        );
         let (make, reset) = self.state();
         let plain = match (function.taking(), is_async) {
             (Taking::Exclusive, false) => quote!(#window.exclusive(|#state, #input| #kept)),
@@ -152,18 +214,27 @@ impl Adapter<'_> {
             (_, false) => {
                 quote!(<<__MareMarkCase as #library::CaseKey>::Calling>::shared(#window, |#state, #input| #kept))
             }
-            (Taking::Exclusive, true) => quote!(#window.exclusive_async(|#state, #input| async move #kept)),
+            (Taking::Exclusive, true) => {
+                quote!(#window.exclusive_async(|#state, #input| async move #kept))
+            }
             (Taking::Owned, true) => quote!(#window.owned_async(|#state, #input| async move #kept)),
             (_, true) => quote!(#window.shared_async(|#state, #input| async move #kept)),
         };
         let other = match (function.taking(), is_async) {
             _ if function.fixture.is_none() => None,
             (Taking::Owned, false) => Some(quote!(#window.remade(#make, |#state, #input| #kept))),
-            (_, false) => Some(quote!(#window.discarding(#make, #reset, |#state, #input| #discarded))),
-            (Taking::Exclusive, true) => Some(quote!(#window.discarding_async(async |#state, #input| #discarded))),
+            (_, false) => {
+                Some(quote!(#window.discarding(#make, #reset, |#state, #input| #discarded)))
+            }
+            (Taking::Exclusive, true) => {
+                Some(quote!(#window.discarding_async(async |#state, #input| #discarded)))
+            }
             (_, true) => None,
         };
-        let run = other.map_or(plain.clone(), |other| quote!(if #window.is_plain() { #plain } else { #other }));
+        let run = other.map_or(
+            plain.clone(),
+            |other| quote!(if #window.is_plain() { #plain } else { #other }),
+        );
         let (folded, keeps) = (local("folded"), local("keeps"));
         Ok(match folding {
             None => quote!(|#window| #run),
@@ -190,35 +261,65 @@ impl Adapter<'_> {
     pub fn result(&self, subject: Subject) -> Result<TokenStream> {
         let (library, output, state) = (library(), local("output"), local("state"));
         let Some(map) = self.function.map else {
-            return Ok(if subject == Subject::Argument { quote!(*#state) } else { quote!(#output) });
+            return Ok(if subject == Subject::Argument {
+                quote!(*#state)
+            } else {
+                quote!(#output)
+            });
         };
         let map = closure::of(map, "map", &["result"])?;
-        Ok(match self.function.parameters().first().filter(|_| subject == Subject::Argument) {
-            Some(first) if is_opaque(&first.referent) => quote!(#library::apply(&*#state, #map)),
-            Some(Parameter { referent, .. }) => quote!(#library::apply::<&#referent, _>(&*#state, #map)),
-            None => quote!(#library::apply(#output, #map)),
-        })
+        Ok(
+            match self
+                .function
+                .parameters()
+                .first()
+                .filter(|_| subject == Subject::Argument)
+            {
+                Some(first) if is_opaque(&first.referent) => {
+                    quote!(#library::apply(&*#state, #map))
+                }
+                Some(Parameter { referent, .. }) => {
+                    quote!(#library::apply::<&#referent, _>(&*#state, #map))
+                }
+                None => quote!(#library::apply(#output, #map)),
+            },
+        )
     }
 
     /// The closure that makes one call and lends out its result.
     fn lend(&self, subject: Subject) -> Result<TokenStream> {
         let function = self.function;
-        let (library, state, input, give, output) =
-            (library(), local("state"), local("input"), local("give"), local("output"));
-        let (take, call, iterations) = (self.take_state(), self.finished(self.call(false)), local("iterations"));
+        let (library, state, input, give, output) = (
+            library(),
+            local("state"),
+            local("input"),
+            local("give"),
+            local("output"),
+        );
+        let (take, call, iterations) = (
+            self.take_state(),
+            self.finished(self.call(false)),
+            local("iterations"),
+        );
         let nothing = quote!(#give.lend(::core::option::Option::None));
         let lend = if let Subject::Unchecked(_) = subject {
             nothing.clone()
         } else {
-            let span = function.map.map_or(function.signature.result_span, syn::spanned::Spanned::span);
-            let (library, result, viewed) = (library_at(span), self.result(subject)?, local_at("result", span));
+            let span = function
+                .map
+                .map_or(function.signature.result_span, syn::spanned::Spanned::span);
+            let (library, result, viewed) = (
+                library_at(span),
+                self.result(subject)?,
+                local_at("result", span),
+            );
             let view = quote_spanned!(located(span)=> #library::ResultOf::as_result(#viewed));
             quote!({ let #viewed = &#result; #give.lend(#view) })
         };
-        let mut rest = quote!({ #give.note_err(#library::Probe::of(&#output).is_err(&#output)); #lend });
+        let mut rest =
+            quote!({ #give.note_err(#library::Probe::of(&#output).is_err(&#output)); #lend });
         if function.signature.reports_outcome {
-            rest =
-                quote!(match #give.unwrap(#output) { ::core::option::Option::Some(#output) => #rest, _ => #nothing });
+            rest = quote!(match #give.unwrap(#output) { ::core::option::Option::Some(#output) => #rest, _ => #nothing });
         }
         Ok(quote!(|#state, #input, mut #give| {
             #take
@@ -236,7 +337,9 @@ impl Adapter<'_> {
             || quote::ToTokens::into_token_stream(name_of(&function.signature.name)),
             |name| quote!(#name),
         );
-        let stands_alone = function.part == Part::First && function.options.name("id").is_none() && given.is_none();
+        let stands_alone = function.part == Part::First
+            && function.options.name("id").is_none()
+            && given.is_none();
         Ok(match &self.instance.text {
             None => name,
             Some(arguments) if stands_alone => quote!(#arguments),
@@ -249,11 +352,32 @@ impl Adapter<'_> {
         let (function, options) = (self.function, self.function.options);
         let (library, member, scale) = (library(), local("member"), local("scale"));
         let mut settings = Vec::new();
-        settings.extend(options.expression("version")?.map(|version| quote!(version(#version))));
-        let is_marked = function.item.attrs.iter().any(|attribute| attribute.path().is_ident("ignore"));
-        settings.extend(options.flag("ignore")?.unwrap_or(is_marked).then(|| quote!(ignore())));
-        settings.extend(options.flag("latency")?.map(|latency| quote!(latency(#latency))));
-        settings.extend(options.expression("runtime")?.map(|runtime| quote!(runtime(|| #runtime))));
+        settings.extend(
+            options
+                .expression("version")?
+                .map(|version| quote!(version(#version))),
+        );
+        let is_marked = function
+            .item
+            .attrs
+            .iter()
+            .any(|attribute| attribute.path().is_ident("ignore"));
+        settings.extend(
+            options
+                .flag("ignore")?
+                .unwrap_or(is_marked)
+                .then(|| quote!(ignore())),
+        );
+        settings.extend(
+            options
+                .flag("latency")?
+                .map(|latency| quote!(latency(#latency))),
+        );
+        settings.extend(
+            options
+                .expression("runtime")?
+                .map(|runtime| quote!(runtime(|| #runtime))),
+        );
         settings.extend(function.signature.is_async.then(|| quote!(asynchronous())));
         settings.extend(function.is_manual.then(|| quote!(manual())));
         if let Some(when) = options.expression("when")? {
@@ -267,24 +391,40 @@ impl Adapter<'_> {
         if let Subject::Unchecked(reason) = subject {
             settings.push(quote!(unchecked(#reason)));
         }
-        let fixture = function.fixture.as_ref().map(|path| quote!(#library::use_fixture(&mut #member, &#path);));
+        let fixture = function
+            .fixture
+            .as_ref()
+            .map(|path| quote!(#library::use_fixture(&mut #member, &#path);));
         Ok(quote!(#(#member.#settings;)* #fixture))
     }
 
     fn member(&self) -> Result<TokenStream> {
         let function = self.function;
-        let (library, member, scale, witness, binding) =
-            (library(), local("member"), local("scale"), local("witness"), local("binding"));
+        let (library, member, scale, witness, binding) = (
+            library(),
+            local("member"),
+            local("scale"),
+            local("witness"),
+            local("binding"),
+        );
         let access = match function.taking() {
             Taking::Exclusive => quote!(Exclusive),
             Taking::Owned => quote!(Owned),
             Taking::Shared | Taking::Copied => quote!(Shared),
         };
         let subject = function.subject()?;
-        let (aliases, types, name, location) =
-            (&self.instance.aliases, types(function), self.name()?, location(&function.signature.name));
-        let ((make, reset), timed, lend, settings) =
-            (self.state(), self.timed()?, self.lend(subject)?, self.settings(subject)?);
+        let (aliases, types, name, location) = (
+            &self.instance.aliases,
+            types(function),
+            self.name()?,
+            location(&function.signature.name),
+        );
+        let ((make, reset), timed, lend, settings) = (
+            self.state(),
+            self.timed()?,
+            self.lend(subject)?,
+            self.settings(subject)?,
+        );
         let candidate = function.candidate().map(|parameter| {
             let (candidate, taken) = (local("candidate"), with_static(&parameter.referent));
             quote!(let #candidate = #binding.candidate::<#taken>();)

@@ -56,7 +56,11 @@ const OF_A_FUNCTION: [&str; 15] = [
 /// A type of the function's own name would hide a crate, as functions get called `std` or `memchr`. The compiler shows
 /// this name when it cannot find it, so it says what to do.
 fn key_of(function: &Ident) -> Ident {
-    format_ident!("{}_needs_a_case_attribute_and_its_module_path", name_of(function), span = function.span())
+    format_ident!(
+        "{}_needs_a_case_attribute_and_its_module_path",
+        name_of(function),
+        span = function.span()
+    )
 }
 
 /// The key of the function at `path`.
@@ -75,7 +79,11 @@ fn register(
     items: &TokenStream,
     kind: &TokenStream,
 ) -> Result<TokenStream> {
-    let (library, location, members) = (library(), location(&function.signature.name), member::all(function)?);
+    let (library, location, members) = (
+        library(),
+        location(&function.signature.name),
+        member::all(function)?,
+    );
     let submission = submit(&quote!(#library::Registration {
         location: #location,
         case: ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>,
@@ -98,7 +106,11 @@ fn register(
 }
 
 pub fn expand_case(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
-    let options = Options::parse(options, "`#[case]`", &[&OF_THE_CASE[..], &OF_A_FUNCTION[..]].concat())?;
+    let options = Options::parse(
+        options,
+        "`#[case]`",
+        &[&OF_THE_CASE[..], &OF_A_FUNCTION[..]].concat(),
+    )?;
     let Some(against) = options.path("against")? else {
         return first::expand(&Function::read(&options, item, Part::First)?);
     };
@@ -115,7 +127,12 @@ pub fn expand_case(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
         ));
     }
     let function = Function::read(&options, item, Part::Joining)?;
-    let (hidden, visibility, ours, theirs) = (hidden(), &item.vis, key_of(&item.sig.ident), key_at(&against));
+    let (hidden, visibility, ours, theirs) = (
+        hidden(),
+        &item.vis,
+        key_of(&item.sig.ident),
+        key_at(&against),
+    );
     let (library, here) = (library_at(against.span()), located(against.span()));
     let joins = quote_spanned!(here=> const _: fn() = #library::joinable::<__MareMarkCase>;);
     let registration = register(&function, &ours, &joins, &quote!(Joining))?;
@@ -123,15 +140,32 @@ pub fn expand_case(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
 }
 
 pub fn expand_oracle(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
-    let options = Options::parse(options, "`#[oracle]`", &["of", "name", "when", "fixture", "map", "runtime"])?;
-    let of = path(options.required("of", "#[oracle(of = first_function)]")?, "of")?;
-    register(&Function::read(&options, item, Part::Oracle)?, &key_at(&of), &TokenStream::new(), &quote!(Oracle))
+    let options = Options::parse(
+        options,
+        "`#[oracle]`",
+        &["of", "name", "when", "fixture", "map", "runtime"],
+    )?;
+    let of = path(
+        options.required("of", "#[oracle(of = first_function)]")?,
+        "of",
+    )?;
+    register(
+        &Function::read(&options, item, Part::Oracle)?,
+        &key_at(&of),
+        &TokenStream::new(),
+        &quote!(Oracle),
+    )
 }
 
 /// A case that any function can join, so that those which do raise no error of their own.
 pub fn stub(item: &ItemFn) -> TokenStream {
-    let (library, hidden, visibility, key, tag) =
-        (library(), hidden(), &item.vis, key_of(&item.sig.ident), unique("Case"));
+    let (library, hidden, visibility, key, tag) = (
+        library(),
+        hidden(),
+        &item.vis,
+        key_of(&item.sig.ident),
+        unique("Case"),
+    );
     quote! {
         #hidden pub enum #tag {}
         #hidden #visibility type #key =

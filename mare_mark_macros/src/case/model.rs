@@ -40,9 +40,15 @@ impl<'f> Function<'f> {
     pub fn read(options: &'f Options, item: &'f ItemFn, part: Part) -> Result<Self> {
         let generics = &item.sig.generics;
         if part == Part::Oracle
-            && generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
+            && generics
+                .params
+                .iter()
+                .any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
         {
-            return Err(Error::new_spanned(generics, "an oracle cannot be generic; write it for one type"));
+            return Err(Error::new_spanned(
+                generics,
+                "an oracle cannot be generic; write it for one type",
+            ));
         }
         let function = Self {
             signature: Signature::read(item)?,
@@ -63,13 +69,15 @@ impl<'f> Function<'f> {
         let name = self.signature.name.span();
         if self.is_tuned() {
             for option in ["types", "consts", "latency"] {
-                self.options
-                    .refuse(option, &format!("`{option}` does not go with `candidates`; remove one of them"))?;
+                self.options.refuse(
+                    option,
+                    &format!("`{option}` does not go with `candidates`; remove one of them"),
+                )?;
             }
             let candidate = self.candidate();
-            if !candidate
-                .is_some_and(|it| matches!(it.taking, Taking::Shared | Taking::Copied) && !is_opaque(&it.whole))
-            {
+            if !candidate.is_some_and(|it| {
+                matches!(it.taking, Taking::Shared | Taking::Copied) && !is_opaque(&it.whole)
+            }) {
                 return Err(Error::new(
                     candidate.map_or(name, |candidate| candidate.span),
                     "with `candidates`, the function first takes a reference to one, such as `block: &usize`",
@@ -77,7 +85,8 @@ impl<'f> Function<'f> {
             }
         }
         if self.is_manual
-            && (self.signature.parameters.len() <= usize::from(self.is_tuned()) || self.signature.returned.is_none())
+            && (self.signature.parameters.len() <= usize::from(self.is_tuned())
+                || self.signature.returned.is_none())
         {
             return Err(Error::new(
                 name,
@@ -89,14 +98,19 @@ impl<'f> Function<'f> {
                 extra.span,
                 "a function takes one input; make it a tuple or a struct, or add a `fixture` for state",
             )),
-            (true, []) => {
-                Err(Error::new(name, "this function has a `fixture`, so it takes that state as its first parameter"))
-            }
-            (true, [_, _, extra, ..]) => {
-                Err(Error::new(extra.span, "a function takes its fixture's state and the input, and no more"))
-            }
+            (true, []) => Err(Error::new(
+                name,
+                "this function has a `fixture`, so it takes that state as its first parameter",
+            )),
+            (true, [_, _, extra, ..]) => Err(Error::new(
+                extra.span,
+                "a function takes its fixture's state and the input, and no more",
+            )),
             (true, [_, input]) if !matches!(input.taking, Taking::Shared | Taking::Copied) => {
-                Err(Error::new(input.span, "beside a fixture's state, take the input by `&`"))
+                Err(Error::new(
+                    input.span,
+                    "beside a fixture's state, take the input by `&`",
+                ))
             }
             _ => Ok(()),
         }
@@ -115,7 +129,10 @@ impl<'f> Function<'f> {
             }
         }
         if options.flag("unchecked")? == Some(true) {
-            options.refuse("map", "an `unchecked` function's result is not looked at; remove `map` or `unchecked`")?;
+            options.refuse(
+                "map",
+                "an `unchecked` function's result is not looked at; remove `map` or `unchecked`",
+            )?;
         }
         if self.natural_subject().is_none() {
             let message = "the function has no result: return one, or take the input by `&mut`";
@@ -133,12 +150,18 @@ impl<'f> Function<'f> {
 
     /// The parameter that takes a candidate. It comes before all others.
     pub fn candidate(&self) -> Option<&Parameter> {
-        self.signature.parameters.first().filter(|_| self.is_tuned())
+        self.signature
+            .parameters
+            .first()
+            .filter(|_| self.is_tuned())
     }
 
     /// Its parameters after any candidate and iteration count.
     pub fn parameters(&self) -> &[Parameter] {
-        self.signature.parameters.get(usize::from(self.is_tuned()) + usize::from(self.is_manual)..).unwrap_or_default()
+        self.signature
+            .parameters
+            .get(usize::from(self.is_tuned()) + usize::from(self.is_manual)..)
+            .unwrap_or_default()
     }
 
     /// The parameter that takes the input itself, or a copy of it.
@@ -160,7 +183,9 @@ impl<'f> Function<'f> {
         match (&self.signature.returned, self.parameters().first()) {
             _ if self.is_manual => None,
             (Some(returned), _) => Some((Subject::Returned, returned)),
-            (None, Some(first)) if first.taking == Taking::Exclusive => Some((Subject::Argument, &first.referent)),
+            (None, Some(first)) if first.taking == Taking::Exclusive => {
+                Some((Subject::Argument, &first.referent))
+            }
             (None, _) => None,
         }
     }
@@ -169,18 +194,24 @@ impl<'f> Function<'f> {
     pub fn is_generic(&self, ty: &TokenStream) -> bool {
         let generics = &self.item.sig.generics;
         mentions(ty, &|word| {
-            generics.type_params().any(|t| t.ident == *word) || generics.const_params().any(|c| c.ident == *word)
+            generics.type_params().any(|t| t.ident == *word)
+                || generics.const_params().any(|c| c.ident == *word)
         })
     }
 
     /// Whether the case's own `check` or `compare` is written for this function's result.
     pub fn is_judged(&self) -> bool {
-        self.options.name("check").or(self.options.name("compare")).is_some()
+        self.options
+            .name("check")
+            .or(self.options.name("compare"))
+            .is_some()
     }
 
     pub fn subject(&self) -> Result<Subject> {
         Ok(match self.natural_subject() {
-            _ if self.options.flag("unchecked")? == Some(true) => Subject::Unchecked("it is marked `unchecked`"),
+            _ if self.options.flag("unchecked")? == Some(true) => {
+                Subject::Unchecked("it is marked `unchecked`")
+            }
             None if self.is_manual => Subject::Unchecked("a `manual` function returns only a time"),
             None => Subject::Unchecked("it has no result"),
             Some((subject, _)) if self.map.is_some() => subject,

@@ -12,7 +12,12 @@ const HELD: BatchSize = BatchSize::NumIterations(128);
 struct Suite<'c>(&'c mut Criterion);
 
 impl Harness for Suite<'_> {
-    fn reads<I: 'static, O>(&mut self, name: &str, make: fn(u64) -> I, run: impl Fn(&I) -> O + Copy + 'static) {
+    fn reads<I: 'static, O>(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> I,
+        run: impl Fn(&I) -> O + Copy + 'static,
+    ) {
         let pool = LazyCell::new(|| Pool::from_environment(make));
         self.0.bench_function(name, |bencher| {
             let pool = &*pool;
@@ -24,9 +29,16 @@ impl Harness for Suite<'_> {
         });
     }
 
-    fn changes(&mut self, name: &str, make: fn(u64) -> Vec<u64>, run: impl Fn(&mut [u64]) + Copy + 'static) {
+    fn changes(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> Vec<u64>,
+        run: impl Fn(&mut [u64]) + Copy + 'static,
+    ) {
         let pool = LazyCell::new(|| Pool::from_environment(make));
-        self.0.bench_function(name, |bencher| bencher.iter_batched_ref(|| pool.draw().clone(), |copy| run(copy), HELD));
+        self.0.bench_function(name, |bencher| {
+            bencher.iter_batched_ref(|| pool.draw().clone(), |copy| run(copy), HELD)
+        });
     }
 }
 

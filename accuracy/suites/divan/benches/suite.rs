@@ -10,17 +10,29 @@ struct One<'a, 'b> {
 }
 
 impl Harness for One<'_, '_> {
-    fn reads<I: 'static, O>(&mut self, name: &str, make: fn(u64) -> I, run: impl Fn(&I) -> O + Copy + 'static) {
+    fn reads<I: 'static, O>(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> I,
+        run: impl Fn(&I) -> O + Copy + 'static,
+    ) {
         if let Some(bencher) = self.bencher.take_if(|_| name == self.kernel) {
             let pool = Pool::from_environment(make);
             bencher.bench_local(|| run(pool.draw()));
         }
     }
 
-    fn changes(&mut self, name: &str, make: fn(u64) -> Vec<u64>, run: impl Fn(&mut [u64]) + Copy + 'static) {
+    fn changes(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> Vec<u64>,
+        run: impl Fn(&mut [u64]) + Copy + 'static,
+    ) {
         if let Some(bencher) = self.bencher.take_if(|_| name == self.kernel) {
             let pool = Pool::from_environment(make);
-            bencher.with_inputs(|| pool.draw().clone()).bench_local_refs(|copy| run(copy));
+            bencher
+                .with_inputs(|| pool.draw().clone())
+                .bench_local_refs(|copy| run(copy));
         }
     }
 }
@@ -29,7 +41,13 @@ impl Harness for One<'_, '_> {
 fn kernel(bencher: Bencher) {
     match std::env::var("ACCURACY_KERNEL").expect("ACCURACY_KERNEL names a kernel") {
         kernel if kernel == "empty" => bencher.bench_local(|| black_box(1u64)),
-        kernel => declare(&mut One { kernel, bencher: Some(bencher) }, CHAIN_STEPS),
+        kernel => declare(
+            &mut One {
+                kernel,
+                bencher: Some(bencher),
+            },
+            CHAIN_STEPS,
+        ),
     }
 }
 

@@ -21,7 +21,10 @@ impl Loop<'_> {
     /// Prints the median of 0.1 s of samples, of 1 ms or more each, after 20 ms of warm-up.
     fn report(&self, mut time: impl FnMut(usize) -> Duration) {
         let mut sample = |calls: usize| -> Duration {
-            (0..calls).step_by(self.chunk).map(|done| time(self.chunk.min(calls - done))).sum()
+            (0..calls)
+                .step_by(self.chunk)
+                .map(|done| time(self.chunk.min(calls - done)))
+                .sum()
         };
         let (started, mut calls) = (Instant::now(), 1);
         while started.elapsed() < Duration::from_millis(20) {
@@ -34,12 +37,20 @@ impl Loop<'_> {
             samples.push(sample(calls));
         }
         samples.sort();
-        println!("{}", samples[samples.len() / 2].as_secs_f64() * 1e9 / calls as f64);
+        println!(
+            "{}",
+            samples[samples.len() / 2].as_secs_f64() * 1e9 / calls as f64
+        );
     }
 }
 
 impl Harness for Loop<'_> {
-    fn reads<I: 'static, O>(&mut self, name: &str, make: fn(u64) -> I, run: impl Fn(&I) -> O + Copy + 'static) {
+    fn reads<I: 'static, O>(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> I,
+        run: impl Fn(&I) -> O + Copy + 'static,
+    ) {
         if name != self.kernel {
             return;
         }
@@ -59,7 +70,12 @@ impl Harness for Loop<'_> {
         });
     }
 
-    fn changes(&mut self, name: &str, make: fn(u64) -> Vec<u64>, run: impl Fn(&mut [u64]) + Copy + 'static) {
+    fn changes(
+        &mut self,
+        name: &str,
+        make: fn(u64) -> Vec<u64>,
+        run: impl Fn(&mut [u64]) + Copy + 'static,
+    ) {
         if name != self.kernel {
             return;
         }
@@ -80,9 +96,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [kernel, seed, scale, first, datasets, chunk] = &arguments[..] else {
         return Err("expected KERNEL RUN_SEED SCALE FIRST_DATASET DATASETS CHUNK".into());
     };
-    let (seed, first, datasets): (u64, u64, u64) = (seed.parse()?, first.parse()?, datasets.parse()?);
-    let seeds: Vec<u64> = (first..first + datasets).map(|index| dataset_seed(seed, kernel, scale, index)).collect();
-    declare(&mut Loop { kernel, seeds: &seeds, chunk: chunk.parse()? }, CHAIN_STEPS);
-    println!("{}", seeds.iter().map(u64::to_string).collect::<Vec<_>>().join(","));
+    let (seed, first, datasets): (u64, u64, u64) =
+        (seed.parse()?, first.parse()?, datasets.parse()?);
+    let seeds: Vec<u64> = (first..first + datasets)
+        .map(|index| dataset_seed(seed, kernel, scale, index))
+        .collect();
+    declare(
+        &mut Loop {
+            kernel,
+            seeds: &seeds,
+            chunk: chunk.parse()?,
+        },
+        CHAIN_STEPS,
+    );
+    println!(
+        "{}",
+        seeds
+            .iter()
+            .map(u64::to_string)
+            .collect::<Vec<_>>()
+            .join(",")
+    );
     Ok(())
 }

@@ -4,7 +4,9 @@
 
 use super::error::Error;
 use crate::cli::choices::{FORMATS, one_of};
-use crate::model::{BatchPolicy, CasePlan, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, ValidationCoverage};
+use crate::model::{
+    BatchPolicy, CasePlan, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, ValidationCoverage,
+};
 use clap::builder::{NonEmptyStringValueParser, ValueParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -14,7 +16,10 @@ use std::path::PathBuf;
 pub(super) const FILTER: &str = "filter";
 pub(super) const GATE: &str = "fail-on-regression";
 /// Of each set, one may be given, and one on the command line silences the variables of all.
-const RIVALS: [&[&str]; 2] = [&["baseline", "baseline-exe", "no-baseline"], &["ignored", "include-ignored"]];
+const RIVALS: [&[&str]; 2] = [
+    &["baseline", "baseline-exe", "no-baseline"],
+    &["ignored", "include-ignored"],
+];
 
 const FOOTER: &str = "\
 Each option is also an environment variable: --save-baseline is MARE_MARK_SAVE_BASELINE, a filter is MARE_MARK_FILTER,
@@ -23,13 +28,31 @@ and a flag takes 1, true, 0 or false. The command line wins. MARE_MARK_HOME repl
 Exit codes: 0 success, 1 a failed benchmark or an I/O error, 2 usage or an invalid plan, 3 a gated regression.";
 
 fn flag(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+    Arg::new(name)
+        .long(name)
+        .help(help)
+        .action(ArgAction::SetTrue)
 }
 
-fn option(name: &'static str, value: &'static str, parser: impl Into<ValueParser>, help: &'static str) -> Arg {
-    let rivals = RIVALS.iter().filter(|set| set.contains(&name)).flat_map(|set| *set).filter(|other| **other != name);
-    let option = Arg::new(name).long(name).help(help).value_name(value).value_parser(parser.into());
-    option.allow_negative_numbers(true).conflicts_with_all(rivals)
+fn option(
+    name: &'static str,
+    value: &'static str,
+    parser: impl Into<ValueParser>,
+    help: &'static str,
+) -> Arg {
+    let rivals = RIVALS
+        .iter()
+        .filter(|set| set.contains(&name))
+        .flat_map(|set| *set)
+        .filter(|other| **other != name);
+    let option = Arg::new(name)
+        .long(name)
+        .help(help)
+        .value_name(value)
+        .value_parser(parser.into());
+    option
+        .allow_negative_numbers(true)
+        .conflicts_with_all(rivals)
 }
 
 #[rustfmt::skip]
@@ -126,9 +149,15 @@ impl Known {
     }
 
     pub fn is_option(&self, word: &str) -> bool {
-        let long = word.strip_prefix("--").map(|rest| rest.split('=').next().unwrap_or(rest));
+        let long = word
+            .strip_prefix("--")
+            .map(|rest| rest.split('=').next().unwrap_or(rest));
         ["--", "-q", "-h", "--help"].contains(&word)
-            || long.is_some_and(|long| self.0.get_arguments().any(|known| known.get_long() == Some(long)))
+            || long.is_some_and(|long| {
+                self.0
+                    .get_arguments()
+                    .any(|known| known.get_long() == Some(long))
+            })
     }
 }
 
@@ -152,11 +181,21 @@ pub(super) fn parse(
     let is_typed = |name: &str| typed.value_source(name) == Some(ValueSource::CommandLine);
 
     let (mut words, mut filter) = (Vec::new(), None);
-    for argument in grammar.clone().get_arguments().filter(|argument| argument.get_id() != "help") {
+    for argument in grammar
+        .clone()
+        .get_arguments()
+        .filter(|argument| argument.get_id() != "help")
+    {
         let name = argument.get_id().as_str();
         let key = format!("MARE_MARK_{}", name.to_uppercase().replace('-', "_"));
-        let Some(value) = variable(&key).filter(|value| !value.is_empty()) else { continue };
-        if is_typed(name) || RIVALS.iter().any(|set| set.contains(&name) && set.iter().any(|rival| is_typed(rival))) {
+        let Some(value) = variable(&key).filter(|value| !value.is_empty()) else {
+            continue;
+        };
+        if is_typed(name)
+            || RIVALS
+                .iter()
+                .any(|set| set.contains(&name) && set.iter().any(|rival| is_typed(rival)))
+        {
             continue;
         }
         if name == FILTER {
@@ -164,18 +203,31 @@ pub(super) fn parse(
             continue;
         }
         let refuse = |why: &str| Error::Usage(format!("{key} is `{}`: {why}", value.display()));
-        let Some(word) = word_for(argument, &value).map_err(refuse)? else { continue };
+        let Some(word) = word_for(argument, &value).map_err(refuse)? else {
+            continue;
+        };
         grammar.try_get_matches_from_mut([&word]).map_err(|error| {
             let text = error.to_string();
-            let lines: Vec<&str> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+            let lines: Vec<&str> = text
+                .lines()
+                .take_while(|line| !line.is_empty())
+                .map(str::trim)
+                .collect();
             refuse(lines.join(" ").trim_start_matches("error: "))
         })?;
         words.push(word);
     }
     words.extend(given);
     push_filters(&mut words, filter.into_iter().collect());
-    let matches = grammar.try_get_matches_from(is_bench.then(|| "--bench".into()).iter().chain(&words))?;
-    Ok(Arguments { matches, words: words.iter().map(|word| word.to_string_lossy().into_owned()).collect() })
+    let matches =
+        grammar.try_get_matches_from(is_bench.then(|| "--bench".into()).iter().chain(&words))?;
+    Ok(Arguments {
+        matches,
+        words: words
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect(),
+    })
 }
 
 /// The argument that a variable stands for; none for a flag that is off.
@@ -194,24 +246,48 @@ fn word_for(argument: &Arg, value: &OsString) -> Result<Option<OsString>, &'stat
 }
 
 /// Drops Cargo's `--bench`, which no option may take as its value, and shields names that start with a dash.
-fn tidy(mut given: Vec<OsString>, known: &Known, cases: &[CasePlan]) -> Result<Vec<OsString>, Error> {
+fn tidy(
+    mut given: Vec<OsString>,
+    known: &Known,
+    cases: &[CasePlan],
+) -> Result<Vec<OsString>, Error> {
     given.retain(|word| word != "--bench");
-    for pair in given.windows(2).filter(|pair| pair[0] == *format!("--{GATE}")) {
+    for pair in given
+        .windows(2)
+        .filter(|pair| pair[0] == *format!("--{GATE}"))
+    {
         if let Some(number) = pair[1].to_str().filter(|word| word.parse::<f64>().is_ok()) {
-            return Err(Error::Usage(format!("`{number}` would be a filter; write `--{GATE}={number}`")));
+            return Err(Error::Usage(format!(
+                "`{number}` would be a filter; write `--{GATE}={number}`"
+            )));
         }
     }
-    let is_name = |word: &str| cases.iter().flat_map(|case| &case.benchmarks).any(|benchmark| benchmark.name == word);
-    let is_dashed_name = |word: &str| word.starts_with('-') && !known.is_option(word) && is_name(word);
+    let is_name = |word: &str| {
+        cases
+            .iter()
+            .flat_map(|case| &case.benchmarks)
+            .any(|benchmark| benchmark.name == word)
+    };
+    let is_dashed_name =
+        |word: &str| word.starts_with('-') && !known.is_option(word) && is_name(word);
     let (mut words, mut names) = (Vec::<OsString>::new(), Vec::new());
     for word in given {
-        let last = words.last().and_then(|last| last.to_str()?.strip_prefix("--"));
-        let awaits_value =
-            |last: &str| known.0.get_arguments().any(|it| it.get_id() == last && it.get_action().takes_values());
+        let last = words
+            .last()
+            .and_then(|last| last.to_str()?.strip_prefix("--"));
+        let awaits_value = |last: &str| {
+            known
+                .0
+                .get_arguments()
+                .any(|it| it.get_id() == last && it.get_action().takes_values())
+        };
         if !word.to_str().is_some_and(is_dashed_name) {
             words.push(word);
         } else if last.is_some_and(|last| last != GATE && awaits_value(last)) {
-            words.last_mut().into_iter().for_each(|last| last.extend(["=".as_ref(), word.as_os_str()]));
+            words
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.extend(["=".as_ref(), word.as_os_str()]));
         } else {
             names.push(word);
         }
@@ -221,7 +297,11 @@ fn tidy(mut given: Vec<OsString>, known: &Known, cases: &[CasePlan]) -> Result<V
 }
 
 fn push_filters(words: &mut Vec<OsString>, filters: Vec<OsString>) {
-    if filters.iter().any(|filter| filter.as_encoded_bytes().starts_with(b"-")) && !words.contains(&"--".into()) {
+    if filters
+        .iter()
+        .any(|filter| filter.as_encoded_bytes().starts_with(b"-"))
+        && !words.contains(&"--".into())
+    {
         words.push("--".into());
     }
     words.extend(filters);

@@ -3,9 +3,11 @@
 use super::error::Error;
 use super::options::{Against, Options, variable};
 use crate::analysis::CaseResults;
-use crate::model::{Build, CasePlan, EnvironmentSnapshot, Event, Metrics, Notice, NoticeKind, Order};
-use crate::process::Workers;
-use crate::runner::link::Lost;
+use crate::model::{
+    Build, CasePlan, CompactSort, EnvironmentSnapshot, Event, Metrics, Notice, NoticeKind,
+};
+use crate::process::ProcessLauncher;
+use crate::runner::connection::WorkerError;
 use crate::runner::wire::Manifest;
 use crate::store::{Builds, Executable, Kept};
 use std::collections::HashSet;
@@ -29,60 +31,129 @@ pub(super) struct Baseline {
 
 impl Baseline {
     fn new(build: Build, path: PathBuf) -> Self {
-        Self { build, path, manifest: Manifest::default(), trouble: None, stored: None }
+        Self {
+            build,
+            path,
+            manifest: Manifest::default(),
+            trouble: None,
+            stored: None,
+        }
     }
 
     fn kept(builds: &Builds, kept: &Kept, label: &str) -> Self {
-        Self::new(Build { label: label.to_owned(), ..kept.build.clone() }, builds.executable(kept))
+        Self::new(
+            Build {
+                label: label.to_owned(),
+                ..kept.build.clone()
+            },
+            builds.executable(kept),
+        )
     }
 
     fn at(given: &Path) -> Result<Self, Error> {
         let path = std::path::absolute(given).unwrap_or_else(|_| given.to_owned());
-        let id = Executable::open(&path).map_err(|error| Error::Usage(format!("--baseline-exe: {error}")))?.id;
-        let told = |what: &str| Some(variable(&format!("MARE_MARK_BASELINE_{what}"))?.to_string_lossy().into_owned());
-        let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
+        let id = Executable::open(&path)
+            .map_err(|error| Error::Usage(format!("--baseline-exe: {error}")))?
+            .id;
+        let told = |what: &str| {
+            Some(
+                variable(&format!("MARE_MARK_BASELINE_{what}"))?
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        };
+        let modified = path
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok();
         let modified = modified.filter(|time| *time >= std::time::UNIX_EPOCH);
-        let mut build = Build { id, label: told("LABEL").unwrap_or(given.display().to_string()), ..Build::default() };
+        let mut build = Build {
+            id,
+            label: told("LABEL").unwrap_or(given.display().to_string()),
+            ..Build::default()
+        };
         build.provenance.revision = told("REVISION");
-        build.provenance.timestamp =
-            told("TIMESTAMP").or(modified.map(|it| humantime::format_rfc3339_seconds(it).to_string()));
+        build.provenance.timestamp = told("TIMESTAMP")
+            .or(modified.map(|it| humantime::format_rfc3339_seconds(it).to_string()));
         Ok(Self::new(build, path))
     }
 
     /// Asks the executable what it offers, and how it was built.
-    pub fn consult(&mut self, workers: &Workers<'_>, options: &Options) -> Result<(), Error> {
-        let timeout = options.protocol.overrides.timeout_secs.map_or(PATIENCE, Duration::from_secs_f64);
+    pub fn consult(
+        &mut self,
+        workers: &ProcessLauncher<'_>,
+        options: &Options,
+    ) -> Result<(), Error> {
+        let timeout = options
+            .protocol
+            .overrides
+            .timeout_secs
+            .map_or(PATIENCE, Duration::from_secs_f64);
         match workers.describe(&self.path, timeout) {
             Ok(manifest) => {
-                let Build { id, label, provenance, .. } = std::mem::take(&mut self.build);
-                self.build = Build { id, label, provenance, ..manifest.build.clone() };
+                let Build {
+                    id,
+                    label,
+                    provenance,
+                    ..
+                } = std::mem::take(&mut self.build);
+                self.build = Build {
+                    id,
+                    label,
+                    provenance,
+                    ..manifest.build.clone()
+                };
                 self.manifest = manifest;
             }
-            Err(Lost::Fault(fault)) => {
-                let said = fault.stderr.as_deref().and_then(|text| text.lines().find(|line| !line.trim().is_empty()));
-                let said = said.map(|line| format!(" ({})", line.chars().take(200).collect::<String>()));
-                self.trouble = Some(format!("the baseline cannot run: {}{}", fault.cause, said.unwrap_or_default()));
+            Err(WorkerError::Failed(fault)) => {
+                let said = fault
+                    .stderr
+                    .as_deref()
+                    .and_then(|text| text.lines().find(|line| !line.trim().is_empty()));
+                let said =
+                    said.map(|line| format!(" ({})", line.chars().take(200).collect::<String>()));
+                self.trouble = Some(format!(
+                    "the baseline cannot run: {}{}",
+                    fault.cause,
+                    said.unwrap_or_default()
+                ));
             }
-            Err(Lost::Interrupted) => return Err(Error::Interrupted),
+            Err(WorkerError::Interrupted) => return Err(Error::Interrupted),
         }
         Ok(())
     }
 
     /// If it cannot run: why, for each scale of `case`, and its stored times where they mean something here.
     pub fn excuses(&self, case: &CaseResults, here: &EnvironmentSnapshot) -> Vec<Event> {
-        let Some(mut message) = self.trouble.clone() else { return Vec::new() };
-        let differing =
-            self.stored.iter().flat_map(|kept| kept.environment.incompatibilities(here)).collect::<Vec<_>>();
+        let Some(mut message) = self.trouble.clone() else {
+            return Vec::new();
+        };
+        let differing = self
+            .stored
+            .iter()
+            .flat_map(|kept| kept.environment.incompatibilities(here))
+            .collect::<Vec<_>>();
         if !differing.is_empty() {
-            message += &format!(", and its stored times were taken with another {}", differing.join(", "));
+            message += &format!(
+                ", and its stored times were taken with another {}",
+                differing.join(", ")
+            );
         }
         let mut events = Vec::new();
         for rows in case.benchmarks.chunk_by(|a, b| a.scale == b.scale) {
             let (id, scale) = (&case.plan.id, rows[0].scale.clone().unwrap_or_default());
             let notice = Notice::new(NoticeKind::Incomparable, &message);
-            events.push(Event::Notice(Notice { case: Some(id.clone()), scale: Some(scale.clone()), ..notice }));
+            events.push(Event::Notice(Notice {
+                case: Some(id.clone()),
+                scale: Some(scale.clone()),
+                ..notice
+            }));
             for row in rows {
-                let stored_ns = self.stored.as_ref().filter(|_| differing.is_empty()).and_then(|it| it.stored_ns(row));
+                let stored_ns = self
+                    .stored
+                    .as_ref()
+                    .filter(|_| differing.is_empty())
+                    .and_then(|it| it.stored_ns(row));
                 events.extend(stored_ns.map(|_| {
                     Event::Metrics(Metrics {
                         case: id.clone(),
@@ -101,20 +172,39 @@ impl Baseline {
     /// A notice for each benchmark that the run would have selected, and that only this build has.
     pub fn removed(&self, current: &Manifest, plan: &[CasePlan], options: &Options) -> Vec<Notice> {
         let selection = &options.selection;
-        let names: HashSet<&str> = current.cases.iter().flat_map(|it| &it.benchmarks).map(|it| &*it.name).collect();
-        let ids = |cases: &[CasePlan]| cases.iter().map(|case| case.id.clone()).collect::<HashSet<_>>();
-        let (here, anywhere) = (ids(plan), ids(&selection.matching(current, selection.ignored)));
+        let names: HashSet<&str> = current
+            .cases
+            .iter()
+            .flat_map(|it| &it.benchmarks)
+            .map(|it| &*it.name)
+            .collect();
+        let ids = |cases: &[CasePlan]| {
+            cases
+                .iter()
+                .map(|case| case.id.clone())
+                .collect::<HashSet<_>>()
+        };
+        let (here, anywhere) = (
+            ids(plan),
+            ids(&selection.matching(current, selection.ignored)),
+        );
         let leads = selection.leads(current);
         let mut notices = Vec::new();
         for case in selection.matching(&self.manifest, selection.ignored) {
             if here.contains(&case.id) || (leads && !anywhere.contains(&case.id)) {
-                notices.extend(case.benchmarks.iter().filter(|it| !names.contains(&*it.name)).map(|benchmark| {
-                    Notice {
-                        case: Some(case.id.clone()),
-                        implementation: case.implementations.get(benchmark.implementation).map(|it| it.name.clone()),
-                        ..Notice::new(NoticeKind::Removed, &benchmark.name)
-                    }
-                }));
+                notices.extend(
+                    case.benchmarks
+                        .iter()
+                        .filter(|it| !names.contains(&*it.name))
+                        .map(|benchmark| Notice {
+                            case: Some(case.id.clone()),
+                            implementation: case
+                                .implementations
+                                .get(benchmark.implementation)
+                                .map(|it| it.name.clone()),
+                            ..Notice::new(NoticeKind::Removed, &benchmark.name)
+                        }),
+                );
             }
         }
         notices
@@ -133,29 +223,46 @@ pub(super) fn choose(
         Against::Previous => return Ok((previous(builds, current, plan), None)),
         Against::Executable(path) => Baseline::at(path)?,
         Against::IfSaved(name) if builds.named(name).is_none() => {
-            let message = format!("there is no baseline named `{name}`, so this run is compared with nothing");
-            return Ok((Vec::new(), Some(Notice::new(NoticeKind::Incomparable, message))));
+            let message = format!(
+                "there is no baseline named `{name}`, so this run is compared with nothing"
+            );
+            return Ok((
+                Vec::new(),
+                Some(Notice::new(NoticeKind::Incomparable, message)),
+            ));
         }
         Against::Named(name) | Against::IfSaved(name) => match builds.named(name) {
-            Some(kept) => Baseline { stored: Some(kept.clone()), ..Baseline::kept(builds, kept, name) },
+            Some(kept) => Baseline {
+                stored: Some(kept.clone()),
+                ..Baseline::kept(builds, kept, name)
+            },
             None => return Ok((Vec::new(), Some(absent(builds, name)?))),
         },
     };
-    plan.iter_mut().filter(|case| !case.tuned).for_each(|case| case.baseline = Some(1));
+    plan.iter_mut()
+        .filter(|case| !case.tuned)
+        .for_each(|case| case.baseline = Some(1));
     Ok((vec![only], None))
 }
 
 fn previous(builds: &Builds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseline> {
-    let found: Vec<Option<&Kept>> =
-        plan.iter().map(|case| builds.previous(&case.id, current).filter(|_| !case.tuned)).collect();
-    let (mut distinct, mut seen): (Vec<&Kept>, _) = (found.iter().flatten().copied().collect(), HashSet::new());
+    let found: Vec<Option<&Kept>> = plan
+        .iter()
+        .map(|case| builds.previous(&case.id, current).filter(|_| !case.tuned))
+        .collect();
+    let (mut distinct, mut seen): (Vec<&Kept>, _) =
+        (found.iter().flatten().copied().collect(), HashSet::new());
     distinct.retain(|kept| seen.insert(&kept.build.id));
-    distinct.order_by_key(|kept| std::cmp::Reverse(kept.last_turn()));
+    distinct.compact_sort_by_key(|kept| std::cmp::Reverse(kept.last_turn()));
     for (case, kept) in plan.iter_mut().zip(found) {
-        case.baseline =
-            kept.and_then(|kept| distinct.iter().position(|it| it.build.id == kept.build.id)).map(|at| at + 1);
+        case.baseline = kept
+            .and_then(|kept| distinct.iter().position(|it| it.build.id == kept.build.id))
+            .map(|at| at + 1);
     }
-    distinct.into_iter().map(|kept| Baseline::kept(builds, kept, "previous")).collect()
+    distinct
+        .into_iter()
+        .map(|kept| Baseline::kept(builds, kept, "previous"))
+        .collect()
 }
 
 /// A name that no target has is a slip. One that others have means that this target is newer than it.
@@ -166,10 +273,22 @@ fn absent(builds: &Builds, name: &str) -> Result<Notice, Error> {
     } else if names.contains(name) {
         format!("the baseline `{name}` was saved for other bench targets only")
     } else {
-        let listed = names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-        let hint =
-            if names.is_empty() { "save one with --save-baseline".to_owned() } else { format!("saved: {listed}") };
-        return Err(Error::Usage(format!("there is no baseline named `{name}`; {hint}")));
+        let listed = names
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let hint = if names.is_empty() {
+            "save one with --save-baseline".to_owned()
+        } else {
+            format!("saved: {listed}")
+        };
+        return Err(Error::Usage(format!(
+            "there is no baseline named `{name}`; {hint}"
+        )));
     };
-    Ok(Notice::new(NoticeKind::Incomparable, format!("{why}, so this run is compared with nothing")))
+    Ok(Notice::new(
+        NoticeKind::Incomparable,
+        format!("{why}, so this run is compared with nothing"),
+    ))
 }

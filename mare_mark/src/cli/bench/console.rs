@@ -21,7 +21,11 @@ pub(super) fn show_output(case: &str, printed: Printed) {
     for (stream, mut tail) in [("stdout", printed.stdout), ("stderr", printed.stderr)] {
         if let Some(text) = tail.text() {
             let lines: Vec<_> = text.lines().map(plain).collect();
-            say(&format!("---- {} {stream} ----\n{}", plain(case), lines.join("\n")));
+            say(&format!(
+                "---- {} {stream} ----\n{}",
+                plain(case),
+                lines.join("\n")
+            ));
         }
     }
 }
@@ -37,10 +41,13 @@ impl Stdout {
     pub fn print(&self, text: &str) {
         let mut stdout = io::stdout().lock();
         if !self.is_closed()
-            && let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+            && let Err(error) = stdout
+                .write_all(text.as_bytes())
+                .and_then(|()| stdout.flush())
         {
             self.is_closed.set(true);
-            self.failure.set(Some(error).filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
+            self.failure
+                .set(Some(error).filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
         }
     }
 
@@ -50,6 +57,8 @@ impl Stdout {
 
     /// An error, unless everything was written or the reader chose to leave.
     pub fn finish(&self) -> Result<(), Error> {
-        self.failure.take().map_or(Ok(()), |error| Err(Error::Stdout(error)))
+        self.failure
+            .take()
+            .map_or(Ok(()), |error| Err(Error::Stdout(error)))
     }
 }

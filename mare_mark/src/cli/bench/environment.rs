@@ -1,6 +1,8 @@
 //! Taking the snapshot of the machine, the toolchain and the working tree.
 
-use crate::model::{Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment};
+use crate::model::{
+    Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment,
+};
 use crate::process::platform;
 use std::process::Command;
 use std::time::SystemTime;
@@ -19,12 +21,18 @@ pub(super) fn working_tree(folder: &str) -> Provenance {
         "-uno",
     ]);
     let output = git.output().ok().filter(|output| output.status.success());
-    output.map(|output| read_status(&String::from_utf8_lossy(&output.stdout))).unwrap_or_default()
+    output
+        .map(|output| read_status(&String::from_utf8_lossy(&output.stdout)))
+        .unwrap_or_default()
 }
 
 fn read_status(status: &str) -> Provenance {
     let header = |key: &str, none: &str| {
-        status.lines().find_map(|line| line.strip_prefix(key)).filter(|value| *value != none).map(str::to_owned)
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix(key))
+            .filter(|value| *value != none)
+            .map(str::to_owned)
     };
     Provenance {
         revision: header("# branch.oid ", "(initial)"),
@@ -37,9 +45,17 @@ fn read_status(status: &str) -> Provenance {
 /// The environment of a run that starts now, with a fresh run id that sorts by time.
 pub(super) fn snapshot(build: &Build, tree: Provenance, is_pinned: bool) -> EnvironmentSnapshot {
     let (machine, now) = (platform::machine(), SystemTime::now());
-    let moment = humantime::format_rfc3339_micros(now).to_string().replace(['-', ':', '.', 'Z'], "");
-    let byte_order = if cfg!(target_endian = "little") { "little" } else { "big" };
-    let cores = std::thread::available_parallelism().ok().and_then(|cores| u32::try_from(cores.get()).ok());
+    let moment = humantime::format_rfc3339_micros(now)
+        .to_string()
+        .replace(['-', ':', '.', 'Z'], "");
+    let byte_order = if cfg!(target_endian = "little") {
+        "little"
+    } else {
+        "big"
+    };
+    let cores = std::thread::available_parallelism()
+        .ok()
+        .and_then(|cores| u32::try_from(cores.get()).ok());
     EnvironmentSnapshot {
         semantic: SemanticEnvironment {
             target: Some(env!("MARE_MARK_BUILD_TARGET").to_owned()),
@@ -73,10 +89,18 @@ mod tests {
     #[test]
     fn git_status_gives_the_commit_the_branch_and_whether_anything_changed() {
         let read = |status| {
-            let Provenance { revision, branch, dirty, .. } = read_status(status);
+            let Provenance {
+                revision,
+                branch,
+                dirty,
+                ..
+            } = read_status(status);
             (revision, branch, dirty)
         };
-        assert_eq!(read("# branch.oid abc\n# branch.head (detached)\n"), (Some("abc".into()), None, Some(false)));
+        assert_eq!(
+            read("# branch.oid abc\n# branch.head (detached)\n"),
+            (Some("abc".into()), None, Some(false))
+        );
         let unborn = "# branch.oid (initial)\n# branch.head main\n1 A. N... f\n";
         assert_eq!(read(unborn), (None, Some("main".into()), Some(true)));
     }

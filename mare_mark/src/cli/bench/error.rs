@@ -56,7 +56,9 @@ impl Error {
             // A closed stream has no reader to disappoint.
             Self::Arguments(error) => _ = error.print(),
             Self::Invalid(problems) => {
-                problems.iter().for_each(|problem| console::say(&format!("error: {}", plain(&problem.to_string()))));
+                problems.iter().for_each(|problem| {
+                    console::say(&format!("error: {}", plain(&problem.to_string())))
+                });
             }
             other => console::say(&format!("error: {}", plain(&other.to_string()))),
         }

@@ -5,7 +5,12 @@ use crate::model::{Build, Suite};
 use std::path::Path;
 
 /// Options that name folders or choose what is written besides the code, and so say nothing of its speed.
-const INCIDENTAL: [&str; 4] = ["-Cembed-bitcode", "-Csplit-debuginfo", "-Csave-temps", "--cfg=test"];
+const INCIDENTAL: [&str; 4] = [
+    "-Cembed-bitcode",
+    "-Csplit-debuginfo",
+    "-Csave-temps",
+    "--cfg=test",
+];
 
 /// What `main!` saw when its crate was compiled.
 #[doc(hidden)]
@@ -22,11 +27,14 @@ pub struct Origin {
 
 impl Origin {
     fn values(&self, prefix: &'static str) -> impl Iterator<Item = &'static str> {
-        self.rustc_arguments.iter().filter_map(move |argument| argument.strip_prefix(prefix))
+        self.rustc_arguments
+            .iter()
+            .filter_map(move |argument| argument.strip_prefix(prefix))
     }
 
     pub(super) fn features(&self) -> impl Iterator<Item = &'static str> {
-        self.values("--cfg=feature=").map(|quoted| quoted.trim_matches('"'))
+        self.values("--cfg=feature=")
+            .map(|quoted| quoted.trim_matches('"'))
     }
 
     /// The target, if one was asked for.
@@ -45,30 +53,49 @@ impl Origin {
 
     /// The folder of Cargo's profile, such as `release`.
     pub(super) fn profile_folder(&self) -> Option<&'static Path> {
-        let is_within = |folder: &&Path| ["deps", "examples", "build"].iter().any(|name| folder.ends_with(name));
+        let is_within = |folder: &&Path| {
+            ["deps", "examples", "build"]
+                .iter()
+                .any(|name| folder.ends_with(name))
+        };
         self.out_dir()?.ancestors().find(is_within)?.parent()
     }
 
     /// The suite, under the name that rustc has for it, which has no dashes.
     pub(super) fn suite(&self) -> Suite {
-        Suite { package: self.package.to_owned(), target: self.crate_name.to_owned() }
+        Suite {
+            package: self.package.to_owned(),
+            target: self.crate_name.to_owned(),
+        }
     }
 
     /// The build, less what only a supervisor knows: its hash, label and provenance.
     pub(super) fn build(&self) -> Build {
         let is_flag = |argument: &&str| {
-            ["-C", "-Z", "--cfg="].iter().any(|prefix| argument.starts_with(prefix))
+            ["-C", "-Z", "--cfg="]
+                .iter()
+                .any(|prefix| argument.starts_with(prefix))
                 && !argument.starts_with("--cfg=feature=")
-                && !INCIDENTAL.iter().any(|name| argument.strip_prefix(name).is_some_and(is_end_of_name))
+                && !INCIDENTAL
+                    .iter()
+                    .any(|name| argument.strip_prefix(name).is_some_and(is_end_of_name))
         };
-        let flags: Vec<&str> = self.rustc_arguments.iter().copied().filter(is_flag).collect();
+        let flags: Vec<&str> = self
+            .rustc_arguments
+            .iter()
+            .copied()
+            .filter(is_flag)
+            .collect();
         // Cargo always names an output folder, so without one the command line was not seen.
         let unstated = self.out_dir().is_none() && !cfg!(debug_assertions);
         Build {
             toolchain: Some(env!("MARE_MARK_BUILD_RUSTC").to_owned()),
             flags: (!self.rustc_arguments.is_empty()).then(|| flags.join(" ")),
             features: self.features().map(str::to_owned).collect(),
-            optimized: self.values("-Copt-level=").last().map_or(unstated, |level| level != "0"),
+            optimized: self
+                .values("-Copt-level=")
+                .last()
+                .map_or(unstated, |level| level != "0"),
             aligned: alignment::is_aligned(),
             ..Build::default()
         }
@@ -84,7 +111,13 @@ mod tests {
     use super::*;
 
     fn origin(rustc_arguments: &'static [&'static str]) -> Origin {
-        Origin { package: "p", crate_name: "c", manifest_dir: "/p", target_tmpdir: None, rustc_arguments }
+        Origin {
+            package: "p",
+            crate_name: "c",
+            manifest_dir: "/p",
+            target_tmpdir: None,
+            rustc_arguments,
+        }
     }
 
     #[test]
@@ -99,7 +132,10 @@ mod tests {
         ]);
         let build = origin.build();
         assert_eq!(build.flags.unwrap(), "-Copt-level=3 --cfg=tested");
-        assert_eq!((build.features, build.optimized), (vec!["simd".to_owned()], true));
+        assert_eq!(
+            (build.features, build.optimized),
+            (vec!["simd".to_owned()], true)
+        );
         assert_eq!(origin.profile_folder(), Some(Path::new("/build/t/fast")));
     }
 
@@ -111,7 +147,11 @@ mod tests {
 
     #[test]
     fn the_last_optimisation_level_counts_and_the_default_is_none() {
-        assert!(!origin(&["-Copt-level=3", "-Copt-level=0", "--out-dir=d"]).build().optimized);
+        assert!(
+            !origin(&["-Copt-level=3", "-Copt-level=0", "--out-dir=d"])
+                .build()
+                .optimized
+        );
         assert!(!origin(&["--out-dir=d"]).build().optimized);
     }
 }

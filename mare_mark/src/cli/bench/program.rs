@@ -25,17 +25,27 @@ pub(super) struct Offer<'o> {
 
 impl Offer<'_> {
     pub fn describe(&self) -> Result<Manifest, Problems> {
-        let compiled = panic::catch_unwind(AssertUnwindSafe(|| (self.program.spec)(None).compile()));
+        let compiled =
+            panic::catch_unwind(AssertUnwindSafe(|| (self.program.spec)(None).compile()));
         let plan = compiled.unwrap_or_else(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+            let text = payload
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(payload.downcast_ref::<&str>().copied());
             let mut problems = Problems::default();
-            problems.add(None, format!("describing the benchmarks panicked: {}", text.unwrap_or("no message")));
+            problems.add(
+                None,
+                format!(
+                    "describing the benchmarks panicked: {}",
+                    text.unwrap_or("no message")
+                ),
+            );
             Err(problems)
         })?;
         Ok(Manifest {
             suite: self.origin.suite(),
             build: self.origin.build(),
-            fields: plan.fields(),
+            search_spaces: plan.search_spaces(),
             cases: plan.plans,
         })
     }
@@ -43,13 +53,18 @@ impl Offer<'_> {
 
 impl Catalog for Offer<'_> {
     fn manifest(&self) -> Manifest {
-        self.describe().unwrap_or_else(|problems| Fault::new(OutcomeKind::Aborted, problems.to_string()).raise())
+        self.describe().unwrap_or_else(|problems| {
+            Fault::new(OutcomeKind::Aborted, problems.to_string()).raise()
+        })
     }
 
     fn case(&self, id: &str) -> Option<(String, CaseSpec)> {
         static INIT: Once = Once::new();
         INIT.call_once_force(|_| (self.program.init)());
         let spec = (self.program.spec)(Some(id));
-        Some((spec.suite.target, spec.cases.into_iter().find(|case| case.id == id)?))
+        Some((
+            spec.suite.target,
+            spec.cases.into_iter().find(|case| case.id == id)?,
+        ))
     }
 }

@@ -31,25 +31,41 @@ pub(super) struct Progress {
 impl Progress {
     /// `is_shared` says that others write to standard error meanwhile.
     pub fn new(plan: &[CasePlan], is_quiet: bool, is_shared: bool) -> Self {
-        let can_redraw = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let can_redraw = io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let style = match (is_quiet, can_redraw && !is_shared) {
             (true, _) => Style::Silent,
             (false, true) => Style::Bar,
             (false, false) => Style::Lines,
         };
-        Self { style, done: 0, total: plan.iter().map(|case| case.benchmarks.len()).sum(), started: Instant::now() }
+        Self {
+            style,
+            done: 0,
+            total: plan.iter().map(|case| case.benchmarks.len()).sum(),
+            started: Instant::now(),
+        }
     }
 
     pub fn begin_case(&self, case: &CasePlan) {
         if self.style == Style::Lines {
-            console::say(&format!("measuring {} ({}/{} done)", plain(&case.id), self.done, self.total));
+            console::say(&format!(
+                "measuring {} ({}/{} done)",
+                plain(&case.id),
+                self.done,
+                self.total
+            ));
         }
     }
 
     /// Shows that so many benchmarks of `case` are being measured at `scale`.
     pub fn begin_scale(&mut self, case: &CasePlan, scale: usize, benchmarks: usize) {
         let label = format!("{} {}", case.id, case.scale_text(scale));
-        self.draw(&bar(self.done, self.total, self.started.elapsed(), &plain(&label)));
+        self.draw(&bar(
+            self.done,
+            self.total,
+            self.started.elapsed(),
+            &plain(&label),
+        ));
         self.done += benchmarks;
     }
 
@@ -67,17 +83,23 @@ impl Progress {
 
 fn bar(done: usize, total: usize, elapsed: Duration, label: &str) -> String {
     let filled = "=".repeat(BAR * done / total.max(1));
-    let left = (done > 0).then(|| match elapsed.as_secs_f64() / done as f64 * (total - done) as f64 {
-        seconds @ ..100.0 => format!(", {seconds:.0} s left"),
-        seconds => format!(", {:.0} min left", seconds / 60.0),
-    });
+    let left =
+        (done > 0).then(
+            || match elapsed.as_secs_f64() / done as f64 * (total - done) as f64 {
+                seconds @ ..100.0 => format!(", {seconds:.0} s left"),
+                seconds => format!(", {:.0} min left", seconds / 60.0),
+            },
+        );
     let mut width = 0;
     let fits = |character: &char| {
         width += character.width().unwrap_or(0);
         width <= LABEL
     };
     let label: String = label.chars().take_while(fits).collect();
-    format!("[{filled:BAR$}] {done}/{total}{}  {label}", left.unwrap_or_default())
+    format!(
+        "[{filled:BAR$}] {done}/{total}{}  {label}",
+        left.unwrap_or_default()
+    )
 }
 
 #[cfg(test)]
@@ -87,6 +109,12 @@ mod tests {
     #[test]
     fn the_bar_estimates_what_is_left_and_cuts_a_wide_label() {
         let line = bar(1, 4, Duration::from_secs(2), &"語".repeat(40));
-        assert_eq!(line, format!("[======                  ] 1/4, 6 s left  {}", "語".repeat(14)));
+        assert_eq!(
+            line,
+            format!(
+                "[======                  ] 1/4, 6 s left  {}",
+                "語".repeat(14)
+            )
+        );
     }
 }

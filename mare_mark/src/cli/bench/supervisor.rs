@@ -22,17 +22,30 @@ pub(super) struct Supervisor {
 
 impl Supervisor {
     pub fn new(manifest: Manifest, options: Options, origin: &Origin) -> Self {
-        Self { manifest, options, origin: *origin, stdout: Stdout::default() }
+        Self {
+            manifest,
+            options,
+            origin: *origin,
+            stdout: Stdout::default(),
+        }
     }
 
     /// Does what the options ask. `profile` loops the selected benchmarks in this process, each for a time.
-    pub fn run(&self, profile: &mut dyn FnMut(&[CasePlan], Duration) -> Exit) -> Result<Exit, Error> {
+    pub fn run(
+        &self,
+        profile: &mut dyn FnMut(&[CasePlan], Duration) -> Exit,
+    ) -> Result<Exit, Error> {
         let exit = match &self.options.mode {
             Mode::List => unmeasured::list(self),
             Mode::Replay(token) => unmeasured::replay(self, token)?,
             Mode::Test => unmeasured::test(self)?,
             Mode::Profile(time) => {
-                if let Some(Err(error)) = self.options.workers.core.map(|core| platform::pin(process::id(), core)) {
+                if let Some(Err(error)) = self
+                    .options
+                    .workers
+                    .core
+                    .map(|core| platform::pin(process::id(), core))
+                {
                     console::warn(&format!("cannot keep to one core: {error}"));
                 }
                 profile(&self.plan(), *time)
@@ -49,7 +62,9 @@ impl Supervisor {
         if plan.is_empty() {
             let why = if !selection.matching(manifest, selection.ignored).is_empty() {
                 "no case falls to this shard"
-            } else if selection.ignored == Ignored::Skipped && !selection.matching(manifest, Ignored::Only).is_empty() {
+            } else if selection.ignored == Ignored::Skipped
+                && !selection.matching(manifest, Ignored::Only).is_empty()
+            {
                 "every benchmark that matches is marked `ignore`; --include-ignored runs them"
             } else {
                 "no benchmark matches; --list shows their names"

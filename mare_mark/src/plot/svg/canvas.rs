@@ -57,7 +57,10 @@ pub(super) fn text_width(text: &str) -> f64 {
 }
 
 fn units((x, y): Xy) -> (i32, i32) {
-    ((x * UNITS_PER_PIXEL).round() as i32, (y * UNITS_PER_PIXEL).round() as i32)
+    (
+        (x * UNITS_PER_PIXEL).round() as i32,
+        (y * UNITS_PER_PIXEL).round() as i32,
+    )
 }
 
 /// Drawing into a string cannot fail, so no method has an error to return.
@@ -67,12 +70,17 @@ impl Canvas<'_> {
     /// The SVG of what `draw` draws. `description` is for those who cannot see it.
     pub fn svg(size: Xy, description: &str, draw: &dyn Fn(&Canvas<'_>)) -> String {
         let (mut drawn, (width, height)) = (String::new(), units(size));
-        let canvas = Canvas(SVGBackend::with_string(&mut drawn, (width as u32, height as u32)).into_drawing_area());
+        let canvas = Canvas(
+            SVGBackend::with_string(&mut drawn, (width as u32, height as u32)).into_drawing_area(),
+        );
         canvas.rectangle((0.0, 0.0), size, PAPER, 1.0);
         draw(&canvas);
         drop(canvas);
 
-        let description = description.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
+        let description = description
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('"', "&quot;");
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" \
              role=\"img\" aria-label=\"{description}\" font-family=\"system-ui,sans-serif\" font-size=\"24\" \
@@ -84,9 +92,14 @@ impl Canvas<'_> {
         for line in drawn.lines().skip(1) {
             let mut rest = line;
             while let Some(opening) = rest.find('"') {
-                let end = rest[opening + 1..].find('"').map_or(rest.len(), |closing| opening + closing + 2);
+                let end = rest[opening + 1..]
+                    .find('"')
+                    .map_or(rest.len(), |closing| opening + closing + 2);
                 let piece = &rest[..end];
-                svg += IMPLIED.iter().find_map(|implied| piece.strip_suffix(implied)).unwrap_or(piece);
+                svg += IMPLIED
+                    .iter()
+                    .find_map(|implied| piece.strip_suffix(implied))
+                    .unwrap_or(piece);
                 rest = &rest[end..];
             }
             svg += rest;
@@ -96,19 +109,32 @@ impl Canvas<'_> {
 
     pub fn line(&self, path: &[Xy], colour: RGBColor, width: f64) {
         let style = colour.stroke_width((width * UNITS_PER_PIXEL) as u32);
-        let _ = self.0.draw(&PathElement::new(path.iter().copied().map(units).collect::<Vec<_>>(), style));
+        let _ = self.0.draw(&PathElement::new(
+            path.iter().copied().map(units).collect::<Vec<_>>(),
+            style,
+        ));
     }
 
     pub fn polygon(&self, corners: &[Xy], colour: RGBColor, opacity: f64) {
-        let _ = self.0.draw(&Polygon::new(corners.iter().copied().map(units).collect::<Vec<_>>(), colour.mix(opacity)));
+        let _ = self.0.draw(&Polygon::new(
+            corners.iter().copied().map(units).collect::<Vec<_>>(),
+            colour.mix(opacity),
+        ));
     }
 
     pub fn rectangle(&self, from: Xy, to: Xy, colour: RGBColor, opacity: f64) {
-        let _ = self.0.draw(&Rectangle::new([units(from), units(to)], colour.mix(opacity).filled()));
+        let _ = self.0.draw(&Rectangle::new(
+            [units(from), units(to)],
+            colour.mix(opacity).filled(),
+        ));
     }
 
     fn disc(&self, at: Xy, radius: f64, colour: RGBColor) {
-        let _ = self.0.draw(&Circle::new(units(at), (radius * UNITS_PER_PIXEL) as u32, colour.filled()));
+        let _ = self.0.draw(&Circle::new(
+            units(at),
+            (radius * UNITS_PER_PIXEL) as u32,
+            colour.filled(),
+        ));
     }
 
     /// Each tone has a shape of its own, so that nothing rests on colour alone.
@@ -122,7 +148,14 @@ impl Canvas<'_> {
         if corners.is_empty() {
             self.disc((x, y), 4.0, colour(tone));
         } else {
-            self.polygon(&corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect::<Vec<_>>(), colour(tone), 1.0);
+            self.polygon(
+                &corners
+                    .iter()
+                    .map(|(dx, dy)| (x + dx, y + dy))
+                    .collect::<Vec<_>>(),
+                colour(tone),
+                1.0,
+            );
         }
         if tone == Tone::Muted {
             self.disc((x, y), 2.5, PAPER);
@@ -133,10 +166,21 @@ impl Canvas<'_> {
         self.styled_text(text, at, anchor, colour, FontStyle::Normal);
     }
 
-    pub fn styled_text(&self, text: &str, at: Xy, anchor: HPos, colour: RGBColor, style: FontStyle) {
+    pub fn styled_text(
+        &self,
+        text: &str,
+        at: Xy,
+        anchor: HPos,
+        colour: RGBColor,
+        style: FontStyle,
+    ) {
         // plotters divides a size by 1.24 on its way to SVG.
         let font = FontDesc::new(FontFamily::SansSerif, 24.0 * 1.24, style);
-        let style = TextStyle { font, color: colour.to_backend_color(), pos: Pos::new(anchor, VPos::Center) };
+        let style = TextStyle {
+            font,
+            color: colour.to_backend_color(),
+            pos: Pos::new(anchor, VPos::Center),
+        };
         if !text.is_empty() {
             let _ = self.0.draw(&Text::new(text, units(at), style));
         }
@@ -162,5 +206,14 @@ const SHAPES: [&[Xy]; 8] = [
     &[(0.0, 5.0), (5.0, -4.0), (-5.0, -4.0)],
     &[(-4.0, -4.0), (4.0, -4.0), (-4.0, 4.0), (4.0, 4.0)],
     &[(5.0, 0.0), (-4.0, 5.0), (-4.0, -5.0)],
-    &[(0.0, -6.0), (1.5, -1.5), (6.0, 0.0), (1.5, 1.5), (0.0, 6.0), (-1.5, 1.5), (-6.0, 0.0), (-1.5, -1.5)],
+    &[
+        (0.0, -6.0),
+        (1.5, -1.5),
+        (6.0, 0.0),
+        (1.5, 1.5),
+        (0.0, 6.0),
+        (-1.5, 1.5),
+        (-6.0, 0.0),
+        (-1.5, -1.5),
+    ],
 ];

@@ -10,13 +10,13 @@ mod tuning;
 
 use super::{Plot, Tone};
 use crate::analysis::{Checked, Entry, MergedCase, Row, Spread, Time};
-use crate::model::Order;
+use crate::model::CompactSort;
 use std::collections::HashMap;
 
 /// How many implementations one plot can tell apart.
-const MOST_PEERS: usize = 8;
+const MAX_PEERS: usize = 8;
 /// How many rows one plot lists.
-const MOST_ROWS: usize = 24;
+const MAX_ROWS: usize = 24;
 
 /// A case's plots.
 pub(crate) struct CasePlots {
@@ -37,16 +37,26 @@ impl CasePlots {
             intervals::against_build(&subject),
             ranking::pareto(&subject),
         ];
-        let results =
-            if case.latest.plan.tuned { tuning::plots(case.latest) } else { results.into_iter().flatten().collect() };
-        let mut plots = Self { results, diagnostics: samples::plots(&subject) };
+        let results = if case.latest.plan.tuned {
+            tuning::plots(case.latest)
+        } else {
+            results.into_iter().flatten().collect()
+        };
+        let mut plots = Self {
+            results,
+            diagnostics: samples::plots(&subject),
+        };
         match history::plot(&subject) {
             Some((plot, true)) => plots.results.push(plot),
-            Some((plot, false)) => plots.diagnostics.insert(plots.diagnostics.len().min(1), plot),
+            Some((plot, false)) => plots
+                .diagnostics
+                .insert(plots.diagnostics.len().min(1), plot),
             None => {}
         }
         // The page has two columns to fill.
-        let promoted = 2usize.saturating_sub(plots.results.len()).min(plots.diagnostics.len());
+        let promoted = 2usize
+            .saturating_sub(plots.results.len())
+            .min(plots.diagnostics.len());
         plots.results.extend(plots.diagnostics.drain(..promoted));
         for plot in plots.results.iter_mut().chain(&mut plots.diagnostics) {
             plot.suite = case.source.run.suite().to_string();
@@ -83,44 +93,81 @@ struct Subject<'c> {
 impl<'c> Subject<'c> {
     fn new(case: &'c MergedCase<'c>, spreads: &'c [Vec<Spread>]) -> Self {
         let plan = &case.latest.plan;
-        let mut names: Vec<String> = plan.implementations.iter().map(|known| known.name.clone()).collect();
-        let places: HashMap<&str, usize> = plan.implementations.iter().map(|i| i.name.as_str()).zip(0..).collect();
+        let mut names: Vec<String> = plan
+            .implementations
+            .iter()
+            .map(|known| known.name.clone())
+            .collect();
+        let places: HashMap<&str, usize> = plan
+            .implementations
+            .iter()
+            .map(|i| i.name.as_str())
+            .zip(0..)
+            .collect();
         let (mut timed, mut scales) = (Vec::new(), Vec::new());
         for row in &case.rows {
             let entry = &row.latest;
-            let is_alike =
-                entry.source.run.is_compatible_with(case.source.run) && entry.case.plan.generator == plan.generator;
-            let place = places.get(entry.result.implementation.as_str()).filter(|_| is_alike);
-            let Some((time, &implementation)) = entry.result.time_ns.zip(place) else { continue };
+            let is_alike = entry.source.run.is_compatible_with(case.source.run)
+                && entry.case.plan.generator == plan.generator;
+            let place = places
+                .get(entry.result.implementation.as_str())
+                .filter(|_| is_alike);
+            let Some((time, &implementation)) = entry.result.time_ns.zip(place) else {
+                continue;
+            };
             let scale = entry.result.scale.as_deref().unwrap_or_default();
             if scales.last() != Some(&scale) {
                 scales.push(scale);
             }
-            let spread = spreads.get(entry.source.index).and_then(|run| run.get(entry.position));
-            timed.push(Timed { row, entry, time, spread, implementation, scale: scales.len() - 1 });
+            let spread = spreads
+                .get(entry.source.index)
+                .and_then(|run| run.get(entry.position));
+            timed.push(Timed {
+                row,
+                entry,
+                time,
+                spread,
+                implementation,
+                scale: scales.len() - 1,
+            });
         }
 
         let mut doubts = vec![""; names.len()];
         let mut slowness = vec![f64::INFINITY; names.len()];
         for at_scale in timed.chunk_by(|a, b| a.scale == b.scale) {
-            let best = at_scale.iter().map(|one| one.time.estimate).fold(f64::INFINITY, f64::min);
+            let best = at_scale
+                .iter()
+                .map(|one| one.time.estimate)
+                .fold(f64::INFINITY, f64::min);
             for one in at_scale {
-                slowness[one.implementation] = slowness[one.implementation].min((one.time.estimate / best).max(1.0));
+                slowness[one.implementation] =
+                    slowness[one.implementation].min((one.time.estimate / best).max(1.0));
                 match (one.entry.result.validation, &mut doubts[one.implementation]) {
                     (Checked::ExpectedDifference, doubt) => *doubt = " (differs)",
-                    (Checked::Unchecked, doubt @ &mut "") if names.len() > 1 => *doubt = " (unchecked)",
+                    (Checked::Unchecked, doubt @ &mut "") if names.len() > 1 => {
+                        *doubt = " (unchecked)"
+                    }
                     _ => {}
                 }
             }
         }
-        names.iter_mut().zip(doubts).for_each(|(name, doubt)| *name += doubt);
+        names
+            .iter_mut()
+            .zip(doubts)
+            .for_each(|(name, doubt)| *name += doubt);
         let mut peers: Vec<usize> = (0..names.len()).collect();
-        if peers.len() > MOST_PEERS {
-            peers[1..].order_by(|a, b| slowness[*a].total_cmp(&slowness[*b]));
-            peers.truncate(MOST_PEERS);
-            peers.order_by(Ord::cmp);
+        if peers.len() > MAX_PEERS {
+            peers[1..].compact_sort_by(|a, b| slowness[*a].total_cmp(&slowness[*b]));
+            peers.truncate(MAX_PEERS);
+            peers.compact_sort_by(Ord::cmp);
         }
-        Self { case, timed, scales, names, peers }
+        Self {
+            case,
+            timed,
+            scales,
+            names,
+            peers,
+        }
     }
 
     fn by_scale(&self) -> impl DoubleEndedIterator<Item = &[Timed<'c>]> {
@@ -128,7 +175,10 @@ impl<'c> Subject<'c> {
     }
 
     fn tone(&self, implementation: usize) -> Option<Tone> {
-        self.peers.iter().position(|peer| *peer == implementation).map(Tone::Peer)
+        self.peers
+            .iter()
+            .position(|peer| *peer == implementation)
+            .map(Tone::Peer)
     }
 
     /// As much of a benchmark's name as tells it from the others of its case.
@@ -143,7 +193,10 @@ impl<'c> Subject<'c> {
 
     /// ` at SCALE`, for a title.
     fn at(&self, scale: usize) -> String {
-        Some(self.scales[scale]).filter(|text| !text.is_empty()).map(|text| format!(" at {text}")).unwrap_or_default()
+        Some(self.scales[scale])
+            .filter(|text| !text.is_empty())
+            .map(|text| format!(" at {text}"))
+            .unwrap_or_default()
     }
 
     /// The band of ratios that do not matter.
@@ -154,7 +207,12 @@ impl<'c> Subject<'c> {
 
     /// For a plot that has a colour for each implementation.
     fn note_peers(&self, plot: &mut Plot) {
-        note_omitted(plot, self.peers.len(), self.names.len(), "implementations: the first and the fastest");
+        note_omitted(
+            plot,
+            self.peers.len(),
+            self.names.len(),
+            "implementations: the first and the fastest",
+        );
     }
 }
 
@@ -168,15 +226,27 @@ fn note_omitted(plot: &mut Plot, shown: usize, all: usize, what: &str) {
 /// At most `most` of `items` at even steps, the last among them.
 fn evenly<T>(items: Vec<T>, most: usize) -> Vec<T> {
     let last = items.len().saturating_sub(1);
-    let is_chosen = |at: usize| last < most || (0..most).any(|step| last - step * last / (most - 1).max(1) == at);
-    items.into_iter().enumerate().filter(|(at, _)| is_chosen(*at)).map(|(_, item)| item).collect()
+    let is_chosen = |at: usize| {
+        last < most || (0..most).any(|step| last - step * last / (most - 1).max(1) == at)
+    };
+    items
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| is_chosen(*at))
+        .map(|(_, item)| item)
+        .collect()
 }
 
 /// The `most` of `items` that have the greatest `weight`, in their order.
 fn weightiest<T>(items: Vec<T>, most: usize, weight: &dyn Fn(&T) -> f64) -> Vec<T> {
     let weights: Vec<f64> = items.iter().map(weight).collect();
     let mut order: Vec<usize> = (0..items.len()).collect();
-    order.order_by(|a, b| weights[*b].total_cmp(&weights[*a]));
+    order.compact_sort_by(|a, b| weights[*b].total_cmp(&weights[*a]));
     order.truncate(most);
-    items.into_iter().enumerate().filter(|(at, _)| order.contains(at)).map(|(_, item)| item).collect()
+    items
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| order.contains(at))
+        .map(|(_, item)| item)
+        .collect()
 }

@@ -24,14 +24,25 @@ impl Groups {
     pub fn new(own_executable: &Path) -> io::Result<Self> {
         let mut command = Command::new(own_executable);
         // In a group of its own, it outlives a signal to the supervisor's.
-        command.arg(REAPER_ARGUMENT).arg(process::id().to_string()).process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { reaper: command.spawn()? })
+        command
+            .arg(REAPER_ARGUMENT)
+            .arg(process::id().to_string())
+            .process_group(0);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Ok(Self {
+            reaper: command.spawn()?,
+        })
     }
 
     /// Takes charge of a worker that has just started.
     pub fn adopt(&self, worker: &tokio::process::Child) -> io::Result<Group> {
-        let id = worker.id().and_then(|id| i32::try_from(id).ok()).ok_or(io::ErrorKind::NotFound)?;
+        let id = worker
+            .id()
+            .and_then(|id| i32::try_from(id).ok())
+            .ok_or(io::ErrorKind::NotFound)?;
         self.tell(id);
         Ok(Group(id))
     }

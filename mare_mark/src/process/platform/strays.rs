@@ -2,7 +2,9 @@
 
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod system {
-    use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, waitpid};
+    use rustix::process::{
+        Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, waitpid,
+    };
     use std::fs;
 
     /// While it lives, this process is the parent of every descendant that has lost its own.
@@ -13,15 +15,22 @@ mod system {
 
     /// Those of the main thread, which is the one that gets orphans.
     fn children() -> Option<Vec<Pid>> {
-        let list = fs::read_to_string(format!("/proc/self/task/{}/children", std::process::id())).ok()?;
-        Some(list.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect())
+        let list =
+            fs::read_to_string(format!("/proc/self/task/{}/children", std::process::id())).ok()?;
+        Some(
+            list.split_whitespace()
+                .filter_map(|id| Pid::from_raw(id.parse().ok()?))
+                .collect(),
+        )
     }
 
     impl Strays {
         /// `None` where the system cannot list children or hand them over.
         pub fn adopt() -> Option<Self> {
             let spared = children()?;
-            set_child_subreaper(Some(getpid())).ok().map(|()| Self { spared })
+            set_child_subreaper(Some(getpid()))
+                .ok()
+                .map(|()| Self { spared })
         }
 
         /// Kills them all. No worker may be alive, since nothing tells whose an orphan was.
@@ -30,7 +39,8 @@ mod system {
             let ends = |&child: &Pid| {
                 !self.spared.contains(&child)
                     && kill_process(child, Signal::KILL).is_ok()
-                    && rustix::io::retry_on_intr(|| waitpid(Some(child), WaitOptions::empty())).is_ok()
+                    && rustix::io::retry_on_intr(|| waitpid(Some(child), WaitOptions::empty()))
+                        .is_ok()
             };
             while children().into_iter().flatten().filter(ends).count() > 0 {}
         }

@@ -16,8 +16,9 @@ mod system {
         /// Holds this thread to `core`, unless it may not run there.
         pub fn to(core: u32) -> Option<Self> {
             let core = core as usize;
-            let allowed =
-                sched_getaffinity(None).ok().filter(|allowed| core < CpuSet::MAX_CPU && allowed.is_set(core))?;
+            let allowed = sched_getaffinity(None)
+                .ok()
+                .filter(|allowed| core < CpuSet::MAX_CPU && allowed.is_set(core))?;
             let mut only = CpuSet::new();
             only.set(core);
             sched_setaffinity(None, &only).ok().map(|()| Self(allowed))

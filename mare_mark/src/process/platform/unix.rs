@@ -17,16 +17,26 @@ const IS_LINUX: bool = cfg!(any(target_os = "linux", target_os = "android"));
 pub(crate) const MEMORY_FOLDER: Option<&str> = if IS_LINUX { Some("/dev/shm") } else { None };
 
 /// The variable in which Cargo lists the folders that it built into.
-pub(crate) const LIBRARY_PATH: &str =
-    if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
+pub(crate) const LIBRARY_PATH: &str = if cfg!(target_os = "macos") {
+    "DYLD_FALLBACK_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
 
 /// The supervisor's end of a channel.
 pub(crate) type Socket = tokio::net::UnixStream;
 
 /// Gives `command` a process group, the name `argv0`, and the other end of the returned channel as standard input.
-pub(crate) fn prepare_worker(command: &mut Command, argv0: &Path, _marks: &Path) -> io::Result<Socket> {
+pub(crate) fn prepare_worker(
+    command: &mut Command,
+    argv0: &Path,
+    _marks: &Path,
+) -> io::Result<Socket> {
     let (ours, theirs) = UnixStream::pair()?;
-    command.arg0(argv0).process_group(0).stdin(OwnedFd::from(theirs));
+    command
+        .arg0(argv0)
+        .process_group(0)
+        .stdin(OwnedFd::from(theirs));
     ours.set_nonblocking(true)?;
     Socket::from_std(ours)
 }
@@ -55,12 +65,21 @@ pub(crate) fn with_stdout_diverted<T>(work: impl FnOnce() -> T) -> io::Result<T>
 
 /// A path to the running executable, which was at `path`. On Linux it holds even after a rebuild has replaced the file.
 pub(crate) fn own_executable(path: &Path) -> &Path {
-    let is_replaced = IS_LINUX && !(std::env::current_exe().is_ok_and(|now| now == path) && path.exists());
-    if is_replaced { Path::new("/proc/self/exe") } else { path }
+    let is_replaced =
+        IS_LINUX && !(std::env::current_exe().is_ok_and(|now| now == path) && path.exists());
+    if is_replaced {
+        Path::new("/proc/self/exe")
+    } else {
+        path
+    }
 }
 
 pub(crate) fn open_files() -> Option<u32> {
-    fs::read_dir(if IS_LINUX { "/proc/self/fd" } else { "/dev/fd" }).ok()?.count().try_into().ok()
+    fs::read_dir(if IS_LINUX { "/proc/self/fd" } else { "/dev/fd" })
+        .ok()?
+        .count()
+        .try_into()
+        .ok()
 }
 
 /// The signal that ended a process.
@@ -84,7 +103,10 @@ pub(crate) fn violent_end(status: ExitStatus) -> Option<String> {
     ];
     let number = status.signal()?;
     let named = NAMES.iter().find(|(signal, _)| signal.as_raw() == number);
-    Some(named.map_or_else(|| format!("signal {number}"), |(_, name)| (*name).to_owned()))
+    Some(named.map_or_else(
+        || format!("signal {number}"),
+        |(_, name)| (*name).to_owned(),
+    ))
 }
 
 /// Ctrl-C and `SIGTERM`.
@@ -95,13 +117,22 @@ pub(crate) struct Interrupts {
 
 impl Interrupts {
     pub fn listen() -> io::Result<Self> {
-        let signals = [signals::signal(SignalKind::interrupt())?, signals::signal(SignalKind::terminate())?];
-        Ok(Self { signals, has_come: false })
+        let signals = [
+            signals::signal(SignalKind::interrupt())?,
+            signals::signal(SignalKind::terminate())?,
+        ];
+        Ok(Self {
+            signals,
+            has_come: false,
+        })
     }
 
     /// Whether one has ever come. If not, the next one wakes `cx`.
     pub fn has_come(&mut self, cx: &mut Context<'_>) -> bool {
-        self.has_come |= self.signals.iter_mut().any(|signal| signal.poll_recv(cx).is_ready());
+        self.has_come |= self
+            .signals
+            .iter_mut()
+            .any(|signal| signal.poll_recv(cx).is_ready());
         self.has_come
     }
 }

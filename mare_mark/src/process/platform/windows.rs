@@ -13,8 +13,8 @@ use tokio::process::{Child, Command};
 use tokio::signal::windows::{CtrlC, ctrl_c};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-    SetInformationJobObject,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject,
 };
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
@@ -27,13 +27,24 @@ pub(crate) const LIBRARY_PATH: &str = "PATH";
 pub(crate) type Socket = NamedPipeServer;
 
 fn pipe_name(marks: &Path) -> String {
-    format!(r"\\.\pipe\{}", marks.file_name().unwrap_or_default().display())
+    format!(
+        r"\\.\pipe\{}",
+        marks.file_name().unwrap_or_default().display()
+    )
 }
 
 /// Shields `command` from Ctrl-C, and opens a channel named after its marks.
-pub(crate) fn prepare_worker(command: &mut Command, _argv0: &Path, marks: &Path) -> io::Result<Socket> {
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP).stdin(Stdio::null());
-    ServerOptions::new().first_pipe_instance(true).create(pipe_name(marks))
+pub(crate) fn prepare_worker(
+    command: &mut Command,
+    _argv0: &Path,
+    marks: &Path,
+) -> io::Result<Socket> {
+    command
+        .creation_flags(CREATE_NEW_PROCESS_GROUP)
+        .stdin(Stdio::null());
+    ServerOptions::new()
+        .first_pipe_instance(true)
+        .create(pipe_name(marks))
 }
 
 /// Waits until the worker has its end of the channel.
@@ -43,7 +54,10 @@ pub(crate) async fn accept(socket: &Socket) -> io::Result<()> {
 
 /// The worker's end of its channel.
 pub(crate) fn connect(marks: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).open(pipe_name(marks))
+    File::options()
+        .read(true)
+        .write(true)
+        .open(pipe_name(marks))
 }
 
 /// Runs `work`. Only Unix diverts what it prints.
@@ -80,7 +94,10 @@ pub(crate) struct Interrupts {
 
 impl Interrupts {
     pub fn listen() -> io::Result<Self> {
-        Ok(Self { signal: ctrl_c()?, has_come: false })
+        Ok(Self {
+            signal: ctrl_c()?,
+            has_come: false,
+        })
     }
 
     /// Whether one has ever come. If not, the next one wakes `cx`.
@@ -115,13 +132,21 @@ impl Groups {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        let (class, size) = (
+            JobObjectExtendedLimitInformation,
+            size_of_val(&limits) as u32,
+        );
         // SAFETY: both handles are open, and `limits` is the structure of that class and size.
         let is_adopted = unsafe {
-            SetInformationJobObject(job.as_raw_handle(), class, (&raw const limits).cast(), size) != 0
+            SetInformationJobObject(job.as_raw_handle(), class, (&raw const limits).cast(), size)
+                != 0
                 && AssignProcessToJobObject(job.as_raw_handle(), process) != 0
         };
-        if is_adopted { Ok(Group(job)) } else { Err(io::Error::last_os_error()) }
+        if is_adopted {
+            Ok(Group(job))
+        } else {
+            Err(io::Error::last_os_error())
+        }
     }
 
     pub fn kill(&self, group: Group) {

@@ -25,7 +25,9 @@ pub(super) fn check(entry: &Entry<'_>) -> (String, u8) {
         (Status::Unsupported, _) => (status(Status::Unsupported), 3),
         (Status::Ok, Checked::Passed) => ("<span class=passed>passed</span>".to_owned(), 4),
         (Status::Ok, Checked::ExpectedDifference) => (badge("doubt", "expected difference"), 1),
-        (Status::Ok, _) if entry.case.plan.implementations.len() > 1 => (badge("doubt", "unchecked"), 2),
+        (Status::Ok, _) if entry.case.plan.implementations.len() > 1 => {
+            (badge("doubt", "unchecked"), 2)
+        }
         (Status::Ok, _) => ("<span class=faint>unchecked</span>".to_owned(), 2),
         (failed, _) => (status(failed), 0),
     }
@@ -48,7 +50,10 @@ pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
 
 pub(super) fn older(source: Source<'_>) -> String {
     if source.is_older {
-        format!(" <a class=\"badge older\" href=#run-{}>older run</a>", source.age)
+        format!(
+            " <a class=\"badge older\" href=#run-{}>older run</a>",
+            source.age
+        )
     } else {
         String::new()
     }

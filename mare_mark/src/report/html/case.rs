@@ -4,7 +4,9 @@ use super::grid::{self, Cell, Column, Line};
 use super::markup::{Prose, Text, brief, list, put};
 use super::overview::suite_tag;
 use super::{Figure, badges};
-use crate::analysis::{Basis, BenchmarkResult, CaseResults, Checked, Entry, Merged, MergedCase, Spread, Status};
+use crate::analysis::{
+    Basis, BenchmarkResult, CaseResults, Checked, Entry, Merged, MergedCase, Spread, Status,
+};
 use crate::model::NoticeKind;
 use crate::plot::{CasePlots, Plot};
 use crate::report::{findings, units};
@@ -37,9 +39,14 @@ pub(super) fn write(
     spreads: &[Vec<Spread>],
 ) {
     let case = &merged.cases[place];
-    let id = Some(case.latest.plan.id.as_str()).filter(|id| !id.is_empty()).unwrap_or("A case with no id");
+    let id = Some(case.latest.plan.id.as_str())
+        .filter(|id| !id.is_empty())
+        .unwrap_or("A case with no id");
     let (name, suite) = (Text(id), suite_tag(merged, case.source.run));
-    put!(out, "\n<article class=\"card case\" id=case-{place}><div class=heading>");
+    put!(
+        out,
+        "\n<article class=\"card case\" id=case-{place}><div class=heading>"
+    );
     put!(
         out,
         "<h3>{name}{suite}{}</h3><p class=\"faint small\">{}</p></div>",
@@ -47,16 +54,31 @@ pub(super) fn write(
         setting(case)
     );
     let found = findings(&of_latest_build(case));
-    list(out, "findings", &found.iter().map(|text| format!("<li>{}</li>", Prose(text))).collect::<Vec<_>>(), 6);
+    list(
+        out,
+        "findings",
+        &found
+            .iter()
+            .map(|text| format!("<li>{}</li>", Prose(text)))
+            .collect::<Vec<_>>(),
+        6,
+    );
     if let Some(tuning) = &case.latest.tuning {
         put!(out, "<pre class=policy>");
-        tuning.to_string().lines().for_each(|line| put!(out, "{}\n", Text(line)));
+        tuning
+            .to_string()
+            .lines()
+            .for_each(|line| put!(out, "{}\n", Text(line)));
         put!(out, "</pre>");
     }
     list(out, "alerts", &notes(case), 4);
 
     let plots = CasePlots::new(case, spreads);
-    let lines: Vec<Line> = case.rows.iter().map(|row| (String::new(), cells(&row.latest, spreads))).collect();
+    let lines: Vec<Line> = case
+        .rows
+        .iter()
+        .map(|row| (String::new(), cells(&row.latest, spreads)))
+        .collect();
     if lines.len() > 1 && !plots.results.is_empty() {
         gallery(out, figures, plots.results);
         put!(out, "<details><summary>All figures</summary>");
@@ -84,7 +106,12 @@ pub(super) fn write(
 pub(super) fn gallery(out: &mut String, figures: &mut Vec<Figure>, plots: Vec<Plot>) {
     put!(out, "<div class=plots>");
     for figure in plots.into_iter().map(Figure::new) {
-        put!(out, "\n<figure>{}<figcaption>{}</figcaption></figure>", figure.svg, Text(&figure.plot.caption));
+        put!(
+            out,
+            "\n<figure>{}<figcaption>{}</figcaption></figure>",
+            figure.svg,
+            Text(&figure.plot.caption)
+        );
         figures.push(figure);
     }
     put!(out, "</div>");
@@ -93,9 +120,18 @@ pub(super) fn gallery(out: &mut String, figures: &mut Vec<Figure>, plots: Vec<Pl
 fn setting(case: &MergedCase<'_>) -> String {
     let plan = &case.latest.plan;
     let parts = [
-        plan.generator.as_ref().map(|made| format!("input <code>{}</code> v{}", Text(&made.id), Text(&made.version))),
-        plan.oracle.as_ref().map(|oracle| format!("oracle <code>{}</code>", Text(oracle))),
-        plan.threads.map(|threads| units::counted(threads as usize, "thread")),
+        plan.generator.as_ref().map(|made| {
+            format!(
+                "input <code>{}</code> v{}",
+                Text(&made.id),
+                Text(&made.version)
+            )
+        }),
+        plan.oracle
+            .as_ref()
+            .map(|oracle| format!("oracle <code>{}</code>", Text(oracle))),
+        plan.threads
+            .map(|threads| units::counted(threads as usize, "thread")),
         Some(format!("threshold {}%", case.latest.threshold_pct)),
         Some(format!("<a href=#run-{}>run</a>", case.source.age)),
     ];
@@ -108,10 +144,16 @@ fn of_latest_build(case: &MergedCase<'_>) -> CaseResults {
     let is_alike = |entry: &&Entry<'_>| {
         let build = entry.source.run.build(0).zip(latest.build(0));
         entry.source.index == case.source.index
-            || (build.is_some_and(|(a, b)| a.id == b.id) && entry.source.run.is_compatible_with(latest))
+            || (build.is_some_and(|(a, b)| a.id == b.id)
+                && entry.source.run.is_compatible_with(latest))
     };
     let entries = case.rows.iter().map(|row| &row.latest).filter(is_alike);
-    let benchmarks = entries.map(|entry| BenchmarkResult { samples: Vec::new(), ..entry.result.clone() }).collect();
+    let benchmarks = entries
+        .map(|entry| BenchmarkResult {
+            samples: Vec::new(),
+            ..entry.result.clone()
+        })
+        .collect();
     CaseResults {
         plan: case.latest.plan.clone(),
         threshold_pct: case.latest.threshold_pct,
@@ -121,46 +163,83 @@ fn of_latest_build(case: &MergedCase<'_>) -> CaseResults {
 }
 
 fn short_name(result: &BenchmarkResult) -> &str {
-    result.name.strip_prefix(&result.case).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&result.name)
+    result
+        .name
+        .strip_prefix(&result.case)
+        .and_then(|rest| rest.strip_prefix('/'))
+        .unwrap_or(&result.name)
 }
 
 /// What to know about one benchmark, each with the class of its gravity.
 fn remarks(entry: &Entry<'_>) -> Vec<(&'static str, String)> {
     let result = entry.result;
-    let class = |kind| if kind == NoticeKind::ResultChanged { "alarm" } else { "caution" };
-    let mut remarks: Vec<_> =
-        result.warnings.iter().map(|warning| (class(warning.kind), warning.message.clone())).collect();
+    let class = |kind| {
+        if kind == NoticeKind::ResultChanged {
+            "alarm"
+        } else {
+            "caution"
+        }
+    };
+    let mut remarks: Vec<_> = result
+        .warnings
+        .iter()
+        .map(|warning| (class(warning.kind), warning.message.clone()))
+        .collect();
     let has_rivals = entry.case.plan.implementations.len() > 1;
     let standing = match (result.status, result.validation) {
         (Status::Unsupported, _) => Some(("remark", "unsupported")),
-        (Status::Ok, Checked::ExpectedDifference) => Some(("caution", "timed but not ranked, as its result differs")),
+        (Status::Ok, Checked::ExpectedDifference) => {
+            Some(("caution", "timed but not ranked, as its result differs"))
+        }
         (Status::Ok, Checked::Unchecked) if has_rivals => {
             Some(("caution", "unchecked, so it may not do the same work"))
         }
         (Status::Ok, _) => None,
         _ => Some(("alarm", "failed, so it has no time and is in no plot")),
     };
-    let reason =
-        result.reason.as_ref().filter(|_| !result.status.is_failure()).map(|why| format!(": {}", brief(why, 300)));
-    remarks.extend(standing.map(|(class, words)| (class, format!("{words}{}", reason.unwrap_or_default()))));
-    let ranked = result.vs_implementation.iter().filter(|_| result.validation != Checked::ExpectedDifference);
+    let reason = result
+        .reason
+        .as_ref()
+        .filter(|_| !result.status.is_failure())
+        .map(|why| format!(": {}", brief(why, 300)));
+    remarks.extend(
+        standing.map(|(class, words)| (class, format!("{words}{}", reason.unwrap_or_default()))),
+    );
+    let ranked = result
+        .vs_implementation
+        .iter()
+        .filter(|_| result.validation != Checked::ExpectedDifference);
     for comparison in ranked.chain(&result.vs_build) {
-        remarks.extend(
-            comparison.reason.as_ref().map(|why| ("remark", format!("{}: {}", comparison.decision, brief(why, 300)))),
-        );
+        remarks.extend(comparison.reason.as_ref().map(|why| {
+            (
+                "remark",
+                format!("{}: {}", comparison.decision, brief(why, 300)),
+            )
+        }));
         let basis = match comparison.basis {
             Some(Basis::Totals) => "compared by total time, as rare slow calls escape the median",
-            Some(Basis::Unpaired) => "the baseline's time is a stored one, not paired, so it decides nothing",
+            Some(Basis::Unpaired) => {
+                "the baseline's time is a stored one, not paired, so it decides nothing"
+            }
             _ => continue,
         };
         remarks.push(("remark", basis.to_owned()));
     }
-    if has_rivals && result.time_ns.is_some() && result.rounds.is_none() && !entry.has_paired_rivals() {
-        remarks.push(("remark", "nothing was paired, so there are no verdicts".to_owned()));
+    if has_rivals
+        && result.time_ns.is_some()
+        && result.rounds.is_none()
+        && !entry.has_paired_rivals()
+    {
+        remarks.push((
+            "remark",
+            "nothing was paired, so there are no verdicts".to_owned(),
+        ));
     }
     if result.rounds.is_none() && result.time_ns.is_some_and(|time| time.low.is_some()) {
-        remarks
-            .push(("remark", "the record has no rounds, so intervals are a seeded bootstrap over blocks".to_owned()));
+        remarks.push((
+            "remark",
+            "the record has no rounds, so intervals are a seeded bootstrap over blocks".to_owned(),
+        ));
     }
     remarks
 }
@@ -171,11 +250,17 @@ fn notes(case: &MergedCase<'_>) -> Vec<String> {
     for entry in case.rows.iter().map(|row| &row.latest) {
         let mut remarks = remarks(entry);
         if entry.result.time_ns.is_some() && !entry.source.run.is_compatible_with(case.source.run) {
-            remarks
-                .push(("remark", "measured in another environment, or an unknown one, so it is in no plot".to_owned()));
+            remarks.push((
+                "remark",
+                "measured in another environment, or an unknown one, so it is in no plot"
+                    .to_owned(),
+            ));
         }
         for remark in remarks {
-            notes.entry(remark).or_default().push(short_name(entry.result));
+            notes
+                .entry(remark)
+                .or_default()
+                .push(short_name(entry.result));
         }
     }
     let item = |((class, message), mut names): ((&str, String), Vec<&str>)| {
@@ -183,7 +268,11 @@ fn notes(case: &MergedCase<'_>) -> Vec<String> {
         let subject = match names.len() {
             count if count == case.rows.len() => String::new(),
             ..=4 => format!("<b>{}</b>: ", Text(&names.join(", "))),
-            count => format!("<b>{}</b> and {} more: ", Text(&names[..3].join(", ")), count - 3),
+            count => format!(
+                "<b>{}</b> and {} more: ",
+                Text(&names[..3].join(", ")),
+                count - 3
+            ),
         };
         format!("<li class={class}>{subject}{}</li>", Prose(&message))
     };
@@ -192,31 +281,50 @@ fn notes(case: &MergedCase<'_>) -> Vec<String> {
 
 fn cells(entry: &Entry<'_>, spreads: &[Vec<Spread>]) -> Vec<Cell> {
     let result = entry.result;
-    let spread =
-        spreads.get(entry.source.index).and_then(|run| run.get(entry.position)).filter(|spread| spread.count > 0);
-    let (count, time) = (|count: u64| units::count(count as f64), |ns: u64| units::time(ns as f64));
+    let spread = spreads
+        .get(entry.source.index)
+        .and_then(|run| run.get(entry.position))
+        .filter(|spread| spread.count > 0);
+    let (count, time) = (
+        |count: u64| units::count(count as f64),
+        |ns: u64| units::time(ns as f64),
+    );
     let range = result.time_ns.and_then(|time| time.low.zip(time.high));
     let cells = [
-        Some(format!("{}{}", Text(short_name(result)), badges::older(entry.source))),
-        Some(
-            result
-                .time_ns
-                .map_or_else(|| badges::status(result.status), |t| format!("<b>{}</b>", units::time(t.estimate))),
-        ),
+        Some(format!(
+            "{}{}",
+            Text(short_name(result)),
+            badges::older(entry.source)
+        )),
+        Some(result.time_ns.map_or_else(
+            || badges::status(result.status),
+            |t| format!("<b>{}</b>", units::time(t.estimate)),
+        )),
         range.map(|(low, high)| format!("{} to {}", units::time(low), units::time(high))),
         result.rounds.map(|rounds| count(rounds.into())),
         spread.map(|spread| count(spread.count as u64)),
         spread.map(|spread| count(spread.outlier_count as u64)),
         result.longest_run.map(count),
-        result.throughput.map(|rates| units::throughput(&rates).join(", ")),
-        result.allocations.map(|per_call| units::count(per_call.count)),
-        result.allocations.map(|per_call| units::bytes(per_call.bytes)),
-        result.allocations.map(|per_call| units::bytes(per_call.peak_bytes)),
+        result
+            .throughput
+            .map(|rates| units::throughput(&rates).join(", ")),
+        result
+            .allocations
+            .map(|per_call| units::count(per_call.count)),
+        result
+            .allocations
+            .map(|per_call| units::bytes(per_call.bytes)),
+        result
+            .allocations
+            .map(|per_call| units::bytes(per_call.peak_bytes)),
         result.latency.map(|latency| time(latency.p50_ns)),
         result.latency.map(|latency| time(latency.p99_ns)),
         result.latency.map(|latency| time(latency.p999_ns)),
         result.latency.map(|latency| time(latency.max_ns)),
         result.setup_ns.map(units::time),
     ];
-    cells.into_iter().map(|cell| cell.unwrap_or_default().into()).collect()
+    cells
+        .into_iter()
+        .map(|cell| cell.unwrap_or_default().into())
+        .collect()
 }

@@ -14,7 +14,10 @@ pub(super) struct Cell {
 
 impl Cell {
     pub fn keyed(markup: String, key: f64) -> Self {
-        Self { markup, key: Some(key) }
+        Self {
+            markup,
+            key: Some(key),
+        }
     }
 }
 
@@ -28,10 +31,20 @@ impl From<String> for Cell {
 pub(super) type Line = (String, Vec<Cell>);
 
 pub(super) fn write(out: &mut String, attributes: &str, columns: &[Column], lines: &[Line]) {
-    let is_used = |at: &usize| *at == 0 || lines.iter().any(|(_, cells)| !cells[*at].markup.is_empty());
+    let is_used =
+        |at: &usize| *at == 0 || lines.iter().any(|(_, cells)| !cells[*at].markup.is_empty());
     let used: Vec<usize> = (0..columns.len()).filter(is_used).collect();
-    let class = |at: usize| if columns[at].1.is_empty() { String::new() } else { format!(" class={}", columns[at].1) };
-    put!(out, "<div class=scroll tabindex=0><table{attributes}><thead><tr>");
+    let class = |at: usize| {
+        if columns[at].1.is_empty() {
+            String::new()
+        } else {
+            format!(" class={}", columns[at].1)
+        }
+    };
+    put!(
+        out,
+        "<div class=scroll tabindex=0><table{attributes}><thead><tr>"
+    );
     for &at in &used {
         put!(out, "<th scope=col{}>{}</th>", class(at), columns[at].0);
     }
@@ -39,8 +52,17 @@ pub(super) fn write(out: &mut String, attributes: &str, columns: &[Column], line
     for (attributes, cells) in lines {
         put!(out, "\n<tr{attributes}>");
         for &at in &used {
-            let key = cells[at].key.filter(|key| key.is_finite()).map(|key| format!(" data-key={key:.5e}"));
-            put!(out, "<td{}{}>{}</td>", class(at), key.unwrap_or_default(), cells[at].markup);
+            let key = cells[at]
+                .key
+                .filter(|key| key.is_finite())
+                .map(|key| format!(" data-key={key:.5e}"));
+            put!(
+                out,
+                "<td{}{}>{}</td>",
+                class(at),
+                key.unwrap_or_default(),
+                cells[at].markup
+            );
         }
         put!(out, "</tr>");
     }

@@ -39,15 +39,25 @@ impl Page {
     pub(crate) fn new(merged: &Merged<'_>, spreads: &[Vec<Spread>]) -> Self {
         let (mut page, overview) = (Self::default(), Overview::new(merged));
         let out = &mut page.html;
-        put!(out, include_str!("head.html"), title = overview.headline(merged).0, style = include_str!("page.css"));
+        put!(
+            out,
+            include_str!("head.html"),
+            title = overview.headline(merged).0,
+            style = include_str!("page.css")
+        );
         overview.write(out, merged);
         table::write(out, merged);
         put!(out, "\n<section id=cases><h2>Cases</h2>");
-        (0..merged.cases.len()).for_each(|place| case::write(out, &mut page.figures, merged, place, spreads));
+        (0..merged.cases.len())
+            .for_each(|place| case::write(out, &mut page.figures, merged, place, spreads));
         put!(out, "</section>");
         differential::write(out, merged);
         runs::write(out, merged);
-        put!(out, "</main>\n<script>\n{}</script>\n</body>\n</html>\n", include_str!("page.js"));
+        put!(
+            out,
+            "</main>\n<script>\n{}</script>\n</body>\n</html>\n",
+            include_str!("page.js")
+        );
         page
     }
 }

@@ -3,11 +3,11 @@
 use super::badges::{self, badge};
 use super::markup::{Prose, Text, brief, list, moment, put};
 use crate::analysis::{Contest, Entry, Merged, MergedCase, RunResults, contests};
-use crate::model::{Decision, NoticeKind, Order, ValidationFailure};
+use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
 use crate::report::{baselines, failure, units};
 
 /// How many items a list shows before it folds the rest away.
-const MOST_ITEMS: usize = 6;
+const MAX_ITEMS: usize = 6;
 
 /// An entry, and the place of its case in the page.
 type Placed<'m> = (usize, &'m Entry<'m>);
@@ -29,8 +29,15 @@ impl<'m> Overview<'m> {
         let mut overview = Self::default();
         for (place, case) in merged.cases.iter().enumerate() {
             overview.failures += case.failures.len();
-            for entry in case.rows.iter().map(|row| &row.latest).filter(|entry| !entry.source.is_older) {
-                let Some(comparison) = &entry.result.vs_build else { continue };
+            for entry in case
+                .rows
+                .iter()
+                .map(|row| &row.latest)
+                .filter(|entry| !entry.source.is_older)
+            {
+                let Some(comparison) = &entry.result.vs_build else {
+                    continue;
+                };
                 if comparison.result_changed {
                     overview.changed.push((place, entry));
                 }
@@ -44,10 +51,17 @@ impl<'m> Overview<'m> {
                 }
             }
         }
-        let size =
-            |(_, entry): &Placed<'_>| entry.result.vs_build.as_ref().and_then(|vs| vs.delta_pct).unwrap_or(0.0).abs();
+        let size = |(_, entry): &Placed<'_>| {
+            entry
+                .result
+                .vs_build
+                .as_ref()
+                .and_then(|vs| vs.delta_pct)
+                .unwrap_or(0.0)
+                .abs()
+        };
         for changes in [&mut overview.slower, &mut overview.faster] {
-            changes.order_by(|a, b| size(b).total_cmp(&size(a)));
+            changes.compact_sort_by(|a, b| size(b).total_cmp(&size(a)));
         }
         overview
     }
@@ -60,8 +74,14 @@ impl<'m> Overview<'m> {
             (self.slower.len(), "regression", "slower"),
             (self.faster.len(), "improvement", "faster"),
         ];
-        let found: Vec<_> = counts.into_iter().filter(|(count, ..)| *count > 0).collect();
-        let words: Vec<String> = found.iter().map(|(count, noun, _)| units::counted(*count, noun)).collect();
+        let found: Vec<_> = counts
+            .into_iter()
+            .filter(|(count, ..)| *count > 0)
+            .collect();
+        let words: Vec<String> = found
+            .iter()
+            .map(|(count, noun, _)| units::counted(*count, noun))
+            .collect();
         match found.first() {
             Some((.., class)) => (words.join(", "), class),
             None if merged.cases.is_empty() => ("Nothing was measured".to_owned(), "quiet"),
@@ -72,22 +92,64 @@ impl<'m> Overview<'m> {
 
     pub fn write(&self, out: &mut String, merged: &Merged<'_>) {
         let (headline, class) = self.headline(merged);
-        put!(out, "<section id=overview><h1 class={class}>{headline}</h1><p class=faint>{}</p>", context(merged));
+        put!(
+            out,
+            "<section id=overview><h1 class={class}>{headline}</h1><p class=faint>{}</p>",
+            context(merged)
+        );
         alerts(out, merged);
         let (mut changes, mut winners) = (String::new(), String::new());
         card(out, "Failed", "failed", &failure_items(merged));
-        let changed: Vec<String> = self.changed.iter().map(|placed| changed_result_item(merged, placed)).collect();
-        card(out, "Same input, but a different result from the baseline build's", "changed", &changed);
+        let changed: Vec<String> = self
+            .changed
+            .iter()
+            .map(|placed| changed_result_item(merged, placed))
+            .collect();
+        card(
+            out,
+            "Same input, but a different result from the baseline build's",
+            "changed",
+            &changed,
+        );
         self.tiles(out, merged);
-        for (title, class, entries) in [("Slower", "slower", &self.slower), ("Faster", "faster", &self.faster)] {
-            let items: Vec<String> = entries.iter().map(|placed| change_item(merged, placed)).collect();
-            card(&mut changes, &format!("{title} than the baseline build"), class, &items);
+        for (title, class, entries) in [
+            ("Slower", "slower", &self.slower),
+            ("Faster", "faster", &self.faster),
+        ] {
+            let items: Vec<String> = entries
+                .iter()
+                .map(|placed| change_item(merged, placed))
+                .collect();
+            card(
+                &mut changes,
+                &format!("{title} than the baseline build"),
+                class,
+                &items,
+            );
         }
-        card(&mut changes, "Added and removed", "quiet", &added_and_removed(merged));
-        let items: Vec<String> = merged.cases.iter().enumerate().filter_map(|case| winner_item(merged, case)).collect();
-        card(&mut winners, "Which implementation wins where", "winners", &items);
+        card(
+            &mut changes,
+            "Added and removed",
+            "quiet",
+            &added_and_removed(merged),
+        );
+        let items: Vec<String> = merged
+            .cases
+            .iter()
+            .enumerate()
+            .filter_map(|case| winner_item(merged, case))
+            .collect();
+        card(
+            &mut winners,
+            "Which implementation wins where",
+            "winners",
+            &items,
+        );
         put!(out, "<div class=columns>");
-        for column in [changes, winners].iter().filter(|column| !column.is_empty()) {
+        for column in [changes, winners]
+            .iter()
+            .filter(|column| !column.is_empty())
+        {
             put!(out, "<div>{column}</div>");
         }
         put!(out, "</div></section>");
@@ -105,16 +167,24 @@ impl<'m> Overview<'m> {
             return;
         }
         put!(out, "<div class=\"card baseline\"><div class=tiles>");
-        for (count, word) in tiles.into_iter().filter(|(count, word)| *count > 0 || *word != "incomparable") {
+        for (count, word) in tiles
+            .into_iter()
+            .filter(|(count, word)| *count > 0 || *word != "incomparable")
+        {
             let class = if count == 0 { "none" } else { word };
-            put!(out, "<a class=\"tile {class}\" href=#benchmarks data-show={word}><b>{count}</b> {word}</a>");
+            put!(
+                out,
+                "<a class=\"tile {class}\" href=#benchmarks data-show={word}><b>{count}</b> {word}</a>"
+            );
         }
         put!(out, "</div><div>");
         let mut items = Vec::new();
         for source in merged.sources.iter().filter(|source| !source.is_older) {
             for (origin, differences) in source.run.start.iter().flat_map(baselines::describe) {
                 let mut item = format!("<li><span class=faint>Baseline</span> {}", Text(&origin));
-                differences.iter().for_each(|text| put!(&mut item, "<p class=caution>{}</p>", Prose(text)));
+                differences
+                    .iter()
+                    .for_each(|text| put!(&mut item, "<p class=caution>{}</p>", Prose(text)));
                 item += "</li>";
                 if !items.contains(&item) {
                     items.push(item);
@@ -128,16 +198,35 @@ impl<'m> Overview<'m> {
 
 /// How much was measured, on which commit, when and where.
 fn context(merged: &Merged<'_>) -> String {
-    let (all, older) = (merged.entries().count(), merged.entries().filter(|entry| entry.source.is_older).count());
-    let mut parts =
-        vec![format!("{} in {}", units::counted(all, "benchmark"), units::counted(merged.cases.len(), "case"))];
+    let (all, older) = (
+        merged.entries().count(),
+        merged
+            .entries()
+            .filter(|entry| entry.source.is_older)
+            .count(),
+    );
+    let mut parts = vec![format!(
+        "{} in {}",
+        units::counted(all, "benchmark"),
+        units::counted(merged.cases.len(), "case")
+    )];
     if older > 0 {
         parts[0] += &format!(", {} from older runs", units::count(older as f64));
     }
-    if let Some(environment) = merged.sources.first().and_then(|source| source.run.environment.as_ref()) {
+    if let Some(environment) = merged
+        .sources
+        .first()
+        .and_then(|source| source.run.environment.as_ref())
+    {
         parts.extend(super::runs::commit(&environment.provenance));
         parts.extend(environment.provenance.timestamp.as_deref().map(moment));
-        parts.extend(environment.performance.cpu.as_deref().map(|cpu| Text(cpu).to_string()));
+        parts.extend(
+            environment
+                .performance
+                .cpu
+                .as_deref()
+                .map(|cpu| Text(cpu).to_string()),
+        );
     }
     parts.join(" · ")
 }
@@ -146,16 +235,28 @@ fn context(merged: &Merged<'_>) -> String {
 fn alerts(out: &mut String, merged: &Merged<'_>) {
     let mut alerts: Vec<(&str, &str, Vec<String>)> = Vec::new();
     for run in merged.sources.iter().map(|source| source.run) {
-        let notices =
-            run.notices.iter().filter(|notice| !matches!(notice.kind, NoticeKind::Added | NoticeKind::Removed));
+        let notices = run
+            .notices
+            .iter()
+            .filter(|notice| !matches!(notice.kind, NoticeKind::Added | NoticeKind::Removed));
         let notices = notices.map(|notice| {
-            let class = if notice.kind == NoticeKind::Unoptimized { "alarm" } else { "caution" };
+            let class = if notice.kind == NoticeKind::Unoptimized {
+                "alarm"
+            } else {
+                "caution"
+            };
             (class, notice.message.as_str(), notice.case.as_deref())
         });
-        let unfinished =
-            (!run.complete).then_some(("caution", "the run did not finish, so results may be missing", None));
+        let unfinished = (!run.complete).then_some((
+            "caution",
+            "the run did not finish, so results may be missing",
+            None,
+        ));
         for (class, message, case) in notices.chain(unfinished) {
-            let at = alerts.iter().position(|held| held.1 == message).unwrap_or(alerts.len());
+            let at = alerts
+                .iter()
+                .position(|held| held.1 == message)
+                .unwrap_or(alerts.len());
             if at == alerts.len() {
                 alerts.push((class, message, Vec::new()));
             }
@@ -165,7 +266,7 @@ fn alerts(out: &mut String, merged: &Merged<'_>) {
             }
         }
     }
-    alerts.order_by_key(|(class, ..)| *class);
+    alerts.compact_sort_by_key(|(class, ..)| *class);
     let item = |(class, message, subjects): &(&str, &str, Vec<String>)| {
         format!(
             "<li class={class}>{} <span class=faint>{}</span></li>",
@@ -173,13 +274,18 @@ fn alerts(out: &mut String, merged: &Merged<'_>) {
             Text(&brief(&subjects.join(", "), 120))
         )
     };
-    list(out, "alerts", &alerts.iter().map(item).collect::<Vec<_>>(), 3);
+    list(
+        out,
+        "alerts",
+        &alerts.iter().map(item).collect::<Vec<_>>(),
+        3,
+    );
 }
 
 fn card(out: &mut String, title: &str, class: &str, items: &[String]) {
     if !items.is_empty() {
         put!(out, "<div class=\"card list {class}\"><h2>{title}</h2>");
-        list(out, "items", items, MOST_ITEMS);
+        list(out, "items", items, MAX_ITEMS);
         put!(out, "</div>");
     }
 }
@@ -187,8 +293,16 @@ fn card(out: &mut String, title: &str, class: &str, items: &[String]) {
 /// The bench target, where the page has several.
 pub(super) fn suite_tag(merged: &Merged<'_>, run: &RunResults) -> String {
     let ends = merged.cases.first().zip(merged.cases.last());
-    let has_several = ends.is_some_and(|(first, last)| first.source.run.suite() != last.source.run.suite());
-    if has_several { format!(" <span class=suite>{}</span>", Text(&run.suite().to_string())) } else { String::new() }
+    let has_several =
+        ends.is_some_and(|(first, last)| first.source.run.suite() != last.source.run.suite());
+    if has_several {
+        format!(
+            " <span class=suite>{}</span>",
+            Text(&run.suite().to_string())
+        )
+    } else {
+        String::new()
+    }
 }
 
 fn failure_items(merged: &Merged<'_>) -> Vec<String> {
@@ -196,14 +310,29 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
         let code = |text: &str| format!("<code>{}</code>", Text(&brief(text, 48)));
         let found = &failure.validation;
         let what = match found.expected.as_ref().zip(found.actual.as_ref()) {
-            Some((other, own)) if failure::is_tie(found) => format!("got {}, and the other {}", code(own), code(other)),
-            Some((expected, actual)) => format!("expected {}, got {}", code(expected), code(actual)),
+            Some((other, own)) if failure::is_tie(found) => {
+                format!("got {}, and the other {}", code(own), code(other))
+            }
+            Some((expected, actual)) => {
+                format!("expected {}, got {}", code(expected), code(actual))
+            }
             None => Prose(&brief(found.reason.as_deref().unwrap_or_default(), 140)).to_string(),
         };
-        let input = failure.minimal_input.as_ref().map(|input| format!("for {}", code(input)));
-        input.into_iter().chain(Some(what).filter(|what| !what.is_empty())).collect::<Vec<_>>().join(": ")
+        let input = failure
+            .minimal_input
+            .as_ref()
+            .map(|input| format!("for {}", code(input)));
+        input
+            .into_iter()
+            .chain(Some(what).filter(|what| !what.is_empty()))
+            .collect::<Vec<_>>()
+            .join(": ")
     };
-    let failures = merged.cases.iter().flat_map(|case| &case.failures).enumerate();
+    let failures = merged
+        .cases
+        .iter()
+        .flat_map(|case| &case.failures)
+        .enumerate();
     let items = failures.map(|(place, (source, failure))| {
         format!(
             "<li><span><a href=#failure-{place}>{}</a>{}{}</span><b class=what>{}</b><small>{}</small></li>",
@@ -218,9 +347,16 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
 }
 
 fn changed_result_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
-    let (name, suite) = (Text(&entry.result.name), suite_tag(merged, entry.source.run));
-    let change =
-        entry.result.vs_build.as_ref().and_then(|vs| vs.delta_pct).map(|pct| format!("time {}", units::change(pct)));
+    let (name, suite) = (
+        Text(&entry.result.name),
+        suite_tag(merged, entry.source.run),
+    );
+    let change = entry
+        .result
+        .vs_build
+        .as_ref()
+        .and_then(|vs| vs.delta_pct)
+        .map(|pct| format!("time {}", units::change(pct)));
     format!(
         "<li><span><a href=#case-{place}>{name}</a>{suite}</span><span class=faint>{}</span></li>",
         change.unwrap_or_default()
@@ -229,32 +365,59 @@ fn changed_result_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> Stri
 
 fn change_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
     let (result, run) = (entry.result, entry.source.run);
-    let Some(comparison) = &result.vs_build else { return String::new() };
-    let gate =
-        run.start.as_ref().and_then(|start| start.protocol.gate_pct).filter(|pct| comparison.is_regression(*pct));
+    let Some(comparison) = &result.vs_build else {
+        return String::new();
+    };
+    let gate = run
+        .start
+        .as_ref()
+        .and_then(|start| start.protocol.gate_pct)
+        .filter(|pct| comparison.is_regression(*pct));
     format!(
         "<li><span><a href=#case-{place}>{}</a>{} {}</span><b class=what>{}</b><small>now {}</small><small class=end>{}</small></li>",
         Text(&result.name),
         suite_tag(merged, run),
-        gate.map(|_| badge("failed", "fails the gate")).unwrap_or_default(),
+        gate.map(|_| badge("failed", "fails the gate"))
+            .unwrap_or_default(),
         comparison.delta_pct.map(units::change).unwrap_or_default(),
-        result.time_ns.map(|time| units::time(time.estimate)).unwrap_or_default(),
+        result
+            .time_ns
+            .map(|time| units::time(time.estimate))
+            .unwrap_or_default(),
         badges::interval(comparison, units::change),
     )
 }
 
 fn added_and_removed(merged: &Merged<'_>) -> Vec<String> {
-    let item = |name: &str, what| format!("<li><span>{}</span><span class=faint>{what}</span></li>", Text(name));
-    let is_added = |entry: &&Entry<'_>| {
-        !entry.source.is_older && entry.result.warnings.iter().any(|warning| warning.kind == NoticeKind::Added)
+    let item = |name: &str, what| {
+        format!(
+            "<li><span>{}</span><span class=faint>{what}</span></li>",
+            Text(name)
+        )
     };
-    let added = merged.entries().filter(is_added).map(|entry| item(&entry.result.name, "added"));
-    added.chain(merged.removed.iter().map(|name| item(name, "removed"))).collect()
+    let is_added = |entry: &&Entry<'_>| {
+        !entry.source.is_older
+            && entry
+                .result
+                .warnings
+                .iter()
+                .any(|warning| warning.kind == NoticeKind::Added)
+    };
+    let added = merged
+        .entries()
+        .filter(is_added)
+        .map(|entry| item(&entry.result.name, "added"));
+    added
+        .chain(merged.removed.iter().map(|name| item(name, "removed")))
+        .collect()
 }
 
 fn winner_item(merged: &Merged<'_>, (place, case): (usize, &MergedCase<'_>)) -> Option<String> {
     let contests = Some(contests(case)).filter(|contests| !contests.is_empty())?;
-    let (name, suite) = (Text(&case.latest.plan.id), suite_tag(merged, case.source.run));
+    let (name, suite) = (
+        Text(&case.latest.plan.id),
+        suite_tag(merged, case.source.run),
+    );
     let mut item = format!(
         "<li><span><a href=#case-{place}>{name}</a>{suite}{}</span><span class=spans>",
         badges::older(case.source)
@@ -269,7 +432,11 @@ fn winner_item(merged: &Merged<'_>, (place, case): (usize, &MergedCase<'_>)) -> 
 fn winner_span(span: &[Contest<'_>]) -> String {
     let (first, last) = (span[0], span[span.len() - 1]);
     // Nothing lies between two words.
-    let is_number = |contest: &Contest<'_>| contest.scale.is_some_and(|scale| scale.parse::<f64>().is_ok());
+    let is_number = |contest: &Contest<'_>| {
+        contest
+            .scale
+            .is_some_and(|scale| scale.parse::<f64>().is_ok())
+    };
     let scales = match (first.scale.map(Text), last.scale.map(Text), span.len()) {
         (Some(only), _, 1) => format!("at {only}"),
         (Some(from), Some(to), 2) => format!("at {from} and {to}"),
@@ -280,9 +447,24 @@ fn winner_span(span: &[Contest<'_>]) -> String {
     let Some(winner) = first.winner.map(Text) else {
         return format!("<span class=tie><b>no clear winner</b> <small>{scales}</small></span>");
     };
-    let margin = span.iter().map(|contest| contest.margin).fold(1.0, f64::max);
-    let (class, doubt) = if first.is_verified { ("win", "") } else { ("unverified", " · unchecked") };
-    let by = format!("{}{} as fast", if span.len() > 1 { "up to " } else { "" }, units::ratio(margin));
-    let words = if scales.is_empty() { by } else { format!("{scales} · {by}") };
+    let margin = span
+        .iter()
+        .map(|contest| contest.margin)
+        .fold(1.0, f64::max);
+    let (class, doubt) = if first.is_verified {
+        ("win", "")
+    } else {
+        ("unverified", " · unchecked")
+    };
+    let by = format!(
+        "{}{} as fast",
+        if span.len() > 1 { "up to " } else { "" },
+        units::ratio(margin)
+    );
+    let words = if scales.is_empty() {
+        by
+    } else {
+        format!("{scales} · {by}")
+    };
     format!("<span class={class}><b>{winner}</b> <small>{words}{doubt}</small></span>")
 }

@@ -48,7 +48,10 @@ fn note(before: usize, after: usize) {
         COUNT.fetch_add(u64::from(after > 0), Relaxed);
         BYTES.fetch_add(after.saturating_sub(before) as u64, Relaxed);
         let change = after as i64 - before as i64;
-        PEAK.fetch_max(LIVE.fetch_add(change, Relaxed).wrapping_add(change), Relaxed);
+        PEAK.fetch_max(
+            LIVE.fetch_add(change, Relaxed).wrapping_add(change),
+            Relaxed,
+        );
     }
     if COUNTING.load(Relaxed) {
         count(before, after);

@@ -15,7 +15,9 @@ thread_local! {
 pub(crate) type RuntimeFactory = Rc<dyn Fn() -> Box<dyn Borrow<Runtime>>>;
 
 /// What `runtime =` accepts: a runtime, a reference to one, or a function that gives either.
-#[diagnostic::on_unimplemented(message = "`runtime` takes a tokio `Runtime`, or a function that returns one")]
+#[diagnostic::on_unimplemented(
+    message = "`runtime` takes a tokio `Runtime`, or a function that returns one"
+)]
 pub trait IntoRuntime<How> {
     /// The runtime.
     fn into_runtime(self) -> Box<dyn Borrow<Runtime>>;
@@ -42,7 +44,12 @@ impl RuntimeHandle {
     pub fn new(factory: Option<&RuntimeFactory>) -> Self {
         Self(match factory {
             Some(factory) => factory().into(),
-            None => Rc::new(Builder::new_current_thread().enable_all().build().expect("cannot start a tokio runtime")),
+            None => Rc::new(
+                Builder::new_current_thread()
+                    .enable_all()
+                    .build()
+                    .expect("cannot start a tokio runtime"),
+            ),
         })
     }
 
@@ -58,7 +65,12 @@ impl RuntimeHandle {
                 CURRENT.set(self.0.take());
             }
         }
-        let _entered = handle.map(|handle| (handle.runtime().enter(), Restore(CURRENT.replace(Some(handle.clone())))));
+        let _entered = handle.map(|handle| {
+            (
+                handle.runtime().enter(),
+                Restore(CURRENT.replace(Some(handle.clone()))),
+            )
+        });
         work()
     }
 }
@@ -73,7 +85,11 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
 
 /// Not generic, so that tokio's executor is compiled once, and not for each benchmark.
 fn drive(poll: &mut dyn FnMut(&mut std::task::Context<'_>) -> std::task::Poll<()>) {
-    let handle = CURRENT.with_borrow_mut(|current| current.get_or_insert_with(|| RuntimeHandle::new(None)).clone());
+    let handle = CURRENT.with_borrow_mut(|current| {
+        current
+            .get_or_insert_with(|| RuntimeHandle::new(None))
+            .clone()
+    });
     handle.runtime().block_on(std::future::poll_fn(poll));
 }
 
@@ -81,7 +97,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// [`shared`](Self::shared), with the runtime entered before the clock starts.
     #[inline(never)]
     pub fn shared_async<F: Future>(self, mut call: impl FnMut(&'w S, &'i I) -> F) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let (states, mut outputs): (&'w [S], _) = (states, Outputs::with_room(calls));
         block_on(async {
             meter.start();
@@ -94,8 +116,17 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// [`exclusive`](Self::exclusive), with the runtime entered before the clock starts.
     #[inline(never)]
     pub fn exclusive_async<F: Future>(self, mut call: impl FnMut(&'w mut S, &'i I) -> F) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
-        let (states, mut outputs) = (states[first_state(turns)..].iter_mut(), Outputs::with_room(calls));
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
+        let (states, mut outputs) = (
+            states[first_state(turns)..].iter_mut(),
+            Outputs::with_room(calls),
+        );
         block_on(async {
             meter.start();
             for (state, turn) in states.zip(turns) {
@@ -109,7 +140,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// [`owned`](Self::owned), with the runtime entered before the clock starts.
     #[inline(never)]
     pub fn owned_async<F: Future>(self, mut call: impl FnMut(S, &'i I) -> F) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let (mut states, mut outputs) = (states.drain(..), Outputs::with_room(calls));
         block_on(async {
             meter.start();
@@ -124,7 +161,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// On the clock: calls on states that are used again, so that their outputs drop in the loop.
     #[inline(never)]
     pub fn discarding_async(self, mut call: impl AsyncFnMut(&mut S, &'i I)) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         block_on(async {
             meter.start();
             cycle!(turn in turns, calls, call(&mut states[turn.state_of::<S>()], turn.input).await);

@@ -14,7 +14,10 @@ pub struct Threaded;
 impl Solo {
     /// See [`Window::shared`].
     #[inline]
-    pub fn shared<'w, 'i, I, S, O>(window: Window<'w, 'i, I, S>, call: impl FnMut(&'w S, &'i I) -> O) -> bool {
+    pub fn shared<'w, 'i, I, S, O>(
+        window: Window<'w, 'i, I, S>,
+        call: impl FnMut(&'w S, &'i I) -> O,
+    ) -> bool {
         window.shared(call)
     }
 }
@@ -44,13 +47,21 @@ impl Threaded {
         window: Window<'w, 'i, I, S>,
         call: impl Fn(&'w S, &'i I) -> O + Sync,
     ) -> bool {
-        let Window { states, turns, calls, threads, meter, .. } = window;
+        let Window {
+            states,
+            turns,
+            calls,
+            threads,
+            meter,
+            ..
+        } = window;
         if calls == 0 {
             return false;
         }
         let states: &'w [S] = states;
         let (stage, running) = (Stage(AtomicU8::new(GATHERING)), AtomicU32::new(1));
-        let make_call = |turn: &Turn<'i, I>| drop(black_box(call(&states[turn.state_of::<S>()], turn.input)));
+        let make_call =
+            |turn: &Turn<'i, I>| drop(black_box(call(&states[turn.state_of::<S>()], turn.input)));
         let contend = || {
             let _ending = Ending(&stage);
             running.fetch_add(1, Ordering::Relaxed);
@@ -73,12 +84,21 @@ impl Threaded {
                 thread::yield_now();
             }
             meter.start();
-            let _ = stage.0.compare_exchange(GATHERING, TIMING, Ordering::Relaxed, Ordering::Relaxed);
-            turns.iter().cycle().take(calls as usize).for_each(make_call);
+            let _ =
+                stage
+                    .0
+                    .compare_exchange(GATHERING, TIMING, Ordering::Relaxed, Ordering::Relaxed);
+            turns
+                .iter()
+                .cycle()
+                .take(calls as usize)
+                .for_each(make_call);
             drop(ending);
             meter.stop(calls);
             for other in others {
-                let timed = other.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+                let timed = other
+                    .join()
+                    .unwrap_or_else(|payload| panic::resume_unwind(payload));
                 meter.start();
                 meter.stop_with(timed, std::time::Duration::ZERO);
             }

@@ -36,7 +36,12 @@ pub(crate) struct Stopwatch<'c> {
 
 impl<'c> Stopwatch<'c> {
     pub fn new(clock: &'c dyn Clock) -> Self {
-        Self { clock, started: Cell::default(), elapsed: Cell::default(), calls: Cell::default() }
+        Self {
+            clock,
+            started: Cell::default(),
+            elapsed: Cell::default(),
+            calls: Cell::default(),
+        }
     }
 
     /// The nanoseconds and the calls since they were last taken.
@@ -68,7 +73,10 @@ pub(crate) struct LapMeter<'c> {
 
 impl<'c> LapMeter<'c> {
     pub fn new(clock: &'c dyn Clock, calls: usize) -> Self {
-        Self { watch: Stopwatch::new(clock), laps: RefCell::new(Vec::with_capacity(calls)) }
+        Self {
+            watch: Stopwatch::new(clock),
+            laps: RefCell::new(Vec::with_capacity(calls)),
+        }
     }
 
     fn lap(&self, calls: u64) {

@@ -8,8 +8,8 @@ mod asynchronous;
 mod contention;
 mod lifecycle;
 mod meter;
+mod position;
 mod result;
-mod trail;
 mod window;
 
 pub use allocator::CountingAllocator;
@@ -24,8 +24,8 @@ pub(crate) use allocator::AllocationMeter;
 pub(crate) use asynchronous::{RuntimeFactory, RuntimeHandle};
 pub(crate) use lifecycle::Style;
 pub(crate) use meter::{LapMeter, Stopwatch, Synchronized};
+pub(crate) use position::{Fault, Host, NoHost, Position, PositionTracker};
 pub(crate) use result::{Lent, Remark};
-pub(crate) use trail::{Fault, Host, NoHost, Position, Trail};
 pub(crate) use window::empty_loop;
 
 /// A run of calls.

@@ -85,7 +85,11 @@ pub struct Give<'g, F: Families + ?Sized> {
 
 impl<'g, F: Families + ?Sized> Give<'g, F> {
     pub(crate) fn new(take: &'g mut dyn FnMut(Lent<'_, '_, F>)) -> Self {
-        Self { take, remark: Remark::None, is_err: false }
+        Self {
+            take,
+            remark: Remark::None,
+            is_err: false,
+        }
     }
 
     /// Notes whether the call returned `Err`.
@@ -102,29 +106,51 @@ impl<'g, F: Families + ?Sized> Give<'g, F> {
 
     /// Lends the result.
     pub fn lend<'a>(self, value: Option<&Of<'a, F>>) {
-        (self.take)(Lent::<'_, 'a, F> { value, remark: self.remark, is_err: self.is_err });
+        (self.take)(Lent::<'_, 'a, F> {
+            value,
+            remark: self.remark,
+            is_err: self.is_err,
+        });
     }
 }
 
 /// An outcome's value and remark. One that reports a failure raises it.
 fn open<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, Remark) {
-    let fail = |kind, site: &str, cause: String| Fault { site: site.to_owned(), ..Fault::new(kind, cause) }.raise();
+    let fail = |kind, site: &str, cause: String| {
+        Fault {
+            site: site.to_owned(),
+            ..Fault::new(kind, cause)
+        }
+        .raise()
+    };
     match outcome {
         ExecutionOutcome::Value(value) => (Some(value), Remark::None),
-        ExecutionOutcome::RaisedFlags(value, flags) if flags.is_empty() => (Some(value), Remark::None),
+        ExecutionOutcome::RaisedFlags(value, flags) if flags.is_empty() => {
+            (Some(value), Remark::None)
+        }
         ExecutionOutcome::RaisedFlags(value, mut flags) => {
             flags.sort_unstable();
             flags.dedup();
             (Some(value), Remark::Flags(flags))
         }
-        ExecutionOutcome::ExpectedDifference(value, reason) => (Some(value), Remark::MayDiffer(reason)),
+        ExecutionOutcome::ExpectedDifference(value, reason) => {
+            (Some(value), Remark::MayDiffer(reason))
+        }
         ExecutionOutcome::Trapped(trap) => (None, Remark::Trap(trap)),
         ExecutionOutcome::Unsupported(reason) => (None, Remark::Unsupported(reason)),
-        ExecutionOutcome::ParseFailure(why) => {
-            fail(OutcomeKind::ParseFailure, "undecodable", format!("gave undecodable output: {why}"))
+        ExecutionOutcome::ParseFailure(why) => fail(
+            OutcomeKind::ParseFailure,
+            "undecodable",
+            format!("gave undecodable output: {why}"),
+        ),
+        ExecutionOutcome::Aborted(why) => {
+            fail(OutcomeKind::Aborted, "aborted", format!("aborted: {why}"))
         }
-        ExecutionOutcome::Aborted(why) => fail(OutcomeKind::Aborted, "aborted", format!("aborted: {why}")),
-        ExecutionOutcome::Timeout => fail(OutcomeKind::Timeout, "timeout", "reported a timeout".to_owned()),
+        ExecutionOutcome::Timeout => fail(
+            OutcomeKind::Timeout,
+            "timeout",
+            "reported a timeout".to_owned(),
+        ),
     }
 }
 
@@ -133,11 +159,18 @@ fn open<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, Remark) {
 pub fn settle<T>(outcome: ExecutionOutcome<T>) -> ExecutionOutcome<T> {
     #[cold]
     fn refuse<T>(outcome: ExecutionOutcome<T>) -> ! {
-        let reason = if let (_, Remark::Unsupported(reason)) = open(outcome) { reason } else { String::new() };
+        let reason = if let (_, Remark::Unsupported(reason)) = open(outcome) {
+            reason
+        } else {
+            String::new()
+        };
         Fault::new(OutcomeKind::Unsupported, reason).raise()
     }
     use ExecutionOutcome::{ExpectedDifference, RaisedFlags, Trapped, Value};
-    if matches!(outcome, Value(_) | RaisedFlags(..) | Trapped(_) | ExpectedDifference(..)) {
+    if matches!(
+        outcome,
+        Value(_) | RaisedFlags(..) | Trapped(_) | ExpectedDifference(..)
+    ) {
         outcome
     } else {
         refuse(outcome)

@@ -52,7 +52,11 @@ pub(super) struct Outputs<O>(Vec<O>);
 
 impl<O> Outputs<O> {
     pub(super) fn with_room(calls: u64) -> Self {
-        Self(Vec::with_capacity(if needs_drop::<O>() { calls as usize } else { 0 }))
+        Self(Vec::with_capacity(if needs_drop::<O>() {
+            calls as usize
+        } else {
+            0
+        }))
     }
 
     #[inline(always)]
@@ -95,7 +99,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// On the clock: the calls, on states taken by `&`.
     #[inline(never)]
     pub fn shared<O>(self, mut call: impl FnMut(&'w S, &'i I) -> O) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let (states, mut outputs): (&'w [S], _) = (states, Outputs::with_room(calls));
         meter.start();
         if const { size_of::<I>() > 0 || size_of::<S>() > 0 } {
@@ -111,7 +121,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// On the clock: the calls, each on a state of its own taken by `&mut`.
     #[inline(never)]
     pub fn exclusive<O>(self, mut call: impl FnMut(&'w mut S, &'i I) -> O) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let (states, mut outputs) = (&mut states[first_state(turns)..], Outputs::with_room(calls));
         meter.start();
         for (state, turn) in states.iter_mut().zip(turns) {
@@ -124,7 +140,13 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// On the clock: the calls, each consuming a state of its own, and so dropping it unless they return it.
     #[inline(never)]
     pub fn owned<O>(self, mut call: impl FnMut(S, &'i I) -> O) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let (mut states, mut outputs) = (states.drain(..), Outputs::with_room(calls));
         meter.start();
         for (turn, state) in turns.iter().zip(&mut states) {
@@ -137,7 +159,12 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
     /// On the clock: making each state, and the call that consumes it.
     #[inline(never)]
     pub fn remade<O>(self, make: impl Fn(&'i I) -> S, mut call: impl FnMut(S, &'i I) -> O) -> bool {
-        let Self { turns, calls, meter, .. } = self;
+        let Self {
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let mut outputs = Outputs::with_room(calls);
         meter.start();
         cycle!(turn in turns, calls, outputs.keep(call(make(black_box(turn.input)), turn.input)));
@@ -154,14 +181,23 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         reset: impl Fn(&mut S, &'i I),
         mut call: impl FnMut(&mut S, &'i I),
     ) -> bool {
-        let Self { shape, states, turns, calls, meter, .. } = self;
+        let Self {
+            shape,
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let states = states.as_mut_slice();
         meter.start();
         match shape {
             Shape::Plain | Shape::Reused => {
                 cycle!(turn in turns, calls, call(&mut states[turn.state_of::<S>()], turn.input));
             }
-            Shape::Remade => cycle!(turn in turns, calls, call(&mut make(black_box(turn.input)), turn.input)),
+            Shape::Remade => {
+                cycle!(turn in turns, calls, call(&mut make(black_box(turn.input)), turn.input))
+            }
             Shape::Reset => cycle!(turn in turns, calls, {
                 let state = &mut states[turn.state_of::<S>()];
                 call(state, turn.input);
@@ -174,12 +210,26 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
 
     /// On the clock: whatever the function says. It is called once for each turn's share of the calls.
     pub fn manual(self, mut call: impl FnMut(u64, super::Held<'_, S>, &'i I) -> Duration) -> bool {
-        let Self { states, turns, calls, meter, .. } = self;
+        let Self {
+            states,
+            turns,
+            calls,
+            meter,
+            ..
+        } = self;
         let turns = &turns[..calls.min(turns.len() as u64) as usize];
         for (at, turn) in turns.iter().enumerate() {
-            let share = calls / turns.len() as u64 + u64::from((at as u64) < calls % turns.len() as u64);
+            let share =
+                calls / turns.len() as u64 + u64::from((at as u64) < calls % turns.len() as u64);
             meter.start();
-            let elapsed = call(share, super::Held { states, at: turn.state }, turn.input);
+            let elapsed = call(
+                share,
+                super::Held {
+                    states,
+                    at: turn.state,
+                },
+                turn.input,
+            );
             meter.stop_with(share, credible(elapsed));
         }
         false
@@ -189,14 +239,30 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
 /// A time that a `manual` function returned. One that results would set aside as unreal fails the function instead.
 fn credible(elapsed: Duration) -> Duration {
     if elapsed.as_secs() >= 1_000_000_000 {
-        Fault::new(OutcomeKind::Aborted, format!("it returned {elapsed:?}, which is no measured time")).raise();
+        Fault::new(
+            OutcomeKind::Aborted,
+            format!("it returned {elapsed:?}, which is no measured time"),
+        )
+        .raise();
     }
     elapsed
 }
 
 /// The loop of a function that takes an input and returns a word, with no work between.
 pub(crate) fn empty_loop(calls: u64, meter: &dyn Meter) {
-    let turns: Vec<Turn<'_, u64>> = (0..256).map(|_| Turn { state: 0, input: &0 }).collect();
-    let window = Window { shape: Shape::Plain, states: &mut vec![()], turns: &turns, calls, threads: 1, meter };
+    let turns: Vec<Turn<'_, u64>> = (0..256)
+        .map(|_| Turn {
+            state: 0,
+            input: &0,
+        })
+        .collect();
+    let window = Window {
+        shape: Shape::Plain,
+        states: &mut vec![()],
+        turns: &turns,
+        calls,
+        threads: 1,
+        meter,
+    };
     window.shared(|(), input| *black_box(input));
 }

@@ -11,7 +11,7 @@ use super::trial::{Halt, Side, Trial};
 use super::warmup::NOTABLE;
 use crate::analysis::sensitivity;
 use crate::model::NoticeKind;
-use crate::runner::wire::Calls;
+use crate::runner::wire::BatchRequest;
 use crate::stats;
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -27,9 +27,9 @@ const SOLO_BATCHES: usize = 3;
 /// a call that wakes a thread is slower as the first of a batch than as the tenth.
 const TIMED_SHARE: u64 = 20;
 /// How many solo runs a side can have. They take their time from the evidence, so they end once it is cleared.
-const MOST_SOLOS: usize = 7;
+const MAX_SOLOS: usize = 7;
 /// Keeps a ratio finite for a function that reports no time at all.
-const LEAST_NS: f64 = 1e-3;
+const MIN_NS: f64 = 1e-3;
 /// A ratio up to this is no sign of a penalty.
 const LEVEL: f64 = 1.01;
 
@@ -80,21 +80,34 @@ impl<'l> Trial<'_, '_, 'l> {
         let is_interleaved = paces.len() > 1 && self.plan.threads.is_none();
         for pace in paces.iter().filter(can_tell).filter(|_| is_interleaved) {
             let ratios = controls.penalties.entry(pace.side).or_default();
-            if ratios.len() >= MOST_SOLOS || is_cleared(ratios) {
+            if ratios.len() >= MAX_SOLOS || is_cleared(ratios) {
                 continue;
             }
-            let round = evidence[&pace.side].iter().rev().take_while(|sample| sample.round == Some(crew.round));
+            let round = evidence[&pace.side]
+                .iter()
+                .rev()
+                .take_while(|sample| sample.round == Some(crew.round));
             let between: Vec<f64> = round.map(|sample| sample.ns).collect();
             let calls = (solo_ns / pace.wall_ns.max(0.1)) as u64;
             let iterations = pace.iterations * (calls / TIMED_SHARE / pace.iterations).max(1);
-            let mut warmup = pace.warmup.max(calls.saturating_sub(SOLO_BATCHES as u64 * iterations));
+            let mut warmup = pace
+                .warmup
+                .max(calls.saturating_sub(SOLO_BATCHES as u64 * iterations));
             let mut alone = [0.0; SOLO_BATCHES];
             for ns in &mut alone {
-                let timed = self.time(crew, pace.side, Calls { warmup, iterations, ..pace.calls(0) })?;
+                let timed = self.time(
+                    crew,
+                    pace.side,
+                    BatchRequest {
+                        warmup,
+                        iterations,
+                        ..pace.calls(0)
+                    },
+                )?;
                 (*ns, warmup) = (timed.ns as f64 / iterations as f64, pace.warmup);
             }
             let medians = stats::median(&between).zip(stats::median(&alone));
-            ratios.extend(medians.map(|(between, alone)| between.max(LEAST_NS) / alone.max(LEAST_NS)));
+            ratios.extend(medians.map(|(between, alone)| between.max(MIN_NS) / alone.max(MIN_NS)));
         }
         Ok(())
     }

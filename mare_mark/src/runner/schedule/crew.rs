@@ -4,10 +4,13 @@ use super::RunError;
 use super::reduce::Failure;
 use super::trial::{Halt, Side, Trial, blame};
 use crate::generator::{Rng, derive_seed};
-use crate::model::{Event, NoticeKind, Order, OutcomeKind, Pool, ValidationStatus};
-use crate::runner::link::{Link, Lost};
+use crate::model::{CompactSort, Event, NoticeKind, OutcomeKind, Pool, ValidationStatus};
+use crate::runner::connection::{Connection, WorkerError};
 use crate::runner::payload::Fault;
-use crate::runner::wire::{Calls, Checked, Job, Opened, Prepared, Reply, Request, Shrinking, Timed};
+use crate::runner::wire::{
+    BatchRequest, BatchTime, CheckReport, Job, OpenedPool, PreparedParticipant, Reply, Request,
+    Shrinking,
+};
 use std::time::Duration;
 
 /// A baseline may take this many times as long to answer as the current build ever has, and at least this long. One
@@ -30,12 +33,12 @@ pub(super) struct Post<'l> {
     /// Who it serves, in the order of the job's participants.
     pub sides: Vec<Side>,
     pub job: Job,
-    pub opened: Opened,
+    pub opened: OpenedPool,
     /// What its last validation found.
-    pub checked: Checked,
+    pub checked: CheckReport,
     /// How many calls of each it has been asked for, validation aside.
     calls: Vec<u64>,
-    link: Option<Box<dyn Link + 'l>>,
+    link: Option<Box<dyn Connection + 'l>>,
 }
 
 pub(super) struct Crew<'l> {
@@ -47,13 +50,24 @@ pub(super) struct Crew<'l> {
 impl Crew<'_> {
     /// Which worker serves a side, and as which participant.
     pub fn locate(&self, side: Side) -> (usize, usize) {
-        let find = |(at, post): (usize, &Post<'_>)| Some((at, post.sides.iter().position(|&other| other == side)?));
-        self.posts.iter().enumerate().find_map(find).expect("a crew serves every side that is still in")
+        let find = |(at, post): (usize, &Post<'_>)| {
+            Some((at, post.sides.iter().position(|&other| other == side)?))
+        };
+        self.posts
+            .iter()
+            .enumerate()
+            .find_map(find)
+            .expect("a crew serves every side that is still in")
     }
 
-    pub fn prepared(&self, side: Side) -> Prepared {
+    pub fn prepared(&self, side: Side) -> PreparedParticipant {
         let (post, participant) = self.locate(side);
-        self.posts[post].opened.participants.get(participant).copied().unwrap_or_default()
+        self.posts[post]
+            .opened
+            .participants
+            .get(participant)
+            .copied()
+            .unwrap_or_default()
     }
 
     /// Nanoseconds for a side's first validated call, if it has had one.
@@ -73,32 +87,50 @@ impl<'l> Trial<'_, '_, 'l> {
         let (heap_pads, stack_pad) = ((pad(), pad()), rng.range(0..64));
 
         let measured = |witness: &&Side| self.sides.iter().any(|side| side.build == witness.build);
-        let mut all: Vec<Side> = self.sides.iter().chain(self.witnesses.iter().filter(measured)).copied().collect();
-        all.order_by_key(|side| (side.build, side.implementation));
-        let posts = all.chunk_by(|a, b| a.build == b.build && !self.plan.isolated).map(|sides| Post {
-            build: sides[0].build,
-            sides: sides.to_vec(),
-            job: Job {
-                case: self.plan.id.clone(),
-                scale: self.scale_text().to_owned(),
-                seed: self.run.seed,
-                implementations: sides.iter().map(|&side| self.name(side).to_owned()).collect(),
-                oracle: self.oracles.contains(&sides[0].build),
-                first_dataset: draw.first,
-                datasets: draw.datasets,
-                heap_pads,
-                stack_pad,
-                check_repeat: draw.is_probe,
-                shrinking: draw.shrinking.clone(),
-                show_input: false,
-                candidates: sides.iter().filter(|_| self.plan.tuned).map(|side| side.implementation).collect(),
-            },
-            opened: Opened::default(),
-            checked: Checked::default(),
-            calls: vec![0; sides.len()],
-            link: None,
-        });
-        let mut crew = Crew { posts: posts.collect(), round, draw };
+        let mut all: Vec<Side> = self
+            .sides
+            .iter()
+            .chain(self.witnesses.iter().filter(measured))
+            .copied()
+            .collect();
+        all.compact_sort_by_key(|side| (side.build, side.implementation));
+        let posts = all
+            .chunk_by(|a, b| a.build == b.build && !self.plan.isolated)
+            .map(|sides| Post {
+                build: sides[0].build,
+                sides: sides.to_vec(),
+                job: Job {
+                    case: self.plan.id.clone(),
+                    scale: self.scale_text().to_owned(),
+                    seed: self.run.seed,
+                    implementations: sides
+                        .iter()
+                        .map(|&side| self.name(side).to_owned())
+                        .collect(),
+                    oracle: self.oracles.contains(&sides[0].build),
+                    first_dataset: draw.first,
+                    datasets: draw.datasets,
+                    heap_pads,
+                    stack_pad,
+                    check_repeat: draw.is_probe,
+                    shrinking: draw.shrinking.clone(),
+                    show_input: false,
+                    candidates: sides
+                        .iter()
+                        .filter(|_| self.plan.tuned)
+                        .map(|side| side.implementation)
+                        .collect(),
+                },
+                opened: OpenedPool::default(),
+                checked: CheckReport::default(),
+                calls: vec![0; sides.len()],
+                link: None,
+            });
+        let mut crew = Crew {
+            posts: posts.collect(),
+            round,
+            draw,
+        };
         // The current build goes first in a probe, which shows how long to wait for the baseline.
         if !crew.draw.is_probe {
             rng.shuffle(&mut crew.posts);
@@ -113,7 +145,7 @@ impl<'l> Trial<'_, '_, 'l> {
     /// Records what each build made. A baseline that made something else was asked another question, and is out.
     fn record_pools(&mut self, crew: &Crew<'l>) -> Result<(), Halt> {
         let mut posts: Vec<&Post<'_>> = crew.posts.iter().collect();
-        posts.order_by_key(|post| (post.build, post.sides[0]));
+        posts.compact_sort_by_key(|post| (post.build, post.sides[0]));
         let mut recorded = None;
         for &post in &posts {
             let opened = post.opened.clone();
@@ -135,7 +167,13 @@ impl<'l> Trial<'_, '_, 'l> {
         }
         let mut outcome = Ok(());
         for &theirs in posts.iter().filter(|post| post.build > 0) {
-            let ours = &crew.posts[crew.locate(Side { build: 0, ..theirs.sides[0] }).0].opened;
+            let ours = &crew.posts[crew
+                .locate(Side {
+                    build: 0,
+                    ..theirs.sides[0]
+                })
+                .0]
+                .opened;
             if ours.pool_fingerprint == theirs.opened.pool_fingerprint {
                 continue;
             }
@@ -146,7 +184,13 @@ impl<'l> Trial<'_, '_, 'l> {
             } else {
                 "the input changed: its generator, version or size differs between the two builds"
             };
-            for side in theirs.sides.iter().filter(|side| self.sides.contains(side)).copied().collect::<Vec<_>>() {
+            for side in theirs
+                .sides
+                .iter()
+                .filter(|side| self.sides.contains(side))
+                .copied()
+                .collect::<Vec<_>>()
+            {
                 self.notice(NoticeKind::Incomparable, Some(side), reason)?;
             }
             self.sides.retain(|side| !theirs.sides.contains(side));
@@ -158,7 +202,14 @@ impl<'l> Trial<'_, '_, 'l> {
     fn patience(&self, build: usize) -> Duration {
         let (factor, least) = BASELINE_PATIENCE;
         let timeout = self.limits.timeout();
-        if build == 0 { timeout } else { self.longest_answer.saturating_mul(factor).max(least).min(timeout) }
+        if build == 0 {
+            timeout
+        } else {
+            self.longest_answer
+                .saturating_mul(factor)
+                .max(least)
+                .min(timeout)
+        }
     }
 
     /// Asks a worker, starting it if need be, for what `pick` takes from the reply. Whoever keeps it from coming is out.
@@ -169,21 +220,35 @@ impl<'l> Trial<'_, '_, 'l> {
         pick: impl FnOnce(Reply) -> Option<T>,
     ) -> Result<T, Halt> {
         let (before, timeout) = (self.run.clock.now(), self.patience(post.build));
-        let fault = match self.call(&mut post.link, post.build, request, timeout)?.map(pick) {
+        let fault = match self
+            .call(&mut post.link, post.build, request, timeout)?
+            .map(pick)
+        {
             Ok(Some(picked)) => {
                 if post.build == 0 {
-                    self.longest_answer = self.longest_answer.max(self.run.clock.now().saturating_sub(before));
+                    self.longest_answer = self
+                        .longest_answer
+                        .max(self.run.clock.now().saturating_sub(before));
                 }
                 return Ok(picked);
             }
-            Ok(None) => {
-                Box::new(Fault::new(OutcomeKind::Aborted, "the worker has no such benchmark; do its scales repeat?"))
-            }
+            Ok(None) => Box::new(Fault::new(
+                OutcomeKind::Aborted,
+                "the worker has no such benchmark; do its scales repeat?",
+            )),
             Err(fault) => fault,
         };
-        let calls = post.calls.get(fault.at.participant as usize).copied().unwrap_or(0);
-        let failure =
-            Failure { validation: blame(&fault, &post.job), site: Some(fault.site), job: post.job.clone(), calls };
+        let calls = post
+            .calls
+            .get(fault.at.participant as usize)
+            .copied()
+            .unwrap_or(0);
+        let failure = Failure {
+            validation: blame(&fault, &post.job),
+            site: Some(fault.site),
+            job: post.job.clone(),
+            calls,
+        };
         self.dismiss(post.build, &post.sides, failure)?;
         Err(Halt::Setback)
     }
@@ -191,39 +256,55 @@ impl<'l> Trial<'_, '_, 'l> {
     /// One exchange with the worker in `link`, which is started if there is none and is gone after a fault.
     pub fn call(
         &mut self,
-        link: &mut Option<Box<dyn Link + 'l>>,
+        link: &mut Option<Box<dyn Connection + 'l>>,
         build: usize,
         request: &Request,
         timeout: Duration,
     ) -> Result<Result<Reply, Box<Fault>>, RunError> {
         // Starting is no step of the user's code, so a short timeout for those must not cut it off.
         let start = timeout.max(Duration::from_secs(10));
-        let started = link.take().map_or_else(|| self.run.launcher.launch(build, start), Ok);
+        let started = link
+            .take()
+            .map_or_else(|| self.run.launcher.launch(build, start), Ok);
         let answered = started.and_then(|mut worker| Ok((worker.call(request, timeout)?, worker)));
         match answered {
             Ok((reply, worker)) => {
                 *link = Some(worker);
                 Ok(Ok(reply))
             }
-            Err(Lost::Fault(fault)) => Ok(Err(fault)),
-            Err(Lost::Interrupted) => Err(RunError::Interrupted),
+            Err(WorkerError::Failed(fault)) => Ok(Err(fault)),
+            Err(WorkerError::Interrupted) => Err(RunError::Interrupted),
         }
     }
 
     /// Has a worker make the pool of its job.
-    pub fn open(&mut self, post: &mut Post<'l>) -> Result<Opened, Halt> {
-        self.ask(post, &Request::Open(post.job.clone()), |reply| match reply {
-            Reply::Opened(opened) => Some(*opened),
-            _ => None,
-        })
+    pub fn open(&mut self, post: &mut Post<'l>) -> Result<OpenedPool, Halt> {
+        self.ask(
+            post,
+            &Request::Open(post.job.clone()),
+            |reply| match reply {
+                Reply::Opened(opened) => Some(*opened),
+                _ => None,
+            },
+        )
     }
 
     /// Has a worker validate its pool.
-    pub fn check_post(&mut self, post: &mut Post<'l>, fingerprint_results: bool) -> Result<Checked, Halt> {
-        self.ask(post, &Request::Check { fingerprint_results }, |reply| match reply {
-            Reply::Checked(checked) => Some(checked),
-            _ => None,
-        })
+    pub fn check_post(
+        &mut self,
+        post: &mut Post<'l>,
+        fingerprint_results: bool,
+    ) -> Result<CheckReport, Halt> {
+        self.ask(
+            post,
+            &Request::Check {
+                fingerprint_results,
+            },
+            |reply| match reply {
+                Reply::Checked(checked) => Some(checked),
+                _ => None,
+            },
+        )
     }
 
     /// Validates the pool in every worker. Whoever is wrong or unsupported is out.
@@ -242,17 +323,20 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Records what the workers found.
     pub fn rule(&mut self, crew: &mut Crew<'l>) -> Result<(), Halt> {
-        crew.posts.order_by_key(|post| post.build);
+        crew.posts.compact_sort_by_key(|post| post.build);
         let mut outcome = Ok(());
         for post in &crew.posts {
-            let out = post
-                .checked
-                .validations
-                .iter()
-                .filter(|found| found.status.is_failure() || found.status == ValidationStatus::Unsupported);
+            let out = post.checked.validations.iter().filter(|found| {
+                found.status.is_failure() || found.status == ValidationStatus::Unsupported
+            });
             for found in out {
                 let calls = post.calls.iter().copied().max().unwrap_or(0);
-                let failure = Failure { validation: found.clone(), site: None, job: post.job.clone(), calls };
+                let failure = Failure {
+                    validation: found.clone(),
+                    site: None,
+                    job: post.job.clone(),
+                    calls,
+                };
                 self.dismiss(post.build, &post.sides, failure)?;
                 outcome = Err(Halt::Setback);
             }
@@ -261,7 +345,10 @@ impl<'l> Trial<'_, '_, 'l> {
         outcome?;
         for post in &crew.posts {
             for found in &post.checked.validations {
-                let side = post.sides.iter().find(|&&side| self.name(side) == found.implementation);
+                let side = post
+                    .sides
+                    .iter()
+                    .find(|&&side| self.name(side) == found.implementation);
                 if let Some(&side) = side.filter(|side| self.sides.contains(side)) {
                     self.record(side, found.clone())?;
                 }
@@ -275,17 +362,30 @@ impl<'l> Trial<'_, '_, 'l> {
         &mut self,
         crew: &mut Crew<'l>,
         side: Side,
-        (request, calls): (fn(Calls) -> Request, Calls),
+        (request, calls): (fn(BatchRequest) -> Request, BatchRequest),
         pick: impl FnOnce(Reply) -> Option<T>,
     ) -> Result<T, Halt> {
         let (post, participant) = crew.locate(side);
         let post = &mut crew.posts[post];
-        post.calls[participant] = post.calls[participant].saturating_add(calls.warmup + calls.iterations);
-        self.ask(post, &request(Calls { participant, ..calls }), pick)
+        post.calls[participant] =
+            post.calls[participant].saturating_add(calls.warmup + calls.iterations);
+        self.ask(
+            post,
+            &request(BatchRequest {
+                participant,
+                ..calls
+            }),
+            pick,
+        )
     }
 
     /// Times a batch of a side.
-    pub fn time(&mut self, crew: &mut Crew<'l>, side: Side, calls: Calls) -> Result<Timed, Halt> {
+    pub fn time(
+        &mut self,
+        crew: &mut Crew<'l>,
+        side: Side,
+        calls: BatchRequest,
+    ) -> Result<BatchTime, Halt> {
         self.ask_for(crew, side, (Request::Time, calls), |reply| match reply {
             Reply::Timed(timed) => Some(timed),
             _ => None,
@@ -294,8 +394,10 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Has the workers drop their states and inputs, which is user code too, and ends them.
     pub fn disband(&mut self, mut crew: Crew<'l>) -> Result<(), Halt> {
-        crew.posts
-            .iter_mut()
-            .try_for_each(|post| self.ask(post, &Request::Close, |reply| (reply == Reply::Closed).then_some(())))
+        crew.posts.iter_mut().try_for_each(|post| {
+            self.ask(post, &Request::Close, |reply| {
+                (reply == Reply::Closed).then_some(())
+            })
+        })
     }
 }

@@ -3,12 +3,14 @@
 use super::crew::{Crew, Draw};
 use super::pace::Pace;
 use super::trial::{Halt, Side, Trial};
-use crate::model::{Event, ExperimentDesign, Metrics, NoticeKind, Phase, ValidationCoverage, ValidationStatus};
-use crate::runner::wire::{Calls, Opened, Reply, Request};
+use crate::model::{
+    Event, ExperimentDesign, Metrics, NoticeKind, Phase, ValidationCoverage, ValidationStatus,
+};
+use crate::runner::wire::{BatchRequest, OpenedPool, Reply, Request};
 use std::time::Duration;
 
 /// The most datasets in a pool that the user did not size.
-pub(super) const MOST_DATASETS: u32 = 1_024;
+pub(super) const MAX_DATASETS: u32 = 1_024;
 /// Enough that a branch predictor cannot learn the pool, and little enough to stay in a core's own cache.
 const POOL_BYTES: u64 = 256 * 1024;
 /// The share of the budget that one worker may spend on a round's pool.
@@ -16,7 +18,7 @@ const POOL_SHARE: u32 = 250;
 /// How many files a pool may hold open.
 const POOL_FILES: u32 = 64;
 /// The most calls that are timed one by one.
-const MOST_LAPS: u64 = 100_000;
+const MAX_LAPS: u64 = 100_000;
 
 /// What exploring decided.
 pub(super) struct Design {
@@ -30,7 +32,11 @@ pub(super) struct Design {
 
 impl<'l> Trial<'_, '_, 'l> {
     fn probe(&mut self) -> Result<Crew<'l>, Halt> {
-        self.muster(Draw { datasets: 1, is_probe: true, ..Draw::default() })
+        self.muster(Draw {
+            datasets: 1,
+            is_probe: true,
+            ..Draw::default()
+        })
     }
 
     /// Validates the first dataset, and no more.
@@ -42,7 +48,10 @@ impl<'l> Trial<'_, '_, 'l> {
     }
 
     pub fn report_unrepeatable(&mut self, crew: &Crew<'l>) -> Result<(), Halt> {
-        let unrepeatable = crew.posts.iter().any(|post| post.build == 0 && post.opened.unrepeatable);
+        let unrepeatable = crew
+            .posts
+            .iter()
+            .any(|post| post.build == 0 && post.opened.unrepeatable);
         if let Some(generator) = self.plan.generator.as_ref().filter(|_| unrepeatable) {
             let message = format!(
                 "generator `{}` does not repeat: one seed gave two inputs; draw only from `cx.rng()`, or, if only the \
@@ -67,7 +76,10 @@ impl<'l> Trial<'_, '_, 'l> {
         if datasets > 1 || crew.posts[0].job.datasets > 1 {
             self.disband(crew)?;
             began = self.spent();
-            crew = self.muster(Draw { datasets, ..Draw::default() })?;
+            crew = self.muster(Draw {
+                datasets,
+                ..Draw::default()
+            })?;
             if checks {
                 self.inspect(&mut crew, true)?;
             }
@@ -75,23 +87,39 @@ impl<'l> Trial<'_, '_, 'l> {
         let setup = self.spent().saturating_sub(began);
         if self.results_differ(&crew) {
             // Only a result that each build repeats, in another process, says anything about the code.
-            let mut second = self.muster(Draw { datasets, ..Draw::default() })?;
+            let mut second = self.muster(Draw {
+                datasets,
+                ..Draw::default()
+            })?;
             self.inspect(&mut second, true)?;
             self.disband(second)?;
         }
 
         let validations = || crew.posts.iter().flat_map(|post| &post.checked.validations);
-        let news =
-            self.plan.generator.is_some() && validations().any(|found| found.status != ValidationStatus::Skipped);
-        let is_slow =
-            |&side: &Side| crew.first_call_ns(side).is_some_and(|ns| Duration::from_nanos(ns) >= self.limits.budget());
+        let news = self.plan.generator.is_some()
+            && validations().any(|found| found.status != ValidationStatus::Skipped);
+        let is_slow = |&side: &Side| {
+            crew.first_call_ns(side)
+                .is_some_and(|ns| Duration::from_nanos(ns) >= self.limits.budget())
+        };
         let validates = news || !self.sides.iter().any(is_slow);
         let outlasts: Vec<Side> = self.sides.iter().copied().filter(is_slow).collect();
 
         self.count_allocations(&mut crew)?;
         let paces = self.find_paces(&mut crew, &outlasts)?;
-        let design = Design { paces, datasets, validates, setup };
-        if design.paces.iter().map(|pace| pace.batch_wall()).sum::<Duration>() < self.budget / 50 {
+        let design = Design {
+            paces,
+            datasets,
+            validates,
+            setup,
+        };
+        if design
+            .paces
+            .iter()
+            .map(|pace| pace.batch_wall())
+            .sum::<Duration>()
+            < self.budget / 50
+        {
             self.blocks(&mut crew, &design.paces, 2, Phase::Exploratory)?;
         }
         self.disband(crew)?;
@@ -109,21 +137,35 @@ impl<'l> Trial<'_, '_, 'l> {
         let allowance = (self.budget / POOL_SHARE).as_nanos() as u64;
         let post = &mut crew.posts[0];
         // An input of unknown size is taken to have been written at a byte per nanosecond.
-        let by_size = |opened: &Opened| POOL_BYTES / opened.input_size.unwrap_or(opened.generate_ns).max(1);
+        let by_size = |opened: &OpenedPool| {
+            POOL_BYTES / opened.input_size.unwrap_or(opened.generate_ns).max(1)
+        };
         let (mut opened, files) = (post.opened.clone(), post.opened.open_files);
         let mut dataset_ns = opened.generate_ns + opened.prepare_ns + post.checked.wall_ns;
         if by_size(&opened) > 1 && dataset_ns < allowance {
             // The first dataset's cost is mostly page faults, so a few more say what one really takes.
-            let datasets = if files > 0 { 1 } else { by_size(&opened).min(allowance / dataset_ns.max(1)).min(16) };
+            let datasets = if files > 0 {
+                1
+            } else {
+                by_size(&opened).min(allowance / dataset_ns.max(1)).min(16)
+            };
             (post.job.datasets, post.job.check_repeat) = (datasets as u32, false);
             opened = self.open(post)?;
-            let check_ns = if checked { self.check_post(post, false)?.wall_ns } else { 0 };
+            let check_ns = if checked {
+                self.check_post(post, false)?.wall_ns
+            } else {
+                0
+            };
             dataset_ns = opened.generate_ns + (opened.prepare_ns + check_ns) / datasets;
         }
         let (by_size, by_time) = (by_size(&opened), allowance / dataset_ns.max(1));
-        let by_files = POOL_FILES.checked_div(files).unwrap_or(MOST_DATASETS);
+        let by_files = POOL_FILES.checked_div(files).unwrap_or(MAX_DATASETS);
         // A power of two comes out the same from one run to the next, although times do not.
-        Ok(1 << by_size.min(by_time).min(by_files.min(MOST_DATASETS).into()).max(1).ilog2())
+        Ok(1 << by_size
+            .min(by_time)
+            .min(by_files.min(MAX_DATASETS).into())
+            .max(1)
+            .ilog2())
     }
 
     /// Whether some implementation's results have one fingerprint in this build and another in the baseline.
@@ -135,13 +177,24 @@ impl<'l> Trial<'_, '_, 'l> {
                 .find_map(|found| found.result_fingerprint.as_ref())
         };
         let twins = self.sides.iter().filter(|side| side.build > 0);
-        twins.filter_map(|&side| fingerprint(side).zip(fingerprint(Side { build: 0, ..side }))).any(|(a, b)| a != b)
+        twins
+            .filter_map(|&side| fingerprint(side).zip(fingerprint(Side { build: 0, ..side })))
+            .any(|(a, b)| a != b)
     }
 
     fn record_metrics(&mut self, side: Side, metrics: Metrics) -> Result<(), Halt> {
-        let (case, scale, implementation) =
-            (self.plan.id.clone(), self.scale_text().to_owned(), self.name(side).to_owned());
-        Ok(self.run.emit(Event::Metrics(Metrics { case, scale, implementation, build: side.build, ..metrics }))?)
+        let (case, scale, implementation) = (
+            self.plan.id.clone(),
+            self.scale_text().to_owned(),
+            self.name(side).to_owned(),
+        );
+        Ok(self.run.emit(Event::Metrics(Metrics {
+            case,
+            scale,
+            implementation,
+            build: side.build,
+            ..metrics
+        }))?)
     }
 
     /// Counts over one pass of the pool, before any count that depends on time, so that both builds make the same calls.
@@ -149,14 +202,26 @@ impl<'l> Trial<'_, '_, 'l> {
         for side in self.sides.clone() {
             // What is allocated on first use is no cost of a call.
             let warmup = u64::from(crew.first_call_ns(side).is_none());
-            let calls =
-                Calls { warmup, iterations: crew.draw.datasets.into(), chunk: Some(1), solo: true, ..Calls::default() };
-            let allocations = self.ask_for(crew, side, (Request::Count, calls), |reply| match reply {
-                Reply::Counted(allocations) => Some(allocations),
-                _ => None,
-            })?;
+            let calls = BatchRequest {
+                warmup,
+                iterations: crew.draw.datasets.into(),
+                chunk: Some(1),
+                solo: true,
+                ..BatchRequest::default()
+            };
+            let allocations =
+                self.ask_for(crew, side, (Request::Count, calls), |reply| match reply {
+                    Reply::Counted(allocations) => Some(allocations),
+                    _ => None,
+                })?;
             if allocations.is_some() {
-                self.record_metrics(side, Metrics { allocations, ..Metrics::default() })?;
+                self.record_metrics(
+                    side,
+                    Metrics {
+                        allocations,
+                        ..Metrics::default()
+                    },
+                )?;
             }
         }
         Ok(())
@@ -164,24 +229,52 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Times calls one by one, for the implementations that ask for it, in workers of their own.
     pub fn time_singly(&mut self, design: &Design) -> Result<(), Halt> {
-        let asks = |pace: &&Pace| pace.side.build == 0 && self.plan.implementations[pace.side.implementation].latency;
-        let paces: Vec<Pace> =
-            design.paces.iter().filter(asks).filter(|pace| self.sides.contains(&pace.side)).copied().collect();
+        let asks = |pace: &&Pace| {
+            pace.side.build == 0 && self.plan.implementations[pace.side.implementation].latency
+        };
+        let paces: Vec<Pace> = design
+            .paces
+            .iter()
+            .filter(asks)
+            .filter(|pace| self.sides.contains(&pace.side))
+            .copied()
+            .collect();
         if paces.is_empty() {
             return Ok(());
         }
-        let mut crew = self.muster(Draw { datasets: design.datasets, ..Draw::default() })?;
+        let mut crew = self.muster(Draw {
+            datasets: design.datasets,
+            ..Draw::default()
+        })?;
         let mut all = Vec::new();
         for pace in paces {
-            let iterations = (((self.limits.budget() / 4).as_nanos() as f64 / pace.wall_ns) as u64).clamp(1, MOST_LAPS);
-            let calls = Calls { warmup: pace.warmup, iterations, chunk: Some(1), ..Calls::default() };
-            let call_times = self.ask_for(&mut crew, pace.side, (Request::Laps, calls), |reply| match reply {
-                Reply::Laps(laps) => Some(laps),
-                _ => None,
-            })?;
-            all.push((pace.side, Metrics { call_times, ..Metrics::default() }));
+            let iterations = (((self.limits.budget() / 4).as_nanos() as f64 / pace.wall_ns) as u64)
+                .clamp(1, MAX_LAPS);
+            let calls = BatchRequest {
+                warmup: pace.warmup,
+                iterations,
+                chunk: Some(1),
+                ..BatchRequest::default()
+            };
+            let call_times = self.ask_for(
+                &mut crew,
+                pace.side,
+                (Request::Laps, calls),
+                |reply| match reply {
+                    Reply::Laps(laps) => Some(laps),
+                    _ => None,
+                },
+            )?;
+            all.push((
+                pace.side,
+                Metrics {
+                    call_times,
+                    ..Metrics::default()
+                },
+            ));
         }
         self.disband(crew)?;
-        all.into_iter().try_for_each(|(side, metrics)| self.record_metrics(side, metrics))
+        all.into_iter()
+            .try_for_each(|(side, metrics)| self.record_metrics(side, metrics))
     }
 }

@@ -1,25 +1,28 @@
 //! A tuned case: the rounds that its search asks for, each a heat of a few candidates in a fresh worker.
 
 use super::crew::Draw;
-use super::explore::MOST_DATASETS;
+use super::explore::MAX_DATASETS;
 use super::jury::Jury;
 use super::reduce::Failure;
 use super::trial::{Halt, Side, Trial};
 use super::{Run, RunError};
 use crate::model::{
-    CasePlan, Event, ExperimentDesign, Phase, Role, TuningEvent, TuningStep, Validation, ValidationStatus,
+    CasePlan, Event, ExperimentDesign, Phase, Role, TuningEvent, TuningStep, Validation,
+    ValidationStatus,
 };
-use crate::tune::{self, Datasets, Defaults, HEAT, Machine, Measured, Outcome, Round, Stopped};
+use crate::tune::{
+    self, CANDIDATES_PER_ROUND, Datasets, Defaults, Measured, Outcome, Round, RoundRunner, Stopped,
+};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
 /// However small the case's budget, a search gets this many seconds for each scale, or it could confirm nothing.
-const LEAST_SECONDS: f64 = 1.0;
+const MIN_SECONDS: f64 = 1.0;
 /// A heat has few blocks to spread its pool's cost over, so the pool is sized as for this share of the budget.
 const POOL_SHARE: u32 = 4;
 /// How many failures are shrunk. One mistake can fail thousands of candidates.
-const MOST_SHRUNK: usize = 3;
+const MAX_SHRUNK: usize = 3;
 
 /// What the rounds at one scale have found out.
 #[derive(Default)]
@@ -53,26 +56,51 @@ struct Heats<'t, 'r, 'l> {
 impl Run<'_, '_> {
     /// Searches the selected candidates of a tuned case, at all its selected scales.
     pub fn tune(&mut self, case: &CasePlan) -> Result<(), RunError> {
-        let Some(field) = self.manifests[0].fields.of(&case.id) else { return Ok(()) };
+        let Some(field) = self.manifests[0].search_spaces.of(&case.id) else {
+            return Ok(());
+        };
         let (seed, mut heats) = (self.seed, Heats::new(self, case));
         let limits = heats.trial.limits;
-        let seconds = (limits.budget_secs * heats.selected.len() as f64).max(LEAST_SECONDS * heats.scales.len() as f64);
+        let seconds = (limits.budget_secs * heats.selected.len() as f64)
+            .max(MIN_SECONDS * heats.scales.len() as f64);
         if !heats.selected.is_empty() {
             let field = field.narrowed(&heats.candidates, &heats.scales);
             // The policy is in the record, and so is the reason for stopping.
-            let _ = tune::search(&field, Defaults { seed, threshold_pct: limits.threshold_pct, seconds }, &mut heats);
+            let _ = tune::search(
+                &field,
+                Defaults {
+                    seed,
+                    threshold_pct: limits.threshold_pct,
+                    seconds,
+                },
+                &mut heats,
+            );
         }
         heats.conclude()
     }
 
     /// Validates the selected candidates at one scale on the first dataset.
-    pub(super) fn test_candidates(&mut self, case: &CasePlan, scale: usize) -> Result<(), RunError> {
+    pub(super) fn test_candidates(
+        &mut self,
+        case: &CasePlan,
+        scale: usize,
+    ) -> Result<(), RunError> {
         let mut heats = Heats::new(self, case);
-        let all: Vec<usize> =
-            case.benchmarks.iter().filter(|it| it.scale == scale).map(|it| it.implementation).collect();
-        for heat in all.chunks(HEAT) {
+        let all: Vec<usize> = case
+            .benchmarks
+            .iter()
+            .filter(|it| it.scale == scale)
+            .map(|it| it.implementation)
+            .collect();
+        for heat in all.chunks(CANDIDATES_PER_ROUND) {
             heats.hold(scale, heat, &mut |trial, ground| {
-                let crew = ground.jury.hear(trial, &Draw { datasets: 1, ..Draw::default() })?;
+                let crew = ground.jury.hear(
+                    trial,
+                    &Draw {
+                        datasets: 1,
+                        ..Draw::default()
+                    },
+                )?;
                 trial.disband(crew)
             })?;
         }
@@ -80,13 +108,18 @@ impl Run<'_, '_> {
     }
 }
 
-type Step<'s, 't, 'r, 'l> = &'s mut dyn FnMut(&mut Trial<'t, 'r, 'l>, &mut Ground) -> Result<(), Halt>;
+type Step<'s, 't, 'r, 'l> =
+    &'s mut dyn FnMut(&mut Trial<'t, 'r, 'l>, &mut Ground) -> Result<(), Halt>;
 
 impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
     fn new(run: &'t mut Run<'r, 'l>, plan: &'t CasePlan) -> Self {
-        let selected: HashMap<_, _> =
-            plan.benchmarks.iter().map(|it| ((it.implementation, it.scale), it.unsupported)).collect();
-        let (candidates, scales): (BTreeSet<usize>, BTreeSet<usize>) = selected.keys().copied().unzip();
+        let selected: HashMap<_, _> = plan
+            .benchmarks
+            .iter()
+            .map(|it| ((it.implementation, it.scale), it.unsupported))
+            .collect();
+        let (candidates, scales): (BTreeSet<usize>, BTreeSet<usize>) =
+            selected.keys().copied().unzip();
         Self {
             trial: Trial::vacant(run, plan, 0),
             grounds: HashMap::new(),
@@ -101,19 +134,46 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
     }
 
     /// Tries `step` with those of `heat` that can run until it finishes, and gives those that failed.
-    fn hold(&mut self, scale: usize, heat: &[usize], step: Step<'_, 't, 'r, 'l>) -> Result<Vec<usize>, RunError> {
-        let Self { trial, once, waited, .. } = self;
+    fn hold(
+        &mut self,
+        scale: usize,
+        heat: &[usize],
+        step: Step<'_, 't, 'r, 'l>,
+    ) -> Result<Vec<usize>, RunError> {
+        let Self {
+            trial,
+            once,
+            waited,
+            ..
+        } = self;
         let ground = self.grounds.entry(scale).or_default();
         trial.move_to(scale);
-        trial.oracles = if ground.has_lost_oracle { Vec::new() } else { vec![0] };
+        trial.oracles = if ground.has_lost_oracle {
+            Vec::new()
+        } else {
+            vec![0]
+        };
         trial.sides.clear();
         for &implementation in heat.iter().filter(|_| !ground.is_barren) {
-            let side = Side { implementation, build: 0 };
+            let side = Side {
+                implementation,
+                build: 0,
+            };
             match self.selected.get(&(implementation, scale)) {
                 Some(false) => trial.sides.push(side),
                 Some(true) => {
-                    let (status, reason) = (ValidationStatus::Unsupported, "its `when` is false at this scale");
-                    trial.record(side, Validation { status, reason: Some(reason.into()), ..Validation::default() })?;
+                    let (status, reason) = (
+                        ValidationStatus::Unsupported,
+                        "its `when` is false at this scale",
+                    );
+                    trial.record(
+                        side,
+                        Validation {
+                            status,
+                            reason: Some(reason.into()),
+                            ..Validation::default()
+                        },
+                    )?;
                 }
                 None => {}
             }
@@ -128,17 +188,37 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
             let outcome = step(trial, ground);
             let took = trial.run.clock.now().saturating_sub(before);
             if outcome.is_err() {
-                *(if took >= trial.limits.timeout() { &mut *waited } else { &mut *once }) += took;
+                *(if took >= trial.limits.timeout() {
+                    &mut *waited
+                } else {
+                    &mut *once
+                }) += took;
             }
             outcome
         })?;
         ground.has_lost_oracle = trial.oracles.is_empty();
-        ground.jury.dismiss(&entered.iter().copied().filter(|side| !trial.sides.contains(side)).collect::<Vec<_>>());
+        ground.jury.dismiss(
+            &entered
+                .iter()
+                .copied()
+                .filter(|side| !trial.sides.contains(side))
+                .collect::<Vec<_>>(),
+        );
 
         let mut failed = Vec::new();
-        let sound: Vec<Side> = trial.sides.iter().chain(&trial.witnesses).copied().take(2).collect();
+        let sound: Vec<Side> = trial
+            .sides
+            .iter()
+            .chain(&trial.witnesses)
+            .copied()
+            .take(2)
+            .collect();
         for mut failure in std::mem::take(&mut trial.failures) {
-            let Validation { culprit, implementation: name, .. } = &failure.validation;
+            let Validation {
+                culprit,
+                implementation: name,
+                ..
+            } = &failure.validation;
             ground.is_barren |= matches!(culprit, Role::Generator | Role::Startup);
             let own = entered.iter().find(|&&side| trial.name(side) == name);
             if let Some(&side) = own.filter(|_| !ground.is_barren && *culprit != Role::Oracle) {
@@ -146,7 +226,8 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
                 // Two that are right outvote it as well as a whole jury does, and make a short replay command.
                 if sound.len() == 2 {
                     let few = [sound[0], sound[1], side];
-                    failure.job.implementations = few.map(|side| trial.name(side).to_owned()).into();
+                    failure.job.implementations =
+                        few.map(|side| trial.name(side).to_owned()).into();
                     failure.job.candidates = few.map(|side| side.implementation).into();
                 }
             }
@@ -157,7 +238,11 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
 
     fn play(&mut self, round: &Round<'_>) -> Result<Measured, RunError> {
         let (scale, clock) = (self.scales[round.scale], self.trial.run.clock);
-        let heat: Vec<usize> = round.candidates.iter().map(|&at| self.candidates[at]).collect();
+        let heat: Vec<usize> = round
+            .candidates
+            .iter()
+            .map(|&at| self.candidates[at])
+            .collect();
         let (started, mut probing, mut times) = (clock.now(), Duration::ZERO, BTreeMap::new());
         let failed = self.hold(scale, &heat, &mut |trial, ground| {
             let datasets = match ground.datasets {
@@ -181,7 +266,10 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
         };
         Ok(Measured {
             outcomes: heat.iter().map(outcome).collect(),
-            elapsed: clock.now().saturating_sub(started).saturating_sub(std::mem::take(&mut self.waited)),
+            elapsed: clock
+                .now()
+                .saturating_sub(started)
+                .saturating_sub(std::mem::take(&mut self.waited)),
             once: probing + std::mem::take(&mut self.once),
         })
     }
@@ -191,9 +279,15 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
         self.error.map_or(Ok(()), Err)?;
         for (at, (scale, failure)) in self.failures.into_iter().enumerate() {
             self.trial.move_to(scale);
-            self.trial.oracles = if self.grounds[&scale].has_lost_oracle { Vec::new() } else { vec![0] };
-            let reduced = self.trial.reduce(failure, at < MOST_SHRUNK)?;
-            self.trial.run.emit(Event::ValidationFailure(Box::new(reduced)))?;
+            self.trial.oracles = if self.grounds[&scale].has_lost_oracle {
+                Vec::new()
+            } else {
+                vec![0]
+            };
+            let reduced = self.trial.reduce(failure, at < MAX_SHRUNK)?;
+            self.trial
+                .run
+                .emit(Event::ValidationFailure(Box::new(reduced)))?;
         }
         Ok(self.trial.run.sink.flush()?)
     }
@@ -204,14 +298,20 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
     }
 }
 
-impl Machine for Heats<'_, '_, '_> {
+impl RoundRunner for Heats<'_, '_, '_> {
     fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped> {
         self.play(round).map_err(|error| self.stop(error))
     }
 
     fn record(&mut self, step: TuningStep) -> Result<(), Stopped> {
-        let event = TuningEvent { case: self.trial.plan.id.clone(), step };
-        self.trial.run.emit(Event::Tuning(Box::new(event))).map_err(|error| self.stop(error))
+        let event = TuningEvent {
+            case: self.trial.plan.id.clone(),
+            step,
+        };
+        self.trial
+            .run
+            .emit(Event::Tuning(Box::new(event)))
+            .map_err(|error| self.stop(error))
     }
 }
 
@@ -219,25 +319,44 @@ impl Trial<'_, '_, '_> {
     /// The pool numbered `pool`. Where more datasets are reserved than it holds, the rounds take them in turn.
     fn draw(&self, round: &Round<'_>, datasets: u32, pool: u64) -> Draw {
         let design = self.run.protocol.design;
-        let datasets = if design == ExperimentDesign::MultipleDatasets { round.blocks as u32 } else { datasets };
+        let datasets = if design == ExperimentDesign::MultipleDatasets {
+            round.blocks as u32
+        } else {
+            datasets
+        };
         let (first, datasets) = match &round.datasets {
             _ if self.plan.generator.is_none() => (0, 1),
             Datasets::Fresh { first } if design == ExperimentDesign::FixedDataset => (*first, 1),
-            Datasets::Fresh { first } => (first + pool * u64::from(datasets.max(MOST_DATASETS)), datasets),
+            Datasets::Fresh { first } => (
+                first + pool * u64::from(datasets.max(MAX_DATASETS)),
+                datasets,
+            ),
             Datasets::Reserved(range) => {
                 let size = u64::from(datasets);
                 let first = range.start + pool % (range.end - range.start).div_ceil(size) * size;
                 (first, size.min(range.end - first) as u32)
             }
         };
-        Draw { first, datasets, ..Draw::default() }
+        Draw {
+            first,
+            datasets,
+            ..Draw::default()
+        }
     }
 
     /// Validates the first dataset that the round may use, and sizes the pool.
     fn probe_heat(&mut self, jury: &mut Jury, round: &Round<'_>) -> Result<u32, Halt> {
-        let mut crew = jury.hear(self, &Draw { datasets: 1, is_probe: true, ..self.draw(round, 1, 0) })?;
+        let mut crew = jury.hear(
+            self,
+            &Draw {
+                datasets: 1,
+                is_probe: true,
+                ..self.draw(round, 1, 0)
+            },
+        )?;
         self.report_unrepeatable(&crew)?;
-        self.budget = (self.limits.budget() / POOL_SHARE).saturating_mul(crew.posts[0].sides.len() as u32);
+        self.budget =
+            (self.limits.budget() / POOL_SHARE).saturating_mul(crew.posts[0].sides.len() as u32);
         let datasets = self.size_pool(&mut crew, true)?;
         self.disband(crew)?;
         jury.summon(self);
@@ -252,15 +371,23 @@ impl Trial<'_, '_, '_> {
         round: &Round<'_>,
     ) -> Result<BTreeMap<usize, Vec<f64>>, Halt> {
         let mut crew = jury.hear(self, draw)?;
-        let is_slow =
-            |&side: &Side| crew.first_call_ns(side).is_some_and(|ns| Duration::from_nanos(ns) >= self.limits.budget());
+        let is_slow = |&side: &Side| {
+            crew.first_call_ns(side)
+                .is_some_and(|ns| Duration::from_nanos(ns) >= self.limits.budget())
+        };
         let slow: Vec<Side> = self.sides.iter().copied().filter(is_slow).collect();
         // Sizing the batches anew also takes a fresh process through its page faults.
         let paces = self.find_paces(&mut crew, &slow)?;
-        let phase = if round.confirmatory { Phase::Confirmatory } else { Phase::Exploratory };
+        let phase = if round.confirmatory {
+            Phase::Confirmatory
+        } else {
+            Phase::Exploratory
+        };
         let evidence = self.blocks(&mut crew, &paces, round.blocks, phase)?;
         self.disband(crew)?;
-        let times = evidence.into_iter().map(|(side, all)| (side.implementation, all.iter().map(|it| it.ns).collect()));
+        let times = evidence
+            .into_iter()
+            .map(|(side, all)| (side.implementation, all.iter().map(|it| it.ns).collect()));
         Ok(times.collect())
     }
 }

@@ -31,20 +31,30 @@ impl Jury {
         let jurors = self.jurors.get_or_insert_with(|| {
             let mut all: Vec<usize> = (0..trial.plan.implementations.len()).collect();
             Rng::new(derive_seed(trial.seed, "jury", 0)).shuffle(&mut all);
-            all.into_iter().take(JURY.1).map(|implementation| Side { implementation, build: 0 }).collect()
+            all.into_iter()
+                .take(JURY.1)
+                .map(|implementation| Side {
+                    implementation,
+                    build: 0,
+                })
+                .collect()
         });
-        let is_free =
-            |side: &Side| !trial.sides.contains(side) && !trial.broken.iter().any(|name| name == trial.name(*side));
+        let is_free = |side: &Side| {
+            !trial.sides.contains(side)
+                && !trial.broken.iter().any(|name| name == trial.name(*side))
+        };
         jurors.iter().copied().filter(is_free).take(most).collect()
     }
 
     /// Calls the witnesses that the trial's sides need.
     pub fn summon(&mut self, trial: &mut Trial<'_, '_, '_>) {
         self.is_full = false;
-        let is_vouched_for = trial.sides.len() > 1 && trial.sides.iter().any(|side| self.trusted.contains(side));
+        let is_vouched_for =
+            trial.sides.len() > 1 && trial.sides.iter().any(|side| self.trusted.contains(side));
         trial.witnesses = if is_vouched_for || (trial.plan.oracle.is_some() && !self.lacks_oracle) {
             Vec::new()
-        } else if let Some(&trusted) = self.trusted.iter().find(|side| !trial.sides.contains(side)) {
+        } else if let Some(&trusted) = self.trusted.iter().find(|side| !trial.sides.contains(side))
+        {
             vec![trusted]
         } else {
             self.jurors(trial, JURY.0)
@@ -52,11 +62,24 @@ impl Jury {
     }
 
     /// Starts a worker and validates the pool in it. A setback leaves the trial ready for another try.
-    pub fn hear<'l>(&mut self, trial: &mut Trial<'_, '_, 'l>, draw: &Draw) -> Result<Crew<'l>, Halt> {
-        let present: Vec<Side> = trial.sides.iter().chain(&trial.witnesses).copied().collect();
+    pub fn hear<'l>(
+        &mut self,
+        trial: &mut Trial<'_, '_, 'l>,
+        draw: &Draw,
+    ) -> Result<Crew<'l>, Halt> {
+        let present: Vec<Side> = trial
+            .sides
+            .iter()
+            .chain(&trial.witnesses)
+            .copied()
+            .collect();
         let heard = self.judge(trial, draw);
         let is_in = |side: &Side| trial.sides.contains(side) || trial.witnesses.contains(side);
-        let out: Vec<Side> = present.iter().copied().filter(|side| !is_in(side)).collect();
+        let out: Vec<Side> = present
+            .iter()
+            .copied()
+            .filter(|side| !is_in(side))
+            .collect();
         self.dismiss(&out);
         if heard.is_ok() {
             self.trusted.extend(present);
@@ -69,7 +92,9 @@ impl Jury {
 
     /// Stops relying on these.
     pub fn dismiss(&mut self, out: &[Side]) {
-        self.jurors.iter_mut().for_each(|jurors| jurors.retain(|side| !out.contains(side)));
+        self.jurors
+            .iter_mut()
+            .for_each(|jurors| jurors.retain(|side| !out.contains(side)));
         out.iter().for_each(|side| _ = self.trusted.remove(side));
     }
 
@@ -77,8 +102,14 @@ impl Jury {
         let mut crew = trial.muster(draw.clone())?;
         trial.check(&mut crew, false)?;
         let (found, oracle) = (&crew.posts[0].checked.validations, &trial.plan.oracle);
-        let has_result = found.iter().any(|found| found.status != ValidationStatus::Unsupported);
-        if oracle.is_some() && has_result && !self.lacks_oracle && found.iter().all(|found| found.oracle != *oracle) {
+        let has_result = found
+            .iter()
+            .any(|found| found.status != ValidationStatus::Unsupported);
+        if oracle.is_some()
+            && has_result
+            && !self.lacks_oracle
+            && found.iter().all(|found| found.oracle != *oracle)
+        {
             (self.lacks_oracle, self.trusted) = (true, BTreeSet::new());
             self.summon(trial);
             return Err(Halt::Setback);
@@ -87,7 +118,10 @@ impl Jury {
             found.status == ValidationStatus::Invalid
                 && found.culprit != Role::Oracle
                 && found.oracle != *oracle
-                && !matches!(found.oracle.as_deref(), Some("check" | "fingerprint" | "steps"))
+                && !matches!(
+                    found.oracle.as_deref(),
+                    Some("check" | "fingerprint" | "steps")
+                )
         };
         if !self.is_full && found.iter().any(is_outvoted) {
             self.is_full = true;

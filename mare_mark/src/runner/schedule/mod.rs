@@ -21,14 +21,15 @@ mod warmup;
 pub(crate) use replay::{ReplayError, profile, replay};
 
 use super::clock::{Clock, SystemClock};
-use super::link::{InProcess, Launcher};
+use super::connection::{InProcessLauncher, Launcher};
 use super::spec::ValidatedBenchPlan;
 use super::wire::Manifest;
 use super::worker::Catalog;
 use crate::event::Sink;
 use crate::generator::stable_fingerprint;
 use crate::model::{
-    Build, CasePlan, EnvironmentSnapshot, Event, RunProtocol, RunStart, RunSummary, ValidatedProtocol, ValidationStatus,
+    Build, CasePlan, EnvironmentSnapshot, Event, RunProtocol, RunStart, RunSummary,
+    ValidatedProtocol, ValidationStatus,
 };
 use std::io;
 use trial::Trial;
@@ -96,20 +97,35 @@ pub fn run_with_clock(
     clock: &dyn Clock,
 ) -> Result<RunSummary, RunError> {
     let mut cases = plan.plans.clone();
-    for CasePlan { benchmarks, implementations, .. } in &mut cases {
+    for CasePlan {
+        benchmarks,
+        implementations,
+        ..
+    } in &mut cases
+    {
         benchmarks.retain(|benchmark| !implementations[benchmark.implementation].ignored);
     }
     let start = RunStart {
-        run_id: environment.provenance.run_id.clone().unwrap_or_else(|| format!("{}-{seed}", plan.suite)),
+        run_id: environment
+            .provenance
+            .run_id
+            .clone()
+            .unwrap_or_else(|| format!("{}-{seed}", plan.suite)),
         suite: plan.suite.clone(),
         seed: Some(seed),
         protocol: *protocol.get(),
         environment: environment.clone(),
-        builds: vec![Build { label: "current".to_owned(), ..Build::default() }],
+        builds: vec![Build {
+            label: "current".to_owned(),
+            ..Build::default()
+        }],
         plan: cases.clone(),
         ..RunStart::default()
     };
-    let mut launcher = InProcess { catalog: plan, clock };
+    let mut launcher = InProcessLauncher {
+        catalog: plan,
+        clock,
+    };
     let mut run = Run::start(start, vec![plan.manifest()], &mut launcher, sink, clock)?;
     for case in &cases {
         if case.tuned {
@@ -145,12 +161,26 @@ impl<'r, 'l> Run<'r, 'l> {
         clock: &'r dyn Clock,
     ) -> Result<Self, RunError> {
         start.producer = concat!("mare_mark ", env!("CARGO_PKG_VERSION")).to_owned();
-        start.protocol_id = Some(stable_fingerprint(&serde_json::to_string(&start.protocol).map_err(io::Error::from)?));
+        start.protocol_id = Some(stable_fingerprint(
+            &serde_json::to_string(&start.protocol).map_err(io::Error::from)?,
+        ));
         let environment = Some(start.environment.clone());
-        let summary =
-            RunSummary { run_id: start.run_id.clone(), seed: start.seed, environment, ..RunSummary::default() };
+        let summary = RunSummary {
+            run_id: start.run_id.clone(),
+            seed: start.seed,
+            environment,
+            ..RunSummary::default()
+        };
         let (protocol, seed) = (start.protocol, start.seed.unwrap_or_default());
-        let mut run = Self { manifests, launcher, sink, clock, protocol, seed, summary };
+        let mut run = Self {
+            manifests,
+            launcher,
+            sink,
+            clock,
+            protocol,
+            seed,
+            summary,
+        };
         run.emit(Event::RunStart(Box::new(start)))?;
         run.sink.flush()?;
         Ok(run)
@@ -167,7 +197,9 @@ impl<'r, 'l> Run<'r, 'l> {
                 match validation.status {
                     _ if validation.build > 0 => {}
                     ValidationStatus::Valid => summary.passed_count += 1,
-                    ValidationStatus::Invalid | ValidationStatus::InfrastructureFailure => summary.failed_count += 1,
+                    ValidationStatus::Invalid | ValidationStatus::InfrastructureFailure => {
+                        summary.failed_count += 1
+                    }
                     ValidationStatus::Unsupported => summary.unsupported_count += 1,
                     ValidationStatus::ExpectedDifference => summary.expected_difference_count += 1,
                     ValidationStatus::Skipped => {}

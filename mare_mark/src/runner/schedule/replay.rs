@@ -4,11 +4,14 @@ use super::crew::Draw;
 use super::trial::{Halt, Trial};
 use super::{Run, RunError};
 use crate::event::MemorySink;
-use crate::model::{BenchmarkPlan, CasePlan, Fingerprint, OutcomeKind, Role, RunProtocol, RunStart, ValidationFailure};
+use crate::model::{
+    BenchmarkPlan, CasePlan, Fingerprint, OutcomeKind, Role, RunProtocol, RunStart,
+    ValidationFailure,
+};
 use crate::runner::clock::{Clock, SystemClock};
-use crate::runner::link::{InProcess, Launcher};
+use crate::runner::connection::{InProcessLauncher, Launcher};
 use crate::runner::payload::Fault;
-use crate::runner::wire::{Calls, Job, Manifest, Shrinking};
+use crate::runner::wire::{BatchRequest, Job, Manifest, Shrinking};
 use crate::runner::worker::Catalog;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -46,12 +49,15 @@ pub(super) struct Recipe {
 
 impl Recipe {
     pub fn token(&self) -> String {
-        serde_json::to_string(self).expect("a recipe has only string keys")
+        crate::model::json::to_string(self)
     }
 
     /// Enough of a fingerprint to notice that it changed.
     pub fn brief(fingerprint: &Fingerprint) -> String {
-        fingerprint.chars().skip(fingerprint.chars().count().saturating_sub(8)).collect()
+        fingerprint
+            .chars()
+            .skip(fingerprint.chars().count().saturating_sub(8))
+            .collect()
     }
 }
 
@@ -62,7 +68,9 @@ pub(crate) enum ReplayError {
     Token(String),
     #[error("there is no longer a benchmark named `{0}`")]
     Gone(String),
-    #[error("the recorded input of `{0}` can no longer be made, as its generator, scales or shrinking changed")]
+    #[error(
+        "the recorded input of `{0}` can no longer be made, as its generator, scales or shrinking changed"
+    )]
     InputChanged(String),
     #[error(transparent)]
     Run(#[from] RunError),
@@ -75,8 +83,19 @@ fn with_trial<'l, T>(
     (launcher, clock): (&mut dyn Launcher<'l>, &dyn Clock),
     work: &mut dyn FnMut(&mut Trial<'_, '_, 'l>) -> Result<T, ReplayError>,
 ) -> Result<T, ReplayError> {
-    let plan = CasePlan { benchmarks: vec![benchmark.clone()], baseline: None, ..case.clone() };
-    let (start, mut sink) = (RunStart { seed: Some(seed), protocol, ..RunStart::default() }, MemorySink::default());
+    let plan = CasePlan {
+        benchmarks: vec![benchmark.clone()],
+        baseline: None,
+        ..case.clone()
+    };
+    let (start, mut sink) = (
+        RunStart {
+            seed: Some(seed),
+            protocol,
+            ..RunStart::default()
+        },
+        MemorySink::default(),
+    );
     let mut run = Run::start(start, vec![current.clone()], launcher, &mut sink, clock)?;
     work(&mut Trial::new(&mut run, &plan, benchmark.scale)?)
 }
@@ -88,29 +107,63 @@ pub(crate) fn replay(
     launcher: &mut dyn Launcher<'_>,
     clock: &dyn Clock,
 ) -> Result<Option<ValidationFailure>, ReplayError> {
-    let recipe: Recipe = serde_json::from_str(token).map_err(|error| ReplayError::Token(error.to_string()))?;
+    let recipe: Recipe = crate::model::json::from_str(token)
+        .map_err(|error| ReplayError::Token(error.to_string()))?;
     let protocol = RunProtocol::default().timeout(recipe.timeout);
-    crate::model::validate_protocol(protocol).map_err(|problems| ReplayError::Token(problems.to_string()))?;
-    let mut all =
-        current.cases.iter().flat_map(|case| case.benchmarks.iter().map(move |benchmark| (current, case, benchmark)));
+    crate::model::validate_protocol(protocol)
+        .map_err(|problems| ReplayError::Token(problems.to_string()))?;
+    let mut all = current.cases.iter().flat_map(|case| {
+        case.benchmarks
+            .iter()
+            .map(move |benchmark| (current, case, benchmark))
+    });
     let found = all
         .find(|(.., benchmark)| benchmark.name == recipe.name)
         .ok_or_else(|| ReplayError::Gone(recipe.name.clone()))?;
-    with_trial(found, (recipe.seed, protocol), (launcher, clock), &mut |trial| trial.follow(&recipe))
+    with_trial(
+        found,
+        (recipe.seed, protocol),
+        (launcher, clock),
+        &mut |trial| trial.follow(&recipe),
+    )
 }
 
 impl Trial<'_, '_, '_> {
     fn follow(&mut self, recipe: &Recipe) -> Result<Option<ValidationFailure>, ReplayError> {
         let names = &self.plan.implementations;
-        self.witnesses.retain(|side| !recipe.without.contains(&names[side.implementation].name));
-        self.witnesses.retain(|side| !self.plan.tuned || recipe.with.contains(&names[side.implementation].name));
+        self.witnesses
+            .retain(|side| !recipe.without.contains(&names[side.implementation].name));
+        self.witnesses.retain(|side| {
+            !self.plan.tuned || recipe.with.contains(&names[side.implementation].name)
+        });
         self.oracles.retain(|_| recipe.oracle != Some(false));
         let (datasets, shrinking) = (recipe.datasets.unwrap_or(1).max(1), recipe.shrink.clone());
-        let draw = Draw { first: recipe.dataset, datasets, is_probe: false, shrinking: shrinking.clone() };
+        let draw = Draw {
+            first: recipe.dataset,
+            datasets,
+            is_probe: false,
+            shrinking: shrinking.clone(),
+        };
         let (case, scale) = (self.plan.id.clone(), self.scale_text().to_owned());
-        let job = Job { case, scale, seed: recipe.seed, first_dataset: recipe.dataset, shrinking, ..Job::default() };
-        let input = if recipe.input.is_some() { self.look_at(&job)? } else { None };
-        if input.as_ref().and_then(|opened| opened.fingerprint.as_ref()).map(Recipe::brief) != recipe.input {
+        let job = Job {
+            case,
+            scale,
+            seed: recipe.seed,
+            first_dataset: recipe.dataset,
+            shrinking,
+            ..Job::default()
+        };
+        let input = if recipe.input.is_some() {
+            self.look_at(&job)?
+        } else {
+            None
+        };
+        if input
+            .as_ref()
+            .and_then(|opened| opened.fingerprint.as_ref())
+            .map(Recipe::brief)
+            != recipe.input
+        {
             return Err(ReplayError::InputChanged(recipe.name.clone()));
         }
 
@@ -123,12 +176,20 @@ impl Trial<'_, '_, '_> {
             if let Some(calls) = recipe.calls {
                 // Twice as many, in batches, since a fixture may be what counts.
                 let side = trial.sides[0];
-                let (batches, chunk) = (calls.min(64), crew.prepared(side).most_held.map(|_| 1));
+                let (batches, chunk) = (
+                    calls.min(64),
+                    crew.prepared(side).max_live_inputs.map(|_| 1),
+                );
                 for start in 0..batches as usize {
                     trial.time(
                         &mut crew,
                         side,
-                        Calls { start, iterations: 2 * calls.div_ceil(batches), chunk, ..Calls::default() },
+                        BatchRequest {
+                            start,
+                            iterations: 2 * calls.div_ceil(batches),
+                            chunk,
+                            ..BatchRequest::default()
+                        },
                     )?;
                 }
                 trial.inspect(&mut crew, false)?;
@@ -136,9 +197,12 @@ impl Trial<'_, '_, '_> {
             trial.disband(crew)
         })?;
         let counts = |culprit: Role| {
-            recipe.oracle != Some(true) || matches!(culprit, Role::Oracle | Role::Generator | Role::Startup)
+            recipe.oracle != Some(true)
+                || matches!(culprit, Role::Oracle | Role::Generator | Role::Startup)
         };
-        let failure = std::mem::take(&mut self.failures).into_iter().find(|failure| counts(failure.validation.culprit));
+        let failure = std::mem::take(&mut self.failures)
+            .into_iter()
+            .find(|failure| counts(failure.validation.culprit));
         Ok(failure.map(|failure| ValidationFailure {
             name: Some(recipe.name.clone()).filter(|_| failure.validation.culprit != Role::Oracle),
             validation: failure.validation,
@@ -152,13 +216,19 @@ impl Trial<'_, '_, '_> {
     /// Runs batches of the one side for `time`, and says how many calls they made.
     fn spin(&mut self, time: Duration) -> Result<u64, Halt> {
         let design = self.explore()?;
-        let mut crew = self.muster(Draw { datasets: design.datasets, ..Draw::default() })?;
+        let mut crew = self.muster(Draw {
+            datasets: design.datasets,
+            ..Draw::default()
+        })?;
         let (pace, deadline, mut made) = (design.paces[0], self.spent() + time, 0);
         while made == 0 || self.spent() < deadline {
             self.time(
                 &mut crew,
                 pace.side,
-                Calls { warmup: 0, ..pace.calls(made as usize % design.datasets as usize) },
+                BatchRequest {
+                    warmup: 0,
+                    ..pace.calls(made as usize % design.datasets as usize)
+                },
             )?;
             made += pace.iterations;
         }
@@ -167,7 +237,7 @@ impl Trial<'_, '_, '_> {
     }
 }
 
-/// Calls one benchmark over and over in this process for `time`, so that a profiler sees it and no other.
+/// BatchRequest one benchmark over and over in this process for `time`, so that a profiler sees it and no other.
 pub(crate) fn profile(
     catalog: &dyn Catalog,
     case: &CasePlan,
@@ -176,9 +246,18 @@ pub(crate) fn profile(
     time: Duration,
 ) -> Result<u64, Box<Fault>> {
     let clock = SystemClock::new();
-    let mut launcher = InProcess { catalog, clock: &clock };
-    let alone = CasePlan { benchmarks: vec![benchmark.clone()], ..case.clone() };
-    let manifest = Manifest { cases: vec![alone], ..Manifest::default() };
+    let mut launcher = InProcessLauncher {
+        catalog,
+        clock: &clock,
+    };
+    let alone = CasePlan {
+        benchmarks: vec![benchmark.clone()],
+        ..case.clone()
+    };
+    let manifest = Manifest {
+        cases: vec![alone],
+        ..Manifest::default()
+    };
     let spun = with_trial(
         (&manifest, case, benchmark),
         (seed, RunProtocol::default()),
@@ -189,7 +268,9 @@ pub(crate) fn profile(
             Ok(trial
                 .failures
                 .pop()
-                .map_or(Ok(made.unwrap_or(0)), |failure| Err(failure.validation.reason.unwrap_or_default())))
+                .map_or(Ok(made.unwrap_or(0)), |failure| {
+                    Err(failure.validation.reason.unwrap_or_default())
+                }))
         },
     );
     spun.unwrap_or_else(|error| Err(error.to_string()))

@@ -2,16 +2,16 @@
 
 use super::control::Controls;
 use super::crew::{Crew, Draw};
-use super::explore::{Design, MOST_DATASETS};
+use super::explore::{Design, MAX_DATASETS};
 use super::pace::Pace;
 use super::trial::{Halt, Side, Trial};
 use super::{RunError, order};
 use crate::analysis::{LONG_ROUND, Rules, Sample, assess, timing};
 use crate::model::{
-    Decision, Event, ExperimentDesign, MOST_ROUNDS, Observation, OrderPolicy, Phase, SeriesEnd, StopReason,
-    ValidationCoverage,
+    Decision, Event, ExperimentDesign, MAX_ROUNDS, Observation, OrderPolicy, Phase, SeriesEnd,
+    StopReason, ValidationCoverage,
 };
-use crate::runner::wire::Calls;
+use crate::runner::wire::BatchRequest;
 use crate::stats::{self, Look};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -63,8 +63,9 @@ impl<'l> Trial<'_, '_, 'l> {
             let before = self.spent();
             *pools += 1;
             // A round that ends in a setback is in the record, so it is in the evidence too.
-            let played =
-                self.persist(|trial| trial.play_round(design, *pools, long, (&mut evidence, &mut controls)))?;
+            let played = self.persist(|trial| {
+                trial.play_round(design, *pools, long, (&mut evidence, &mut controls))
+            })?;
             if played.is_none() {
                 return Ok(false);
             }
@@ -74,19 +75,27 @@ impl<'l> Trial<'_, '_, 'l> {
             }
             let outlook = self.outlook(&evidence, rounds, Look::Interim);
             let may_stop = rounds >= self.limits.fewest_rounds;
-            if may_stop && stats::is_look(rounds as usize) && !(outlook.unclear || outlook.wants_long) {
+            if may_stop
+                && stats::is_look(rounds as usize)
+                && !(outlook.unclear || outlook.wants_long)
+            {
                 break (StopReason::Clear, outlook);
             }
             let fits = |cost: Duration| self.spent() + cost <= self.budget;
             let (paces, blocks) = self.lengthening(design).unwrap_or_default();
             let extra = paces.iter().map(Pace::batch_wall).sum::<Duration>() * blocks as u32;
-            let is_due =
-                EARLY_LONG_ROUNDS.iter().any(|&(round, share)| round == rounds && extra <= self.budget / share);
+            let is_due = EARLY_LONG_ROUNDS
+                .iter()
+                .any(|&(round, share)| round == rounds && extra <= self.budget / share);
             long = (is_due || outlook.wants_long) && fits(usual_cost + extra);
-            if (may_stop && (!fits(usual_cost) || self.plan.most_rounds.is_some_and(|most| rounds >= most)))
-                || rounds >= MOST_ROUNDS
+            if (may_stop
+                && (!fits(usual_cost) || self.plan.most_rounds.is_some_and(|most| rounds >= most)))
+                || rounds >= MAX_ROUNDS
             {
-                break (StopReason::Budget, self.outlook(&evidence, rounds, Look::Final));
+                break (
+                    StopReason::Budget,
+                    self.outlook(&evidence, rounds, Look::Final),
+                );
             }
         };
 
@@ -110,7 +119,12 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// The paces of the sides that are still in.
     fn still_in(&self, design: &Design) -> Vec<Pace> {
-        design.paces.iter().filter(|pace| self.sides.contains(&pace.side)).copied().collect()
+        design
+            .paces
+            .iter()
+            .filter(|pace| self.sides.contains(&pace.side))
+            .copied()
+            .collect()
     }
 
     /// The paces and the number of the extra blocks that make a round long, for the sides that need and can afford it.
@@ -132,7 +146,11 @@ impl<'l> Trial<'_, '_, 'l> {
 
     /// Whole cycles, as many as are worth a round's setup. Where even one is too long, it is spread over rounds.
     fn blocks_per_round(&self, design: &Design, paces: &[Pace]) -> usize {
-        let block = paces.iter().map(Pace::batch_wall).sum::<Duration>().max(Duration::from_nanos(1));
+        let block = paces
+            .iter()
+            .map(Pace::batch_wall)
+            .sum::<Duration>()
+            .max(Duration::from_nanos(1));
         let cycle = order::cycle_length(paces.len());
         let fitting = |time: Duration| time.div_duration_f64(block) as usize;
         if fitting(self.budget / 8) < cycle {
@@ -152,26 +170,53 @@ impl<'l> Trial<'_, '_, 'l> {
     ) -> Result<(), Halt> {
         let paces = self.still_in(design);
         let blocks = self.blocks_per_round(design, &paces);
-        let (long_paces, long_blocks) = self.lengthening(design).filter(|_| long).unwrap_or_default();
+        let (long_paces, long_blocks) = self
+            .lengthening(design)
+            .filter(|_| long)
+            .unwrap_or_default();
         let datasets = match self.run.protocol.design {
-            ExperimentDesign::MultipleDatasets if self.plan.generator.is_some() => (blocks + long_blocks) as u32,
+            ExperimentDesign::MultipleDatasets if self.plan.generator.is_some() => {
+                (blocks + long_blocks) as u32
+            }
             _ => design.datasets,
         };
         // Pools start at fixed indices, so a dataset does not depend on how large those before it were.
-        let is_fixed = self.plan.generator.is_none() || self.run.protocol.design == ExperimentDesign::FixedDataset;
-        let first = if is_fixed { 0 } else { pool * u64::from(datasets.max(MOST_DATASETS)) };
-        let mut crew = self.muster(Draw { first, datasets, ..Draw::default() })?;
+        let is_fixed = self.plan.generator.is_none()
+            || self.run.protocol.design == ExperimentDesign::FixedDataset;
+        let first = if is_fixed {
+            0
+        } else {
+            pool * u64::from(datasets.max(MAX_DATASETS))
+        };
+        let mut crew = self.muster(Draw {
+            first,
+            datasets,
+            ..Draw::default()
+        })?;
         if design.validates {
             self.inspect(&mut crew, false)?;
         }
         // A new process faults its pages in, which is no cost of the code. Slow calls have had that from validation.
         let cheap = |pace: &&Pace| !pace.outlasts && pace.batch_wall() < self.limits.budget() / 50;
         for pace in paces.iter().filter(cheap).collect::<Vec<_>>() {
-            self.time(&mut crew, pace.side, Calls { warmup: 0, ..pace.calls(0) })?;
+            self.time(
+                &mut crew,
+                pace.side,
+                BatchRequest {
+                    warmup: 0,
+                    ..pace.calls(0)
+                },
+            )?;
         }
         self.blocks_into(&mut crew, &paces, 0..blocks, Phase::Confirmatory, evidence)?;
         self.control(&mut crew, &paces, evidence, controls)?;
-        self.blocks_into(&mut crew, &long_paces, blocks..blocks + long_blocks, Phase::Confirmatory, evidence)?;
+        self.blocks_into(
+            &mut crew,
+            &long_paces,
+            blocks..blocks + long_blocks,
+            Phase::Confirmatory,
+            evidence,
+        )?;
         self.disband(crew)
     }
 
@@ -200,10 +245,21 @@ impl<'l> Trial<'_, '_, 'l> {
         if places.len().is_multiple_of(cycle) {
             self.block = self.block.next_multiple_of(cycle as u64);
         }
-        let (pool, pinned) =
-            (crew.draw.datasets as usize, self.run.protocol.design == ExperimentDesign::MultipleDatasets);
+        let (pool, pinned) = (
+            crew.draw.datasets as usize,
+            self.run.protocol.design == ExperimentDesign::MultipleDatasets,
+        );
         // An odd stride reaches every dataset of a pool whose size is a power of two.
-        let stride = if pinned { 1 } else { paces.iter().map(|pace| pace.iterations as usize).min().unwrap_or(1) | 1 };
+        let stride = if pinned {
+            1
+        } else {
+            paces
+                .iter()
+                .map(|pace| pace.iterations as usize)
+                .min()
+                .unwrap_or(1)
+                | 1
+        };
         for at in places {
             let (block, start) = (self.block, at * stride % pool);
             self.block += 1;
@@ -212,7 +268,14 @@ impl<'l> Trial<'_, '_, 'l> {
                 OrderPolicy::FixedOrder => (0..paces.len()).collect(),
             };
             for (position, pace) in (0..).zip(order.into_iter().map(|at| &paces[at])) {
-                let timed = self.time(crew, pace.side, Calls { pinned, ..pace.calls(start) })?;
+                let timed = self.time(
+                    crew,
+                    pace.side,
+                    BatchRequest {
+                        pinned,
+                        ..pace.calls(start)
+                    },
+                )?;
                 let observation = Observation {
                     case: self.plan.id.clone(),
                     implementation: self.name(pace.side).to_owned(),
@@ -230,7 +293,10 @@ impl<'l> Trial<'_, '_, 'l> {
                     warmup_ns: timed.warmup_ns,
                     ..Observation::default()
                 };
-                evidence.entry(pace.side).or_default().push(Sample::from(&observation));
+                evidence
+                    .entry(pace.side)
+                    .or_default()
+                    .push(Sample::from(&observation));
                 self.run.emit(Event::Observation(observation))?;
             }
             if self.run.protocol.coverage == ValidationCoverage::EveryMeasurement {
@@ -242,16 +308,39 @@ impl<'l> Trial<'_, '_, 'l> {
 
     fn outlook(&self, evidence: &Evidence, rounds: u32, look: Look) -> Outlook {
         let protocol = &self.run.protocol;
-        let rules =
-            Rules { threshold_pct: self.limits.threshold_pct, outliers: protocol.outliers, look, seed: self.run.seed };
-        let samples = |side: Side| evidence.get(&side).filter(|_| self.sides.contains(&side)).map(Vec::as_slice);
+        let rules = Rules {
+            threshold_pct: self.limits.threshold_pct,
+            outliers: protocol.outliers,
+            look,
+            seed: self.run.seed,
+        };
+        let samples = |side: Side| {
+            evidence
+                .get(&side)
+                .filter(|_| self.sides.contains(&side))
+                .map(Vec::as_slice)
+        };
         let mut outlook = Outlook::default();
         let mut is_compared = false;
         for &side in self.sides.iter().filter(|side| side.build == 0) {
             let Some(ours) = samples(side) else { continue };
-            let first = Some(Side { implementation: 0, build: 0 }).filter(|&first| first != side);
-            for other in [first, self.plan.baseline.map(|build| Side { build, ..side })].into_iter().flatten() {
-                let Some(assessment) = samples(other).and_then(|theirs| assess(ours, theirs, rules)) else { continue };
+            let first = Some(Side {
+                implementation: 0,
+                build: 0,
+            })
+            .filter(|&first| first != side);
+            for other in [
+                first,
+                self.plan.baseline.map(|build| Side { build, ..side }),
+            ]
+            .into_iter()
+            .flatten()
+            {
+                let Some(assessment) =
+                    samples(other).and_then(|theirs| assess(ours, theirs, rules))
+                else {
+                    continue;
+                };
                 let comparison = assessment.comparison;
                 is_compared = true;
                 outlook.unclear |= comparison.decision == Decision::Inconclusive;
@@ -262,10 +351,17 @@ impl<'l> Trial<'_, '_, 'l> {
                 }
             }
         }
-        for timing in self.sides.iter().filter(|side| side.build == 0).filter_map(|&side| timing(samples(side)?, rules))
+        for timing in self
+            .sides
+            .iter()
+            .filter(|side| side.build == 0)
+            .filter_map(|&side| timing(samples(side)?, rules))
         {
             let doubted = timing.rare_costs_suspected && timing.rare_costs.is_none();
-            let is_narrow = timing.time.high.is_some_and(|high| high <= timing.time.estimate * (1.0 + LONE_ENOUGH.0));
+            let is_narrow = timing
+                .time
+                .high
+                .is_some_and(|high| high <= timing.time.estimate * (1.0 + LONE_ENOUGH.0));
             outlook.wants_long |= doubted;
             outlook.unclear |= !(is_compared || is_narrow || rounds >= LONE_ENOUGH.1);
         }

@@ -3,10 +3,12 @@
 use super::reduce::Failure;
 use super::{Run, RunError};
 use crate::generator::derive_seed;
-use crate::model::{CasePlan, Event, Limits, Notice, NoticeKind, OutcomeKind, Role, Validation, ValidationStatus};
+use crate::model::{
+    CasePlan, Event, Limits, Notice, NoticeKind, OutcomeKind, Role, Validation, ValidationStatus,
+};
 use crate::runner::payload::Fault;
 use crate::runner::wire::Job;
-use crate::runner::worker::cut;
+use crate::runner::worker::truncate_for_record;
 use std::time::Duration;
 
 /// One implementation in one build.
@@ -84,43 +86,81 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     /// Goes on at another scale.
     pub fn move_to(&mut self, scale: usize) {
         self.scale = scale;
-        self.seed = derive_seed(derive_seed(self.run.seed, &self.plan.id, 0), self.scale_text(), 0);
+        self.seed = derive_seed(
+            derive_seed(self.run.seed, &self.plan.id, 0),
+            self.scale_text(),
+            0,
+        );
     }
 
     /// Enters the selected benchmarks, their twins in the baseline, and witnesses for both.
-    pub fn new(run: &'t mut Run<'r, 'l>, plan: &'t CasePlan, scale: usize) -> Result<Self, RunError> {
+    pub fn new(
+        run: &'t mut Run<'r, 'l>,
+        plan: &'t CasePlan,
+        scale: usize,
+    ) -> Result<Self, RunError> {
         let mut trial = Self::vacant(run, plan, scale);
-        let baseline =
-            plan.baseline.filter(|&build| trial.run.manifests.get(build).is_some_and(|m| !m.cases.is_empty()));
+        let baseline = plan.baseline.filter(|&build| {
+            trial
+                .run
+                .manifests
+                .get(build)
+                .is_some_and(|m| !m.cases.is_empty())
+        });
         let offered = |build| trial.offered(build);
         let (ours, theirs) = (offered(0), baseline.map(offered).unwrap_or_default());
         let mut selected = vec![false; plan.implementations.len()];
-        for benchmark in plan.benchmarks.iter().filter(|benchmark| benchmark.scale == scale) {
-            let side = Side { implementation: benchmark.implementation, build: 0 };
+        for benchmark in plan
+            .benchmarks
+            .iter()
+            .filter(|benchmark| benchmark.scale == scale)
+        {
+            let side = Side {
+                implementation: benchmark.implementation,
+                build: 0,
+            };
             selected[side.implementation] = true;
             if benchmark.unsupported {
                 let reason = Some("its `when` is false at this scale".to_owned());
                 trial.record(
                     side,
-                    Validation { status: ValidationStatus::Unsupported, reason, ..Validation::default() },
+                    Validation {
+                        status: ValidationStatus::Unsupported,
+                        reason,
+                        ..Validation::default()
+                    },
                 )?;
                 continue;
             }
             trial.sides.push(side);
             trial.budget = trial.budget.saturating_add(trial.limits.budget());
             match baseline {
-                Some(build) if theirs.contains(&side.implementation) => trial.sides.push(Side { build, ..side }),
-                Some(_) => trial.notice(NoticeKind::Added, Some(side), "added: the baseline has no such benchmark")?,
+                Some(build) if theirs.contains(&side.implementation) => {
+                    trial.sides.push(Side { build, ..side })
+                }
+                Some(_) => trial.notice(
+                    NoticeKind::Added,
+                    Some(side),
+                    "added: the baseline has no such benchmark",
+                )?,
                 None => {}
             }
         }
         let helps = |&implementation: &usize| {
-            !(plan.isolated || selected[implementation] || plan.implementations[implementation].ignored)
+            !(plan.isolated
+                || selected[implementation]
+                || plan.implementations[implementation].ignored)
         };
         for implementation in ours.into_iter().filter(helps) {
-            trial.witnesses.push(Side { implementation, build: 0 });
+            trial.witnesses.push(Side {
+                implementation,
+                build: 0,
+            });
             let twin = baseline.filter(|_| theirs.contains(&implementation));
-            trial.witnesses.extend(twin.map(|build| Side { implementation, build }));
+            trial.witnesses.extend(twin.map(|build| Side {
+                implementation,
+                build,
+            }));
         }
         trial.oracles = [Some(0), baseline].into_iter().flatten().collect();
         Ok(trial)
@@ -128,12 +168,22 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
 
     /// The implementations that a build can run at this scale.
     fn offered(&self, build: usize) -> Vec<usize> {
-        let Some(case) = self.run.manifests[build].cases.iter().find(|case| case.id == self.plan.id) else {
+        let Some(case) = self.run.manifests[build]
+            .cases
+            .iter()
+            .find(|case| case.id == self.plan.id)
+        else {
             return Vec::new();
         };
-        let here = case.benchmarks.iter().filter(|b| !b.unsupported && case.scale_text(b.scale) == self.scale_text());
+        let here = case
+            .benchmarks
+            .iter()
+            .filter(|b| !b.unsupported && case.scale_text(b.scale) == self.scale_text());
         let names = here.filter_map(|benchmark| {
-            Some((benchmark.implementation, &case.implementations.get(benchmark.implementation)?.name))
+            Some((
+                benchmark.implementation,
+                &case.implementations.get(benchmark.implementation)?.name,
+            ))
         });
         let ours = &self.plan.implementations;
         // Most often the two builds list their implementations alike, which spares the search.
@@ -160,7 +210,10 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     }
 
     /// Tries `step` until it finishes; `None` once nobody is left to try it with.
-    pub fn persist<T>(&mut self, mut step: impl FnMut(&mut Self) -> Result<T, Halt>) -> Result<Option<T>, RunError> {
+    pub fn persist<T>(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Result<T, Halt>,
+    ) -> Result<Option<T>, RunError> {
         while !self.sides.is_empty() {
             let before = self.run.clock.now();
             let outcome = step(self);
@@ -176,7 +229,12 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     }
 
     /// Records a notice about one side, or about them all.
-    pub fn notice(&mut self, kind: NoticeKind, side: Option<Side>, message: &str) -> Result<(), RunError> {
+    pub fn notice(
+        &mut self,
+        kind: NoticeKind,
+        side: Option<Side>,
+        message: &str,
+    ) -> Result<(), RunError> {
         self.run.emit(Event::Notice(Notice {
             case: Some(self.plan.id.clone()),
             scale: Some(self.scale_text().to_owned()),
@@ -188,23 +246,35 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     /// Says where a validation belongs.
     pub fn place(&self, build: usize, implementation: &str, validation: Validation) -> Validation {
         let (case, scale) = (self.plan.id.clone(), Some(self.scale_text().to_owned()));
-        Validation { case, scale, build, implementation: implementation.to_owned(), ..validation }
+        Validation {
+            case,
+            scale,
+            build,
+            implementation: implementation.to_owned(),
+            ..validation
+        }
     }
 
     /// Records a validation of a side, and gives it back as recorded.
     pub fn record(&mut self, side: Side, validation: Validation) -> Result<Validation, RunError> {
         let mut validation = self.place(side.build, self.name(side), validation);
         if validation.status == ValidationStatus::Valid && !self.oracles.contains(&side.build) {
-            (validation.status, validation.reason) = (ValidationStatus::Skipped, Some("its oracle failed".to_owned()));
+            (validation.status, validation.reason) = (
+                ValidationStatus::Skipped,
+                Some("its oracle failed".to_owned()),
+            );
         }
-        self.run.emit(Event::Validation(Box::new(validation.clone())))?;
+        self.run
+            .emit(Event::Validation(Box::new(validation.clone())))?;
         Ok(validation)
     }
 
     /// Takes a side out, and with it its twin in the baseline, which would have nothing to be compared with.
     fn remove(&mut self, side: Side) {
-        let stays =
-            |other: &Side| other.implementation != side.implementation || (side.build > 0 && other.build != side.build);
+        let stays = |other: &Side| {
+            other.implementation != side.implementation
+                || (side.build > 0 && other.build != side.build)
+        };
         self.sides.retain(stays);
         self.witnesses.retain(stays);
     }
@@ -212,18 +282,32 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
     /// Takes out whoever `failure` is about, who turned out wrong, broken or unsupported in a worker of `build`.
     ///
     /// `among` are the sides that the worker served.
-    pub fn dismiss(&mut self, build: usize, among: &[Side], mut failure: Failure) -> Result<(), RunError> {
+    pub fn dismiss(
+        &mut self,
+        build: usize,
+        among: &[Side],
+        mut failure: Failure,
+    ) -> Result<(), RunError> {
         let found = failure.validation.clone();
         let blamed: Vec<Side> = match found.culprit {
             Role::Oracle => Vec::new(),
             Role::Startup | Role::Generator => among.to_vec(),
-            _ => among.iter().copied().filter(|&side| self.name(side) == found.implementation).collect(),
+            _ => among
+                .iter()
+                .copied()
+                .filter(|&side| self.name(side) == found.implementation)
+                .collect(),
         };
         let mut first = None;
         if found.culprit == Role::Oracle {
             self.oracles.retain(|&other| other != build);
-            let validation = self.place(build, self.plan.oracle.as_deref().unwrap_or("oracle"), found.clone());
-            self.run.emit(Event::Validation(Box::new(validation.clone())))?;
+            let validation = self.place(
+                build,
+                self.plan.oracle.as_deref().unwrap_or("oracle"),
+                found.clone(),
+            );
+            self.run
+                .emit(Event::Validation(Box::new(validation.clone())))?;
             first = Some(validation);
         }
         for side in blamed {
@@ -235,7 +319,9 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
             }
             self.remove(side);
         }
-        if let Some(validation) = first.filter(|validation| build == 0 && validation.status.is_failure()) {
+        if let Some(validation) =
+            first.filter(|validation| build == 0 && validation.status.is_failure())
+        {
             failure.validation = validation;
             self.failures.push(failure);
         }
@@ -268,8 +354,12 @@ pub(super) fn blame(fault: &Fault, job: &Job) -> Validation {
     };
     Validation {
         implementation: name.cloned().unwrap_or_default(),
-        status: if unsupported { ValidationStatus::Unsupported } else { ValidationStatus::InfrastructureFailure },
-        reason: Some(cut(reason)),
+        status: if unsupported {
+            ValidationStatus::Unsupported
+        } else {
+            ValidationStatus::InfrastructureFailure
+        },
+        reason: Some(truncate_for_record(reason)),
         culprit,
         dataset_id: job.first_dataset + u64::from(fault.at.dataset),
         step_id: Some(fault.at.step).filter(|&step| step > 0),

@@ -5,14 +5,14 @@
 use super::{CaseSpec, Member, MemberInfo};
 use crate::model::SourceLocation;
 use crate::runner::payload::{Binding, Families};
-use crate::tune::{Field, IntoCandidateSpace, TuneError};
+use crate::tune::{IntoCandidateSpace, SearchSpace, TuneError};
 use std::any::Any;
 use std::borrow::Borrow;
 use std::cell::LazyCell;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-type Checked = Result<Rc<Field>, TuneError>;
+type Checked = Result<Rc<SearchSpace>, TuneError>;
 /// The implementation for the candidate at an index, given the function that they all call.
 type Enter = Box<dyn Fn(usize, &MemberInfo) -> Option<MemberInfo>>;
 
@@ -37,7 +37,9 @@ impl<C: Borrow<P>, P: ?Sized> Seen<P> for Entrant<C> {
 
 impl<'i> Binding<'i> {
     fn entry<T: 'static>(&self) -> &'i T {
-        self.candidate.and_then(<dyn Any>::downcast_ref).expect("only an entered candidate is bound")
+        self.candidate
+            .and_then(<dyn Any>::downcast_ref)
+            .expect("only an entered candidate is bound")
     }
 
     /// The candidate to call the function with.
@@ -49,21 +51,31 @@ impl<'i> Binding<'i> {
 impl<F: Families + 'static> Member<F> {
     /// Stands for candidates that each bring a member of their own.
     pub(super) fn delegate<I: 'static>(location: SourceLocation) -> Self {
-        Self::new("candidates", location, PhantomData::<I>, crate::fixture::Access::Shared, |binding| {
-            (binding.entry::<Self>().bind)(binding)
-        })
+        Self::new(
+            "candidates",
+            location,
+            PhantomData::<I>,
+            crate::fixture::Access::Shared,
+            |binding| (binding.entry::<Self>().bind)(binding),
+        )
     }
 }
 
 impl CaseSpec {
     /// Tunes the case's one function, which takes `&P` first, over `space`.
-    pub fn candidates<P: ?Sized + 'static, S: Clone + 'static, Space>(&mut self, _scale: PhantomData<S>, space: Space)
-    where
+    pub fn candidates<P: ?Sized + 'static, S: Clone + 'static, Space>(
+        &mut self,
+        _scale: PhantomData<S>,
+        space: Space,
+    ) where
         Space: IntoCandidateSpace<S, Candidate: Borrow<P> + 'static>,
     {
         self.tune(space, |_, all, at, function| {
             let candidate: Box<dyn Seen<P>> = Box::new(Entrant(Rc::clone(all), at));
-            MemberInfo { candidate: Some(Rc::new(candidate)), ..function.clone() }
+            MemberInfo {
+                candidate: Some(Rc::new(candidate)),
+                ..function.clone()
+            }
         });
     }
 
@@ -74,7 +86,10 @@ impl CaseSpec {
         make: impl Fn(&str, &Rc<[C]>, usize, &MemberInfo) -> MemberInfo + 'static,
     ) {
         let scales = self.all_scales();
-        let values = scales.iter().filter_map(|scale| scale.value.downcast_ref::<S>().cloned()).collect();
+        let values = scales
+            .iter()
+            .filter_map(|scale| scale.value.downcast_ref::<S>().cloned())
+            .collect();
         let labels = scales.into_iter().map(|scale| scale.text).collect();
         let (all, id, field) = space.into_candidate_space().enrol(values, labels);
         let enter = move |at: usize, function: &MemberInfo| {
@@ -84,19 +99,28 @@ impl CaseSpec {
             Some(member)
         };
         let field: Box<dyn FnOnce() -> Checked> = Box::new(move || field().map(Rc::new));
-        self.candidates = Some(Rc::new(Candidates { field: LazyCell::new(field), enter: Box::new(enter) }));
+        self.candidates = Some(Rc::new(Candidates {
+            field: LazyCell::new(field),
+            enter: Box::new(enter),
+        }));
     }
 
     /// The checked space of a tuned case.
     pub(crate) fn field(&self) -> Option<&Checked> {
-        self.candidates.as_ref().map(|candidates| &*candidates.field)
+        self.candidates
+            .as_ref()
+            .map(|candidates| &*candidates.field)
     }
 
     /// The case with the candidates at `indices` as its implementations. With none, it is as it was.
     pub(crate) fn with_entered(&self, indices: &mut dyn Iterator<Item = usize>) -> Self {
         let mut case = self.clone();
-        if let Some((candidates, function)) = self.candidates.as_ref().zip(self.implementations.first()) {
-            let entered: Vec<_> = indices.filter_map(|at| (candidates.enter)(at, function)).collect();
+        if let Some((candidates, function)) =
+            self.candidates.as_ref().zip(self.implementations.first())
+        {
+            let entered: Vec<_> = indices
+                .filter_map(|at| (candidates.enter)(at, function))
+                .collect();
             if !entered.is_empty() {
                 (case.implementations, case.named) = (entered, true);
             }
@@ -106,7 +130,11 @@ impl CaseSpec {
 
     /// Which of the panel's functions the member at `index` calls.
     pub(crate) fn function_of(&self, index: usize) -> usize {
-        if self.candidates.is_some() { (index + 1).saturating_sub(self.implementations.len()) } else { index }
+        if self.candidates.is_some() {
+            (index + 1).saturating_sub(self.implementations.len())
+        } else {
+            index
+        }
     }
 
     /// Why its candidates cannot be searched.
@@ -127,22 +155,30 @@ impl CaseSpec {
 
 /// The space of each tuned case, by its id. Spaces hold the user's code, so only their own process has them.
 #[derive(Clone, Default)]
-pub(crate) struct Fields(pub Vec<(String, Rc<Field>)>);
+pub(crate) struct SearchSpaces(pub Vec<(String, Rc<SearchSpace>)>);
 
-impl Fields {
-    pub fn of(&self, case: &str) -> Option<Rc<Field>> {
-        self.0.iter().find(|(id, _)| id == case).map(|(_, field)| Rc::clone(field))
+impl SearchSpaces {
+    pub fn of(&self, case: &str) -> Option<Rc<SearchSpace>> {
+        self.0
+            .iter()
+            .find(|(id, _)| id == case)
+            .map(|(_, field)| Rc::clone(field))
     }
 }
 
-impl std::fmt::Debug for Fields {
+impl std::fmt::Debug for SearchSpaces {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(id, _)| id)).finish()
+        f.debug_list()
+            .entries(self.0.iter().map(|(id, _)| id))
+            .finish()
     }
 }
 
-impl PartialEq for Fields {
+impl PartialEq for SearchSpaces {
     fn eq(&self, other: &Self) -> bool {
-        self.0.iter().map(|(id, field)| (id, &field.ids)).eq(other.0.iter().map(|(id, field)| (id, &field.ids)))
+        self.0
+            .iter()
+            .map(|(id, field)| (id, &field.ids))
+            .eq(other.0.iter().map(|(id, field)| (id, &field.ids)))
     }
 }

@@ -1,6 +1,9 @@
 //! The builder's cases.
 
-use super::{CaseSpec, Implementation, IntoScale, Judge, Member, MemberInfo, Render, Scales, Source, shrink_known};
+use super::{
+    CaseSpec, Implementation, IntoScale, Judge, Member, MemberInfo, Render, Scales, Source,
+    shrink_known,
+};
 use crate::generator::{Context, Generator, canonical_fingerprint};
 use crate::model::SourceLocation;
 use crate::runner::payload::Owned;
@@ -38,7 +41,10 @@ impl<S: Clone + Debug + 'static, R: PartialEq + Debug + 'static> Case<S, S, R> {
     /// A case with no generator, whose input is the scale itself.
     #[track_caller]
     pub fn of_scales(id: impl Into<String>) -> Self {
-        let mut case = Self::new(id, Generator::opaque("", "", |cx: &mut Context<S>| cx.scale()));
+        let mut case = Self::new(
+            id,
+            Generator::opaque("", "", |cx: &mut Context<S>| cx.scale()),
+        );
         case.source.generator = None;
         case
     }
@@ -54,7 +60,9 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
         R: PartialEq + Debug,
     {
         let mut source = Source::generated(generator, render_debug());
-        source.shrink.get_or_insert_with(|| Rc::new(|input: &dyn Any, k| shrink_known(input, k).flatten()));
+        source
+            .shrink
+            .get_or_insert_with(|| Rc::new(|input: &dyn Any, k| shrink_known(input, k).flatten()));
         Self {
             id: id.into(),
             location: SourceLocation::caller(),
@@ -87,7 +95,8 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
     /// Adds one scale, of a type that need not have a text.
     #[must_use]
     pub fn scale(mut self, label: impl Into<String>, scale: S) -> Self {
-        self.scales.push::<super::Labeled<super::scale::Itself>>(super::labeled(label, scale));
+        self.scales
+            .push::<super::Labeled<super::scale::Itself>>(super::labeled(label, scale));
         self
     }
 
@@ -137,13 +146,17 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
         space: impl IntoCandidateSpace<S, Candidate = C>,
         implement: impl Fn(&str, &C) -> Implementation<I, R> + 'static,
     ) -> Self {
-        self.implementations.push(Member::delegate::<I>(SourceLocation::caller()));
+        self.implementations
+            .push(Member::delegate::<I>(SourceLocation::caller()));
         let space = space.into_candidate_space();
         self.set(move |case| {
             case.tune(space, move |id, all, at, _| {
                 let member = implement(id, &all[at]).member;
                 let info = member.info.clone();
-                MemberInfo { candidate: Some(Rc::new(member)), ..info }
+                MemberInfo {
+                    candidate: Some(Rc::new(member)),
+                    ..info
+                }
             });
         })
     }
@@ -174,8 +187,14 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
     /// Those that break it with the most others are wrong. It applies on top of equality; where results may differ
     /// freely, loosen that with [`compare`](Self::compare).
     #[must_use]
-    pub fn relation(mut self, name: impl Into<String>, holds: impl Fn(&R, &R) -> bool + 'static) -> Self {
-        self.judge.relations.push((name.into(), Box::new(move |a, b| Some(holds(a, b)))));
+    pub fn relation(
+        mut self,
+        name: impl Into<String>,
+        holds: impl Fn(&R, &R) -> bool + 'static,
+    ) -> Self {
+        self.judge
+            .relations
+            .push((name.into(), Box::new(move |a, b| Some(holds(a, b)))));
         self
     }
 
@@ -233,8 +252,17 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
 
     pub(super) fn erase(self) -> CaseSpec {
         let members = (self.implementations, self.oracles);
-        let mut case = CaseSpec::new(self.id, self.location, self.source, self.scales, members, self.judge);
-        self.settings.into_iter().for_each(|setting| setting(&mut case));
+        let mut case = CaseSpec::new(
+            self.id,
+            self.location,
+            self.source,
+            self.scales,
+            members,
+            self.judge,
+        );
+        self.settings
+            .into_iter()
+            .for_each(|setting| setting(&mut case));
         case
     }
 }

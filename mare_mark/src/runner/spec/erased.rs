@@ -68,8 +68,14 @@ impl CaseSpec {
         (implementations, oracles): (Vec<Member<F>>, Vec<Member<F>>),
         judge: Judge<F>,
     ) -> Self {
-        let infos = |members: &[Member<F>]| members.iter().map(|member| member.info.clone()).collect::<Vec<_>>();
-        let unnamed = "a scale has neither `Display` nor `Debug`; derive one, or name it with `labeled`";
+        let infos = |members: &[Member<F>]| {
+            members
+                .iter()
+                .map(|member| member.info.clone())
+                .collect::<Vec<_>>()
+        };
+        let unnamed =
+            "a scale has neither `Display` nor `Debug`; derive one, or name it with `labeled`";
         Self {
             id: id.into(),
             named: true,
@@ -78,16 +84,28 @@ impl CaseSpec {
             scales: scales.list,
             implementations: infos(&implementations),
             oracles: infos(&oracles),
-            relations: judge.relations.iter().map(|(name, _)| name.clone()).collect(),
+            relations: judge
+                .relations
+                .iter()
+                .map(|(name, _)| name.clone())
+                .collect(),
             panel: Rc::new(TypedPanel {
-                binds: implementations.into_iter().chain(oracles).map(|member| member.bind).collect(),
+                binds: implementations
+                    .into_iter()
+                    .chain(oracles)
+                    .map(|member| member.bind)
+                    .collect(),
                 judge,
             }),
             bytes: None,
             elements: None,
             threads: None,
             is_async: false,
-            faults: scales.unnamed.then(|| unnamed.to_owned()).into_iter().collect(),
+            faults: scales
+                .unnamed
+                .then(|| unnamed.to_owned())
+                .into_iter()
+                .collect(),
             overrides: Overrides::default(),
             pool: None,
             steps: 1,
@@ -96,12 +114,20 @@ impl CaseSpec {
     }
 
     /// Sets how many bytes a call on an input processes.
-    pub fn bytes<I: 'static>(&mut self, _input: PhantomData<I>, bytes: impl Fn(&I) -> f64 + 'static) {
+    pub fn bytes<I: 'static>(
+        &mut self,
+        _input: PhantomData<I>,
+        bytes: impl Fn(&I) -> f64 + 'static,
+    ) {
         self.bytes = Some(Rc::new(move |input| bytes(typed(input))));
     }
 
     /// Sets how many elements a call on an input processes.
-    pub fn elements<I: 'static>(&mut self, _input: PhantomData<I>, elements: impl Fn(&I) -> f64 + 'static) {
+    pub fn elements<I: 'static>(
+        &mut self,
+        _input: PhantomData<I>,
+        elements: impl Fn(&I) -> f64 + 'static,
+    ) {
         self.elements = Some(Rc::new(move |input| elements(typed(input))));
     }
 
@@ -132,16 +158,24 @@ impl CaseSpec {
 
     /// The implementation or, after them, the oracle at `index`.
     pub(crate) fn member(&self, index: usize) -> &MemberInfo {
-        self.implementations.get(index).unwrap_or_else(|| &self.oracles[index - self.implementations.len()])
+        self.implementations
+            .get(index)
+            .unwrap_or_else(|| &self.oracles[index - self.implementations.len()])
     }
 
     /// Its scales; a case that declares none has one with no text.
     pub(crate) fn all_scales(&self) -> Vec<Scale> {
         self.scales.clone().unwrap_or_else(|| {
             // A generator that ignores its scale still has a context, whose type is `usize` unless it says otherwise.
-            let value: Rc<dyn Any> =
-                if self.source.scale_type.0 == TypeId::of::<usize>() { Rc::new(0usize) } else { Rc::new(()) };
-            vec![Scale { text: String::new(), value }]
+            let value: Rc<dyn Any> = if self.source.scale_type.0 == TypeId::of::<usize>() {
+                Rc::new(0usize)
+            } else {
+                Rc::new(())
+            };
+            vec![Scale {
+                text: String::new(),
+                value,
+            }]
         })
     }
 }

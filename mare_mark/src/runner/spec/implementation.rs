@@ -17,7 +17,9 @@ pub struct Implementation<I, R: 'static> {
 
 impl<I, R> std::fmt::Debug for Implementation<I, R> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Implementation").field(&self.member.info.plan.name).finish()
+        f.debug_tuple("Implementation")
+            .field(&self.member.info.plan.name)
+            .finish()
     }
 }
 
@@ -25,10 +27,16 @@ impl<I, R> std::fmt::Debug for Implementation<I, R> {
 macro_rules! implementation {
     ($name:expr, $access:ident, $call:expr, |$timed:ident, $lent:ident, $binding:ident| $bind:expr) => {{
         let call = Rc::new($call);
-        let member = Member::new($name, SourceLocation::caller(), PhantomData::<I>, Access::$access, move |$binding| {
-            let ($timed, $lent) = (Rc::clone(&call), Rc::clone(&call));
-            $bind
-        });
+        let member = Member::new(
+            $name,
+            SourceLocation::caller(),
+            PhantomData::<I>,
+            Access::$access,
+            move |$binding| {
+                let ($timed, $lent) = (Rc::clone(&call), Rc::clone(&call));
+                $bind
+            },
+        );
         Implementation::from_member(member)
     }};
 }
@@ -47,7 +55,9 @@ macro_rules! stateful {
                     if window.is_plain() {
                         window.$calls(|state, input| timed(black_box(state), black_box(input)))
                     } else {
-                        window.discarding(&make, &reset, |state, input| drop(black_box(timed(black_box(state), input))))
+                        window.discarding(&make, &reset, |state, input| {
+                            drop(black_box(timed(black_box(state), input)))
+                        })
                     }
                 },
                 move |held, input, give| lend(give, &lent(held.borrow(), input)),
@@ -67,7 +77,10 @@ impl<I: 'static, R: 'static> Implementation<I, R> {
         if TypeId::of::<R>() == TypeId::of::<()>() {
             member.unchecked("it has no result");
         }
-        Self { member, input: PhantomData }
+        Self {
+            member,
+            input: PhantomData,
+        }
     }
 
     /// A function that reads the input.
@@ -84,7 +97,10 @@ impl<I: 'static, R: 'static> Implementation<I, R> {
 
     /// A function that reads the input, and can report more than a value.
     #[track_caller]
-    pub fn reporting(name: impl Into<String>, call: impl Fn(&I) -> ExecutionOutcome<R> + 'static) -> Self {
+    pub fn reporting(
+        name: impl Into<String>,
+        call: impl Fn(&I) -> ExecutionOutcome<R> + 'static,
+    ) -> Self {
         implementation!(name, Shared, call, |timed, lent, binding| Lifecycle::bind(
             binding,
             |_: &I| (),
@@ -172,17 +188,19 @@ impl<I: Clone + 'static> Implementation<I, I> {
     /// A function that changes a copy of the input, made off the clock for each call. The copy is its result.
     #[track_caller]
     pub fn in_place(name: impl Into<String>, call: impl Fn(&mut I) + 'static) -> Self {
-        implementation!(name, Exclusive, call, |timed, lent, binding| Lifecycle::bind(
-            binding,
-            I::clone,
-            |_, _| (),
-            move |window| window.exclusive(|copy, _| timed(black_box(copy))),
-            move |held, _, give| {
-                let copy = held.borrow();
-                lent(copy);
-                lend(give, copy);
-            },
-        ))
+        implementation!(name, Exclusive, call, |timed, lent, binding| {
+            Lifecycle::bind(
+                binding,
+                I::clone,
+                |_, _| (),
+                move |window| window.exclusive(|copy, _| timed(black_box(copy))),
+                move |held, _, give| {
+                    let copy = held.borrow();
+                    lent(copy);
+                    lend(give, copy);
+                },
+            )
+        })
     }
 }
 

@@ -9,7 +9,8 @@ use std::marker::PhantomData;
 /// Whether two results are equal; `None` where the type cannot say.
 pub(crate) type Equal<F> = Box<dyn for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> Option<bool>>;
 type Digester<F> = Box<dyn for<'a> Fn(&Of<'a, F>) -> Option<Fingerprint>>;
-type Renderer<F> = Box<dyn for<'a> Fn(&Of<'a, F>, &mut dyn std::fmt::Write) -> Option<std::fmt::Result>>;
+type Renderer<F> =
+    Box<dyn for<'a> Fn(&Of<'a, F>, &mut dyn std::fmt::Write) -> Option<std::fmt::Result>>;
 type Property<F> = Box<dyn for<'a> Fn(&dyn Any, &Of<'a, F>) -> bool>;
 
 /// What can be asked of a case's results.
@@ -28,14 +29,26 @@ impl<F: Families + ?Sized> Judge<F> {
     pub fn new(
         equal: impl for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> Option<bool> + 'static,
         fingerprint: impl for<'a> Fn(&Of<'a, F>) -> Option<Fingerprint> + 'static,
-        render: impl for<'a> Fn(&Of<'a, F>, &mut dyn std::fmt::Write) -> Option<std::fmt::Result> + 'static,
+        render: impl for<'a> Fn(&Of<'a, F>, &mut dyn std::fmt::Write) -> Option<std::fmt::Result>
+        + 'static,
     ) -> Self {
-        let (equal, fingerprint, render) = (Box::new(equal), Box::new(fingerprint), Box::new(render));
-        Self { equal, compares: false, fingerprint, render, check: None, relations: Vec::new() }
+        let (equal, fingerprint, render) =
+            (Box::new(equal), Box::new(fingerprint), Box::new(render));
+        Self {
+            equal,
+            compares: false,
+            fingerprint,
+            render,
+            check: None,
+            relations: Vec::new(),
+        }
     }
 
     /// Uses `compare` in place of `==`.
-    pub fn compare(&mut self, compare: impl for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> bool + 'static) {
+    pub fn compare(
+        &mut self,
+        compare: impl for<'a, 'b> Fn(&Of<'a, F>, &Of<'b, F>) -> bool + 'static,
+    ) {
         self.equal = Box::new(move |a, b| Some(compare(a, b)));
         self.compares = true;
     }
@@ -55,9 +68,18 @@ impl<R: 'static> Judge<Owned<R>> {
     pub fn into_dynamic(self) -> Judge<Dynamic> {
         fn cast<R: 'static>(result: &dyn Any) -> &R {
             let advice = "give the function a `map` to that type, or mark it `unchecked`";
-            result.downcast_ref().unwrap_or_else(|| panic!("the case's results are `{}`; {advice}", type_name::<R>()))
+            result.downcast_ref().unwrap_or_else(|| {
+                panic!("the case's results are `{}`; {advice}", type_name::<R>())
+            })
         }
-        let Self { equal, compares, fingerprint, render, check, .. } = self;
+        let Self {
+            equal,
+            compares,
+            fingerprint,
+            render,
+            check,
+            ..
+        } = self;
         let mut judge = Judge::<Dynamic>::new(
             move |a, b| equal(cast::<R>(a), cast::<R>(b)),
             move |result| fingerprint(cast::<R>(result)),
@@ -65,7 +87,9 @@ impl<R: 'static> Judge<Owned<R>> {
         );
         judge.compares = compares;
         if let Some(check) = check {
-            judge.check = Some(Box::new(move |input, result| check(input, cast::<R>(result))));
+            judge.check = Some(Box::new(move |input, result| {
+                check(input, cast::<R>(result))
+            }));
         }
         judge
     }

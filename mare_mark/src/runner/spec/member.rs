@@ -59,7 +59,10 @@ impl<F: Families + ?Sized> Member<F> {
         bind: impl for<'i> Fn(Binding<'i>) -> Box<dyn Bound<F> + 'i> + 'static,
     ) -> Self {
         let info = MemberInfo {
-            plan: ImplementationPlan { name: name.into(), ..ImplementationPlan::default() },
+            plan: ImplementationPlan {
+                name: name.into(),
+                ..ImplementationPlan::default()
+            },
             location,
             access,
             style: Style::Direct,
@@ -73,7 +76,10 @@ impl<F: Families + ?Sized> Member<F> {
             faults: Vec::new(),
             candidate: None,
         };
-        Self { info, bind: Rc::new(bind) }
+        Self {
+            info,
+            bind: Rc::new(bind),
+        }
     }
 
     /// Sets its version.
@@ -97,7 +103,11 @@ impl<F: Families + ?Sized> Member<F> {
     }
 
     /// Supports only the scales for which `when` is true.
-    pub fn when<S: 'static>(&mut self, _scale: PhantomData<S>, when: impl Fn(&S) -> bool + 'static) {
+    pub fn when<S: 'static>(
+        &mut self,
+        _scale: PhantomData<S>,
+        when: impl Fn(&S) -> bool + 'static,
+    ) {
         self.info.when = Some(Rc::new(move |scale| when(typed(scale))));
     }
 

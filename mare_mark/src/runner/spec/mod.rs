@@ -23,7 +23,7 @@ pub use plan::{BenchSpec, ValidatedBenchPlan};
 pub use scale::{IntoScale, Labeled, Scales, labeled};
 pub use source::{Render, Source};
 
-pub(crate) use candidates::Fields;
+pub(crate) use candidates::SearchSpaces;
 pub(crate) use member::MemberInfo;
 pub(crate) use scale::Scale;
-pub(crate) use source::{Order, Store, shrink_known};
+pub(crate) use source::{DatasetRequest, Store, shrink_known};

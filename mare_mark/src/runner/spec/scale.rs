@@ -1,6 +1,6 @@
 //! The values of a case's parameter, and their text.
 
-use crate::model::MOST_BENCHMARKS;
+use crate::model::MAX_BENCHMARKS;
 use std::any::Any;
 use std::marker::PhantomData;
 use std::path::PathBuf;
@@ -22,7 +22,10 @@ pub struct Labeled<T> {
 /// }
 /// ```
 pub fn labeled<T>(label: impl Into<String>, value: T) -> Labeled<T> {
-    Labeled { label: label.into(), value }
+    Labeled {
+        label: label.into(),
+        value,
+    }
 }
 
 /// An item of `scales` for a case whose scales have the type `S`: an `S`, a borrowed form of one, or either
@@ -122,7 +125,12 @@ pub struct Scales<S> {
 impl<S: 'static> Scales<S> {
     /// No scales yet. `text` names one that has no label.
     pub fn new(scale: PhantomData<S>, text: fn(&S) -> Option<String>) -> Self {
-        Self { list: None, unnamed: false, text, scale }
+        Self {
+            list: None,
+            unnamed: false,
+            text,
+            scale,
+        }
     }
 
     /// Adds a scale.
@@ -130,12 +138,18 @@ impl<S: 'static> Scales<S> {
         let (label, value) = item.into_scale();
         let text = label.or_else(|| (self.text)(&value));
         self.unnamed |= text.is_none();
-        self.list.get_or_insert_default().push(Scale { text: text.unwrap_or_default(), value: Rc::new(value) });
+        self.list.get_or_insert_default().push(Scale {
+            text: text.unwrap_or_default(),
+            value: Rc::new(value),
+        });
     }
 
     /// Adds scales, stopping once there are more than a plan may have.
     pub fn extend<How>(&mut self, items: impl IntoIterator<Item: IntoScale<S, How>>) {
         self.list.get_or_insert_default();
-        items.into_iter().take(MOST_BENCHMARKS + 1).for_each(|item| self.push(item));
+        items
+            .into_iter()
+            .take(MAX_BENCHMARKS + 1)
+            .for_each(|item| self.push(item));
     }
 }

@@ -19,7 +19,12 @@ pub(crate) trait Store {
 
 impl<I: 'static> Store for Vec<I> {
     fn push(&mut self, input: Box<dyn Any>) {
-        Vec::push(self, *input.downcast().expect("a source makes inputs of its own type"));
+        Vec::push(
+            self,
+            *input
+                .downcast()
+                .expect("a source makes inputs of its own type"),
+        );
     }
 
     fn inputs(&self) -> Vec<&dyn Any> {
@@ -28,7 +33,7 @@ impl<I: 'static> Store for Vec<I> {
 }
 
 /// Which dataset to make.
-pub(crate) struct Order<'o> {
+pub(crate) struct DatasetRequest<'o> {
     pub seed: u64,
     pub suite: &'o str,
     pub case: &'o str,
@@ -36,7 +41,7 @@ pub(crate) struct Order<'o> {
     pub index: u64,
 }
 
-type Make = Rc<dyn Fn(&Order<'_>) -> Box<dyn Any>>;
+type Make = Rc<dyn Fn(&DatasetRequest<'_>) -> Box<dyn Any>>;
 type Digester = Rc<dyn Fn(&dyn Any) -> Result<Digest, FingerprintError>>;
 type Renderer = Rc<dyn Fn(&dyn Any, &mut dyn fmt::Write) -> Option<fmt::Result>>;
 type Shrinker = Rc<dyn Fn(&dyn Any, usize) -> Option<Box<dyn Any>>>;
@@ -57,24 +62,43 @@ pub struct Source {
 
 /// `value` as the type that the plan checked it to be.
 pub(super) fn typed<T: 'static>(value: &dyn Any) -> &T {
-    value.downcast_ref().unwrap_or_else(|| panic!("expected a value of the type `{}`", type_name::<T>()))
+    value
+        .downcast_ref()
+        .unwrap_or_else(|| panic!("expected a value of the type `{}`", type_name::<T>()))
 }
 
 impl Source {
     /// The inputs of a generator.
-    pub fn generated<S: Clone + 'static, I: 'static>(generator: Generator<S, I>, render: Render<I>) -> Self {
-        let digest =
-            generator.digest.clone().map(|digest| Rc::new(move |input: &dyn Any| digest(typed(input))) as Digester);
+    pub fn generated<S: Clone + 'static, I: 'static>(
+        generator: Generator<S, I>,
+        render: Render<I>,
+    ) -> Self {
+        let digest = generator
+            .digest
+            .clone()
+            .map(|digest| Rc::new(move |input: &dyn Any| digest(typed(input))) as Digester);
         let shrink = generator.shrinker.clone().map(|shrink| {
-            Rc::new(move |input: &dyn Any, k| Some(Box::new(shrink(typed(input), k)?) as Box<dyn Any>)) as Shrinker
+            Rc::new(move |input: &dyn Any, k| {
+                Some(Box::new(shrink(typed(input), k)?) as Box<dyn Any>)
+            }) as Shrinker
         });
         Self {
-            generator: Some(Identity { id: generator.id().to_owned(), version: generator.version().to_owned() }),
+            generator: Some(Identity {
+                id: generator.id().to_owned(),
+                version: generator.version().to_owned(),
+            }),
             input_type: (TypeId::of::<I>(), type_name::<I>()),
             scale_type: (TypeId::of::<S>(), type_name::<S>()),
             make: Rc::new(move |order| {
                 let key = DatasetKey::new(typed::<S>(order.scale).clone(), order.index);
-                let mut cx = context(order.seed, order.suite, order.case, key, generator.id(), generator.version());
+                let mut cx = context(
+                    order.seed,
+                    order.suite,
+                    order.case,
+                    key,
+                    generator.id(),
+                    generator.version(),
+                );
                 Box::new(generator.generate(&mut cx))
             }),
             digest,
@@ -86,7 +110,10 @@ impl Source {
 
     /// The scale itself. `copy` is a generator that returns it, and knows how to fingerprint and shrink it.
     pub fn scale_itself<S: Clone + 'static>(copy: Generator<S, S>, render: Render<S>) -> Self {
-        Self { generator: None, ..Self::generated(copy, render) }
+        Self {
+            generator: None,
+            ..Self::generated(copy, render)
+        }
     }
 }
 
@@ -95,7 +122,12 @@ impl Source {
 /// The outer `None` is a type that is not.
 pub(crate) fn shrink_known(value: &dyn Any, k: usize) -> Option<Option<Box<dyn Any>>> {
     fn attempt<T: Shrink + 'static>(value: &dyn Any, k: usize) -> Option<Option<Box<dyn Any>>> {
-        Some(value.downcast_ref::<T>()?.candidate(k).map(|smaller| Box::new(smaller) as Box<dyn Any>))
+        Some(
+            value
+                .downcast_ref::<T>()?
+                .candidate(k)
+                .map(|smaller| Box::new(smaller) as Box<dyn Any>),
+        )
     }
     macro_rules! first_of {
         ($($item:ty),*) => { None$(.or_else(|| attempt::<$item>(value, k)).or_else(|| attempt::<Vec<$item>>(value, k)))* };

@@ -7,21 +7,37 @@ use crate::model::{Validation, ValidationStatus as Status};
 use crate::runner::payload::Remark;
 
 pub(super) fn finding(status: Status, judge: Option<&str>, reason: Option<String>) -> Validation {
-    Validation { status, oracle: judge.map(str::to_owned), reason, ..Validation::default() }
+    Validation {
+        status,
+        oracle: judge.map(str::to_owned),
+        reason,
+        ..Validation::default()
+    }
 }
 
 fn flags(remark: &Remark) -> Vec<String> {
-    if let Remark::Flags(flags) = remark { flags.clone() } else { Vec::new() }
+    if let Remark::Flags(flags) = remark {
+        flags.clone()
+    } else {
+        Vec::new()
+    }
 }
 
 /// The text of a sighting's result, which only the first of each class has.
 fn text_of(seen: &[Sighting], sighting: &Sighting) -> Option<String> {
-    let leader = || seen.iter().find(|other| other.class == sighting.class)?.text.clone();
+    let leader = || {
+        seen.iter()
+            .find(|other| other.class == sighting.class)?
+            .text
+            .clone()
+    };
     match &sighting.remark {
         Remark::Trap(trap) => Some(format!("trapped: {trap}")),
-        Remark::Flags(flags) => {
-            sighting.text.clone().or_else(leader).map(|text| format!("{text} with flags {}", flags.join(", ")))
-        }
+        Remark::Flags(flags) => sighting
+            .text
+            .clone()
+            .or_else(leader)
+            .map(|text| format!("{text} with flags {}", flags.join(", "))),
         _ => sighting.text.clone().or_else(leader),
     }
 }
@@ -33,7 +49,10 @@ pub(super) fn mismatch(
     judge: &str,
     reason: String,
 ) -> Validation {
-    let (expected, actual) = text::contrast(text_of(seen, right).as_deref(), text_of(seen, wrong).as_deref());
+    let (expected, actual) = text::contrast(
+        text_of(seen, right).as_deref(),
+        text_of(seen, wrong).as_deref(),
+    );
     Validation {
         expected,
         actual,
@@ -56,7 +75,9 @@ pub(super) struct Hearing<'h> {
 
 /// Whether a result has a say in the vote. One that may differ, or that the case's property rules out, has none.
 fn votes(sighting: &Sighting) -> bool {
-    sighting.class.is_some() && sighting.property != Some(false) && !matches!(sighting.remark, Remark::MayDiffer(_))
+    sighting.class.is_some()
+        && sighting.property != Some(false)
+        && !matches!(sighting.remark, Remark::MayDiffer(_))
 }
 
 impl<'h> Hearing<'h> {
@@ -71,7 +92,9 @@ impl<'h> Hearing<'h> {
             seen,
             step: meeting.step,
             incomparable: meeting.incomparable.get(),
-            oracle: seen.iter().find(|sighting| seats[sighting.participant].is_oracle && sighting.class.is_some()),
+            oracle: seen
+                .iter()
+                .find(|sighting| seats[sighting.participant].is_oracle && sighting.class.is_some()),
             majority: vote::majority(&sizes),
         }
     }
@@ -97,19 +120,26 @@ impl<'h> Hearing<'h> {
                 )
             });
         }
-        let mut others =
-            self.seen.iter().filter(|other| other.participant != sighting.participant && votes(other)).peekable();
+        let mut others = self
+            .seen
+            .iter()
+            .filter(|other| other.participant != sighting.participant && votes(other))
+            .peekable();
         others.peek()?;
         if self.majority == sighting.class {
             return Some(finding(Status::Valid, Some("majority"), None));
         }
         let right = others.find(|other| {
-            other.class != sighting.class && self.majority.is_none_or(|class| other.class == Some(class))
+            other.class != sighting.class
+                && self.majority.is_none_or(|class| other.class == Some(class))
         })?;
         let name = self.name(right);
         let reason = match self.majority {
             Some(_) => format!("its result differs from that of the majority, such as `{name}`"),
-            None => format!("its result differs from that of `{name}`, and {}", vote::TIE),
+            None => format!(
+                "its result differs from that of `{name}`, and {}",
+                vote::TIE
+            ),
         };
         Some(mismatch(self.seen, right, sighting, "majority", reason))
     }
@@ -123,29 +153,50 @@ impl<'h> Hearing<'h> {
             (Remark::Unsupported(reason), _) => finding(
                 Status::Invalid,
                 Some("steps"),
-                Some(format!("its sequence ended early, as unsupported: {reason}")),
+                Some(format!(
+                    "its sequence ended early, as unsupported: {reason}"
+                )),
             ),
             (Remark::MayDiffer(reason), Some(wrong))
                 if wrong.status == Status::Invalid && sighting.property != Some(false) =>
             {
-                Validation { status: Status::ExpectedDifference, reason: Some(reason.clone()), ..wrong }
+                Validation {
+                    status: Status::ExpectedDifference,
+                    reason: Some(reason.clone()),
+                    ..wrong
+                }
             }
             (_, compared) if sighting.property == Some(false) => {
-                let failed =
-                    finding(Status::Invalid, Some("check"), Some("its result fails the case's `check`".to_owned()));
-                let actual = text_of(self.seen, sighting).map(text::cut);
+                let failed = finding(
+                    Status::Invalid,
+                    Some("check"),
+                    Some("its result fails the case's `check`".to_owned()),
+                );
+                let actual = text_of(self.seen, sighting).map(text::truncate_for_record);
                 compared
                     .filter(|wrong| wrong.status == Status::Invalid && self.oracle.is_some())
                     .unwrap_or(Validation { actual, ..failed })
             }
             (_, Some(compared)) => compared,
-            (Remark::MayDiffer(reason), None) => finding(Status::ExpectedDifference, None, Some(reason.clone())),
-            (_, None) if sighting.property == Some(true) => finding(Status::Valid, Some("check"), None),
-            (_, None) => finding(Status::Skipped, None, Some(self.excuse(sighting).to_owned())),
+            (Remark::MayDiffer(reason), None) => {
+                finding(Status::ExpectedDifference, None, Some(reason.clone()))
+            }
+            (_, None) if sighting.property == Some(true) => {
+                finding(Status::Valid, Some("check"), None)
+            }
+            (_, None) => finding(
+                Status::Skipped,
+                None,
+                Some(self.excuse(sighting).to_owned()),
+            ),
         };
         found.actual_kind = Some(sighting.remark.kind());
         found.actual_flags = flags(&sighting.remark);
-        found.trap = if let Remark::Trap(trap) = &sighting.remark { Some(trap.clone()) } else { None };
+        found.trap = if let Remark::Trap(trap) = &sighting.remark {
+            Some(trap.clone())
+        } else {
+            None
+        };
         found.returned_err = sighting.is_err;
         found
     }
@@ -153,7 +204,9 @@ impl<'h> Hearing<'h> {
     fn excuse(&self, sighting: &Sighting) -> &'static str {
         match self.seats[sighting.participant].info.unchecked {
             Some(reason) => reason,
-            None if sighting.class.is_none() => "the case's first function has no result to compare with",
+            None if sighting.class.is_none() => {
+                "the case's first function has no result to compare with"
+            }
             None if self.incomparable => {
                 "its result has neither `PartialEq` nor `Serialize`; derive one, or add `compare`"
             }

@@ -4,9 +4,9 @@ use super::{Inputs, Loaded, text};
 use crate::generator::{dataset_seed, stable_fingerprint};
 use crate::model::{Fingerprint, OutcomeKind, Role};
 use crate::runner::clock::{Clock, nanos};
-use crate::runner::payload::{Fault, Position, Trail};
-use crate::runner::spec::{Order, Scale, Store, shrink_known};
-use crate::runner::wire::{Job, Opened, Shrinking};
+use crate::runner::payload::{Fault, Position, PositionTracker};
+use crate::runner::spec::{DatasetRequest, Scale, Store, shrink_known};
+use crate::runner::wire::{Job, OpenedPool, Shrinking};
 use std::any::{Any, TypeId};
 
 /// The input whose candidates are being tried, kept so that each attempt need not derive it again.
@@ -29,29 +29,48 @@ fn smaller_scale(declared: &[Scale], scale: &Scale, k: usize) -> Option<Scale> {
     macro_rules! text_of {
         ($value:expr, $($number:ty),*) => { None$(.or($value.downcast_ref::<$number>().map(ToString::to_string)))* };
     }
-    let number = |value: &dyn Any| text_of!(value, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+    let number =
+        |value: &dyn Any| text_of!(value, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
     if number(&*scale.value).is_some() {
         let value = shrink_known(&*scale.value, k)??;
-        return Some(Scale { text: number(&*value)?, value: value.into() });
+        return Some(Scale {
+            text: number(&*value)?,
+            value: value.into(),
+        });
     }
-    declared.iter().take_while(|other| other.text != scale.text).nth(k).cloned()
+    declared
+        .iter()
+        .take_while(|other| other.text != scale.text)
+        .nth(k)
+        .cloned()
 }
 
 impl Loaded {
     fn generate(&self, job: &Job, scale: &Scale, index: u64) -> Box<dyn Any> {
         let seed = dataset_seed(job.seed, &self.spec.id, &scale.text, index);
-        (self.spec.source.make)(&Order { seed, suite: &self.suite, case: &self.spec.id, scale: &*scale.value, index })
+        (self.spec.source.make)(&DatasetRequest {
+            seed,
+            suite: &self.suite,
+            case: &self.spec.id,
+            scale: &*scale.value,
+            index,
+        })
     }
 
     /// The job's first dataset, after the candidates that the job asks for.
     fn first_input(&self, job: &Job, scale: &Scale, parent: &mut Parent) -> Option<Box<dyn Any>> {
-        let Some((Shrinking::Input, [path @ .., last])) = job.shrinking.as_ref().map(|(by, path)| (by, &path[..]))
+        let Some((Shrinking::Input, [path @ .., last])) =
+            job.shrinking.as_ref().map(|(by, path)| (by, &path[..]))
         else {
             return Some(self.generate(job, scale, job.first_dataset));
         };
         let shrink = self.spec.source.shrink.as_ref()?;
-        let held = parent.0.take().filter(|(walked, _)| path.starts_with(walked));
-        let (walked, mut input) = held.unwrap_or_else(|| (Vec::new(), self.generate(job, scale, job.first_dataset)));
+        let held = parent
+            .0
+            .take()
+            .filter(|(walked, _)| path.starts_with(walked));
+        let (walked, mut input) =
+            held.unwrap_or_else(|| (Vec::new(), self.generate(job, scale, job.first_dataset)));
         for &k in &path[walked.len()..] {
             input = shrink(&*input, k)?;
         }
@@ -63,17 +82,30 @@ impl Loaded {
     /// The fingerprint of an input's content and its size, if the case can hash it.
     pub(super) fn digest(&self, input: &dyn Any) -> Option<(Fingerprint, Option<u64>)> {
         let digest = self.spec.source.digest.as_ref()?(input).unwrap_or_else(|error| {
-            Fault::new(OutcomeKind::Aborted, format!("{error}; give the generator a `fingerprint =`")).raise()
+            Fault::new(
+                OutcomeKind::Aborted,
+                format!("{error}; give the generator a `fingerprint =`"),
+            )
+            .raise()
         });
         Some((digest.fingerprint, digest.bytes))
     }
 
     /// Stands in for the fingerprint of an input that cannot be hashed.
     fn identify(&self, job: &Job, scale: &Scale, index: u64) -> Fingerprint {
-        let path = job.shrinking.as_ref().map(|(_, path)| path).filter(|path| !path.is_empty());
+        let path = job
+            .shrinking
+            .as_ref()
+            .map(|(_, path)| path)
+            .filter(|path| !path.is_empty());
         let generator = self.spec.source.generator.as_ref();
-        let made =
-            generator.map(|made| (&made.id, &made.version, dataset_seed(job.seed, &self.spec.id, &scale.text, index)));
+        let made = generator.map(|made| {
+            (
+                &made.id,
+                &made.version,
+                dataset_seed(job.seed, &self.spec.id, &scale.text, index),
+            )
+        });
         stable_fingerprint(&serde_json::json!([made, scale.text, path]).to_string())
     }
 }
@@ -84,22 +116,38 @@ impl Pool {
         case: &Loaded,
         job: &Job,
         parent: &mut Parent,
-        trail: &Trail,
+        tracker: &PositionTracker,
         clock: &dyn Clock,
-    ) -> Option<(Self, Opened)> {
-        let at = |dataset| trail.go(Position { role: Role::Generator, participant: 0, dataset, step: 0 });
+    ) -> Option<(Self, OpenedPool)> {
+        let at = |dataset| {
+            tracker.set(Position {
+                role: Role::Generator,
+                participant: 0,
+                dataset,
+                step: 0,
+            })
+        };
         at(0);
         let (spec, declared) = (&case.spec, case.spec.all_scales());
-        let mut scale = declared.iter().find(|scale| scale.text == job.scale)?.clone();
+        let mut scale = declared
+            .iter()
+            .find(|scale| scale.text == job.scale)?
+            .clone();
         if let Some((Shrinking::Scale, path)) = &job.shrinking {
             for &k in path {
                 scale = smaller_scale(spec.scales.as_ref()?, &scale, k)?;
             }
         }
 
-        let mut opened = Opened { scale: scale.text.clone(), ..Opened::default() };
-        let rehearsal = job.check_repeat && spec.source.generator.is_some() && spec.source.digest.is_some();
-        let rehearsed = rehearsal.then(|| case.digest(&*case.generate(job, &scale, job.first_dataset))).flatten();
+        let mut opened = OpenedPool {
+            scale: scale.text.clone(),
+            ..OpenedPool::default()
+        };
+        let rehearsal =
+            job.check_repeat && spec.source.generator.is_some() && spec.source.digest.is_some();
+        let rehearsed = rehearsal
+            .then(|| case.digest(&*case.generate(job, &scale, job.first_dataset)))
+            .flatten();
         let mut store = (spec.source.new_store)(job.datasets as usize);
         let started = clock.now();
         store.push(case.first_input(job, &scale, parent)?);
@@ -107,7 +155,8 @@ impl Pool {
             at(dataset);
             store.push(case.generate(job, &scale, job.first_dataset + u64::from(dataset)));
         }
-        opened.generate_ns = nanos(clock.now().saturating_sub(started)) / u64::from(job.datasets.max(1));
+        opened.generate_ns =
+            nanos(clock.now().saturating_sub(started)) / u64::from(job.datasets.max(1));
 
         let inputs = store.inputs();
         let mut fingerprints = Vec::with_capacity(inputs.len());
@@ -115,11 +164,17 @@ impl Pool {
             at(dataset);
             let digest = case.digest(*input);
             opened.content_hashed = digest.is_some();
-            opened.input_size = opened.input_size.or(digest.as_ref().and_then(|(_, size)| *size));
+            opened.input_size = opened
+                .input_size
+                .or(digest.as_ref().and_then(|(_, size)| *size));
             let index = job.first_dataset + u64::from(dataset);
-            fingerprints.push(digest.map_or_else(|| case.identify(job, &scale, index), |(fingerprint, _)| fingerprint));
+            fingerprints.push(digest.map_or_else(
+                || case.identify(job, &scale, index),
+                |(fingerprint, _)| fingerprint,
+            ));
         }
-        opened.unrepeatable = rehearsed.is_some_and(|(fingerprint, _)| fingerprint != fingerprints[0]);
+        opened.unrepeatable =
+            rehearsed.is_some_and(|(fingerprint, _)| fingerprint != fingerprints[0]);
         if spec.source.input_type.0 != TypeId::of::<()>() {
             opened.fingerprint = Some(fingerprints[0].clone());
             opened.pool_fingerprint = Some(combine(&fingerprints));
@@ -131,11 +186,28 @@ impl Pool {
             let mean = |amount: &dyn Fn(&dyn Any) -> f64| {
                 inputs.iter().map(|input| amount(*input)).sum::<f64>() / inputs.len() as f64
             };
-            opened.bytes = spec.bytes.as_deref().map(mean).filter(|mean| mean.is_finite());
-            opened.elements = spec.elements.as_deref().map(mean).filter(|mean| mean.is_finite());
+            opened.bytes = spec
+                .bytes
+                .as_deref()
+                .map(mean)
+                .filter(|mean| mean.is_finite());
+            opened.elements = spec
+                .elements
+                .as_deref()
+                .map(mean)
+                .filter(|mean| mean.is_finite());
         }
         drop(inputs);
-        Some((Self { store, scale, job: job.clone(), fingerprints, content_hashed: opened.content_hashed }, opened))
+        Some((
+            Self {
+                store,
+                scale,
+                job: job.clone(),
+                fingerprints,
+                content_hashed: opened.content_hashed,
+            },
+            opened,
+        ))
     }
 
     pub fn inputs(&self) -> Inputs<'_> {
@@ -148,12 +220,20 @@ impl Pool {
 
     /// A new copy of the dataset at `dataset`.
     pub fn remake(&self, case: &Loaded, dataset: usize) -> Option<Box<dyn Any>> {
-        let job = Job { first_dataset: self.job.first_dataset + dataset as u64, ..self.job.clone() };
+        let job = Job {
+            first_dataset: self.job.first_dataset + dataset as u64,
+            ..self.job.clone()
+        };
         case.first_input(&job, &self.scale, &mut Parent::default())
     }
 }
 
 /// One fingerprint for several, in order.
 pub(super) fn combine(fingerprints: &[Fingerprint]) -> Fingerprint {
-    stable_fingerprint(&fingerprints.iter().flat_map(|fingerprint| [&**fingerprint, "\n"]).collect::<String>())
+    stable_fingerprint(
+        &fingerprints
+            .iter()
+            .flat_map(|fingerprint| [&**fingerprint, "\n"])
+            .collect::<String>(),
+    )
 }

@@ -3,13 +3,15 @@
 use super::text;
 use crate::model::{Fingerprint, Role};
 use crate::runner::clock::{Clock, nanos};
-use crate::runner::payload::{Bound, Families, Give, Lent, Position, Remark, Routine, RuntimeHandle, Trail};
+use crate::runner::payload::{
+    Bound, Families, Give, Lent, Position, PositionTracker, Remark, Routine, RuntimeHandle,
+};
 use crate::runner::spec::{Judge, MemberInfo};
 use std::any::Any;
 use std::cell::Cell;
 
 /// How many unequal results are held at once. Each takes a few frames of the stack.
-const MOST_CLASSES: usize = 64;
+const MAX_CLASSES: usize = 64;
 
 /// A participant.
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ pub(crate) struct Meeting<'m> {
     /// Which of the case's relations stands in for equality.
     pub relation: Option<usize>,
     pub fingerprint_results: bool,
-    pub trail: &'m Trail,
+    pub tracker: &'m PositionTracker,
     pub clock: &'m dyn Clock,
     /// Set once two results turn out to be of a type that cannot be compared.
     pub incomparable: Cell<bool>,
@@ -52,7 +54,7 @@ pub(crate) struct Meeting<'m> {
 
 impl Meeting<'_> {
     fn go(&self, role: Role, participant: usize) {
-        self.trail.go(Position {
+        self.tracker.set(Position {
             role,
             participant: participant as u32,
             dataset: self.dataset as u32,
@@ -87,7 +89,11 @@ type Classify<'c, F> = &'c dyn Fn(&Lent<'_, '_, F>) -> Option<usize>;
 
 impl<'s, F: Families + ?Sized> Table<'s, F> {
     pub fn new(judge: &'s Judge<F>) -> Self {
-        Self { judge, seats: Vec::new(), bounds: Vec::new() }
+        Self {
+            judge,
+            seats: Vec::new(),
+            bounds: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, seat: Seat<'s>, bound: Box<dyn Bound<F> + 's>) {
@@ -95,14 +101,20 @@ impl<'s, F: Families + ?Sized> Table<'s, F> {
         self.bounds.push(Some(bound));
     }
 
-    fn with_bound(&mut self, participant: usize, work: &mut dyn FnMut(&mut Self, &mut dyn Bound<F>)) {
+    fn with_bound(
+        &mut self,
+        participant: usize,
+        work: &mut dyn FnMut(&mut Self, &mut dyn Bound<F>),
+    ) {
         // Absent only after a panic, which dropped it on the way out.
-        let Some(mut bound) = self.bounds[participant].take() else { return };
+        let Some(mut bound) = self.bounds[participant].take() else {
+            return;
+        };
         RuntimeHandle::within(self.seats[participant].runtime, || work(self, &mut *bound));
         self.bounds[participant] = Some(bound);
     }
 
-    /// Calls the participants that `seen` does not have yet. A result that equals none of the `classes` held is itself
+    /// BatchRequest the participants that `seen` does not have yet. A result that equals none of the `classes` held is itself
     /// held, by going on from inside its loan, so only unequal results are ever alive together.
     fn gather(
         &mut self,
@@ -122,15 +134,23 @@ impl<'s, F: Families + ?Sized> Table<'s, F> {
                     meeting.go(Role::Check, participant);
                     lent.value = lent.value.filter(|_| seat.info.unchecked.is_none());
                     let comparable = lent.value.is_some()
-                        || (matches!(lent.remark, Remark::Trap(_)) && seat.info.unchecked.is_none());
+                        || (matches!(lent.remark, Remark::Trap(_))
+                            && seat.info.unchecked.is_none());
                     let known = if comparable { classify(&lent) } else { None };
-                    let checks = judge.check.as_ref().filter(|_| !seat.is_oracle && meeting.relation.is_none());
+                    let checks = judge
+                        .check
+                        .as_ref()
+                        .filter(|_| !seat.is_oracle && meeting.relation.is_none());
                     seen.push(Sighting {
                         participant,
                         remark: lent.remark.clone(),
                         is_err: lent.is_err,
-                        class: comparable.then(|| known.unwrap_or(if classes < MOST_CLASSES { classes } else { at })),
-                        property: checks.zip(lent.value).map(|(check, value)| check(meeting.input, value)),
+                        class: comparable.then(|| {
+                            known.unwrap_or(if classes < MAX_CLASSES { classes } else { at })
+                        }),
+                        property: checks
+                            .zip(lent.value)
+                            .map(|(check, value)| check(meeting.input, value)),
                         fingerprint: lent
                             .value
                             .filter(|_| meeting.fingerprint_results)
@@ -139,15 +159,21 @@ impl<'s, F: Families + ?Sized> Table<'s, F> {
                         call_ns,
                     });
                     let leads = comparable && known.is_none();
-                    if leads && classes < MOST_CLASSES {
+                    if leads && classes < MAX_CLASSES {
                         table.gather(all, meeting, seen, classes + 1, &|other| {
-                            classify(other).or_else(|| agree(judge, &lent, other, meeting).then_some(classes))
+                            classify(other)
+                                .or_else(|| agree(judge, &lent, other, meeting).then_some(classes))
                         });
                         meeting.go(Role::Check, participant);
                     }
-                    let disputed = leads && seen.iter().any(|other| other.class.is_some_and(|class| class > 0));
+                    let disputed = leads
+                        && seen
+                            .iter()
+                            .any(|other| other.class.is_some_and(|class| class > 0));
                     if disputed || seen[at].property == Some(false) {
-                        seen[at].text = lent.value.and_then(|value| text::of_result(&|out| (judge.render)(value, out)));
+                        seen[at].text = lent
+                            .value
+                            .and_then(|value| text::of_result(&|out| (judge.render)(value, out)));
                     }
                     // Its result drops next.
                     meeting.go(Role::Implementation, participant);
@@ -168,15 +194,23 @@ fn agree<F: Families + ?Sized>(
     fn said(remark: &Remark) -> Option<&Remark> {
         Some(remark).filter(|remark| matches!(remark, Remark::Flags(_) | Remark::Trap(_)))
     }
-    let (Some(x), Some(y)) = (a.value, b.value) else { return a.remark == b.remark };
+    let (Some(x), Some(y)) = (a.value, b.value) else {
+        return a.remark == b.remark;
+    };
     if let Some(relation) = meeting.relation {
         return (judge.relations[relation].1)(x, y) == Some(true);
     }
     let equal = (judge.equal)(x, y);
     // `==` is false for a NaN, which the fingerprints put right.
     let same_bits = || Some((judge.fingerprint)(x)? == (judge.fingerprint)(y)?);
-    let verdict = if equal == Some(true) || judge.compares { equal } else { same_bits().or(equal) };
-    meeting.incomparable.set(meeting.incomparable.get() || verdict.is_none());
+    let verdict = if equal == Some(true) || judge.compares {
+        equal
+    } else {
+        same_bits().or(equal)
+    };
+    meeting
+        .incomparable
+        .set(meeting.incomparable.get() || verdict.is_none());
     said(&a.remark) == said(&b.remark) && verdict != Some(false)
 }
 
@@ -192,7 +226,11 @@ impl<'s, F: Families + ?Sized> Bench<'s> for Table<'s, F> {
     fn sequence(&mut self, participant: usize, meeting: &Meeting<'_>, begin: bool) {
         meeting.go(Role::Fixture, participant);
         self.with_bound(participant, &mut |_, bound| {
-            if begin { bound.begin(meeting.dataset) } else { bound.end(meeting.dataset) }
+            if begin {
+                bound.begin(meeting.dataset)
+            } else {
+                bound.end(meeting.dataset)
+            }
         });
     }
 

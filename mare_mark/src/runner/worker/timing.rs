@@ -1,13 +1,15 @@
 //! Running a batch under a stopwatch, an allocation count or a lap timer.
 
-use crate::model::Order;
+use crate::model::CompactSort;
 use crate::runner::clock::{Clock, nanos};
-use crate::runner::payload::{AllocationMeter, Batch, LapMeter, Meter, Routine, Stopwatch, Synchronized, empty_loop};
-use crate::runner::wire::{Calls, Floor, Reply, Request, Timed};
+use crate::runner::payload::{
+    AllocationMeter, Batch, LapMeter, Meter, Routine, Stopwatch, Synchronized, empty_loop,
+};
+use crate::runner::wire::{BatchRequest, BatchTime, Overhead, Reply, Request};
 use std::collections::BTreeMap;
 
 /// What a routine's batches run with.
-pub(crate) struct Setting<'s> {
+pub(crate) struct BatchContext<'s> {
     pub clock: &'s dyn Clock,
     /// How many datasets the pool has.
     pub pool: usize,
@@ -15,17 +17,28 @@ pub(crate) struct Setting<'s> {
     pub synchronize: Option<&'s dyn Fn()>,
 }
 
-impl Setting<'_> {
-    fn threads(&self, calls: &Calls) -> u32 {
+impl BatchContext<'_> {
+    fn threads(&self, calls: &BatchRequest) -> u32 {
         if calls.solo { 1 } else { self.threads }
     }
 
     /// Makes the warm-up calls on one meter, then the iterations on another.
-    fn run(&self, routine: &mut dyn Routine, calls: &Calls, warmup: &dyn Meter, timed: &dyn Meter) {
-        let lead = if calls.pinned { 0 } else { self.pool - (calls.warmup % self.pool as u64) as usize };
-        for (start, count, meter) in
-            [(calls.start + lead, calls.warmup, warmup), (calls.start, calls.iterations, timed)]
-        {
+    fn run(
+        &self,
+        routine: &mut dyn Routine,
+        calls: &BatchRequest,
+        warmup: &dyn Meter,
+        timed: &dyn Meter,
+    ) {
+        let lead = if calls.pinned {
+            0
+        } else {
+            self.pool - (calls.warmup % self.pool as u64) as usize
+        };
+        for (start, count, meter) in [
+            (calls.start + lead, calls.warmup, warmup),
+            (calls.start, calls.iterations, timed),
+        ] {
             let chunk = calls.chunk.unwrap_or(u64::MAX).max(1);
             let batch = Batch {
                 start: start % self.pool,
@@ -44,20 +57,25 @@ impl Setting<'_> {
 }
 
 /// Answers a request to time or count the calls of a routine, which may borrow from anywhere; `None` for any other.
-pub(crate) fn serve_calls(request: &Request, routine: &mut dyn Routine, setting: &Setting<'_>) -> Option<Reply> {
+pub(crate) fn run_batch_request(
+    request: &Request,
+    routine: &mut dyn Routine,
+    setting: &BatchContext<'_>,
+) -> Option<Reply> {
     let clock = setting.clock;
     Some(match request {
         Request::Time(calls) => {
-            let (warmup, timed, started) = (Stopwatch::new(clock), Stopwatch::new(clock), clock.now());
+            let (warmup, timed, started) =
+                (Stopwatch::new(clock), Stopwatch::new(clock), clock.now());
             setting.run(routine, calls, &warmup, &timed);
             let wall_ns = nanos(clock.now().saturating_sub(started));
             // Threads make as many calls as fit while one of them makes those asked for.
             let paced = |(ns, made): (u64, u64), asked: u64| {
-                let ns =
-                    u128::from(ns) * u128::from(asked) * u128::from(setting.threads(calls)) / u128::from(made.max(1));
+                let ns = u128::from(ns) * u128::from(asked) * u128::from(setting.threads(calls))
+                    / u128::from(made.max(1));
                 u64::try_from(ns).unwrap_or(u64::MAX)
             };
-            Reply::Timed(Timed {
+            Reply::Timed(BatchTime {
                 ns: paced(timed.take(), calls.iterations),
                 warmup_ns: paced(warmup.take(), calls.warmup),
                 wall_ns,
@@ -81,14 +99,18 @@ fn histogram(laps: Vec<u64>) -> Vec<(u64, u64)> {
     let longest = laps.iter().copied().max();
     let mut counts = BTreeMap::new();
     for ns in laps {
-        let unit = if Some(ns) == longest { 1 } else { 10u64.pow(ns.max(1).ilog10().saturating_sub(2)) };
+        let unit = if Some(ns) == longest {
+            1
+        } else {
+            10u64.pow(ns.max(1).ilog10().saturating_sub(2))
+        };
         *counts.entry(ns / unit * unit).or_default() += 1;
     }
     counts.into_iter().collect()
 }
 
 /// What a turn of the timed loop costs with nothing in it, and what a reading of the clock adds to a window.
-pub(crate) fn floor(clock: &dyn Clock) -> Floor {
+pub(crate) fn measure_overhead(clock: &dyn Clock) -> Overhead {
     let watch = Stopwatch::new(clock);
     let typical = |work: &dyn Fn()| {
         let mut times = [0; 5].map(|_| {
@@ -96,7 +118,7 @@ pub(crate) fn floor(clock: &dyn Clock) -> Floor {
             let (ns, count) = watch.take();
             ns as f64 / count as f64
         });
-        times.order_by(f64::total_cmp);
+        times.compact_sort_by(f64::total_cmp);
         times[2]
     };
     let loop_ns = typical(&|| empty_loop(30_000, &watch));
@@ -107,7 +129,7 @@ pub(crate) fn floor(clock: &dyn Clock) -> Floor {
             meter.stop(1);
         }
     });
-    Floor { loop_ns, clock_ns }
+    Overhead { loop_ns, clock_ns }
 }
 
 #[cfg(test)]

@@ -3,10 +3,12 @@
 mod simulation;
 
 use super::{
-    machine::{Datasets, Outcome},
+    round::{Datasets, Outcome},
     *,
 };
-use crate::model::{Decision, Elimination, HoldoutKind, Policy, TuningEvent, TuningStage, TuningStep};
+use crate::model::{
+    Decision, Elimination, HoldoutKind, Policy, TuningEvent, TuningStage, TuningStep,
+};
 use simulation::{Log, tune};
 use std::collections::BTreeSet;
 
@@ -15,7 +17,9 @@ fn space(size: usize) -> CandidateSpace<usize> {
 }
 
 fn global(choice: usize) -> Policy {
-    Policy::Global { choice: choice.to_string() }
+    Policy::Global {
+        choice: choice.to_string(),
+    }
 }
 
 fn chosen(policy: &Policy, scale: usize) -> usize {
@@ -23,12 +27,18 @@ fn chosen(policy: &Policy, scale: usize) -> usize {
 }
 
 fn tried(log: &Log) -> BTreeSet<usize> {
-    log.rounds.iter().flat_map(|round| round.candidates.clone()).collect()
+    log.rounds
+        .iter()
+        .flat_map(|round| round.candidates.clone())
+        .collect()
 }
 
 /// A 25 × 20 grid around an optimum of 1,000 ns, with four candidates 1.5 % off it and dozens within 10 %.
 fn bowl(candidate: usize) -> f64 {
-    let (x, y) = ((candidate % 25) as f64 - 17.0, (candidate / 25) as f64 - 12.0);
+    let (x, y) = (
+        (candidate % 25) as f64 - 17.0,
+        (candidate / 25) as f64 - 12.0,
+    );
     1_000.0 * (1.0 + 0.015 * (x * x + y * y).powf(0.7))
 }
 
@@ -42,7 +52,10 @@ fn the_choice_among_500_is_within_2_percent_of_the_optimum_in_a_fraction_of_the_
             let (policy, evidence, log) = tune(space, &[1], seed, &|c, _, _| Ok(bowl(c)));
             hits += usize::from(bowl(chosen(&policy, 1)) <= 1_020.0);
             // A full measurement of one candidate takes 0.3 s or more.
-            assert!(log.seconds < 500.0 * 0.3 / 5.0 && evidence.tried <= most_tried, "{evidence:?}");
+            assert!(
+                log.seconds < 500.0 * 0.3 / 5.0 && evidence.tried <= most_tried,
+                "{evidence:?}"
+            );
         }
         assert!(hits >= 28, "{strategy:?}: {hits} of 30");
     }
@@ -51,7 +64,9 @@ fn the_choice_among_500_is_within_2_percent_of_the_optimum_in_a_fraction_of_the_
 #[test]
 fn a_lone_optimum_is_found_in_a_flat_field() {
     let truth = |candidate| if candidate == 321 { 950.0 } else { 1_000.0 };
-    let hits = (0..20).filter(|&seed| tune(space(500), &[1], seed, &|c, _, _| Ok(truth(c))).0 == global(321)).count();
+    let hits = (0..20)
+        .filter(|&seed| tune(space(500), &[1], seed, &|c, _, _| Ok(truth(c))).0 == global(321))
+        .count();
     assert!(hits >= 18, "{hits} of 20");
 }
 
@@ -60,50 +75,99 @@ fn identical_candidates_claim_no_gain() {
     for seed in 0..50 {
         let (policy, evidence, _) = tune(space(40), &[1, 2], seed, &|_, _, _| Ok(500.0));
         assert_eq!([1, 2].map(|scale| chosen(&policy, scale)), [0, 0]);
-        assert!(evidence.confirmations.iter().all(|trial| trial.decision != Decision::Faster), "{evidence:?}");
+        assert!(
+            evidence
+                .confirmations
+                .iter()
+                .all(|trial| trial.decision != Decision::Faster),
+            "{evidence:?}"
+        );
     }
 }
 
 #[test]
 fn the_gain_reported_is_the_holdouts() {
-    let (policy, evidence, _) =
-        tune(space(3), &[1], 1, &|c, _, round| Ok([100.0, 120.0, if round.confirmatory { 80.0 } else { 40.0 }][c]));
-    let [trial] = &evidence.confirmations[..] else { panic!("{evidence:?}") };
-    assert_eq!((policy, trial.decision, trial.rounds), (global(2), Decision::Faster, 24));
-    assert!(trial.low_pct.unwrap() < -20.0 && (-20.0..-15.0).contains(&trial.high_pct.unwrap()), "{trial}");
+    let (policy, evidence, _) = tune(space(3), &[1], 1, &|c, _, round| {
+        Ok([100.0, 120.0, if round.confirmatory { 80.0 } else { 40.0 }][c])
+    });
+    let [trial] = &evidence.confirmations[..] else {
+        panic!("{evidence:?}")
+    };
+    assert_eq!(
+        (policy, trial.decision, trial.rounds),
+        (global(2), Decision::Faster, 24)
+    );
+    assert!(
+        trial.low_pct.unwrap() < -20.0 && (-20.0..-15.0).contains(&trial.high_pct.unwrap()),
+        "{trial}"
+    );
 }
 
 #[test]
 fn a_crossover_gives_a_piecewise_policy_and_a_readable_record() {
-    let (policy, evidence, log) =
-        tune(space(3), &[16, 64, 512], 1, &|c, n, _| Ok([n * n, 100 * n, 9 * n * n][c] as f64));
-    assert_eq!(policy.to_string(), "piecewise policy\n  scale < 512: 0\n  512 ≤ scale: 1");
-    assert_eq!(log.steps.last(), Some(&TuningStep::Policy { policy, evidence }));
-    assert_eq!(log.steps.iter().filter(|step| matches!(step, TuningStep::Standings { .. })).count(), 3);
-    let loser =
-        TuningStep::Eliminated { scale: "64".into(), reason: Elimination::Outraced, candidates: vec!["2".into()] };
+    let (policy, evidence, log) = tune(space(3), &[16, 64, 512], 1, &|c, n, _| {
+        Ok([n * n, 100 * n, 9 * n * n][c] as f64)
+    });
+    assert_eq!(
+        policy.to_string(),
+        "piecewise policy\n  scale < 512: 0\n  512 ≤ scale: 1"
+    );
+    assert_eq!(
+        log.steps.last(),
+        Some(&TuningStep::Policy { policy, evidence })
+    );
+    assert_eq!(
+        log.steps
+            .iter()
+            .filter(|step| matches!(step, TuningStep::Standings { .. }))
+            .count(),
+        3
+    );
+    let loser = TuningStep::Eliminated {
+        scale: "64".into(),
+        reason: Elimination::Outraced,
+        candidates: vec!["2".into()],
+    };
     assert!(log.steps.contains(&loser));
     for step in log.steps {
-        let event = TuningEvent { case: "c".into(), step };
-        assert_eq!(serde_json::from_str::<TuningEvent>(&serde_json::to_string(&event).unwrap()).unwrap(), event);
+        let event = TuningEvent {
+            case: "c".into(),
+            step,
+        };
+        assert_eq!(
+            serde_json::from_str::<TuningEvent>(&serde_json::to_string(&event).unwrap()).unwrap(),
+            event
+        );
     }
 }
 
 #[test]
 fn a_candidate_that_fails_anywhere_wins_nowhere() {
     for seed in 0..10 {
-        let holdout = Holdout::measurements().and(Holdout::datasets(0..4)).and(Holdout::shapes([3]));
-        let (policy, evidence, _) = tune(space(30).holdout(holdout), &[1, 2, 3], seed, &|c, scale, round| match c {
-            0 | 5 => Err(Outcome::Failed),
-            6 if scale == 2 => Err(Outcome::Failed),
-            7 if scale == 2 && round.confirmatory => Err(Outcome::Failed),
-            8 if round.datasets == Datasets::Reserved(0..4) => Err(Outcome::Failed),
-            9 if scale == 3 => Err(Outcome::Failed),
-            6..=10 => Ok(3f64.powi(c as i32 - 5)),
-            _ => Ok(1_000.0),
-        });
+        let holdout = Holdout::measurements()
+            .and(Holdout::datasets(0..4))
+            .and(Holdout::shapes([3]));
+        let (policy, evidence, _) = tune(
+            space(30).holdout(holdout),
+            &[1, 2, 3],
+            seed,
+            &|c, scale, round| match c {
+                0 | 5 => Err(Outcome::Failed),
+                6 if scale == 2 => Err(Outcome::Failed),
+                7 if scale == 2 && round.confirmatory => Err(Outcome::Failed),
+                8 if round.datasets == Datasets::Reserved(0..4) => Err(Outcome::Failed),
+                9 if scale == 3 => Err(Outcome::Failed),
+                6..=10 => Ok(3f64.powi(c as i32 - 5)),
+                _ => Ok(1_000.0),
+            },
+        );
         assert_eq!((policy, evidence.failed), (global(10), 6));
-        assert!(evidence.confirmations.iter().all(|trial| trial.against == "1"));
+        assert!(
+            evidence
+                .confirmations
+                .iter()
+                .all(|trial| trial.against == "1")
+        );
     }
     let (policy, ..) = tune(space(3), &[1], 1, &|_, _, _| Err(Outcome::Failed));
     assert!(matches!(policy, Policy::Fallback { choice: None, .. }));
@@ -120,8 +184,16 @@ fn an_unsupported_candidate_still_wins_elsewhere() {
 
 #[test]
 fn a_tie_goes_to_the_secondary_metric_even_from_far_down_the_ranking() {
-    let space = space(100).secondary("size", |&c, _| -(c as f64)).objective(Objective::default().threshold(10.0));
-    let (policy, ..) = tune(space, &[1], 1, &|c, _, _| Ok(if c < 80 { 1_000.0 + c as f64 / 2.0 } else { 1_300.0 }));
+    let space = space(100)
+        .secondary("size", |&c, _| -(c as f64))
+        .objective(Objective::default().threshold(10.0));
+    let (policy, ..) = tune(space, &[1], 1, &|c, _, _| {
+        Ok(if c < 80 {
+            1_000.0 + c as f64 / 2.0
+        } else {
+            1_300.0
+        })
+    });
     assert_eq!(policy, global(79));
 }
 
@@ -129,30 +201,54 @@ fn a_tie_goes_to_the_secondary_metric_even_from_far_down_the_ranking() {
 fn the_workspace_limit_holds_at_each_scale() {
     let limited = |bytes| {
         let space = space(8).workspace(|&c, &scale| ((c + 1) * scale) as u64);
-        tune(space.objective(Objective::default().workspace_limit(bytes)), &[1, 2], 1, &|c, _, _| {
-            Ok(1e3 / (c + 1) as f64)
-        })
+        tune(
+            space.objective(Objective::default().workspace_limit(bytes)),
+            &[1, 2],
+            1,
+            &|c, _, _| Ok(1e3 / (c + 1) as f64),
+        )
     };
     let (policy, _, log) = limited(6);
-    assert_eq!(([1, 2].map(|scale| chosen(&policy, scale)), tried(&log).len()), ([5, 2], 6));
-    assert!(limited(1).0.to_string().contains("no candidate fits the workspace limit at 2"));
+    assert_eq!(
+        (
+            [1, 2].map(|scale| chosen(&policy, scale)),
+            tried(&log).len()
+        ),
+        ([5, 2], 6)
+    );
+    assert!(
+        limited(1)
+            .0
+            .to_string()
+            .contains("no candidate fits the workspace limit at 2")
+    );
 }
 
 #[test]
 fn a_pareto_policy_keeps_the_front() {
-    let space = space(4).workspace(|&c, _| [9, 4, 5, 1][c]).objective(Objective::default().pareto());
+    let space = space(4)
+        .workspace(|&c, _| [9, 4, 5, 1][c])
+        .objective(Objective::default().pareto());
     let (policy, ..) = tune(space, &[1], 1, &|c, _, _| Ok(100.0 * (c + 1) as f64));
-    assert_eq!([9.0, 5.0, 1.0].map(|limit| policy.choice_within(1, limit)), [Some("0"), Some("1"), Some("3")]);
+    assert_eq!(
+        [9.0, 5.0, 1.0].map(|limit| policy.choice_within(1, limit)),
+        [Some("0"), Some("1"), Some("3")]
+    );
 }
 
 #[test]
 fn the_candidate_budget_holds_and_a_random_sample_follows_the_seed() {
     let sample = |strategy, seed| {
-        let space = space(500).strategy(strategy).budget(Budget::default().candidates(20));
+        let space = space(500)
+            .strategy(strategy)
+            .budget(Budget::default().candidates(20));
         tried(&tune(space, &[1], seed, &|c, _, _| Ok(bowl(c))).2)
     };
     assert_eq!(sample(Strategy::Exhaustive, 1), (0..20).collect());
-    assert_eq!([Strategy::Random, Strategy::Neighbourhood].map(|strategy| sample(strategy, 1).len()), [20, 20]);
+    assert_eq!(
+        [Strategy::Random, Strategy::Neighbourhood].map(|strategy| sample(strategy, 1).len()),
+        [20, 20]
+    );
     assert_eq!(sample(Strategy::Random, 1), sample(Strategy::Random, 1));
     assert_ne!(sample(Strategy::Random, 1), sample(Strategy::Random, 2));
 }
@@ -160,46 +256,119 @@ fn the_candidate_budget_holds_and_a_random_sample_follows_the_seed() {
 #[test]
 fn the_measurement_budget_holds_and_leaves_room_to_confirm() {
     for most in [1, 10, 100, 1_000, 5_000] {
-        let space = space(500).strategy(Strategy::Random).budget(Budget::default().measurements(most));
+        let space = space(500)
+            .strategy(Strategy::Random)
+            .budget(Budget::default().measurements(most));
         let (policy, evidence, log) = tune(space, &[1, 2], most, &|c, _, _| Ok(bowl(c)));
-        let batches: usize = log.rounds.iter().map(|round| round.blocks * round.candidates.len()).sum();
-        assert!(batches as u64 <= most && evidence.measurements == batches as u64 && evidence.cut_short);
-        assert!(most > 10 || policy.to_string().contains("the budget ran out"), "{policy}");
-        assert!(most < 1_000 || evidence.confirmations.iter().filter(|c| c.decision == Decision::Faster).count() == 2);
+        let batches: usize = log
+            .rounds
+            .iter()
+            .map(|round| round.blocks * round.candidates.len())
+            .sum();
+        assert!(
+            batches as u64 <= most && evidence.measurements == batches as u64 && evidence.cut_short
+        );
+        assert!(
+            most > 10 || policy.to_string().contains("the budget ran out"),
+            "{policy}"
+        );
+        assert!(
+            most < 1_000
+                || evidence
+                    .confirmations
+                    .iter()
+                    .filter(|c| c.decision == Decision::Faster)
+                    .count()
+                    == 2
+        );
     }
 }
 
 #[test]
 fn the_time_budget_holds_and_leaves_room_to_confirm() {
     for (seconds, ns) in [(0.5, 1.0), (2.0, 1.0), (10.0, 5e3), (60.0, 2e4)] {
-        let space = space(500).strategy(Strategy::Random).budget(Budget::default().seconds(seconds));
-        let (_, evidence, log) = tune(space, &[1, 2], 1, &|c, scale, _| Ok(bowl(c) * ns * scale as f64));
-        assert!((seconds / 2.0..=seconds).contains(&log.seconds), "{} of {seconds} s", log.seconds);
-        assert_eq!(evidence.confirmations.iter().filter(|c| c.decision == Decision::Faster).count(), 2, "{evidence:?}");
+        let space = space(500)
+            .strategy(Strategy::Random)
+            .budget(Budget::default().seconds(seconds));
+        let (_, evidence, log) = tune(space, &[1, 2], 1, &|c, scale, _| {
+            Ok(bowl(c) * ns * scale as f64)
+        });
+        assert!(
+            (seconds / 2.0..=seconds).contains(&log.seconds),
+            "{} of {seconds} s",
+            log.seconds
+        );
+        assert_eq!(
+            evidence
+                .confirmations
+                .iter()
+                .filter(|c| c.decision == Decision::Faster)
+                .count(),
+            2,
+            "{evidence:?}"
+        );
     }
 }
 
 #[test]
 fn samples_and_finalists_are_as_budgeted() {
-    let budget = Budget::default().exploration_samples(3).confirmation_samples(5).finalists(2);
-    let (_, _, log) = tune(space(50).budget(budget), &[1], 1, &|c, _, _| Ok(bowl(c + 300)));
+    let budget = Budget::default()
+        .exploration_samples(3)
+        .confirmation_samples(5)
+        .finalists(2);
+    let (_, _, log) = tune(space(50).budget(budget), &[1], 1, &|c, _, _| {
+        Ok(bowl(c + 300))
+    });
     let (racing, deciding) = log.rounds.split_at(log.rounds.len() - 10);
-    assert!(racing.iter().all(|round| round.blocks == 3 && round.candidates.len() <= 12 && !round.confirmatory));
     assert!(
-        deciding.iter().enumerate().all(|(i, round)| round.candidates.len() == 2 && round.confirmatory == (i >= 5))
+        racing
+            .iter()
+            .all(|round| round.blocks == 3 && round.candidates.len() <= 12 && !round.confirmatory)
     );
-    assert!(log.steps.iter().any(|s| matches!(s, TuningStep::Stage { stage: TuningStage::Final, candidates: 2, .. })));
+    assert!(
+        deciding
+            .iter()
+            .enumerate()
+            .all(|(i, round)| round.candidates.len() == 2 && round.confirmatory == (i >= 5))
+    );
+    assert!(log.steps.iter().any(|s| matches!(
+        s,
+        TuningStep::Stage {
+            stage: TuningStage::Final,
+            candidates: 2,
+            ..
+        }
+    )));
 }
 
 #[test]
 fn a_winner_that_loses_on_reserved_datasets_gives_way() {
-    let (policy, evidence, log) = tune(space(2).holdout(Holdout::datasets(3..8)), &[1], 1, &|c, _, round| {
-        Ok([100.0, if round.datasets == Datasets::Reserved(3..8) { 150.0 } else { 50.0 }][c])
-    });
+    let (policy, evidence, log) = tune(
+        space(2).holdout(Holdout::datasets(3..8)),
+        &[1],
+        1,
+        &|c, _, round| {
+            Ok([
+                100.0,
+                if round.datasets == Datasets::Reserved(3..8) {
+                    150.0
+                } else {
+                    50.0
+                },
+            ][c])
+        },
+    );
     assert!(matches!(policy, Policy::Fallback { choice: Some(baseline), .. } if baseline == "0"));
     let trial = &evidence.confirmations[0];
-    assert_eq!((trial.holdout, trial.decision), (HoldoutKind::Datasets, Decision::Slower));
-    assert!(log.rounds.iter().all(|round| round.confirmatory != (round.datasets == Datasets::Fresh { first: 8 })));
+    assert_eq!(
+        (trial.holdout, trial.decision),
+        (HoldoutKind::Datasets, Decision::Slower)
+    );
+    assert!(
+        log.rounds
+            .iter()
+            .all(|round| round.confirmatory != (round.datasets == Datasets::Fresh { first: 8 }))
+    );
 }
 
 #[test]
@@ -207,38 +376,79 @@ fn held_out_scales_are_not_searched_and_can_reject_the_policy() {
     // Candidate 1 saves 50 ns at every scale but 3, where it loses 100.
     let run = |holdout| {
         let truth = |c: usize, scale| Ok([100.0, if scale == 3 { 200.0 } else { 50.0 }][c]);
-        let (policy, evidence, log) = tune(space(2).holdout(holdout), &[1, 2, 3], 1, &|c, scale, _| truth(c, scale));
-        assert!(log.rounds.iter().all(|round| round.confirmatory == (round.scale > 1)));
+        let (policy, evidence, log) =
+            tune(space(2).holdout(holdout), &[1, 2, 3], 1, &|c, scale, _| {
+                truth(c, scale)
+            });
+        assert!(
+            log.rounds
+                .iter()
+                .all(|round| round.confirmatory == (round.scale > 1))
+        );
         (policy, evidence.confirmations)
     };
     let (policy, trials) = run(Holdout::shapes([2, 3]));
-    assert_eq!(trials.iter().map(|trial| trial.decision).collect::<Vec<_>>(), [Decision::Faster, Decision::Slower]);
-    assert!(policy.to_string().contains("held-out shape 3") && chosen(&policy, 1) == 0, "{policy}");
+    assert_eq!(
+        trials
+            .iter()
+            .map(|trial| trial.decision)
+            .collect::<Vec<_>>(),
+        [Decision::Faster, Decision::Slower]
+    );
+    assert!(
+        policy.to_string().contains("held-out shape 3") && chosen(&policy, 1) == 0,
+        "{policy}"
+    );
 
     let (policy, trials) = run(Holdout::workload("day", [(2, 9.0), (3, 1.0)]));
-    assert!(policy == global(1) && (trials[0].delta_pct.unwrap() + 35.0).abs() < 4.0, "{trials:?}");
-    assert_eq!(chosen(&run(Holdout::workload("night", [(2, 1.0), (3, 9.0)])).0, 1), 0);
+    assert!(
+        policy == global(1) && (trials[0].delta_pct.unwrap() + 35.0).abs() < 4.0,
+        "{trials:?}"
+    );
+    assert_eq!(
+        chosen(&run(Holdout::workload("night", [(2, 1.0), (3, 9.0)])).0, 1),
+        0
+    );
 }
 
 #[test]
 fn a_bad_space_is_refused_with_its_cause() {
     let (budget, objective) = (Budget::default(), Objective::default());
     let cases = [
-        (CandidateSpace::new(0..).constraint(|_| false), "at most 100,000"),
-        (space(9).constraint(|&c| c < 5).constraint(|&c| c > 5), "no candidate"),
+        (
+            CandidateSpace::new(0..).constraint(|_| false),
+            "at most 100,000",
+        ),
+        (
+            space(9).constraint(|&c| c < 5).constraint(|&c| c > 5),
+            "no candidate",
+        ),
         ([1, 2, 1].into_candidate_space(), r#"the id "1""#),
         (space(2).budget(budget.seconds(f64::NAN)), "seconds"),
         (space(2).budget(budget.finalists(0)), "finalist"),
         (space(2).objective(objective.threshold(-1.0)), "threshold"),
-        (space(2).objective(objective.workspace_limit(1)), "`workspace`"),
+        (
+            space(2).objective(objective.workspace_limit(1)),
+            "`workspace`",
+        ),
         (space(2).objective(objective.pareto()), "`secondary`"),
-        (space(2).holdout(Holdout::shapes([7])), r#"scales are ["1"]"#),
+        (
+            space(2).holdout(Holdout::shapes([7])),
+            r#"scales are ["1"]"#,
+        ),
         (space(2).holdout(Holdout::shapes([1])), "no scale to search"),
         (space(2).holdout(Holdout::datasets(0..0)), "not empty"),
-        (space(2).holdout(Holdout::workload("w", [(1, 0.0)])), "weights"),
+        (
+            space(2).holdout(Holdout::workload("w", [(1, 0.0)])),
+            "weights",
+        ),
     ];
     for (space, cause) in cases {
-        let error = space.compile([1].into(), vec!["1".into()]).err().unwrap().to_string();
+        let error = space
+            .compile([1].into(), vec!["1".into()])
+            .err()
+            .unwrap()
+            .to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     model::{Evidence, Policy, TuningStep},
     tune::{
         CandidateSpace,
-        machine::{Datasets, Machine, Measured, Outcome, Round, Stopped},
+        round::{Datasets, Measured, Outcome, Round, RoundRunner, Stopped},
         search::{Defaults, search},
     },
 };
@@ -40,23 +40,41 @@ impl Simulation<'_> {
     /// A logarithm with the standard deviation `spread`, which with the chance `wild` is up to `by` higher.
     fn noise(&mut self, spread: f64, wild: f64, by: f64) -> f64 {
         let bell = 2.0 * (self.rng.next_f64() + self.rng.next_f64() + self.rng.next_f64() - 1.5);
-        bell * spread + if self.rng.chance(wild) { by * self.rng.next_f64() } else { 0.0 }
+        bell * spread
+            + if self.rng.chance(wild) {
+                by * self.rng.next_f64()
+            } else {
+                0.0
+            }
     }
 }
 
-impl Machine for Simulation<'_> {
+impl RoundRunner for Simulation<'_> {
     fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped> {
-        let &Round { scale, candidates, blocks, confirmatory, .. } = round;
+        let &Round {
+            scale,
+            candidates,
+            blocks,
+            confirmatory,
+            ..
+        } = round;
         let scale = self.scales[scale];
         let (mut outcomes, mut levels) = (Vec::new(), Vec::new());
         for &candidate in candidates {
             let truth = (self.truth)(candidate, scale, round);
             // Each process places each candidate's code and data differently.
-            levels.push(truth.as_ref().map_or(0.0, |ns| ns * self.noise(0.01, 0.02, 0.3).exp()));
+            levels.push(
+                truth
+                    .as_ref()
+                    .map_or(0.0, |ns| ns * self.noise(0.01, 0.02, 0.3).exp()),
+            );
             outcomes.push(truth.err().unwrap_or(Outcome::Timed(Vec::new())));
         }
         // A failure ends every other round that it happens in, as a crash would.
-        let crashed = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed)) && self.rng.next_bool();
+        let crashed = outcomes
+            .iter()
+            .any(|outcome| matches!(outcome, Outcome::Failed))
+            && self.rng.next_bool();
         let (mut drift, mut ns) = (self.noise(0.12, 0.0, 0.0), 2e6);
         let mut order: Vec<_> = (0..candidates.len()).collect();
         // The first block stands for validation and calibration.
@@ -72,9 +90,19 @@ impl Machine for Simulation<'_> {
             }
         }
         let datasets = round.datasets.clone();
-        self.log.rounds.push(Logged { scale, candidates: candidates.to_vec(), blocks, datasets, confirmatory });
+        self.log.rounds.push(Logged {
+            scale,
+            candidates: candidates.to_vec(),
+            blocks,
+            datasets,
+            confirmatory,
+        });
         self.log.seconds += ns * 1e-9;
-        Ok(Measured { outcomes, elapsed: Duration::from_secs_f64(ns * 1e-9), once: Duration::ZERO })
+        Ok(Measured {
+            outcomes,
+            elapsed: Duration::from_secs_f64(ns * 1e-9),
+            once: Duration::ZERO,
+        })
     }
 
     fn record(&mut self, step: TuningStep) -> Result<(), Stopped> {
@@ -90,9 +118,20 @@ pub(super) fn tune(
     seed: u64,
     truth: Truth<'_>,
 ) -> (Policy, Evidence, Log) {
-    let (_, field) = space.compile(scales.into(), scales.iter().map(usize::to_string).collect()).unwrap();
-    let mut machine = Simulation { rng: Rng::new(!seed), truth, scales, log: Log::default() };
-    let defaults = Defaults { seed, threshold_pct: 2.0, seconds: f64::INFINITY };
+    let (_, field) = space
+        .compile(scales.into(), scales.iter().map(usize::to_string).collect())
+        .unwrap();
+    let mut machine = Simulation {
+        rng: Rng::new(!seed),
+        truth,
+        scales,
+        log: Log::default(),
+    };
+    let defaults = Defaults {
+        seed,
+        threshold_pct: 2.0,
+        seconds: f64::INFINITY,
+    };
     let (policy, evidence) = search(&field, defaults, &mut machine).unwrap();
     (policy, evidence, machine.log)
 }

@@ -31,12 +31,17 @@ impl Microkernel {
     /// Those that this processor runs, widest first.
     pub fn available() -> Vec<Self> {
         let all = [Self::Avx512, Self::Avx2, Self::Portable, Self::Scalar];
-        all.into_iter().filter(|microkernel| !microkernel.entries().is_empty()).collect()
+        all.into_iter()
+            .filter(|microkernel| !microkernel.entries().is_empty())
+            .collect()
     }
 
     /// The `(mr, nr)` that it has on this processor.
     pub fn tiles(self) -> Vec<(usize, usize)> {
-        self.entries().iter().map(|&(rows, columns, _)| (rows, columns)).collect()
+        self.entries()
+            .iter()
+            .map(|&(rows, columns, _)| (rows, columns))
+            .collect()
     }
 
     /// Only functions that this processor can run.
@@ -45,7 +50,9 @@ impl Microkernel {
             Self::Scalar => portable::SCALAR,
             Self::Portable => portable::TILED,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") => x86::AVX2,
+            Self::Avx2 if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") => {
+                x86::AVX2
+            }
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 if is_x86_feature_detected!("avx512f") => x86::AVX512,
             _ => &[],
@@ -69,7 +76,11 @@ impl fmt::Display for Microkernel {
 pub(super) struct Kernel(Function);
 
 impl Kernel {
-    pub(super) fn find(microkernel: Microkernel, mr: usize, nr: usize) -> Result<Self, InvalidCandidate> {
+    pub(super) fn find(
+        microkernel: Microkernel,
+        mr: usize,
+        nr: usize,
+    ) -> Result<Self, InvalidCandidate> {
         let entries = microkernel.entries();
         match entries.iter().find(|entry| (entry.0, entry.1) == (mr, nr)) {
             Some(entry) => Ok(Self(entry.2)),

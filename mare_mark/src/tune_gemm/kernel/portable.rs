@@ -29,7 +29,11 @@ pub(super) const TILED: &[Entry] = &[
 fn scalar(a: Panel<'_>, b: Panel<'_>, mut c: Tile<'_>) {
     for row in 0..c.rows {
         for column in 0..c.columns {
-            c.put(row, column, (0..a.depth).map(|p| a.at(row, p) * b.at(column, p)).sum());
+            c.put(
+                row,
+                column,
+                (0..a.depth).map(|p| a.at(row, p) * b.at(column, p)).sum(),
+            );
         }
     }
 }

@@ -26,7 +26,11 @@ macro_rules! microkernel {
     ($name:ident, $features:literal, $width:literal, $splat:ident, $load:ident, $store:ident, $add:ident, $fma:ident) => {
         /// A tile of `MR × NR`, whose rows are `VECTORS` registers long.
         #[target_feature(enable = $features)]
-        fn $name<const MR: usize, const NR: usize, const VECTORS: usize>(a: Panel<'_>, b: Panel<'_>, mut c: Tile<'_>) {
+        fn $name<const MR: usize, const NR: usize, const VECTORS: usize>(
+            a: Panel<'_>,
+            b: Panel<'_>,
+            mut c: Tile<'_>,
+        ) {
             const { assert!(NR == VECTORS * $width) };
             // SAFETY: the array is as long as the vector, and the load needs no alignment.
             let load = |from: &[f64; $width]| unsafe { $load(from.as_ptr()) };
@@ -53,8 +57,17 @@ macro_rules! microkernel {
                 return c.put_all(spilled.as_flattened().as_flattened(), NR);
             }
             for (i, sums) in spilled.iter().enumerate().take(c.rows) {
-                for (to, sum) in c.data[i * c.strides.0..][..NR].as_chunks_mut().0.iter_mut().zip(sums) {
-                    let total = if c.accumulate { $add(load(to), load(sum)) } else { load(sum) };
+                for (to, sum) in c.data[i * c.strides.0..][..NR]
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(sums)
+                {
+                    let total = if c.accumulate {
+                        $add(load(to), load(sum))
+                    } else {
+                        load(sum)
+                    };
                     store(to, total);
                 }
             }
@@ -62,5 +75,23 @@ macro_rules! microkernel {
     };
 }
 
-microkernel!(avx2, "avx2,fma", 4, _mm256_set1_pd, _mm256_loadu_pd, _mm256_storeu_pd, _mm256_add_pd, _mm256_fmadd_pd);
-microkernel!(avx512, "avx512f", 8, _mm512_set1_pd, _mm512_loadu_pd, _mm512_storeu_pd, _mm512_add_pd, _mm512_fmadd_pd);
+microkernel!(
+    avx2,
+    "avx2,fma",
+    4,
+    _mm256_set1_pd,
+    _mm256_loadu_pd,
+    _mm256_storeu_pd,
+    _mm256_add_pd,
+    _mm256_fmadd_pd
+);
+microkernel!(
+    avx512,
+    "avx512f",
+    8,
+    _mm512_set1_pd,
+    _mm512_loadu_pd,
+    _mm512_storeu_pd,
+    _mm512_add_pd,
+    _mm512_fmadd_pd
+);

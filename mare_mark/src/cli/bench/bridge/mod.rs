@@ -1,25 +1,25 @@
 //! Running benchmarks that cannot be stored, because they borrow from a `main` that declares them one by one.
 //!
-//! The executable describes them itself, as isolated cases. Each worker is then a [`Guest`] in that `main`, and serves
+//! The executable describes them itself, as isolated cases. Each worker is then a [`InlineWorker`] in that `main`, and serves
 //! its one benchmark from within the call that declares it.
 
 mod guest;
 
-pub use guest::{Guest, Work};
+pub use guest::{InlineWorker, Work};
 
 use super::cargo::Workspace;
 use super::error::{Error, Exit};
 use super::options::{Against, Options, variable};
 use super::supervisor::Supervisor;
 use super::{Origin, arguments};
-use crate::model::{CasePlan, MOST_BENCHMARKS, Overrides};
+use crate::model::{CasePlan, Overrides};
 use crate::runner::wire::Manifest;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 /// The most benchmarks that an executable may declare.
-pub const MOST_DECLARED: usize = MOST_BENCHMARKS;
+pub const MAX_BENCHMARKS: usize = crate::model::MAX_BENCHMARKS;
 
 /// What a run is asked.
 #[derive(Debug, Default)]
@@ -53,22 +53,34 @@ pub enum Ending {
 }
 
 fn manifest(origin: &Origin, cases: Vec<CasePlan>) -> Manifest {
-    Manifest { suite: origin.suite(), build: origin.build(), cases, ..Manifest::default() }
+    Manifest {
+        suite: origin.suite(),
+        build: origin.build(),
+        cases,
+        ..Manifest::default()
+    }
 }
 
 /// Does what `invocation` asks with `cases`. A case's budget counts only where it is less than the preset's.
 pub fn supervise(origin: &Origin, cases: Vec<CasePlan>, invocation: Invocation) -> Ending {
-    try_to_supervise(origin, cases, invocation).unwrap_or_else(|error| Ending::Exit(error.report() as u8))
+    try_to_supervise(origin, cases, invocation)
+        .unwrap_or_else(|error| Ending::Exit(error.report() as u8))
 }
 
-fn try_to_supervise(origin: &Origin, mut cases: Vec<CasePlan>, invocation: Invocation) -> Result<Ending, Error> {
+fn try_to_supervise(
+    origin: &Origin,
+    mut cases: Vec<CasePlan>,
+    invocation: Invocation,
+) -> Result<Ending, Error> {
     let mut options = Options::read(arguments::parse(invocation.arguments, &variable, &cases)?)?;
     options.keeps_build = !invocation.discards_build;
     if let (Against::Named(name), true) = (&options.against, invocation.is_lenient) {
         options.against = Against::IfSaved(name.clone());
     }
     if options.save_as.is_some() && invocation.discards_build {
-        return Err(Error::Usage("a baseline cannot be both saved and discarded".to_owned()));
+        return Err(Error::Usage(
+            "a baseline cannot be both saved and discarded".to_owned(),
+        ));
     }
     let usual = options.protocol.limits(&Overrides::default()).budget_secs;
     for CasePlan { overrides, .. } in &mut cases {
@@ -76,13 +88,26 @@ fn try_to_supervise(origin: &Origin, mut cases: Vec<CasePlan>, invocation: Invoc
     }
 
     let mut profiled = None;
-    let exit = Supervisor::new(manifest(origin, cases), options, origin).run(&mut |plan, time| {
-        let names = plan.iter().flat_map(|case| &case.benchmarks).map(|benchmark| benchmark.name.clone());
-        profiled = Some((names.collect(), time));
-        Exit::Success
-    })?;
-    let Some((names, time)) = profiled else { return Ok(Ending::Exit(exit as u8)) };
+    let exit =
+        Supervisor::new(manifest(origin, cases), options, origin).run(&mut |plan, time| {
+            let names = plan
+                .iter()
+                .flat_map(|case| &case.benchmarks)
+                .map(|benchmark| benchmark.name.clone());
+            profiled = Some((names.collect(), time));
+            Exit::Success
+        })?;
+    let Some((names, time)) = profiled else {
+        return Ok(Ending::Exit(exit as u8));
+    };
     let home = Workspace::ask_cargo(origin).home(&std::env::current_exe().map_err(Error::Workers)?);
-    let folder = home.join("profiles").join(origin.package).join(origin.crate_name);
-    Ok(Ending::Profile(Profiling { names, time, folder }))
+    let folder = home
+        .join("profiles")
+        .join(origin.package)
+        .join(origin.crate_name);
+    Ok(Ending::Profile(Profiling {
+        names,
+        time,
+        folder,
+    }))
 }

@@ -2,9 +2,9 @@
 
 use super::deadline::{self, Ending};
 use super::{Error, FAILURE, USAGE, flag, records, streams};
-use crate::model::{Overrides, RunProtocol, ValidationFailure};
-use crate::report::{failure, failure_name, shell_words};
 use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
+use mare_mark::__command::{failure, failure_name, shell_words};
+use mare_mark::model::{Overrides, RunProtocol, ValidationFailure};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 use std::{env, process};
@@ -14,27 +14,55 @@ const GRACE: Duration = Duration::from_secs(10);
 const INTERRUPTED: u8 = 130;
 
 pub(super) fn command() -> Command {
-    let record = Arg::new("record").value_name("RECORD").required(true).value_parser(value_parser!(PathBuf));
+    let record = Arg::new("record")
+        .value_name("RECORD")
+        .required(true)
+        .value_parser(value_parser!(PathBuf));
     Command::new("replay")
         .about("Show a recorded failure, or run its minimal input against the code as it is now")
         .after_help("Exit code: 0 once it passes, 1 while it fails, 2 if it cannot be replayed.")
         .arg(record.help("A record, or - for standard input"))
-        .arg(Arg::new("name").value_name("NAME").help("The failed benchmark [default: every one]"))
-        .arg(flag("dry-run", "Print the failure and its command, and run nothing"))
-        .arg(flag("yes", "Run the command in the record; a record can name any program"))
-        .group(ArgGroup::new("mode").args(["dry-run", "yes"]).required(true))
+        .arg(
+            Arg::new("name")
+                .value_name("NAME")
+                .help("The failed benchmark [default: every one]"),
+        )
+        .arg(flag(
+            "dry-run",
+            "Print the failure and its command, and run nothing",
+        ))
+        .arg(flag(
+            "yes",
+            "Run the command in the record; a record can name any program",
+        ))
+        .group(
+            ArgGroup::new("mode")
+                .args(["dry-run", "yes"])
+                .required(true),
+        )
 }
 
 pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
-    let runs = records::read(matches.get_one::<PathBuf>("record").expect("clap requires it"))?;
-    let recorded = runs.iter().flat_map(|run| &run.cases).flat_map(|case| &case.failures).collect();
+    let runs = records::read(
+        matches
+            .get_one::<PathBuf>("record")
+            .expect("clap requires it"),
+    )?;
+    let recorded = runs
+        .iter()
+        .flat_map(|run| &run.cases)
+        .flat_map(|case| &case.failures)
+        .collect();
     let failures = select(recorded, matches.get_one::<String>("name"))?;
     let mut code = 0;
     for (at, failed) in failures.into_iter().enumerate() {
         if matches.get_flag("dry-run") {
             let mut text = failure(failed, streams::has_color(matches));
             if failed.replay_command.is_some() {
-                text += &format!("  timeout        {}\n", humantime::format_duration(timeout(failed)));
+                text += &format!(
+                    "  timeout        {}\n",
+                    humantime::format_duration(timeout(failed))
+                );
             }
             streams::print(&if at == 0 { text } else { format!("\n{text}") })?;
             continue;
@@ -48,35 +76,62 @@ pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
     Ok(code)
 }
 
-fn select<'r>(all: Vec<&'r ValidationFailure>, name: Option<&String>) -> Result<Vec<&'r ValidationFailure>, Error> {
+fn select<'r>(
+    all: Vec<&'r ValidationFailure>,
+    name: Option<&String>,
+) -> Result<Vec<&'r ValidationFailure>, Error> {
     if all.is_empty() {
         return Err(Error::Usage("the record holds no failure".to_owned()));
     }
     let Some(name) = name else { return Ok(all) };
-    let named: Vec<_> = all.iter().copied().filter(|failed| failure_name(failed) == *name).collect();
+    let named: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|failed| failure_name(failed) == *name)
+        .collect();
     if named.is_empty() {
         let names: Vec<String> = all.into_iter().map(failure_name).collect();
-        return Err(Error::Usage(format!("no failure is named `{name}`; the record has: {}", names.join(", "))));
+        return Err(Error::Usage(format!(
+            "no failure is named `{name}`; the record has: {}",
+            names.join(", ")
+        )));
     }
     Ok(named)
 }
 
 fn timeout(failed: &ValidationFailure) -> Duration {
-    let default = || RunProtocol::default().limits(&Overrides::default()).timeout();
-    failed.replay_timeout_ms.filter(|ms| *ms > 0).map_or_else(default, Duration::from_millis)
+    let default = || {
+        let limits = RunProtocol::default().limits(&Overrides::default());
+        Duration::from_secs_f64(limits.timeout_secs)
+    };
+    failed
+        .replay_timeout_ms
+        .filter(|ms| *ms > 0)
+        .map_or_else(default, Duration::from_millis)
 }
 
 /// Cargo's arguments for the build alone, and the package's folder, where a bench executable recorded the command.
 fn bench_replay<'a>(program: &str, arguments: &'a [String]) -> Option<(Vec<String>, &'a Path)> {
     let (own, passed) = arguments.split_at(arguments.iter().position(|argument| argument == "--")?);
-    let ([verb, option, manifest, ..], [_, replay, ..]) = (own, passed) else { return None };
+    let ([verb, option, manifest, ..], [_, replay, ..]) = (own, passed) else {
+        return None;
+    };
     let verb: &[&str] = match (program, &**verb, &**option, &**replay) {
         ("cargo", "bench", "--manifest-path", "--replay") => &["bench", "--no-run"],
         ("cargo", "run", "--manifest-path", "--replay") => &["build"],
         _ => return None,
     };
-    let build = verb.iter().map(|word| (*word).to_owned()).chain(own[1..].iter().cloned()).collect();
-    Some((build, Path::new(manifest).parent().filter(|folder| folder.is_absolute())?))
+    let build = verb
+        .iter()
+        .map(|word| (*word).to_owned())
+        .chain(own[1..].iter().cloned())
+        .collect();
+    Some((
+        build,
+        Path::new(manifest)
+            .parent()
+            .filter(|folder| folder.is_absolute())?,
+    ))
 }
 
 /// Cargo, started in a package's folder so that the package's configuration and toolchain apply.
@@ -84,7 +139,9 @@ fn cargo_in(folder: &Path, arguments: &[String]) -> process::Command {
     let mut command = process::Command::new("cargo");
     command.args(arguments).current_dir(folder);
     // The caller meant a relative one from where they stand.
-    if let Some(target) = env::var_os("CARGO_TARGET_DIR").and_then(|target| path::absolute(target).ok()) {
+    if let Some(target) =
+        env::var_os("CARGO_TARGET_DIR").and_then(|target| path::absolute(target).ok())
+    {
         command.env("CARGO_TARGET_DIR", target);
     }
     command
@@ -92,17 +149,27 @@ fn cargo_in(folder: &Path, arguments: &[String]) -> process::Command {
 
 fn build(folder: &Path, arguments: &[String]) -> Result<(), Error> {
     if !folder.is_dir() {
-        return Err(Error::Usage(format!("the package was in {}, which is not here", folder.display())));
+        return Err(Error::Usage(format!(
+            "the package was in {}, which is not here",
+            folder.display()
+        )));
     }
     let mut command = cargo_in(folder, arguments);
-    let status = command.status().map_err(|error| Error::launch(&command, error))?;
-    status.success().then_some(()).ok_or_else(|| Error::Usage("the benchmark does not build".to_owned()))
+    let status = command
+        .status()
+        .map_err(|error| Error::launch(&command, error))?;
+    status
+        .success()
+        .then_some(())
+        .ok_or_else(|| Error::Usage("the benchmark does not build".to_owned()))
 }
 
 fn replay(failed: &ValidationFailure) -> Result<u8, Error> {
     let (name, arguments) = (failure_name(failed), &failed.replay_arguments);
     let Some(program) = &failed.replay_command else {
-        return Err(Error::Usage(format!("the record has no command that replays `{name}`")));
+        return Err(Error::Usage(format!(
+            "the record has no command that replays `{name}`"
+        )));
     };
     streams::tell(format_args!(
         "replaying {name}: {}",
@@ -119,10 +186,19 @@ fn replay(failed: &ValidationFailure) -> Result<u8, Error> {
         command.args(arguments);
         (command, timeout(failed))
     };
-    let ending = deadline::run(command, limit).map_err(|source| Error::Launch { program: program.clone(), source })?;
+    let ending = deadline::run(command, limit).map_err(|source| Error::Launch {
+        program: program.clone(),
+        source,
+    })?;
     let (code, verdict) = match ending {
         Ending::Interrupted => (INTERRUPTED, "was interrupted".to_owned()),
-        Ending::TimedOut => (FAILURE, format!("still fails: it timed out after {}", humantime::format_duration(limit))),
+        Ending::TimedOut => (
+            FAILURE,
+            format!(
+                "still fails: it timed out after {}",
+                humantime::format_duration(limit)
+            ),
+        ),
         Ending::Exited(status) if status.success() => (0, "passes".to_owned()),
         Ending::Exited(status) if bench.is_some() && status.code() == Some(USAGE.into()) => {
             (USAGE, "can no longer be replayed".to_owned())

@@ -10,9 +10,9 @@ mod replay;
 mod report;
 mod streams;
 
-use super::choices::{FORMATS, one_of};
 use clap::{Arg, ArgAction, Command};
 use error::Error;
+use mare_mark::__command::{FORMATS, one_of};
 use std::process::ExitCode;
 
 const FAILURE: u8 = 1;
@@ -20,7 +20,10 @@ const USAGE: u8 = 2;
 const REGRESSION: u8 = 3;
 
 fn flag(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+    Arg::new(name)
+        .long(name)
+        .action(ArgAction::SetTrue)
+        .help(help)
 }
 
 fn output_format() -> Arg {
@@ -35,18 +38,27 @@ fn output_format() -> Arg {
 }
 
 fn command() -> Command {
-    let color = Arg::new("color").long("color").global(true).value_name("WHEN").help("Whether to colour the output");
+    let color = Arg::new("color")
+        .long("color")
+        .global(true)
+        .value_name("WHEN")
+        .help("Whether to colour the output");
     Command::new("mare-mark")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Reports, replays and comparisons for mare_mark benchmarks")
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .arg(color.value_parser(["auto", "always", "never"]).default_value("auto").display_order(100))
+        .arg(
+            color
+                .value_parser(["auto", "always", "never"])
+                .default_value("auto")
+                .display_order(100),
+        )
         .subcommands([report::command(), replay::command(), compare::command()])
 }
 
 /// The whole of the `mare-mark` executable.
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let outcome = match command().get_matches().subcommand() {
         Some(("report", matches)) => report::run(matches),
         Some(("replay", matches)) => replay::run(matches),

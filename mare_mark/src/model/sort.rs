@@ -6,16 +6,18 @@
 use std::cmp::Ordering;
 
 /// Stable sorts, as the slice's own of the same shape.
-pub(crate) trait Order<T> {
-    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+pub trait CompactSort<T> {
+    /// Sorts by a comparison.
+    fn compact_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
 
-    fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
-        self.order_by(|a, b| key(a).cmp(&key(b)));
+    /// Sorts by a key.
+    fn compact_sort_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        self.compact_sort_by(|a, b| key(a).cmp(&key(b)));
     }
 }
 
-impl<T> Order<T> for [T] {
-    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+impl<T> CompactSort<T> for [T] {
+    fn compact_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
         let mut sources = sorted_places(self.len(), &|a, b| compare(&self[a], &self[b]));
         for first in 0..sources.len() {
             // The value from `first` is carried round its cycle, and each place that it leaves is done.
@@ -38,15 +40,16 @@ fn sorted_places(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> V
 
 #[cfg(test)]
 mod tests {
-    use super::Order;
+    use super::CompactSort;
 
     #[test]
     fn it_agrees_with_the_stable_sort_on_every_list_of_up_to_six_keys_from_four() {
         for length in 0..=6 {
             for code in 0..4u32.pow(length) {
-                let mut ours: Vec<(u32, u32)> = (0..length).map(|at| (code >> (2 * at) & 3, at)).collect();
+                let mut ours: Vec<(u32, u32)> =
+                    (0..length).map(|at| (code >> (2 * at) & 3, at)).collect();
                 let mut theirs = ours.clone();
-                ours.order_by_key(|pair| pair.0);
+                ours.compact_sort_by_key(|pair| pair.0);
                 theirs.sort_by_key(|pair| pair.0);
                 assert_eq!(ours, theirs);
             }

@@ -1,9 +1,9 @@
 //! From a record's name to its results.
 
 use super::{Error, streams};
-use crate::analysis::{Analysis, RunResults};
-use crate::event::Reader;
-use crate::store::StoreError;
+use mare_mark::__command::StoreError;
+use mare_mark::analysis::{Analysis, RunResults};
+use mare_mark::event::Reader;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{self, Path};
@@ -18,16 +18,27 @@ pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
         ("standard input".to_owned(), Box::new(io::stdin()))
     } else {
         let absolute = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        (path.display().to_string(), Box::new(File::open(path).map_err(StoreError::io("read", &absolute))?))
+        (
+            path.display().to_string(),
+            Box::new(File::open(path).map_err(StoreError::io("read", &absolute))?),
+        )
     };
     let mut reader = Reader::new(BufReader::with_capacity(64 << 10, input));
     let mut analysis = Analysis::default();
     for event in reader.by_ref() {
-        analysis.push(&event.map_err(|source| Error::Record { name: name.clone(), source })?);
+        analysis.push(&event.map_err(|source| Error::Record {
+            name: name.clone(),
+            source,
+        })?);
     }
-    reader.warnings().iter().for_each(|warning| streams::tell(format_args!("warning: {name}: {warning}")));
+    reader
+        .warnings()
+        .iter()
+        .for_each(|warning| streams::tell(format_args!("warning: {name}: {warning}")));
     for unknown in reader.unknown_types() {
-        streams::tell(format_args!("note: {name}: skipped the lines of the unknown type `{unknown:.80}`"));
+        streams::tell(format_args!(
+            "note: {name}: skipped the lines of the unknown type `{unknown:.80}`"
+        ));
     }
     let runs = analysis.finish();
     if runs.is_empty() {

@@ -17,7 +17,12 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    pub const STARTUP: Self = Self { role: Role::Startup, participant: 0, dataset: 0, step: 0 };
+    pub const STARTUP: Self = Self {
+        role: Role::Startup,
+        participant: 0,
+        dataset: 0,
+        step: 0,
+    };
 }
 
 /// What a worker needs from the process that it runs in.
@@ -48,28 +53,34 @@ impl Host for NoHost {
 }
 
 /// A worker's current [`Position`].
-pub(crate) struct Trail {
+pub(crate) struct PositionTracker {
     at: Cell<Position>,
     pub host: Box<dyn Host>,
 }
 
-impl Trail {
+impl PositionTracker {
     pub fn new(host: Box<dyn Host>) -> Self {
-        Self { at: Cell::new(Position::STARTUP), host }
+        Self {
+            at: Cell::new(Position::STARTUP),
+            host,
+        }
     }
 
-    pub fn go(&self, position: Position) {
+    pub fn set(&self, position: Position) {
         self.at.set(position);
         self.host.mark(position);
     }
 
     /// Changes the role alone.
-    pub fn enter(&self, role: Role) {
-        self.go(Position { role, ..self.at.get() });
+    pub fn set_role(&self, role: Role) {
+        self.set(Position {
+            role,
+            ..self.at.get()
+        });
     }
 
     /// Runs `work`, and turns a panic into a fault at the position where it happened.
-    pub fn contain<T>(&self, work: impl FnOnce() -> T) -> Result<T, Box<Fault>> {
+    pub fn catch_fault<T>(&self, work: impl FnOnce() -> T) -> Result<T, Box<Fault>> {
         // Forget any panic that user code caught for itself.
         self.host.take_panic_site();
         panic::catch_unwind(panic::AssertUnwindSafe(work)).map_err(|payload| self.fault(payload))
@@ -77,10 +88,19 @@ impl Trail {
 
     fn fault(&self, payload: Box<dyn Any + Send>) -> Box<Fault> {
         let mut fault = payload.downcast::<Fault>().unwrap_or_else(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-            let site = self.host.take_panic_site().map_or("panicked".to_owned(), |site| format!("panicked at {site}"));
+            let text = payload
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(payload.downcast_ref::<&str>().copied());
+            let site = self
+                .host
+                .take_panic_site()
+                .map_or("panicked".to_owned(), |site| format!("panicked at {site}"));
             let cause = text.map_or(site.clone(), |text| format!("{site}: {text}"));
-            Box::new(Fault { site, ..Fault::new(OutcomeKind::Aborted, cause) })
+            Box::new(Fault {
+                site,
+                ..Fault::new(OutcomeKind::Aborted, cause)
+            })
         });
         fault.at = self.at.get();
         fault
@@ -103,10 +123,18 @@ pub(crate) struct Fault {
 impl Fault {
     pub fn new(kind: OutcomeKind, cause: impl Into<String>) -> Self {
         let cause = cause.into();
-        Self { kind, site: cause.clone(), cause, at: Position::STARTUP, exit_code: None, stdout: None, stderr: None }
+        Self {
+            kind,
+            site: cause.clone(),
+            cause,
+            at: Position::STARTUP,
+            exit_code: None,
+            stdout: None,
+            stderr: None,
+        }
     }
 
-    /// Unwinds to the nearest [`Trail::contain`], without the noise of a panic.
+    /// Unwinds to the nearest [`PositionTracker::catch_fault`], without the noise of a panic.
     pub fn raise(self) -> ! {
         panic::resume_unwind(Box::new(self))
     }

@@ -7,7 +7,7 @@ use super::marks::Marks;
 use super::platform::{self, Group, Socket};
 use super::venue::Venue;
 use crate::model::OutcomeKind;
-use crate::runner::link::{Link, Lost};
+use crate::runner::connection::{Connection, WorkerError};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{self, Hello, Reply, Request};
 use serde::de::DeserializeOwned;
@@ -23,7 +23,7 @@ use tokio::process::Child;
 use tokio::time::{Instant, Sleep};
 
 /// The longest reply. Only a program that is no worker gets near it.
-const MOST_REPLY: u64 = 1 << 30;
+const MAX_REPLY: u64 = 1 << 30;
 /// How long to wait for the last output of a dead worker, whose pipes an escaped descendant may hold open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
 /// What the standard library prints before it aborts.
@@ -59,14 +59,18 @@ impl Watchdog {
         while self.timer.as_mut().poll(cx).is_ready() {
             let ticks = Some(marks.ticks());
             let has_moved = std::mem::replace(&mut self.seen, ticks) != ticks;
-            self.stalled = if has_moved { Duration::ZERO } else { self.stalled + self.period };
+            self.stalled = if has_moved {
+                Duration::ZERO
+            } else {
+                self.stalled + self.period
+            };
             self.timer.as_mut().reset(Instant::now() + self.period);
         }
         self.stalled >= timeout
     }
 }
 
-pub(super) struct WorkerLink {
+pub(super) struct ProcessConnection {
     child: Child,
     /// `None` once it has been killed.
     group: Option<Group>,
@@ -80,7 +84,7 @@ pub(super) struct WorkerLink {
     venue: Option<Rc<Venue>>,
 }
 
-impl WorkerLink {
+impl ProcessConnection {
     pub fn new(
         shared: Rc<Shared>,
         child: Child,
@@ -90,10 +94,25 @@ impl WorkerLink {
         marks: Marks,
     ) -> Self {
         let timer = Box::pin(tokio::time::sleep(Duration::ZERO));
-        let watchdog = Watchdog { timer, period: Duration::ZERO, seen: None, stalled: Duration::ZERO };
+        let watchdog = Watchdog {
+            timer,
+            period: Duration::ZERO,
+            seen: None,
+            stalled: Duration::ZERO,
+        };
         let socket = BufReader::new(socket);
         shared.alive.set(shared.alive.get() + 1);
-        Self { child, group: Some(group), socket, streams, marks, watchdog, line: Vec::new(), shared, venue: None }
+        Self {
+            child,
+            group: Some(group),
+            socket,
+            streams,
+            marks,
+            watchdog,
+            line: Vec::new(),
+            shared,
+            venue: None,
+        }
     }
 
     pub fn id(&self) -> Option<u32> {
@@ -107,40 +126,57 @@ impl WorkerLink {
     }
 
     /// Waits for the worker's first words.
-    pub fn greet(&mut self, timeout: Duration) -> Result<(), Lost> {
+    pub fn greet(&mut self, timeout: Duration) -> Result<(), WorkerError> {
         self.line.clear();
         let Hello { version } = self.exchange(timeout)?;
         if version == wire::VERSION {
             return Ok(());
         }
-        let cause = format!("it speaks version {version} of the worker protocol, and this build {}", wire::VERSION);
+        let cause = format!(
+            "it speaks version {version} of the worker protocol, and this build {}",
+            wire::VERSION
+        );
         Err(self.blame(Fault::new(OutcomeKind::Aborted, cause)))
     }
 
     /// Sends `self.line`, which is empty before the greeting, and reads a line in its place.
-    fn exchange<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T, Lost> {
+    fn exchange<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T, WorkerError> {
         let fault = match self.converse(timeout) {
             Ok(()) => match serde_json::from_str(&String::from_utf8_lossy(&self.line)) {
                 Ok(message) => return Ok(message),
-                Err(error) => Fault::new(OutcomeKind::Aborted, format!("its reply cannot be read: {error}")),
+                Err(error) => Fault::new(
+                    OutcomeKind::Aborted,
+                    format!("its reply cannot be read: {error}"),
+                ),
             },
-            Err(Silence::Interrupted) => return Err(Lost::Interrupted),
+            Err(Silence::Interrupted) => return Err(WorkerError::Interrupted),
             Err(Silence::Hung) => timed_out(timeout),
             Err(Silence::Exited(Ok(status))) => ended(status),
-            Err(Silence::Exited(Err(error))) => Fault::new(OutcomeKind::Aborted, format!("it was lost: {error}")),
+            Err(Silence::Exited(Err(error))) => {
+                Fault::new(OutcomeKind::Aborted, format!("it was lost: {error}"))
+            }
         };
         Err(self.blame(fault))
     }
 
     fn converse(&mut self, timeout: Duration) -> Result<(), Silence> {
-        let Self { child, socket, streams, marks, watchdog, line, shared, .. } = self;
+        let Self {
+            child,
+            socket,
+            streams,
+            marks,
+            watchdog,
+            line,
+            shared,
+            ..
+        } = self;
         let talk = async {
             if line.is_empty() {
                 platform::accept(socket.get_ref()).await?;
             }
             socket.write_all(line).await?;
             line.clear();
-            socket.take(MOST_REPLY).read_until(b'\n', line).await?;
+            socket.take(MAX_REPLY).read_until(b'\n', line).await?;
             io::Result::Ok(line.ends_with(b"\n"))
         };
         // A channel that breaks says nothing of why. The exit does, or else the timeout.
@@ -157,7 +193,9 @@ impl WorkerLink {
             }
             let answered = answered.as_mut().poll(cx).is_ready();
             // Whatever was printed before the answer is readable by now.
-            streams.iter_mut().for_each(|stream| _ = stream.poll_drain(cx));
+            streams
+                .iter_mut()
+                .for_each(|stream| _ = stream.poll_drain(cx));
             if answered {
                 Poll::Ready(Ok(()))
             } else if let Poll::Ready(status) = exited.as_mut().poll(cx) {
@@ -171,31 +209,46 @@ impl WorkerLink {
     }
 
     /// Ends the worker, and completes `fault` with where it was and what it printed.
-    fn blame(&mut self, mut fault: Fault) -> Lost {
+    fn blame(&mut self, mut fault: Fault) -> WorkerError {
         self.end(true);
         fault.at = self.marks.position();
         self.add_output(&mut fault);
-        let last_lines = fault.stderr.iter().flat_map(|text| text.lines().rev().take(3));
-        if fault.kind == OutcomeKind::Aborted && last_lines.into_iter().any(|line| line.ends_with(OVERFLOW)) {
+        let last_lines = fault
+            .stderr
+            .iter()
+            .flat_map(|text| text.lines().rev().take(3));
+        if fault.kind == OutcomeKind::Aborted
+            && last_lines.into_iter().any(|line| line.ends_with(OVERFLOW))
+        {
             fault.cause = format!("overflowed its stack and was {}", fault.cause);
             fault.site.clone_from(&fault.cause);
         }
-        Lost::Fault(Box::new(fault))
+        WorkerError::Failed(Box::new(fault))
     }
 
     /// An external command's fault comes with its own streams.
     fn add_output(&mut self, fault: &mut Fault) {
         let [stdout, stderr] = &mut self.streams;
         fault.stdout = fault.stdout.take().or_else(|| stdout.tail.evidence());
-        fault.stderr = fault.stderr.take().or_else(|| Some(backtrace::trimmed(&stderr.tail.evidence()?)));
+        fault.stderr = fault
+            .stderr
+            .take()
+            .or_else(|| Some(backtrace::trimmed(&stderr.tail.evidence()?)));
     }
 
     fn end(&mut self, reads_on: bool) {
-        let Some(group) = self.group.take() else { return };
+        let Some(group) = self.group.take() else {
+            return;
+        };
         self.shared.groups.kill(group);
         // User code may have moved the worker out of its group. If it is dead already, so much the better.
         let _ = self.child.start_kill();
-        let Self { child, streams, shared, .. } = self;
+        let Self {
+            child,
+            streams,
+            shared,
+            ..
+        } = self;
         shared.runtime.block_on(async {
             let _ = child.wait().await;
             shared.alive.set(shared.alive.get() - 1);
@@ -209,22 +262,22 @@ impl WorkerLink {
     }
 }
 
-impl Link for WorkerLink {
-    fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, Lost> {
+impl Connection for ProcessConnection {
+    fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
         self.line.clear();
         serde_json::to_writer(&mut self.line, request).expect("a request is plain data");
         self.line.push(b'\n');
         match self.exchange(timeout)? {
             Reply::Failed(mut fault) => {
                 self.add_output(&mut fault);
-                Err(Lost::Fault(fault))
+                Err(WorkerError::Failed(fault))
             }
             reply => Ok(reply),
         }
     }
 }
 
-impl Drop for WorkerLink {
+impl Drop for ProcessConnection {
     fn drop(&mut self) {
         self.end(false);
         let ([stdout, stderr], mut printed) = (&mut self.streams, self.shared.printed.borrow_mut());
@@ -236,12 +289,22 @@ impl Drop for WorkerLink {
 /// The fault of a process that ended when it should not have, or as it should not have.
 pub(super) fn ended(status: ExitStatus) -> Fault {
     let cause = platform::violent_end(status).map(|end| format!("killed by {end}"));
-    let cause = cause.unwrap_or_else(|| format!("exited with code {}", status.code().unwrap_or_default()));
-    Fault { exit_code: status.code(), ..Fault::new(OutcomeKind::Aborted, cause) }
+    let cause =
+        cause.unwrap_or_else(|| format!("exited with code {}", status.code().unwrap_or_default()));
+    Fault {
+        exit_code: status.code(),
+        ..Fault::new(OutcomeKind::Aborted, cause)
+    }
 }
 
 /// The fault of a process that took too long. Its site leaves out the limit, which shrinking may lower.
 pub(super) fn timed_out(timeout: Duration) -> Fault {
-    let cause = format!("did not finish within {} s", timeout.as_millis() as f64 / 1e3);
-    Fault { site: "timeout".to_owned(), ..Fault::new(OutcomeKind::Timeout, cause) }
+    let cause = format!(
+        "did not finish within {} s",
+        timeout.as_millis() as f64 / 1e3
+    );
+    Fault {
+        site: "timeout".to_owned(),
+        ..Fault::new(OutcomeKind::Timeout, cause)
+    }
 }

@@ -4,7 +4,7 @@ use crate::model::TuningStep;
 use std::{ops::Range, time::Duration};
 
 /// Runs rounds of one case, and keeps the record.
-pub(crate) trait Machine {
+pub(crate) trait RoundRunner {
     /// Starts a fresh worker, validates the candidates on the round's datasets, and times them in balanced blocks.
     fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped>;
 

@@ -1,8 +1,8 @@
 //! Why a command stopped, and the exit code that says so.
 
 use super::{FAILURE, USAGE, streams};
-use crate::event::ReadError;
-use crate::store::StoreError;
+use mare_mark::__command::StoreError;
+use mare_mark::event::ReadError;
 use std::io;
 use std::process::Command;
 
@@ -26,12 +26,19 @@ pub(super) enum Error {
 
 impl Error {
     pub fn launch(command: &Command, source: io::Error) -> Self {
-        Self::Launch { program: command.get_program().to_string_lossy().into_owned(), source }
+        Self::Launch {
+            program: command.get_program().to_string_lossy().into_owned(),
+            source,
+        }
     }
 
     /// Prints it, and gives its exit code.
     pub fn announce(&self) -> u8 {
         streams::tell(format_args!("error: {self}"));
-        if matches!(self, Self::Usage(_)) { USAGE } else { FAILURE }
+        if matches!(self, Self::Usage(_)) {
+            USAGE
+        } else {
+            FAILURE
+        }
     }
 }

@@ -1,0 +1,23 @@
+//! Reads and writes the JSON of this crate's own formats.
+
+use serde::{Deserialize, Serialize};
+
+/// Why a text could not be read as a value.
+pub(crate) type Error = serde_json::Error;
+
+/// Reads a value from JSON text.
+pub(crate) fn from_str<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Error> {
+    serde_json::from_str(text)
+}
+
+/// Appends a value to `bytes` as JSON on one line.
+pub(crate) fn append<T: Serialize + ?Sized>(bytes: &mut Vec<u8>, value: &T) {
+    serde_json::to_writer(bytes, value).expect("this crate's formats have only string keys");
+}
+
+/// Returns a value as JSON on one line.
+pub(crate) fn to_string<T: Serialize + ?Sized>(value: &T) -> String {
+    let mut bytes = Vec::new();
+    append(&mut bytes, value);
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}
