@@ -36,7 +36,7 @@ pub use holdout::Holdout;
 pub use settings::{Budget, Objective, Strategy};
 pub use space::{CandidateSpace, IntoCandidateSpace};
 
-pub(crate) use round::{Datasets, Measured, Outcome, Round, RoundRunner, Stopped};
-pub(crate) use search::{Defaults, search};
-pub(crate) use session::CANDIDATES_PER_ROUND;
+pub(crate) use round::{Datasets, Outcome, Round, RoundResult, RoundRunner, Stopped};
+pub(crate) use search::{SearchDefaults, search};
+pub(crate) use session::MAX_CANDIDATES_PER_ROUND;
 pub(crate) use space::{SearchSpace, TuneError};

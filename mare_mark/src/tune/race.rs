@@ -4,7 +4,7 @@ use super::{
     Strategy,
     ratings::Ratings,
     round::{Round, Stopped},
-    session::{CANDIDATES_PER_ROUND, MAX_PER_EVENT, Session, Spend},
+    session::{MAX_CANDIDATES_PER_ROUND, MAX_PER_EVENT, Session, Spend},
 };
 use crate::{
     generator::Rng,
@@ -123,7 +123,7 @@ impl Race {
             rng.shuffle(&mut order);
         }
         if field.settings.strategy == Strategy::Neighbourhood {
-            order.truncate((order.len() / 16).clamp(2, 2 * CANDIDATES_PER_ROUND));
+            order.truncate((order.len() / 16).clamp(2, 2 * MAX_CANDIDATES_PER_ROUND));
             while self.visit(session, &order, limit)? {
                 let ranked = self.ratings.rank(&self.working(session));
                 let mut around = ranked
@@ -167,7 +167,10 @@ impl Race {
 
         while let Some(first) = waiting.pop() {
             let mut heat = [&self.anchors[..], &[first]].concat();
-            while let Some(&next) = waiting.last().filter(|_| heat.len() < CANDIDATES_PER_ROUND) {
+            while let Some(&next) = waiting
+                .last()
+                .filter(|_| heat.len() < MAX_CANDIDATES_PER_ROUND)
+            {
                 if !session.affords(
                     self.scale,
                     &[&heat[..], &[next]].concat(),
@@ -379,7 +382,7 @@ fn run_heats(
     let [anchor, others @ ..] = &working[..] else {
         return Ok(false);
     };
-    let heats = others.len().div_ceil(CANDIDATES_PER_ROUND - 1).max(1);
+    let heats = others.len().div_ceil(MAX_CANDIDATES_PER_ROUND - 1).max(1);
     for others in others.chunks(others.len().div_ceil(heats).max(1)) {
         let anchor = Some(*anchor).filter(|&anchor| session.allows(anchor, scale));
         if !run_heat(

@@ -6,7 +6,7 @@ use std::{ops::Range, time::Duration};
 /// Runs rounds of one case, and keeps the record.
 pub(crate) trait RoundRunner {
     /// Starts a fresh worker, validates the candidates on the round's datasets, and times them in balanced blocks.
-    fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped>;
+    fn measure(&mut self, round: &Round<'_>) -> Result<RoundResult, Stopped>;
 
     /// Appends a step of the search to the record.
     fn record(&mut self, step: TuningStep) -> Result<(), Stopped>;
@@ -40,7 +40,7 @@ pub(crate) enum Datasets {
 
 /// What a round gave.
 #[derive(Debug)]
-pub(crate) struct Measured {
+pub(crate) struct RoundResult {
     /// One per candidate, in the round's order.
     pub(crate) outcomes: Vec<Outcome>,
     /// All of its wall time: start-up, inputs and validation too.

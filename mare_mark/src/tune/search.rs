@@ -21,7 +21,7 @@ const FINAL_SHARE: f64 = 0.5;
 
 /// What the run supplies.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Defaults {
+pub(crate) struct SearchDefaults {
     pub(crate) seed: u64,
     /// Applies if the objective has no threshold.
     pub(crate) threshold_pct: f64,
@@ -41,7 +41,7 @@ struct Settled {
 /// Tunes one case. The last step that it records holds what it returns.
 pub(crate) fn search(
     field: &SearchSpace,
-    defaults: Defaults,
+    defaults: SearchDefaults,
     machine: &mut dyn RoundRunner,
 ) -> Result<(Policy, Evidence), Stopped> {
     let session = &mut Session::new(field, machine, defaults.threshold_pct);

@@ -8,7 +8,7 @@ use crate::model::{Elimination, Standing, TuningStep};
 use std::collections::{HashMap, HashSet};
 
 /// The most candidates in a round. Times drift within a long block, so only near neighbours can be compared.
-pub(crate) const CANDIDATES_PER_ROUND: usize = 12;
+pub(crate) const MAX_CANDIDATES_PER_ROUND: usize = 12;
 
 /// The blocks in a round of a final or a holdout, where the budget allows.
 const FULL_BLOCKS: usize = 6;

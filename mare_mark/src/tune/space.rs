@@ -129,7 +129,11 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
 
     /// The candidates that meet the constraints, what names one, and what checks the space against a case's scales and
     /// their text. That is put off because it names every candidate, and a worker needs only a few.
-    pub(crate) fn enrol(self, scales: Rc<[S]>, labels: Vec<String>) -> (Rc<[C]>, Id<C>, Deferred) {
+    pub(crate) fn into_parts(
+        self,
+        scales: Rc<[S]>,
+        labels: Vec<String>,
+    ) -> (Rc<[C]>, Id<C>, Deferred) {
         let Self {
             mut candidates,
             id,
@@ -185,7 +189,7 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         scales: Rc<[S]>,
         labels: Vec<String>,
     ) -> Result<(Rc<[C]>, SearchSpace), TuneError> {
-        let (candidates, _, field) = self.enrol(scales, labels);
+        let (candidates, _, field) = self.into_parts(scales, labels);
         Ok((candidates, field()?))
     }
 }

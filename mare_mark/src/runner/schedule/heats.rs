@@ -11,7 +11,8 @@ use crate::model::{
     ValidationStatus,
 };
 use crate::tune::{
-    self, CANDIDATES_PER_ROUND, Datasets, Defaults, Measured, Outcome, Round, RoundRunner, Stopped,
+    self, Datasets, MAX_CANDIDATES_PER_ROUND, Outcome, Round, RoundResult, RoundRunner,
+    SearchDefaults, Stopped,
 };
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -68,7 +69,7 @@ impl Run<'_, '_> {
             // The policy is in the record, and so is the reason for stopping.
             let _ = tune::search(
                 &field,
-                Defaults {
+                SearchDefaults {
                     seed,
                     threshold_pct: limits.threshold_pct,
                     seconds,
@@ -92,7 +93,7 @@ impl Run<'_, '_> {
             .filter(|it| it.scale == scale)
             .map(|it| it.implementation)
             .collect();
-        for heat in all.chunks(CANDIDATES_PER_ROUND) {
+        for heat in all.chunks(MAX_CANDIDATES_PER_ROUND) {
             heats.hold(scale, heat, &mut |trial, ground| {
                 let crew = ground.jury.hear(
                     trial,
@@ -236,7 +237,7 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
         Ok(failed)
     }
 
-    fn play(&mut self, round: &Round<'_>) -> Result<Measured, RunError> {
+    fn play(&mut self, round: &Round<'_>) -> Result<RoundResult, RunError> {
         let (scale, clock) = (self.scales[round.scale], self.trial.run.clock);
         let heat: Vec<usize> = round
             .candidates
@@ -264,7 +265,7 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
             None if failed.contains(candidate) => Outcome::Failed,
             None => Outcome::Unsupported,
         };
-        Ok(Measured {
+        Ok(RoundResult {
             outcomes: heat.iter().map(outcome).collect(),
             elapsed: clock
                 .now()
@@ -299,7 +300,7 @@ impl<'t, 'r, 'l> Heats<'t, 'r, 'l> {
 }
 
 impl RoundRunner for Heats<'_, '_, '_> {
-    fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped> {
+    fn measure(&mut self, round: &Round<'_>) -> Result<RoundResult, Stopped> {
         self.play(round).map_err(|error| self.stop(error))
     }
 

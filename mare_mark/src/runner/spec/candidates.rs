@@ -91,7 +91,7 @@ impl CaseSpec {
             .filter_map(|scale| scale.value.downcast_ref::<S>().cloned())
             .collect();
         let labels = scales.into_iter().map(|scale| scale.text).collect();
-        let (all, id, field) = space.into_candidate_space().enrol(values, labels);
+        let (all, id, field) = space.into_candidate_space().into_parts(values, labels);
         let enter = move |at: usize, function: &MemberInfo| {
             let id = id(all.get(at)?);
             let mut member = make(&id, &all, at, function);

@@ -5,8 +5,8 @@ use crate::{
     model::{Evidence, Policy, TuningStep},
     tune::{
         CandidateSpace,
-        round::{Datasets, Measured, Outcome, Round, RoundRunner, Stopped},
-        search::{Defaults, search},
+        round::{Datasets, Outcome, Round, RoundResult, RoundRunner, Stopped},
+        search::{SearchDefaults, search},
     },
 };
 use std::time::Duration;
@@ -50,7 +50,7 @@ impl Simulation<'_> {
 }
 
 impl RoundRunner for Simulation<'_> {
-    fn measure(&mut self, round: &Round<'_>) -> Result<Measured, Stopped> {
+    fn measure(&mut self, round: &Round<'_>) -> Result<RoundResult, Stopped> {
         let &Round {
             scale,
             candidates,
@@ -98,7 +98,7 @@ impl RoundRunner for Simulation<'_> {
             confirmatory,
         });
         self.log.seconds += ns * 1e-9;
-        Ok(Measured {
+        Ok(RoundResult {
             outcomes,
             elapsed: Duration::from_secs_f64(ns * 1e-9),
             once: Duration::ZERO,
@@ -127,7 +127,7 @@ pub(super) fn tune(
         scales,
         log: Log::default(),
     };
-    let defaults = Defaults {
+    let defaults = SearchDefaults {
         seed,
         threshold_pct: 2.0,
         seconds: f64::INFINITY,
