@@ -10,11 +10,11 @@ const MAX_RANKED: usize = 64;
 /// An input that has smaller versions of itself.
 pub trait Shrink: Sized {
     /// The `k`-th smaller candidate, the boldest first. `None` from the end of the list onwards.
-    fn candidate(&self, k: usize) -> Option<Self>;
+    fn nth_smaller(&self, k: usize) -> Option<Self>;
 
     /// How many candidates there are.
-    fn candidate_count(&self) -> usize {
-        (0..).map_while(|k| self.candidate(k)).count()
+    fn smaller_count(&self) -> usize {
+        (0..).map_while(|k| self.nth_smaller(k)).count()
     }
 }
 
@@ -48,7 +48,7 @@ fn without_chunk<T: Clone>(items: &[T], k: usize) -> Option<Vec<T>> {
 /// one shrinks by itself, and several become their ranks.
 fn lowered<T: Shrink + Ord + Copy + TryFrom<usize>>(items: &[T], k: usize) -> Option<Vec<T>> {
     if let [only] = items {
-        return Some(vec![only.candidate(k)?]);
+        return Some(vec![only.nth_smaller(k)?]);
     }
     if k > 0 || items.len() > MAX_RANKED {
         return None;
@@ -80,30 +80,30 @@ fn lowered_any(items: &dyn Any, k: usize) -> Option<Box<dyn Any>> {
 
 /// Fewer elements, then smaller ones.
 impl<T: Clone + 'static> Shrink for Vec<T> {
-    fn candidate(&self, k: usize) -> Option<Self> {
+    fn nth_smaller(&self, k: usize) -> Option<Self> {
         match k.checked_sub(chunk_count(self.len())) {
             None => without_chunk(self, k),
             Some(k) => Some(*lowered_any(self, k)?.downcast().ok()?),
         }
     }
 
-    fn candidate_count(&self) -> usize {
+    fn smaller_count(&self) -> usize {
         chunk_count(self.len()) + (0..).map_while(|k| lowered_any(self, k)).count()
     }
 }
 
 impl<T: Clone> Shrink for Box<[T]> {
-    fn candidate(&self, k: usize) -> Option<Self> {
+    fn nth_smaller(&self, k: usize) -> Option<Self> {
         without_chunk(self, k).map(Vec::into_boxed_slice)
     }
 
-    fn candidate_count(&self) -> usize {
+    fn smaller_count(&self) -> usize {
         chunk_count(self.len())
     }
 }
 
 impl Shrink for String {
-    fn candidate(&self, k: usize) -> Option<Self> {
+    fn nth_smaller(&self, k: usize) -> Option<Self> {
         let gap = chunk(self.chars().count(), k)?;
         let offset = |position| {
             self.char_indices()
@@ -113,7 +113,7 @@ impl Shrink for String {
         Some([&self[..offset(gap.start)], &self[offset(gap.end)..]].concat())
     }
 
-    fn candidate_count(&self) -> usize {
+    fn smaller_count(&self) -> usize {
         chunk_count(self.chars().count())
     }
 }
@@ -123,7 +123,7 @@ macro_rules! integers {
     ($($integer:ty)*) => {$(
         impl Shrink for $integer {
             #[inline]
-            fn candidate(&self, k: usize) -> Option<Self> {
+            fn nth_smaller(&self, k: usize) -> Option<Self> {
                 let step = self.abs_diff(0).checked_shr(k.try_into().ok()?).filter(|&step| step > 0)? as Self;
                 Some(if *self > 0 { self - step } else { self.wrapping_add(step) })
             }
@@ -135,15 +135,15 @@ integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 /// The candidates of the first part, then those of the second.
 impl<A: Shrink + Clone, B: Shrink + Clone> Shrink for (A, B) {
-    fn candidate(&self, k: usize) -> Option<Self> {
-        Some(match k.checked_sub(self.0.candidate_count()) {
-            None => (self.0.candidate(k)?, self.1.clone()),
-            Some(k) => (self.0.clone(), self.1.candidate(k)?),
+    fn nth_smaller(&self, k: usize) -> Option<Self> {
+        Some(match k.checked_sub(self.0.smaller_count()) {
+            None => (self.0.nth_smaller(k)?, self.1.clone()),
+            Some(k) => (self.0.clone(), self.1.nth_smaller(k)?),
         })
     }
 
-    fn candidate_count(&self) -> usize {
-        self.0.candidate_count() + self.1.candidate_count()
+    fn smaller_count(&self) -> usize {
+        self.0.smaller_count() + self.1.smaller_count()
     }
 }
 
@@ -153,9 +153,9 @@ mod tests {
     use crate::generator::Rng;
 
     fn candidates<T: Shrink>(value: T) -> Vec<T> {
-        let all: Vec<T> = (0..).map_while(|k| value.candidate(k)).collect();
-        assert_eq!(all.len(), value.candidate_count());
-        assert!(value.candidate(usize::MAX).is_none());
+        let all: Vec<T> = (0..).map_while(|k| value.nth_smaller(k)).collect();
+        assert_eq!(all.len(), value.smaller_count());
+        assert!(value.nth_smaller(usize::MAX).is_none());
         all
     }
 
@@ -163,7 +163,7 @@ mod tests {
     fn minimal<T: Shrink>(mut value: T, fails: impl Fn(&T) -> bool) -> (T, usize) {
         let mut tried = 0;
         while let Some(smaller) = (0..)
-            .map_while(|k| value.candidate(k))
+            .map_while(|k| value.nth_smaller(k))
             .inspect(|_| tried += 1)
             .find(&fails)
         {

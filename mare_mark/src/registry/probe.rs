@@ -88,7 +88,7 @@ impl<T: Shown> Probe<T> {
 impl<T: Shrink + 'static> Probe<T> {
     /// The generator, with built-in shrinking.
     pub fn shrinking<S>(&self, generator: Generator<S, T>) -> Generator<S, T> {
-        generator.shrink_nth(T::candidate)
+        generator.shrink_nth(T::nth_smaller)
     }
 }
 

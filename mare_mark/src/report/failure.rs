@@ -99,7 +99,7 @@ fn outcome(value: &Option<String>, flags: &[String]) -> Option<String> {
 }
 
 /// A heading, then a labelled line for each thing that is known. Every line ends with a newline.
-pub fn failure(failure: &ValidationFailure, color: bool) -> String {
+pub fn failure_text(failure: &ValidationFailure, color: bool) -> String {
     let validation = &failure.validation;
     let mut text = format!(
         "{} {}: {}\n",

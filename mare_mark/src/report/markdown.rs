@@ -188,7 +188,7 @@ pub(super) fn document(runs: &[RunResults]) -> String {
     text.extend(
         cases()
             .flat_map(|case| &case.failures)
-            .map(|failed| fenced(&failure(failed, false))),
+            .map(|failed| fenced(&failure::failure_text(failed, false))),
     );
     text.extend(
         cases()

@@ -18,7 +18,7 @@ mod text;
 pub(crate) mod units;
 mod verdict;
 
-pub(crate) use failure::failure;
+pub(crate) use failure::failure_text;
 pub(crate) use findings::findings;
 pub use html::html;
 pub(crate) use html::{Figure, Page};
@@ -28,7 +28,7 @@ pub(crate) use text::plain;
 
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
-    pub use super::failure::{failure, failure_name};
+    pub use super::failure::{failure_name, failure_text};
     pub use super::printer::{Printer, policy_text};
     pub use super::text::{plain, shell_words};
 }

@@ -157,7 +157,7 @@ impl Pretty {
         let mut text = String::new();
         for run in runs {
             for failed in run.cases.iter().flat_map(|case| &case.failures) {
-                text += &format!("\n{}", failure(failed, color));
+                text += &format!("\n{}", failure::failure_text(failed, color));
                 if let Some(suite) = summary::suite(run).filter(|_| runs.len() > 1) {
                     let label = Tone::Quiet.paint(&layout::padded("suite", 13), color);
                     text += &format!("  {label}  {}\n", plain(&suite.to_string()));

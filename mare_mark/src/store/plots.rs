@@ -24,7 +24,7 @@ pub(super) fn replace(folder: &Path, figures: &[Figure]) -> Result<(), StoreErro
             .file_stem()
             .and_then(|stem| stem.to_str())
             .unwrap_or_default();
-        if Figure::could_be_named(name) && !wanted.contains(name) {
+        if Figure::is_figure_name(name) && !wanted.contains(name) {
             files::remove(&path)?;
         }
     }

@@ -3,7 +3,7 @@
 use super::deadline::{self, Ending};
 use super::{Error, FAILURE, USAGE, flag, records, streams};
 use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
-use mare_mark::__command::{failure, failure_name, shell_words};
+use mare_mark::__command::{failure_name, failure_text, shell_words};
 use mare_mark::model::{Overrides, RunProtocol, ValidationFailure};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
@@ -57,7 +57,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
     let mut code = 0;
     for (at, failed) in failures.into_iter().enumerate() {
         if matches.get_flag("dry-run") {
-            let mut text = failure(failed, streams::has_color(matches));
+            let mut text = failure_text(failed, streams::has_color(matches));
             if failed.replay_command.is_some() {
                 text += &format!(
                     "  timeout        {}\n",

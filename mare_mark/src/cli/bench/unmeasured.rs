@@ -155,7 +155,7 @@ pub(super) fn test(supervisor: &Supervisor) -> Result<Exit, Error> {
         failures.extend(
             found
                 .iter()
-                .map(|failure| format!("\n{}", report::failure(failure, options.color))),
+                .map(|failure| format!("\n{}", report::failure_text(failure, options.color))),
         );
         if options.shows_output {
             console::show_output(&case.id, printed.take());
@@ -200,7 +200,7 @@ pub(super) fn replay(supervisor: &Supervisor, token: &str) -> Result<Exit, Error
             Exit::Failure,
             format!(
                 "{}\nreplay: it still fails\n",
-                report::failure(&failure, options.color)
+                report::failure_text(&failure, options.color)
             ),
         ),
         None => (Exit::Success, "replay: it passes now\n".to_owned()),

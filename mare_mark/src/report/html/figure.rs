@@ -33,7 +33,7 @@ impl Figure {
     }
 
     /// Whether `name` has the form of a figure's.
-    pub(crate) fn could_be_named(name: &str) -> bool {
+    pub(crate) fn is_figure_name(name: &str) -> bool {
         name.rsplit_once('-').is_some_and(|(_, end)| {
             end.len() == HASH_DIGITS && end.bytes().all(|b| b.is_ascii_hexdigit())
         })

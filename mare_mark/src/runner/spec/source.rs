@@ -125,7 +125,7 @@ pub(crate) fn shrink_known(value: &dyn Any, k: usize) -> Option<Option<Box<dyn A
         Some(
             value
                 .downcast_ref::<T>()?
-                .candidate(k)
+                .nth_smaller(k)
                 .map(|smaller| Box::new(smaller) as Box<dyn Any>),
         )
     }
