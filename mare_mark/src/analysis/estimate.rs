@@ -7,7 +7,7 @@ use crate::model::{Decision, Observation, OutlierPolicy};
 use crate::stats::{self, Interval, Look};
 
 /// A round with this many calls on a side would have shown a cost that comes once in 5,000.
-pub(crate) const LONG_ROUND: u64 = 10_000;
+pub(crate) const MIN_LONG_ROUND_CALLS: u64 = 10_000;
 /// A shared machine adds up to about 15 % to any total. Past this, in logs, the calls themselves are doing it.
 const RARE_COST: f64 = 0.22;
 /// It moves a ratio of totals by several percent too, so only a larger gap from the median is a doubt without proof.
@@ -57,7 +57,7 @@ impl Sample {
 
 /// How samples become figures.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Rules {
+pub(crate) struct EstimateSettings {
     pub threshold_pct: f64,
     pub outliers: OutlierPolicy,
     pub look: Look,
@@ -176,7 +176,7 @@ pub(crate) struct Timing {
 }
 
 /// The time per call of one side. `samples` are in block order.
-pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
+pub(crate) fn estimate_time(samples: &[Sample], rules: EstimateSettings) -> Option<Timing> {
     let keeps = keeper(samples, rules.outliers);
     let log_median =
         |round: &[Sample]| median(round.iter().filter(|sample| keeps(sample)).map(Sample::log));
@@ -195,7 +195,7 @@ pub(crate) fn timing(samples: &[Sample], rules: Rules) -> Option<Timing> {
         Estimate::across_blocks(&logs, rules.seed)?
     };
 
-    let long = rounds(samples).filter(|round| has_rounds && calls(round) >= LONG_ROUND);
+    let long = rounds(samples).filter(|round| has_rounds && calls(round) >= MIN_LONG_ROUND_CALLS);
     let (totals, gaps): (Vec<f64>, Vec<f64>) = long
         .filter_map(|round| Some((log_total(round), log_total(round) - log_median(round)?)))
         .unzip();
@@ -277,7 +277,11 @@ pub(crate) struct Assessment {
 /// Compares `subject` with `reference`; `None` where no block holds both.
 ///
 /// Each round's median ratio decides, unless the long rounds prove that their totals stand apart from it.
-pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> Option<Assessment> {
+pub(crate) fn compare_samples(
+    subject: &[Sample],
+    reference: &[Sample],
+    rules: EstimateSettings,
+) -> Option<Assessment> {
     let (subject, reference) = paired(subject, reference);
     let (keeps_subject, keeps_reference) = (
         keeper(&subject, rules.outliers),
@@ -319,7 +323,7 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
             continue;
         };
         medians.push(median);
-        if calls(ours).min(calls(theirs)) >= LONG_ROUND {
+        if calls(ours).min(calls(theirs)) >= MIN_LONG_ROUND_CALLS {
             let total = log_total(ours) - log_total(theirs);
             totals.push(total);
             gaps.push(total - median);
@@ -378,7 +382,7 @@ pub(crate) fn assess(subject: &[Sample], reference: &[Sample], rules: Rules) -> 
     })
 }
 
-fn conclude(estimate: Estimate, basis: Basis, rules: Rules) -> Comparison {
+fn conclude(estimate: Estimate, basis: Basis, rules: EstimateSettings) -> Comparison {
     let decision = estimate.interval.map_or(Decision::Inconclusive, |i| {
         stats::decide(&i, rules.threshold_pct)
     });

@@ -55,7 +55,7 @@ impl RunResults {
 
 /// A run that has a part in the merged results.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Source<'r> {
+pub(crate) struct SourceRun<'r> {
     /// Its place among the runs that were given.
     pub index: usize,
     /// How many runs came after it.
@@ -68,7 +68,7 @@ pub(crate) struct Source<'r> {
 /// One run's result for one benchmark.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Entry<'r> {
-    pub source: Source<'r>,
+    pub source: SourceRun<'r>,
     pub case: &'r CaseResults,
     pub result: &'r BenchmarkResult,
     /// The results at its scale in that run, itself among them.
@@ -89,7 +89,7 @@ impl<'r> Entry<'r> {
     }
 
     /// Whether its run compared any implementations at its scale.
-    pub fn has_paired_rivals(&self) -> bool {
+    pub fn has_implementation_comparisons(&self) -> bool {
         self.at_scale
             .iter()
             .any(|result| result.vs_implementation.is_some())
@@ -108,22 +108,22 @@ pub(crate) struct Row<'r> {
 #[derive(Debug)]
 pub(crate) struct MergedCase<'r> {
     /// The latest run of any part of it.
-    pub source: Source<'r>,
+    pub source: SourceRun<'r>,
     /// The case as that run saw it.
     pub latest: &'r CaseResults,
     /// Scale by scale, in declared order.
     pub rows: Vec<Row<'r>>,
     /// The failures that no later run has tried again.
-    pub failures: Vec<(Source<'r>, &'r ValidationFailure)>,
+    pub failures: Vec<(SourceRun<'r>, &'r ValidationFailure)>,
 }
 
 /// The latest results of everything in some runs. The order in which they are given does not matter.
 #[derive(Debug)]
-pub(crate) struct Merged<'r> {
+pub(crate) struct MergedRuns<'r> {
     /// Suite by suite, in source order.
     pub cases: Vec<MergedCase<'r>>,
     /// The latest pass, and every older run that a row or a failure comes from; newest first.
-    pub sources: Vec<Source<'r>>,
+    pub sources: Vec<SourceRun<'r>>,
     /// The benchmarks that the latest pass found only in its baselines.
     pub removed: Vec<&'r str>,
 }
@@ -147,10 +147,10 @@ fn newest_first(runs: &[&RunResults]) -> Vec<usize> {
 
 /// The distinct runs, newest first. `cargo bench` makes one for each target and CI one for each shard, so the latest
 /// pass reaches back until a target comes again or the commit changes.
-fn sources<'r>(runs: &[&'r RunResults]) -> Vec<Source<'r>> {
+fn sources<'r>(runs: &[&'r RunResults]) -> Vec<SourceRun<'r>> {
     let mut order = newest_first(runs);
     order.dedup_by(|a, b| runs[*a] == runs[*b]);
-    let mut sources: Vec<Source<'r>> = Vec::new();
+    let mut sources: Vec<SourceRun<'r>> = Vec::new();
     for index in order {
         let run = runs[index];
         let overlaps = |later: &RunResults| {
@@ -171,7 +171,7 @@ fn sources<'r>(runs: &[&'r RunResults]) -> Vec<Source<'r>> {
                     && (!(is_part(later) && is_part(run)) || overlaps(later));
                 same_target || later.revision() != run.revision()
             });
-        sources.push(Source {
+        sources.push(SourceRun {
             index,
             age: sources.len(),
             run,
@@ -190,7 +190,7 @@ struct Gathering<'r> {
 }
 
 impl<'r> Gathering<'r> {
-    fn add_failures(&mut self, source: Source<'r>, case: &'r CaseResults) {
+    fn add_failures(&mut self, source: SourceRun<'r>, case: &'r CaseResults) {
         for failure in &case.failures {
             let failed = &failure.validation;
             let is_shared = matches!(
@@ -259,7 +259,7 @@ impl<'r> Gathering<'r> {
     }
 }
 
-impl<'r> Merged<'r> {
+impl<'r> MergedRuns<'r> {
     pub fn new(runs: &[&'r RunResults]) -> Self {
         let mut sources = sources(runs);
         let mut cases: BTreeMap<(&Suite, &str), Gathering<'r>> = BTreeMap::new();
@@ -366,7 +366,7 @@ impl<'r> Merged<'r> {
 /// Whether each run is among the latest `most` of its suite, or of one of its cases or benchmarks.
 ///
 /// Word that a benchmark was removed counts as a run of it, and so outlives the results that it hides.
-pub(crate) fn retained(runs: &[&RunResults], most: usize) -> Vec<bool> {
+pub(crate) fn runs_to_keep(runs: &[&RunResults], most: usize) -> Vec<bool> {
     let mut seen: HashMap<(&Suite, bool, &str), usize> = HashMap::new();
     let mut retained = vec![false; runs.len()];
     for index in newest_first(runs) {

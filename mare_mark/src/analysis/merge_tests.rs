@@ -1,12 +1,12 @@
 //! Merging runs, the history of a benchmark, and the winner at each scale.
 
-use super::synthetic::Script;
-use super::{Change, Merged, RunResults, contests, history};
+use super::synthetic::SyntheticRun;
+use super::{Change, MergedRuns, RunResults, history, winners_by_scale};
 use crate::model::{Event, Notice, NoticeKind, ValidationStatus};
 
 /// A run in which each of `cases` stands alone and takes `ns`.
-fn run(target: &str, serial: u32, cases: &[&str], ns: f64) -> Script {
-    let mut script = Script::numbered(target, serial);
+fn run(target: &str, serial: u32, cases: &[&str], ns: f64) -> SyntheticRun {
+    let mut script = SyntheticRun::numbered(target, serial);
     for id in cases {
         script.case(id, &[id], &[]).passes(id, "", ns);
     }
@@ -26,7 +26,7 @@ fn rows(runs: &[RunResults]) -> Vec<String> {
             if entry.source.is_older { "*" } else { "" }
         )
     };
-    Merged::new(&runs.iter().collect::<Vec<_>>())
+    MergedRuns::new(&runs.iter().collect::<Vec<_>>())
         .entries()
         .map(row)
         .collect()
@@ -66,17 +66,17 @@ fn shards_are_one_pass() {
 
 #[test]
 fn a_failure_stays_until_its_benchmark_runs_again() {
-    let mut failing = Script::numbered("x", 1);
+    let mut failing = SyntheticRun::numbered("x", 1);
     failing
         .case("c", &["a", "b"], &["1"])
         .passes("a", "1", 5.0)
         .check("b", "1", ValidationStatus::Invalid, "");
     let failures_after = |implementation| {
-        let mut later = Script::numbered("x", 2);
+        let mut later = SyntheticRun::numbered("x", 2);
         later
             .case("c", &["a", "b"], &["1"])
             .passes(implementation, "1", 5.0);
-        Merged::new(&[&failing.results(), &later.results()]).cases[0]
+        MergedRuns::new(&[&failing.results(), &later.results()]).cases[0]
             .failures
             .len()
     };
@@ -93,14 +93,14 @@ fn a_removed_benchmark_is_listed_and_loses_its_row_until_it_returns() {
         run("x", 3, &["b"], 30.0).results(),
     ];
     assert_eq!(rows(&runs[..2]), ["x a 20"]);
-    assert_eq!(Merged::new(&[&runs[0], &runs[1]]).removed, ["b"]);
+    assert_eq!(MergedRuns::new(&[&runs[0], &runs[1]]).removed, ["b"]);
     assert_eq!(rows(&runs), ["x a 20*", "x b 30"]);
 }
 
 /// The rounded level of each step, and its change.
-fn steps(scripts: &[Script]) -> Vec<(f64, Option<Change>)> {
-    let runs: Vec<RunResults> = scripts.iter().map(Script::results).collect();
-    let merged = Merged::new(&runs.iter().collect::<Vec<_>>());
+fn steps(scripts: &[SyntheticRun]) -> Vec<(f64, Option<Change>)> {
+    let runs: Vec<RunResults> = scripts.iter().map(SyntheticRun::results).collect();
+    let merged = MergedRuns::new(&runs.iter().collect::<Vec<_>>());
     let rounded = |ratio: f64| (ratio * 100.0).round() / 100.0;
     let change = |change| match change {
         Change::Decided(ratio) => Change::Decided(rounded(ratio)),
@@ -113,7 +113,7 @@ fn steps(scripts: &[Script]) -> Vec<(f64, Option<Change>)> {
 }
 
 /// A run that takes `ns`, beside a baseline that takes `baseline_ns`.
-fn paired(serial: u32, ns: f64, baseline_ns: f64) -> Script {
+fn paired(serial: u32, ns: f64, baseline_ns: f64) -> SyntheticRun {
     let mut script = run("x", serial, &["a"], ns);
     script.blocks("a", "", 1, |_| baseline_ns);
     script
@@ -180,7 +180,7 @@ fn history_never_joins_another_environment_or_an_unknown_one() {
 #[test]
 fn unpaired_times_shift_only_when_the_new_level_holds() {
     let changes = |times: [f64; 6]| {
-        let scripts: Vec<Script> = (1..)
+        let scripts: Vec<SyntheticRun> = (1..)
             .zip(times)
             .map(|(serial, ns)| run("x", serial, &["a"], ns))
             .collect();
@@ -199,7 +199,7 @@ fn unpaired_times_shift_only_when_the_new_level_holds() {
 
 #[test]
 fn a_winner_must_beat_every_rival() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script.case("c", &["a", "b", "c"], &["1", "2", "3", "4"]);
     for (scale, times) in [
         ("1", [10.0, 20.0, 30.0]),
@@ -217,7 +217,7 @@ fn a_winner_must_beat_every_rival() {
         .blocks("c", "4", 0, |_| 1.0);
     script.check("c", "4", ValidationStatus::ExpectedDifference, "");
     let run = script.results();
-    let found: Vec<_> = contests(&Merged::new(&[&run]).cases[0])
+    let found: Vec<_> = winners_by_scale(&MergedRuns::new(&[&run]).cases[0])
         .iter()
         .map(|one| (one.winner, one.is_verified))
         .collect();

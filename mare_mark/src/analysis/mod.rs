@@ -27,9 +27,9 @@ pub use results::{
 };
 pub use tuned::Standings;
 
-pub(crate) use estimate::{LONG_ROUND, Rules, assess, timing};
+pub(crate) use estimate::{EstimateSettings, MIN_LONG_ROUND_CALLS, compare_samples, estimate_time};
 pub(crate) use history::{Change, Step, history};
-pub(crate) use merge::{Entry, Merged, MergedCase, Row, Source, retained};
+pub(crate) use merge::{Entry, MergedCase, MergedRuns, Row, SourceRun, runs_to_keep};
 pub(crate) use spread::Spread;
-pub(crate) use warnings::sensitivity;
-pub(crate) use winner::{Contest, contests};
+pub(crate) use warnings::interleaving_message;
+pub(crate) use winner::{ScaleWinner, winners_by_scale};

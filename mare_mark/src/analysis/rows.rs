@@ -1,7 +1,7 @@
 //! The rows that the events of one case at one scale come to.
 
 use super::cell::Cell;
-use super::estimate::{self, Rules, Sample};
+use super::estimate::{self, EstimateSettings, Sample};
 use super::side::Side;
 use super::tuned::Search;
 use super::{
@@ -52,7 +52,7 @@ impl Cell {
         setting: &Setting<'_>,
         search: &Search,
     ) -> Vec<BenchmarkResult> {
-        let rules = Rules {
+        let rules = EstimateSettings {
             threshold_pct: setting.protocol.limits(&plan.overrides).threshold_pct,
             outliers: setting.protocol.outliers,
             look: if self
@@ -98,7 +98,7 @@ impl Cell {
         &self,
         plan: &CasePlan,
         benchmark: &BenchmarkPlan,
-        rules: Rules,
+        rules: EstimateSettings,
         searched: &HashMap<&str, f64>,
     ) -> Option<BenchmarkResult> {
         let implementation = &plan.implementations[benchmark.implementation].name;
@@ -124,7 +124,7 @@ impl Cell {
             return Some(row);
         }
         let samples = self.series(side);
-        let Some(timing) = estimate::timing(&samples, rules) else {
+        let Some(timing) = estimate::estimate_time(&samples, rules) else {
             let estimate = *searched.get(implementation.as_str())?;
             return Some(BenchmarkResult {
                 time_ns: Some(Time {
@@ -196,7 +196,7 @@ impl Cell {
         row: &BenchmarkResult,
         at: usize,
         build: &Build,
-        rules: Rules,
+        rules: EstimateSettings,
     ) -> Option<Comparison> {
         let (ours, theirs) = (
             self.find(&row.implementation, 0)?,
@@ -227,7 +227,7 @@ impl Cell {
         } else {
             let theirs = theirs?;
             let mut comparison =
-                estimate::assess(&row.samples, &self.series(theirs), rules)?.comparison;
+                estimate::compare_samples(&row.samples, &self.series(theirs), rules)?.comparison;
             comparison.result_changed = ours.differs_from(theirs);
             comparison.allocations_delta =
                 ours.allocations
@@ -247,7 +247,7 @@ impl Cell {
 fn against_first(
     row: &BenchmarkResult,
     first: &BenchmarkResult,
-    rules: Rules,
+    rules: EstimateSettings,
 ) -> Option<Comparison> {
     first.time_ns?;
     let differing = [row, first]
@@ -262,7 +262,8 @@ fn against_first(
                 side.implementation
             )),
         )
-    } else if let Some(assessment) = estimate::assess(&row.samples, &first.samples, rules) {
+    } else if let Some(assessment) = estimate::compare_samples(&row.samples, &first.samples, rules)
+    {
         assessment.comparison
     } else if row
         .samples

@@ -8,13 +8,13 @@ pub(crate) const ROUNDS: u32 = 8;
 pub(crate) const BLOCKS: u32 = 8;
 
 /// A run of a suite, whose cases are all compared with one baseline build.
-pub(crate) struct Script {
+pub(crate) struct SyntheticRun {
     pub start: RunStart,
     pub events: Vec<Event>,
     rng: Rng,
 }
 
-impl Script {
+impl SyntheticRun {
     pub fn new(target: &str) -> Self {
         let build = |label: &str| Build {
             label: label.to_owned(),

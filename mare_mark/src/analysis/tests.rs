@@ -1,6 +1,6 @@
 //! Results from made-up events.
 
-use super::synthetic::{BLOCKS, ROUNDS, Script};
+use super::synthetic::{BLOCKS, ROUNDS, SyntheticRun};
 use super::*;
 use crate::event::Reader;
 use crate::generator::Rng;
@@ -8,8 +8,8 @@ use crate::model::Decision::{Equivalent, Faster, Incomparable, Inconclusive, Slo
 use crate::model::*;
 
 /// A case `c` with implementations `a` and `b`, whose times are functions of the block.
-fn pair(a: impl Fn(u32) -> f64, b: impl Fn(u32) -> f64) -> Script {
-    let mut script = Script::new("t");
+fn pair(a: impl Fn(u32) -> f64, b: impl Fn(u32) -> f64) -> SyntheticRun {
+    let mut script = SyntheticRun::new("t");
     script
         .case("c", &["a", "b"], &[])
         .blocks("a", "", 0, a)
@@ -335,7 +335,7 @@ fn zero_and_huge_times_give_finite_figures() {
 
 #[test]
 fn a_later_series_alone_counts() {
-    let mut script = Script::new("t");
+    let mut script = SyntheticRun::new("t");
     script.start.protocol.gate_pct = Some(5.0);
     let end = |first_round| {
         Event::SeriesEnd(SeriesEnd {
@@ -372,7 +372,7 @@ fn a_result_changed_only_if_each_build_repeats_its_own() {
         (["x", "z", "y", "y"], false),
         (["x"; 4], false),
     ] {
-        let mut script = Script::new("t");
+        let mut script = SyntheticRun::new("t");
         script
             .case("c", &["c"], &[])
             .blocks("c", "", 0, |_| 100.0)

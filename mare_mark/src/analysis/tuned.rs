@@ -84,7 +84,7 @@ impl CaseResults {
     }
 
     /// The case with only its featured rows.
-    pub(crate) fn abridged(&self) -> std::borrow::Cow<'_, Self> {
+    pub(crate) fn without_hidden_rows(&self) -> std::borrow::Cow<'_, Self> {
         if !self.plan.tuned {
             return std::borrow::Cow::Borrowed(self);
         }

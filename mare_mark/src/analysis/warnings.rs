@@ -17,7 +17,7 @@ fn warning(kind: NoticeKind, message: impl Into<String>) -> Warning {
 }
 
 /// What to say of a benchmark that takes `penalty` times as long between the others as alone.
-pub(crate) fn sensitivity(penalty: f64) -> String {
+pub(crate) fn interleaving_message(penalty: f64) -> String {
     format!(
         "sensitive to interleaving: it took {penalty:.2} times as long between the others as alone; \
          select it alone, with `--no-baseline`, for its time with warm caches"
@@ -55,7 +55,10 @@ pub(super) fn of_timing(
             warnings.push(warning(NoticeKind::ClockDominates, message));
         }
         if let Some(penalty) = calibration.interleaving_penalty {
-            warnings.push(warning(NoticeKind::Sensitive, sensitivity(penalty)));
+            warnings.push(warning(
+                NoticeKind::Sensitive,
+                interleaving_message(penalty),
+            ));
         }
     }
     if let Some(share) = timing.rare_costs {

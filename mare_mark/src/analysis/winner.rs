@@ -5,7 +5,7 @@ use crate::model::{CompactSort, Decision};
 
 /// The outcome at one scale.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Contest<'r> {
+pub(crate) struct ScaleWinner<'r> {
     pub scale: Option<&'r str>,
     /// `None` where no implementation is clearly ahead of all the others.
     pub winner: Option<&'r str>,
@@ -36,7 +36,7 @@ fn standing(entry: &Entry<'_>) -> Option<[f64; 3]> {
 }
 
 /// A contest for each scale at which the latest run of that scale paired several implementations.
-pub(crate) fn contests<'r>(case: &MergedCase<'r>) -> Vec<Contest<'r>> {
+pub(crate) fn winners_by_scale<'r>(case: &MergedCase<'r>) -> Vec<ScaleWinner<'r>> {
     let threshold = 1.0 + case.latest.threshold_pct / 100.0;
     let contest = |rows: &[super::Row<'r>]| {
         let age = rows.iter().map(|row| row.latest.source.age).min()?;
@@ -63,7 +63,7 @@ pub(crate) fn contests<'r>(case: &MergedCase<'r>) -> Vec<Contest<'r>> {
                 (ours, None) => ours == Some(Decision::Faster),
                 _ => theirs[0] > best[2] && theirs[1] > best[1] * threshold,
             };
-        Some(Contest {
+        Some(ScaleWinner {
             scale: fastest.result.scale.as_deref(),
             winner: others
                 .iter()

@@ -1,16 +1,16 @@
 //! Which plots a case gets, what is in them, and that any plot can be drawn.
 
 use super::*;
-use crate::analysis::synthetic::Script;
-use crate::analysis::{Merged, RunResults, Spread};
+use crate::analysis::synthetic::SyntheticRun;
+use crate::analysis::{MergedRuns, RunResults, Spread};
 use crate::generator::Rng;
 use crate::model::{Allocations, Event, Metrics, Phase, ValidationStatus};
 
-fn plots(scripts: &[&Script]) -> Vec<Plot> {
+fn plots(scripts: &[&SyntheticRun]) -> Vec<Plot> {
     let runs: Vec<RunResults> = scripts.iter().map(|script| script.results()).collect();
     let spreads: Vec<_> = runs.iter().map(Spread::of_run).collect();
     let plots = CasePlots::new(
-        &Merged::new(&runs.iter().collect::<Vec<_>>()).cases[0],
+        &MergedRuns::new(&runs.iter().collect::<Vec<_>>()).cases[0],
         &spreads,
     );
     [plots.results, plots.diagnostics].concat()
@@ -24,8 +24,8 @@ fn find(plots: &[Plot], kind: PlotKind) -> &Plot {
 }
 
 /// `a` is lean and slow, `b` greedy and fast with a hiccup, and `c` worse than both.
-fn contest(serial: u32, scales: &[&str]) -> Script {
-    let mut script = Script::numbered("x", serial);
+fn contest(serial: u32, scales: &[&str]) -> SyntheticRun {
+    let mut script = SyntheticRun::numbered("x", serial);
     script.case("case", &["a", "b", "c"], scales);
     for scale in scales {
         for (name, ns, bytes) in [("a", 200.0, 0.0), ("b", 100.0, 64.0), ("c", 300.0, 128.0)] {
@@ -97,9 +97,9 @@ fn all_eight_kinds_come_from_events() {
 
 #[test]
 fn a_lone_steady_benchmark_has_only_plots_of_its_batches() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script.case("a", &["a"], &[]).passes("a", "", 50.0);
-    let kinds = |script: &Script| {
+    let kinds = |script: &SyntheticRun| {
         plots(&[script])
             .iter()
             .map(|plot| plot.kind)
@@ -161,7 +161,7 @@ fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
     dirty.events.extend(unusable.map(Event::Observation));
     assert_eq!(plots(&[&dirty]), plots(&[&clean]));
 
-    let mut failing = Script::new("x");
+    let mut failing = SyntheticRun::new("x");
     failing.case("case", &["a", "b", "broken"], &["1", "2"]);
     for scale in ["1", "2"] {
         failing
@@ -176,7 +176,7 @@ fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
 
 #[test]
 fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script.case("case", &["a", "b", "c"], &["1", "2"]);
     for scale in ["1", "2"] {
         script
@@ -204,7 +204,7 @@ fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
 fn an_older_row_from_another_machine_is_in_no_plot() {
     let (mut older, mut newer) = (contest(1, &["1", "2", "3"]), contest(2, &["1", "2", "3"]));
     newer.start.plan[0].benchmarks.truncate(6);
-    let points = |older: &Script| {
+    let points = |older: &SyntheticRun| {
         find(&plots(&[older, &newer]), PlotKind::Scaling).series[0]
             .points
             .len()

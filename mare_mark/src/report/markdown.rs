@@ -80,10 +80,11 @@ fn cell((figure, words): (Cell, Cell)) -> String {
 fn table(runs: &[RunResults]) -> String {
     let names = SharedNames::among(runs);
     let mut rows: Vec<[String; 7]> = Vec::new();
-    for (run, case) in runs
-        .iter()
-        .flat_map(|run| run.cases.iter().map(move |case| (run, case.abridged())))
-    {
+    for (run, case) in runs.iter().flat_map(|run| {
+        run.cases
+            .iter()
+            .map(move |case| (run, case.without_hidden_rows()))
+    }) {
         for (row, ranked) in case
             .benchmarks
             .iter()
@@ -199,7 +200,7 @@ pub(super) fn document(runs: &[RunResults]) -> String {
 
     let mut remarks = String::new();
     for case in cases() {
-        let notes = notes::of_case(&case.abridged())
+        let notes = notes::of_case(&case.without_hidden_rows())
             .into_iter()
             .map(|(level, note)| format!("{} {note}", level.label().0));
         let id = escaped(&case.plan.id);

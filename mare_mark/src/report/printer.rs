@@ -95,7 +95,7 @@ impl Printer {
     pub fn case(&mut self, case: &CaseResults) -> String {
         let (rows, suite) = (case.benchmarks.iter(), self.suite.as_ref());
         match self.format {
-            Format::Pretty => self.pretty.case(&case.abridged()) + &policy_text(case),
+            Format::Pretty => self.pretty.case(&case.without_hidden_rows()) + &policy_text(case),
             Format::Json => {
                 let policy = case
                     .tuning

@@ -1,7 +1,7 @@
 //! The text of made-up runs, in every format.
 
 use super::{Format, Printer, findings};
-use crate::analysis::synthetic::Script;
+use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{Analysis, RunResults};
 use crate::model::ValidationStatus::{InfrastructureFailure, Invalid, Skipped, Unsupported};
 use crate::model::*;
@@ -16,8 +16,8 @@ const FORMATS: [Format; 5] = [
 ];
 
 /// A run with a little of everything.
-fn showcase() -> Script {
-    let mut script = Script::new("demo");
+fn showcase() -> SyntheticRun {
+    let mut script = SyntheticRun::new("demo");
     script.start.protocol.gate_pct = Some(5.0);
     script.start.environment.provenance.timestamp = Some("2026-03-04T12:00:00Z".into());
     for (build, toolchain) in script
@@ -200,7 +200,7 @@ fn colour_moves_nothing() {
 #[test]
 fn hostile_text_stays_text() {
     let name = "<b>|\x1b[2J\n\u{202e}```*@me";
-    let mut script = Script::new(name);
+    let mut script = SyntheticRun::new(name);
     script.start.builds[1].label = name.into();
     let other = format!("{name}2");
     script
@@ -241,7 +241,7 @@ fn hostile_text_stays_text() {
 #[test]
 fn equal_names_in_two_targets_stay_distinct() {
     let runs = ["one", "two"].map(|target| {
-        let mut script = Script::new(target);
+        let mut script = SyntheticRun::new(target);
         script
             .case("same", &["same"], &[])
             .passes("same", "", 1234.5);
@@ -277,7 +277,7 @@ fn equal_names_in_two_targets_stay_distinct() {
 
 #[test]
 fn bencher_lines_hold_plain_decimals_and_only_real_times() {
-    let mut script = Script::new("t");
+    let mut script = SyntheticRun::new("t");
     script
         .case("c", &["a", "b", "wrong"], &[])
         .passes("a", "", 1.0)
@@ -297,7 +297,7 @@ fn bencher_lines_hold_plain_decimals_and_only_real_times() {
 
 #[test]
 fn several_baselines_are_told_apart() {
-    let mut script = Script::new("t");
+    let mut script = SyntheticRun::new("t");
     script.start.builds.push(script.start.builds[1].clone());
     script
         .case("c", &["c"], &[])
@@ -315,7 +315,7 @@ fn several_baselines_are_told_apart() {
 
 #[test]
 fn zero_times_and_empty_runs_print_no_nan() {
-    let mut script = Script::new("t");
+    let mut script = SyntheticRun::new("t");
     script
         .case("c", &["a", "b"], &["0"])
         .passes("a", "0", 0.0)
@@ -335,7 +335,7 @@ fn zero_times_and_empty_runs_print_no_nan() {
 #[test]
 fn a_complexity_class_is_named_only_where_it_clearly_fits() {
     let class = |scales: &[&str], ns: fn(f64) -> f64| {
-        let mut script = Script::new("t");
+        let mut script = SyntheticRun::new("t");
         script.case("c", &["a"], scales);
         for scale in scales {
             script.passes("a", scale, ns(scale.parse().unwrap()));
@@ -359,7 +359,7 @@ fn a_complexity_class_is_named_only_where_it_clearly_fits() {
 
 #[test]
 fn an_unchecked_implementation_never_wins() {
-    let mut script = Script::new("t");
+    let mut script = SyntheticRun::new("t");
     script
         .case("c", &["a", "b"], &["1", "2000"])
         .passes("a", "1", 5.0)

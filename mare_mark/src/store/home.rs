@@ -2,7 +2,7 @@
 
 use super::records::Record;
 use super::{StoreError, files, plots, write_atomically};
-use crate::analysis::{Merged, RunResults, retained};
+use crate::analysis::{MergedRuns, RunResults, runs_to_keep};
 use crate::report::Page;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ impl Home {
         warnings.extend(records.iter().flat_map(Record::warnings));
 
         let runs: Vec<&RunResults> = records.iter().flat_map(Record::runs).collect();
-        let merged = Merged::new(&runs);
+        let merged = MergedRuns::new(&runs);
         let mut spreads = Vec::new();
         for record in &records {
             let these = spreads.len()..spreads.len() + record.runs().len();
@@ -85,7 +85,7 @@ impl Home {
 /// Deletes each record that holds none of the latest runs of any benchmark, and returns the others.
 fn prune(records: Vec<Record>) -> Result<Vec<Record>, StoreError> {
     let runs: Vec<&RunResults> = records.iter().flat_map(Record::runs).collect();
-    let mut wanted = retained(&runs, KEPT_RUNS).into_iter();
+    let mut wanted = runs_to_keep(&runs, KEPT_RUNS).into_iter();
     let mut kept = Vec::new();
     for record in records {
         let wanted_runs = wanted

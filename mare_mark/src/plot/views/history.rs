@@ -1,7 +1,7 @@
 //! A case's times across runs, with the places where they changed.
 
 use super::{Subject, Timed, note_omitted, weightiest};
-use crate::analysis::{Change, Source, Step, history};
+use crate::analysis::{Change, SourceRun, Step, history};
 use crate::model::CompactSort;
 use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
 
@@ -40,7 +40,7 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
     };
     shown.first()?;
 
-    let mut runs: Vec<Source<'_>> = shown
+    let mut runs: Vec<SourceRun<'_>> = shown
         .iter()
         .flat_map(|(_, steps)| steps)
         .map(|step| step.entry.source)
@@ -134,7 +134,7 @@ pub(super) fn plot(subject: &Subject<'_>) -> Option<(Plot, bool)> {
 }
 
 /// A run's commit; or its number, where commits do not tell the runs apart.
-fn tick(source: &Source<'_>, runs: &[Source<'_>], number: i32) -> String {
+fn tick(source: &SourceRun<'_>, runs: &[SourceRun<'_>], number: i32) -> String {
     let is_telling = runs
         .iter()
         .any(|other| other.run.revision() != source.run.revision());

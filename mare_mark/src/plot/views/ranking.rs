@@ -65,7 +65,7 @@ pub(super) fn heatmap(subject: &Subject<'_>) -> Option<Plot> {
     plot.series = [Tone::Better, Tone::Muted]
         .map(|tone| Series::new("", Mark::Cells, tone, Vec::new()))
         .into();
-    let winners: HashMap<_, _> = analysis::contests(subject.case)
+    let winners: HashMap<_, _> = analysis::winners_by_scale(subject.case)
         .iter()
         .map(|one| (one.scale, one.winner))
         .collect();

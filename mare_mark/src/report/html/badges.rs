@@ -1,6 +1,6 @@
 //! A status or a verdict as a word, a symbol and a colour, so that none of them stands alone.
 
-use crate::analysis::{Basis, Checked, Comparison, Entry, Source, Status};
+use crate::analysis::{Basis, Checked, Comparison, Entry, SourceRun, Status};
 use crate::model::{Decision, NoticeKind};
 use crate::report::units;
 
@@ -48,7 +48,7 @@ pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
     }
 }
 
-pub(super) fn older(source: Source<'_>) -> String {
+pub(super) fn older(source: SourceRun<'_>) -> String {
     if source.is_older {
         format!(
             " <a class=\"badge older\" href=#run-{}>older run</a>",

@@ -5,7 +5,7 @@ use super::markup::{Prose, Text, brief, list, put};
 use super::overview::suite_tag;
 use super::{Figure, badges};
 use crate::analysis::{
-    Basis, BenchmarkResult, CaseResults, Checked, Entry, Merged, MergedCase, Spread, Status,
+    Basis, BenchmarkResult, CaseResults, Checked, Entry, MergedCase, MergedRuns, Spread, Status,
 };
 use crate::model::NoticeKind;
 use crate::plot::{CasePlots, Plot};
@@ -34,7 +34,7 @@ const COLUMNS: [Column; 16] = [
 pub(super) fn write(
     out: &mut String,
     figures: &mut Vec<Figure>,
-    merged: &Merged<'_>,
+    merged: &MergedRuns<'_>,
     place: usize,
     spreads: &[Vec<Spread>],
 ) {
@@ -228,7 +228,7 @@ fn remarks(entry: &Entry<'_>) -> Vec<(&'static str, String)> {
     if has_rivals
         && result.time_ns.is_some()
         && result.rounds.is_none()
-        && !entry.has_paired_rivals()
+        && !entry.has_implementation_comparisons()
     {
         remarks.push((
             "remark",

@@ -4,7 +4,7 @@ use super::badges;
 use super::grid::{self, Cell, Column, Line};
 use super::markup::{Lines, Prose, Text, brief, command, put, term};
 use super::overview::suite_tag;
-use crate::analysis::{Merged, Tally};
+use crate::analysis::{MergedRuns, Tally};
 use crate::experiment::first_difference;
 use crate::model::{CompactSort, ValidationFailure};
 use crate::report::{failure, units};
@@ -46,7 +46,7 @@ fn counts(tally: Tally) -> [u64; 8] {
     ]
 }
 
-pub(super) fn write(out: &mut String, merged: &Merged<'_>) {
+pub(super) fn write(out: &mut String, merged: &MergedRuns<'_>) {
     put!(out, "\n<section id=correctness><h2>Correctness</h2>");
     for (place, (source, failure)) in merged
         .cases
@@ -235,7 +235,7 @@ fn shrink_path(path: &[String]) -> Option<String> {
     ))
 }
 
-fn outcomes(out: &mut String, merged: &Merged<'_>) {
+fn outcomes(out: &mut String, merged: &MergedRuns<'_>) {
     let mut rows: Vec<(String, [u64; 8])> = Vec::new();
     let mut total = [0u64; 8];
     for (place, case) in merged.cases.iter().enumerate() {

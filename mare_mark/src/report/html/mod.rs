@@ -14,7 +14,7 @@ mod tests;
 
 pub(crate) use figure::Figure;
 
-use crate::analysis::{Merged, RunResults, Spread};
+use crate::analysis::{MergedRuns, RunResults, Spread};
 use markup::put;
 use overview::Overview;
 
@@ -24,7 +24,7 @@ use overview::Overview;
 /// bytes in any order.
 pub fn html(runs: &[RunResults]) -> String {
     let spreads: Vec<Vec<Spread>> = runs.iter().map(Spread::of_run).collect();
-    Page::new(&Merged::new(&runs.iter().collect::<Vec<_>>()), &spreads).html
+    Page::new(&MergedRuns::new(&runs.iter().collect::<Vec<_>>()), &spreads).html
 }
 
 /// The report, and the plots in it.
@@ -36,7 +36,7 @@ pub(crate) struct Page {
 
 impl Page {
     /// `spreads` are indexed as the runs that were merged, then as each one's benchmarks.
-    pub(crate) fn new(merged: &Merged<'_>, spreads: &[Vec<Spread>]) -> Self {
+    pub(crate) fn new(merged: &MergedRuns<'_>, spreads: &[Vec<Spread>]) -> Self {
         let (mut page, overview) = (Self::default(), Overview::new(merged));
         let out = &mut page.html;
         put!(

@@ -2,7 +2,7 @@
 
 use super::badges::{self, badge};
 use super::markup::{Prose, Text, brief, list, moment, put};
-use crate::analysis::{Contest, Entry, Merged, MergedCase, RunResults, contests};
+use crate::analysis::{Entry, MergedCase, MergedRuns, RunResults, ScaleWinner, winners_by_scale};
 use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
 use crate::report::{baselines, failure, units};
 
@@ -25,7 +25,7 @@ pub(super) struct Overview<'m> {
 }
 
 impl<'m> Overview<'m> {
-    pub fn new(merged: &'m Merged<'m>) -> Self {
+    pub fn new(merged: &'m MergedRuns<'m>) -> Self {
         let mut overview = Self::default();
         for (place, case) in merged.cases.iter().enumerate() {
             overview.failures += case.failures.len();
@@ -67,7 +67,7 @@ impl<'m> Overview<'m> {
     }
 
     /// The page in a few words, and the class that colours them.
-    pub fn headline(&self, merged: &Merged<'_>) -> (String, &'static str) {
+    pub fn headline(&self, merged: &MergedRuns<'_>) -> (String, &'static str) {
         let counts = [
             (self.failures, "failure", "failed"),
             (self.changed.len(), "changed result", "changed"),
@@ -90,7 +90,7 @@ impl<'m> Overview<'m> {
         }
     }
 
-    pub fn write(&self, out: &mut String, merged: &Merged<'_>) {
+    pub fn write(&self, out: &mut String, merged: &MergedRuns<'_>) {
         let (headline, class) = self.headline(merged);
         put!(
             out,
@@ -155,7 +155,7 @@ impl<'m> Overview<'m> {
         put!(out, "</div></section>");
     }
 
-    fn tiles(&self, out: &mut String, merged: &Merged<'_>) {
+    fn tiles(&self, out: &mut String, merged: &MergedRuns<'_>) {
         let tiles = [
             (self.slower.len(), "slower"),
             (self.faster.len(), "faster"),
@@ -197,7 +197,7 @@ impl<'m> Overview<'m> {
 }
 
 /// How much was measured, on which commit, when and where.
-fn context(merged: &Merged<'_>) -> String {
+fn context(merged: &MergedRuns<'_>) -> String {
     let (all, older) = (
         merged.entries().count(),
         merged
@@ -232,7 +232,7 @@ fn context(merged: &Merged<'_>) -> String {
 }
 
 /// What casts doubt on a whole run.
-fn alerts(out: &mut String, merged: &Merged<'_>) {
+fn alerts(out: &mut String, merged: &MergedRuns<'_>) {
     let mut alerts: Vec<(&str, &str, Vec<String>)> = Vec::new();
     for run in merged.sources.iter().map(|source| source.run) {
         let notices = run
@@ -291,7 +291,7 @@ fn card(out: &mut String, title: &str, class: &str, items: &[String]) {
 }
 
 /// The bench target, where the page has several.
-pub(super) fn suite_tag(merged: &Merged<'_>, run: &RunResults) -> String {
+pub(super) fn suite_tag(merged: &MergedRuns<'_>, run: &RunResults) -> String {
     let ends = merged.cases.first().zip(merged.cases.last());
     let has_several =
         ends.is_some_and(|(first, last)| first.source.run.suite() != last.source.run.suite());
@@ -305,7 +305,7 @@ pub(super) fn suite_tag(merged: &Merged<'_>, run: &RunResults) -> String {
     }
 }
 
-fn failure_items(merged: &Merged<'_>) -> Vec<String> {
+fn failure_items(merged: &MergedRuns<'_>) -> Vec<String> {
     let gist = |failure: &ValidationFailure| {
         let code = |text: &str| format!("<code>{}</code>", Text(&brief(text, 48)));
         let found = &failure.validation;
@@ -346,7 +346,7 @@ fn failure_items(merged: &Merged<'_>) -> Vec<String> {
     items.collect()
 }
 
-fn changed_result_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
+fn changed_result_item(merged: &MergedRuns<'_>, (place, entry): &Placed<'_>) -> String {
     let (name, suite) = (
         Text(&entry.result.name),
         suite_tag(merged, entry.source.run),
@@ -363,7 +363,7 @@ fn changed_result_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> Stri
     )
 }
 
-fn change_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
+fn change_item(merged: &MergedRuns<'_>, (place, entry): &Placed<'_>) -> String {
     let (result, run) = (entry.result, entry.source.run);
     let Some(comparison) = &result.vs_build else {
         return String::new();
@@ -388,7 +388,7 @@ fn change_item(merged: &Merged<'_>, (place, entry): &Placed<'_>) -> String {
     )
 }
 
-fn added_and_removed(merged: &Merged<'_>) -> Vec<String> {
+fn added_and_removed(merged: &MergedRuns<'_>) -> Vec<String> {
     let item = |name: &str, what| {
         format!(
             "<li><span>{}</span><span class=faint>{what}</span></li>",
@@ -412,8 +412,8 @@ fn added_and_removed(merged: &Merged<'_>) -> Vec<String> {
         .collect()
 }
 
-fn winner_item(merged: &Merged<'_>, (place, case): (usize, &MergedCase<'_>)) -> Option<String> {
-    let contests = Some(contests(case)).filter(|contests| !contests.is_empty())?;
+fn winner_item(merged: &MergedRuns<'_>, (place, case): (usize, &MergedCase<'_>)) -> Option<String> {
+    let contests = Some(winners_by_scale(case)).filter(|contests| !contests.is_empty())?;
     let (name, suite) = (
         Text(&case.latest.plan.id),
         suite_tag(merged, case.source.run),
@@ -429,10 +429,10 @@ fn winner_item(merged: &Merged<'_>, (place, case): (usize, &MergedCase<'_>)) -> 
 }
 
 /// Consecutive scales with the same outcome.
-fn winner_span(span: &[Contest<'_>]) -> String {
+fn winner_span(span: &[ScaleWinner<'_>]) -> String {
     let (first, last) = (span[0], span[span.len() - 1]);
     // Nothing lies between two words.
-    let is_number = |contest: &Contest<'_>| {
+    let is_number = |contest: &ScaleWinner<'_>| {
         contest
             .scale
             .is_some_and(|scale| scale.parse::<f64>().is_ok())

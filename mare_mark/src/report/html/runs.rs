@@ -2,7 +2,7 @@
 
 use super::grid::{self, Cell, Column, Line};
 use super::markup::{Prose, Text, command, moment, put, term};
-use crate::analysis::{Merged, Source};
+use crate::analysis::{MergedRuns, SourceRun};
 use crate::model::{Build, EnvironmentSnapshot, Identity, Provenance, RunStart};
 use crate::report::{baselines, units};
 use serde_json::Value;
@@ -15,7 +15,7 @@ const INPUTS: [Column; 5] = [
     ("First dataset", "name"),
 ];
 
-pub(super) fn write(out: &mut String, merged: &Merged<'_>) {
+pub(super) fn write(out: &mut String, merged: &MergedRuns<'_>) {
     put!(out, "\n<section id=runs><h2>Runs</h2>");
     for source in &merged.sources {
         let run = source.run;
@@ -216,7 +216,7 @@ fn builds(out: &mut String, start: &RunStart) {
 }
 
 /// The generator and fingerprint of each scale whose results on the page come from this run.
-fn inputs(out: &mut String, merged: &Merged<'_>, source: &Source<'_>) {
+fn inputs(out: &mut String, merged: &MergedRuns<'_>, source: &SourceRun<'_>) {
     let identity = |made: &Identity| format!("{} v{}", Text(&made.id), Text(&made.version));
     let mut entries: Vec<_> = merged
         .entries()

@@ -4,7 +4,7 @@ use super::badges;
 use super::grid::{self, Cell, Column, Line};
 use super::markup::{Text, put};
 use super::overview::suite_tag;
-use crate::analysis::{BenchmarkResult, Checked, Comparison, Entry, Merged};
+use crate::analysis::{BenchmarkResult, Checked, Comparison, Entry, MergedRuns};
 use crate::model::NoticeKind;
 use crate::report::{units, verdict};
 
@@ -34,7 +34,7 @@ const FILTERS: [(&str, &str); 10] = [
     ("older", "From older runs"),
 ];
 
-pub(super) fn write(out: &mut String, merged: &Merged<'_>) {
+pub(super) fn write(out: &mut String, merged: &MergedRuns<'_>) {
     let mut lines: Vec<Line> = Vec::new();
     let mut counts = [0usize; FILTERS.len()];
     for (place, case) in merged.cases.iter().enumerate() {
@@ -103,7 +103,7 @@ fn traits(entry: &Entry<'_>) -> Vec<&'static str> {
         .collect()
 }
 
-fn cells(merged: &Merged<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
+fn cells(merged: &MergedRuns<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
     let result = entry.result;
     let (suite, older) = (
         suite_tag(merged, entry.source.run),
@@ -128,7 +128,7 @@ fn cells(merged: &Merged<'_>, place: usize, entry: &Entry<'_>) -> Vec<Cell> {
             .implementations
             .first()
             .is_some_and(|own| own.name == result.implementation);
-        is_named_first && entry.has_paired_rivals()
+        is_named_first && entry.has_implementation_comparisons()
     };
     let first = || is_first().then(|| Cell::keyed("<span class=faint>1×</span>".to_owned(), 0.0));
     let (check, rank) = badges::check(entry);

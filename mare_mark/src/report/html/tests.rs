@@ -2,12 +2,12 @@
 
 use super::html;
 use super::markup::Lines;
-use crate::analysis::synthetic::Script;
+use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{RunResults, analyze};
 use crate::model::{Event, Notice, NoticeKind, Validation, ValidationFailure, ValidationStatus};
 
 /// The markup of one section of the page of `script`.
-fn section(script: &Script, id: &str) -> String {
+fn section(script: &SyntheticRun, id: &str) -> String {
     let page = html(&[script.results()]);
     page.split(&format!("<section id={id}>"))
         .nth(1)
@@ -21,7 +21,7 @@ fn section(script: &Script, id: &str) -> String {
 #[test]
 fn the_order_of_the_runs_and_a_repeated_one_change_nothing() {
     let run = |target, serial, ns| {
-        Script::numbered(target, serial)
+        SyntheticRun::numbered(target, serial)
             .case("a", &["a"], &[])
             .passes("a", "", ns)
             .results()
@@ -42,7 +42,7 @@ fn the_order_of_the_runs_and_a_repeated_one_change_nothing() {
 
 #[test]
 fn failures_come_before_regressions_and_the_worst_of_those_first() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     for (id, ns) in [
         ("slight", 110.0),
         ("grave", 200.0),
@@ -76,7 +76,7 @@ fn failures_come_before_regressions_and_the_worst_of_those_first() {
 
 #[test]
 fn a_changed_result_is_never_an_improvement() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script
         .case("a", &["a"], &[])
         .passes("a", "", 50.0)
@@ -96,7 +96,7 @@ fn a_changed_result_is_never_an_improvement() {
 
 #[test]
 fn an_unchecked_win_is_not_dressed_as_one() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script
         .case("c", &["a", "b"], &[])
         .passes("a", "", 90.0)
@@ -112,7 +112,7 @@ fn a_win_spans_a_range_only_of_numbers() {
         (["1", "2", "4"], "from 1 to 4"),
         (["x.json", "y.json", "z.json"], "at x.json and 2 others"),
     ] {
-        let mut script = Script::new("x");
+        let mut script = SyntheticRun::new("x");
         script.case("c", &["a", "b"], &scales);
         for scale in scales {
             script.passes("a", scale, 90.0).passes("b", scale, 30.0);
@@ -123,7 +123,7 @@ fn a_win_spans_a_range_only_of_numbers() {
 
 #[test]
 fn a_counterexample_has_its_path_and_its_replay() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script
         .case("c", &["a"], &["8"])
         .check("a", "8", ValidationStatus::Invalid, "");
@@ -154,7 +154,7 @@ fn a_counterexample_has_its_path_and_its_replay() {
 
 #[test]
 fn doubts_about_the_run_and_its_baseline_are_at_the_top() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script
         .case("a", &["a"], &[])
         .passes("a", "", 50.0)
@@ -180,7 +180,7 @@ fn doubts_about_the_run_and_its_baseline_are_at_the_top() {
 
 #[test]
 fn a_record_with_no_rounds_says_that_it_is_bootstrapped() {
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script
         .case("c", &["a", "b"], &[])
         .passes("a", "", 9.0)
@@ -195,7 +195,7 @@ fn a_record_with_no_rounds_says_that_it_is_bootstrapped() {
 #[test]
 fn degenerate_runs_show_no_nan_or_infinity() {
     assert!(html(&[]).contains("Nothing was measured"));
-    let mut script = Script::new("x");
+    let mut script = SyntheticRun::new("x");
     script.case("c", &["a", "b"], &["0", "1", "1000"]);
     for scale in ["0", "1", "1000"] {
         script

@@ -9,7 +9,7 @@ use super::pace::Pace;
 use super::series::Evidence;
 use super::trial::{Halt, Side, Trial};
 use super::warmup::NOTABLE;
-use crate::analysis::sensitivity;
+use crate::analysis::interleaving_message;
 use crate::model::NoticeKind;
 use crate::runner::wire::BatchRequest;
 use crate::stats;
@@ -116,7 +116,11 @@ impl<'l> Trial<'_, '_, 'l> {
     pub fn report_controls(&mut self, controls: &Controls) -> Result<(), RunError> {
         for (&side, ratios) in &controls.penalties {
             if let Some(penalty) = penalty(ratios) {
-                self.notice(NoticeKind::Sensitive, Some(side), &sensitivity(penalty))?;
+                self.notice(
+                    NoticeKind::Sensitive,
+                    Some(side),
+                    &interleaving_message(penalty),
+                )?;
             }
         }
         Ok(())

@@ -6,7 +6,9 @@ use super::explore::{Design, MAX_DATASETS};
 use super::pace::Pace;
 use super::trial::{Halt, Side, Trial};
 use super::{RunError, order};
-use crate::analysis::{LONG_ROUND, Rules, Sample, assess, timing};
+use crate::analysis::{
+    EstimateSettings, MIN_LONG_ROUND_CALLS, Sample, compare_samples, estimate_time,
+};
 use crate::model::{
     Decision, Event, ExperimentDesign, MAX_ROUNDS, Observation, OrderPolicy, Phase, SeriesEnd,
     StopReason, ValidationCoverage,
@@ -134,10 +136,12 @@ impl<'l> Trial<'_, '_, 'l> {
         let mut paces = self.still_in(design);
         let blocks = self.blocks_per_round(design, &paces) as u64;
         let extra = order::cycle_length(paces.len()).min(blocks as usize);
-        let affordable = self.limits.budget().as_nanos() as f64 * LONG_SHARE / LONG_ROUND as f64;
+        let affordable =
+            self.limits.budget().as_nanos() as f64 * LONG_SHARE / MIN_LONG_ROUND_CALLS as f64;
         let mut is_needed = false;
         for pace in paces.iter_mut().filter(|pace| pace.wall_ns <= affordable) {
-            let missing = LONG_ROUND.saturating_sub(blocks * (pace.iterations + pace.warmup));
+            let missing =
+                MIN_LONG_ROUND_CALLS.saturating_sub(blocks * (pace.iterations + pace.warmup));
             pace.iterations = pace.iterations.max(missing.div_ceil(extra as u64));
             is_needed |= missing > 0;
         }
@@ -308,7 +312,7 @@ impl<'l> Trial<'_, '_, 'l> {
 
     fn outlook(&self, evidence: &Evidence, rounds: u32, look: Look) -> Outlook {
         let protocol = &self.run.protocol;
-        let rules = Rules {
+        let rules = EstimateSettings {
             threshold_pct: self.limits.threshold_pct,
             outliers: protocol.outliers,
             look,
@@ -337,7 +341,7 @@ impl<'l> Trial<'_, '_, 'l> {
             .flatten()
             {
                 let Some(assessment) =
-                    samples(other).and_then(|theirs| assess(ours, theirs, rules))
+                    samples(other).and_then(|theirs| compare_samples(ours, theirs, rules))
                 else {
                     continue;
                 };
@@ -355,7 +359,7 @@ impl<'l> Trial<'_, '_, 'l> {
             .sides
             .iter()
             .filter(|side| side.build == 0)
-            .filter_map(|&side| timing(samples(side)?, rules))
+            .filter_map(|&side| estimate_time(samples(side)?, rules))
         {
             let doubted = timing.rare_costs_suspected && timing.rare_costs.is_none();
             let is_narrow = timing

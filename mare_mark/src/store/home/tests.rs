@@ -1,7 +1,7 @@
 //! Refreshing the report of a real folder.
 
 use super::*;
-use crate::analysis::synthetic::Script;
+use crate::analysis::synthetic::SyntheticRun;
 use std::fs;
 use std::io::Write;
 
@@ -20,7 +20,7 @@ impl Scratch {
 
     /// Records a run in which each of `cases` stands alone.
     fn run(&self, serial: u32, cases: &[&str]) -> (PathBuf, RunResults) {
-        let mut script = Script::numbered("x", serial);
+        let mut script = SyntheticRun::numbered("x", serial);
         for id in cases {
             script
                 .case(id, &[id], &[])
