@@ -211,7 +211,7 @@ impl ProcessConnection {
     /// Ends the worker, and completes `fault` with where it was and what it printed.
     fn blame(&mut self, mut fault: Fault) -> WorkerError {
         self.end(true);
-        fault.at = self.marks.position();
+        fault.position = self.marks.position();
         self.add_output(&mut fault);
         let last_lines = fault
             .stderr

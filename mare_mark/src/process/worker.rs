@@ -19,7 +19,7 @@ static PANIC_SITE: Mutex<Option<String>> = Mutex::new(None);
 struct ProcessHost(Arc<Marks>);
 
 impl Host for ProcessHost {
-    fn mark(&self, position: Position) {
+    fn publish_position(&self, position: Position) {
         self.0.set(position);
     }
 

@@ -28,7 +28,7 @@ impl Position {
 /// What a worker needs from the process that it runs in.
 pub(crate) trait Host {
     /// Leaves `position` where the supervisor finds it even if the process dies.
-    fn mark(&self, position: Position);
+    fn publish_position(&self, position: Position);
 
     /// Where the first panic since the last call happened.
     fn take_panic_site(&self) -> Option<String>;
@@ -41,7 +41,7 @@ pub(crate) trait Host {
 pub(crate) struct NoHost;
 
 impl Host for NoHost {
-    fn mark(&self, _: Position) {}
+    fn publish_position(&self, _: Position) {}
 
     fn take_panic_site(&self) -> Option<String> {
         None
@@ -68,7 +68,7 @@ impl PositionTracker {
 
     pub fn set(&self, position: Position) {
         self.at.set(position);
-        self.host.mark(position);
+        self.host.publish_position(position);
     }
 
     /// Changes the role alone.
@@ -102,7 +102,7 @@ impl PositionTracker {
                 ..Fault::new(OutcomeKind::Aborted, cause)
             })
         });
-        fault.at = self.at.get();
+        fault.position = self.at.get();
         fault
     }
 }
@@ -114,7 +114,8 @@ pub(crate) struct Fault {
     pub cause: String,
     /// The part of the cause that another input would share if it failed in the same way.
     pub site: String,
-    pub at: Position,
+    #[serde(rename = "at")]
+    pub position: Position,
     pub exit_code: Option<i32>,
     pub stdout: Option<String>,
     pub stderr: Option<String>,
@@ -127,7 +128,7 @@ impl Fault {
             kind,
             site: cause.clone(),
             cause,
-            at: Position::STARTUP,
+            position: Position::STARTUP,
             exit_code: None,
             stdout: None,
             stderr: None,

@@ -240,7 +240,7 @@ impl<'l> Trial<'_, '_, 'l> {
         };
         let calls = post
             .calls
-            .get(fault.at.participant as usize)
+            .get(fault.position.participant as usize)
             .copied()
             .unwrap_or(0);
         let failure = Failure {

@@ -340,8 +340,8 @@ impl<'t, 'r, 'l> Trial<'t, 'r, 'l> {
 
 /// A fault in a worker that was doing `job`, as a validation that names the culprit but not yet the case.
 pub(super) fn blame(fault: &Fault, job: &Job) -> Validation {
-    let name = job.implementations.get(fault.at.participant as usize);
-    let culprit = match (fault.at.role, name) {
+    let name = job.implementations.get(fault.position.participant as usize);
+    let culprit = match (fault.position.role, name) {
         (role @ (Role::Startup | Role::Generator), _) | (role, Some(_)) => role,
         (_, None) if job.oracle => Role::Oracle,
         (_, None) => Role::Startup,
@@ -361,8 +361,8 @@ pub(super) fn blame(fault: &Fault, job: &Job) -> Validation {
         },
         reason: Some(truncate_for_record(reason)),
         culprit,
-        dataset_id: job.first_dataset + u64::from(fault.at.dataset),
-        step_id: Some(fault.at.step).filter(|&step| step > 0),
+        dataset_id: job.first_dataset + u64::from(fault.position.dataset),
+        step_id: Some(fault.position.step).filter(|&step| step > 0),
         actual_kind: Some(fault.kind),
         stdout: fault.stdout.clone(),
         stderr: fault.stderr.clone(),

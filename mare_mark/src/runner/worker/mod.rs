@@ -303,7 +303,7 @@ impl<'w> Worker<'w> {
                     });
                     let setting = timing::BatchContext {
                         clock,
-                        pool: stage.pool.len(),
+                        pool_size: stage.pool.len(),
                         threads: stage.case.spec.threads.unwrap_or(1),
                         synchronize: info.synchronize.as_deref(),
                     };

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub(crate) struct BatchContext<'s> {
     pub clock: &'s dyn Clock,
     /// How many datasets the pool has.
-    pub pool: usize,
+    pub pool_size: usize,
     pub threads: u32,
     pub synchronize: Option<&'s dyn Fn()>,
 }
@@ -33,7 +33,7 @@ impl BatchContext<'_> {
         let lead = if calls.pinned {
             0
         } else {
-            self.pool - (calls.warmup % self.pool as u64) as usize
+            self.pool_size - (calls.warmup % self.pool_size as u64) as usize
         };
         for (start, count, meter) in [
             (calls.start + lead, calls.warmup, warmup),
@@ -41,7 +41,7 @@ impl BatchContext<'_> {
         ] {
             let chunk = calls.chunk.unwrap_or(u64::MAX).max(1);
             let batch = Batch {
-                start: start % self.pool,
+                start: start % self.pool_size,
                 pinned: calls.pinned,
                 calls: count,
                 chunk,

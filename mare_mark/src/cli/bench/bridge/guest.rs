@@ -176,7 +176,7 @@ impl InlineWorker {
                 routine,
                 &BatchContext {
                     clock,
-                    pool: 1,
+                    pool_size: 1,
                     threads: 1,
                     synchronize: None,
                 },
@@ -188,7 +188,7 @@ impl InlineWorker {
     /// Ends this worker, because the benchmark cannot be measured.
     pub fn fail(&self, cause: &str) -> ! {
         self.end_with(Reply::Failed(Box::new(Fault {
-            at: IN_BENCHMARK,
+            position: IN_BENCHMARK,
             ..Fault::new(OutcomeKind::Aborted, cause)
         })))
     }
