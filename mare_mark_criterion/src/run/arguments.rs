@@ -190,7 +190,7 @@ impl Translation {
     }
 
     /// Adds what the code asks for, wherever the command line is silent.
-    pub fn prefer(&mut self, preferences: &[Preference]) {
+    pub fn apply_preferences(&mut self, preferences: &[Preference]) {
         let rivals = [
             "--save-baseline",
             "--baseline",
@@ -270,7 +270,7 @@ mod tests {
             ("-bmain", vec!["--baseline=main"]),
         ] {
             let mut found = translate(line).unwrap();
-            found.prefer(&preferences);
+            found.apply_preferences(&preferences);
             assert_eq!(found.invocation.arguments, expected);
         }
     }

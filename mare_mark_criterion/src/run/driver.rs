@@ -91,7 +91,7 @@ pub(super) fn serve(
         .unwrap_or_default();
     let nanoseconds = unit.unwrap_or_else(|error| guest.fail(&error.to_string()));
     let driver = Driver::new(Client::Supervisor(guest, work), nanoseconds);
-    guest.enter(&mut || closure(&driver));
+    guest.run_benchmark(&mut || closure(&driver));
     if driver.loops.into_inner() == 0 {
         guest.fail(NEVER);
     }

@@ -114,7 +114,7 @@ fn leave_if_done() {
     if let (Part::Worker(guest), true, 0) =
         (part(None), HAS_SERVED.load(SeqCst), TARGETS.load(SeqCst))
     {
-        guest.leave();
+        guest.finish();
     }
 }
 
@@ -143,7 +143,7 @@ pub(crate) fn declare(
         .claim(&mut declaration.name);
     match part(None) {
         Part::Lister(lister) => lister.write(&Listed::Benchmark(declaration)),
-        Part::Worker(guest) if declaration.name.answers_to(guest.wanted()) => {
+        Part::Worker(guest) if declaration.name.answers_to(guest.requested_benchmark()) => {
             driver::serve(guest, &declaration, unit, closure);
             HAS_SERVED.store(true, SeqCst);
             leave_if_done();

@@ -3,7 +3,7 @@
 use super::arguments::{HELP, Translation};
 use super::listing::Listing;
 use super::plan;
-use mare_mark::__bridge::{self as bridge, Ending, Origin, Profiling};
+use mare_mark::__bridge::{self as bridge, Origin, Profiling, SupervisorOutcome};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;
@@ -21,8 +21,8 @@ pub(super) fn take_over(origin: Origin) -> Profiling {
         .stack_size(STACK_BYTES)
         .spawn(move || supervise(&origin));
     match supervisor.unwrap_or_else(|error| quit(1, &error)).join() {
-        Ok(Ending::Exit(code)) => process::exit(code.into()),
-        Ok(Ending::Profile(profiling)) => profiling,
+        Ok(SupervisorOutcome::Exit(code)) => process::exit(code.into()),
+        Ok(SupervisorOutcome::Profile(profiling)) => profiling,
         Err(payload) => panic::resume_unwind(payload),
     }
 }
@@ -37,14 +37,14 @@ fn quit(code: i32, error: &dyn Display) -> ! {
     process::exit(code)
 }
 
-fn supervise(origin: &Origin) -> Ending {
+fn supervise(origin: &Origin) -> SupervisorOutcome {
     let mut asked = Translation::of(env::args_os().skip(1)).unwrap_or_else(|error| quit(2, &error));
     if asked.asks_version {
         say(
             io::stdout(),
             concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")),
         );
-        return Ending::Exit(0);
+        return SupervisorOutcome::Exit(0);
     }
     if asked.has("--help") || asked.has("-h") {
         let ending = bridge::supervise(origin, Vec::new(), asked.invocation);
@@ -53,7 +53,7 @@ fn supervise(origin: &Origin) -> Ending {
     }
 
     let mut listing = Listing::take().unwrap_or_else(|error| quit(1, &error));
-    asked.prefer(&listing.preferences);
+    asked.apply_preferences(&listing.preferences);
     for declaration in &mut listing.benchmarks {
         declaration.settings = asked.settings.or(declaration.settings);
     }

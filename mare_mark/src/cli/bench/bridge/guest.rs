@@ -89,7 +89,7 @@ impl InlineWorker {
     }
 
     /// The case, the implementation and the scale that it was asked for.
-    pub fn wanted(&self) -> [&str; 3] {
+    pub fn requested_benchmark(&self) -> [&str; 3] {
         [
             &self.job.case,
             &self.job.implementations[0],
@@ -98,7 +98,7 @@ impl InlineWorker {
     }
 
     /// Runs the code that sets the benchmark up and calls [`serve`](Self::serve). A panic there ends this worker.
-    pub fn enter(&self, benchmark: &mut dyn FnMut()) {
+    pub fn run_benchmark(&self, benchmark: &mut dyn FnMut()) {
         pad(self.job.heap_pads.1);
         if let Err(fault) = self
             .tracker()
@@ -161,7 +161,7 @@ impl InlineWorker {
                 );
                 let wall_ns = nanos(clock.now().saturating_sub(started));
                 let unchecked = Validation {
-                    implementation: self.wanted()[1].to_owned(),
+                    implementation: self.requested_benchmark()[1].to_owned(),
                     ..Validation::default()
                 };
                 Reply::Checked(CheckReport {
@@ -194,7 +194,7 @@ impl InlineWorker {
     }
 
     /// Ends this worker, once it has served and the benchmark has cleaned up after itself.
-    pub fn leave(&self) -> ! {
+    pub fn finish(&self) -> ! {
         self.end_with(Reply::Closed)
     }
 

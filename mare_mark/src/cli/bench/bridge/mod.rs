@@ -45,7 +45,7 @@ pub struct Profiling {
 
 /// How a supervisor ended.
 #[derive(Debug)]
-pub enum Ending {
+pub enum SupervisorOutcome {
     /// The run is over, with this exit code.
     Exit(u8),
     /// The rest is up to the caller.
@@ -62,16 +62,20 @@ fn manifest(origin: &Origin, cases: Vec<CasePlan>) -> Manifest {
 }
 
 /// Does what `invocation` asks with `cases`. A case's budget counts only where it is less than the preset's.
-pub fn supervise(origin: &Origin, cases: Vec<CasePlan>, invocation: Invocation) -> Ending {
+pub fn supervise(
+    origin: &Origin,
+    cases: Vec<CasePlan>,
+    invocation: Invocation,
+) -> SupervisorOutcome {
     try_to_supervise(origin, cases, invocation)
-        .unwrap_or_else(|error| Ending::Exit(error.report() as u8))
+        .unwrap_or_else(|error| SupervisorOutcome::Exit(error.report() as u8))
 }
 
 fn try_to_supervise(
     origin: &Origin,
     mut cases: Vec<CasePlan>,
     invocation: Invocation,
-) -> Result<Ending, Error> {
+) -> Result<SupervisorOutcome, Error> {
     let mut options = Options::read(arguments::parse(invocation.arguments, &variable, &cases)?)?;
     options.keeps_build = !invocation.discards_build;
     if let (Against::Named(name), true) = (&options.against, invocation.is_lenient) {
@@ -98,14 +102,14 @@ fn try_to_supervise(
             Exit::Success
         })?;
     let Some((names, time)) = profiled else {
-        return Ok(Ending::Exit(exit as u8));
+        return Ok(SupervisorOutcome::Exit(exit as u8));
     };
     let home = Workspace::ask_cargo(origin).home(&std::env::current_exe().map_err(Error::Workers)?);
     let folder = home
         .join("profiles")
         .join(origin.package)
         .join(origin.crate_name);
-    Ok(Ending::Profile(Profiling {
+    Ok(SupervisorOutcome::Profile(Profiling {
         names,
         time,
         folder,
