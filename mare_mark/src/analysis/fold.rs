@@ -200,7 +200,7 @@ impl Run {
                 .as_f64()
                 .filter(|pct| *pct >= 0.0);
             protocol.outliers =
-                serde_json::from_value(foreign["outlier_policy"].clone()).unwrap_or_default();
+                crate::model::json::from_value(&foreign["outlier_policy"]).unwrap_or_default();
         }
         Setting {
             protocol,

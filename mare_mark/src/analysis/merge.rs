@@ -131,9 +131,7 @@ pub(crate) struct MergedRuns<'r> {
 /// The indices of `runs`, newest first.
 fn newest_first(runs: &[&RunResults]) -> Vec<usize> {
     let by_content = |a: &RunResults, b: &RunResults| -> Ordering {
-        serde_json::to_string(a)
-            .unwrap_or_default()
-            .cmp(&serde_json::to_string(b).unwrap_or_default())
+        crate::model::json::to_string(a).cmp(&crate::model::json::to_string(b))
     };
     let mut order: Vec<usize> = (0..runs.len()).collect();
     order.compact_sort_by(|&b, &a| {

@@ -78,7 +78,7 @@ impl Side {
         if self
             .verdict
             .as_ref()
-            .is_none_or(|held| validation.status.gravity() > held.status.gravity())
+            .is_none_or(|held| validation.status.severity() > held.status.severity())
         {
             self.verdict = Some(validation.clone());
         }
@@ -86,10 +86,9 @@ impl Side {
 
     /// Whether its batches alone show it to be wrong, as in a record that leaves its validations out.
     fn is_never_valid(&self) -> bool {
-        let is_explained = self
-            .verdict
-            .as_ref()
-            .is_some_and(|verdict| verdict.status.gravity() > ValidationStatus::Skipped.gravity());
+        let is_explained = self.verdict.as_ref().is_some_and(|verdict| {
+            verdict.status.severity() > ValidationStatus::Skipped.severity()
+        });
         self.has_invalid_batch && self.samples.is_empty() && !is_explained
     }
 

@@ -74,7 +74,7 @@ pub struct EnvironmentSnapshot {
 
 impl EnvironmentSnapshot {
     /// The fields that decide compatibility, by name, with `None` for an unknown value.
-    pub(crate) fn deciding_fields(&self) -> [(&'static str, Option<String>); 11] {
+    pub(crate) fn compatibility_fields(&self) -> [(&'static str, Option<String>); 11] {
         let (semantic, performance) = (&self.semantic, &self.performance);
         let known = |value: &Option<String>| value.clone().filter(|text| text != "unknown");
         [
@@ -98,9 +98,9 @@ impl EnvironmentSnapshot {
     /// The names of the fields that keep `self` and `other` from being compatible.
     pub fn incompatibilities(&self, other: &Self) -> Vec<&'static str> {
         let pairs = self
-            .deciding_fields()
+            .compatibility_fields()
             .into_iter()
-            .zip(other.deciding_fields());
+            .zip(other.compatibility_fields());
         pairs
             .filter(|((_, ours), (_, theirs))| ours.is_none() || ours != theirs)
             .map(|((name, _), _)| name)

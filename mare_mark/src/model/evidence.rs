@@ -34,7 +34,7 @@ impl ValidationStatus {
     }
 
     /// Of several findings, the gravest speaks for all. So one that nothing could judge leaves them unchecked.
-    pub(crate) fn gravity(self) -> u8 {
+    pub(crate) fn severity(self) -> u8 {
         match self {
             Self::Valid => 0,
             Self::Skipped => 1,

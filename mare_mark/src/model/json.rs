@@ -1,12 +1,13 @@
 //! Reads and writes the JSON of this crate's own formats.
 
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
 /// Why a text could not be read as a value.
 pub(crate) type Error = serde_json::Error;
 
 /// Reads a value from JSON text.
-pub(crate) fn from_str<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Error> {
+pub(crate) fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     serde_json::from_str(text)
 }
 
@@ -20,4 +21,14 @@ pub(crate) fn to_string<T: Serialize + ?Sized>(value: &T) -> String {
     let mut bytes = Vec::new();
     append(&mut bytes, value);
     String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// Converts a value to a JSON tree.
+pub(crate) fn to_value<T: Serialize + ?Sized>(value: &T) -> Value {
+    from_str(&to_string(value)).expect("what was just written is JSON")
+}
+
+/// Reads a value from a JSON tree.
+pub(crate) fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
+    from_str(&value.to_string())
 }

@@ -66,7 +66,7 @@ impl Problems {
     }
 
     /// `value`, unless there is a problem.
-    pub(crate) fn or<T>(self, value: T) -> Result<T, Self> {
+    pub(crate) fn into_result<T>(self, value: T) -> Result<T, Self> {
         if self.0.is_empty() {
             Ok(value)
         } else {

@@ -106,7 +106,7 @@ pub struct Overrides {
 
 impl Overrides {
     /// One sentence for each value that is out of range.
-    pub(crate) fn faults(&self) -> Vec<String> {
+    pub(crate) fn range_errors(&self) -> Vec<String> {
         let seconds = [("budget", self.budget_secs), ("timeout", self.timeout_secs)];
         let mut faults: Vec<String> = seconds
             .into_iter()
@@ -296,7 +296,7 @@ impl ValidatedProtocol {
 /// Every value that is out of range, at once.
 pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Problems> {
     let mut problems = Problems::default();
-    for fault in protocol.overrides.faults() {
+    for fault in protocol.overrides.range_errors() {
         problems.add(None, fault);
     }
     if let Some(rounds) = protocol
@@ -317,7 +317,7 @@ pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Pro
             format!("the regression gate must be a percentage of 0 or more, not {gate}"),
         );
     }
-    problems.or(ValidatedProtocol(protocol))
+    problems.into_result(ValidatedProtocol(protocol))
 }
 
 #[cfg(test)]

@@ -302,6 +302,6 @@ impl Plot {
 
     /// The plot as one line of JSON.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a plot has only string keys")
+        crate::model::json::to_string(self)
     }
 }

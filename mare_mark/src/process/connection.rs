@@ -142,7 +142,7 @@ impl ProcessConnection {
     /// Sends `self.line`, which is empty before the greeting, and reads a line in its place.
     fn exchange<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T, WorkerError> {
         let fault = match self.converse(timeout) {
-            Ok(()) => match serde_json::from_str(&String::from_utf8_lossy(&self.line)) {
+            Ok(()) => match crate::model::json::from_str(&String::from_utf8_lossy(&self.line)) {
                 Ok(message) => return Ok(message),
                 Err(error) => Fault::new(
                     OutcomeKind::Aborted,
@@ -265,7 +265,7 @@ impl ProcessConnection {
 impl Connection for ProcessConnection {
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
         self.line.clear();
-        serde_json::to_writer(&mut self.line, request).expect("a request is plain data");
+        crate::model::json::append(&mut self.line, request);
         self.line.push(b'\n');
         match self.exchange(timeout)? {
             Reply::Failed(mut fault) => {

@@ -104,8 +104,12 @@ impl Channel {
             // Waking may have taken the core from the supervisor, which would take it back in the middle of a batch.
             std::thread::yield_now();
         }
-        read.and_then(|_| Ok(serde_json::from_str(&String::from_utf8_lossy(&self.line))?))
-            .unwrap_or_else(|error| quit(&error))
+        read.and_then(|_| {
+            Ok(crate::model::json::from_str(&String::from_utf8_lossy(
+                &self.line,
+            ))?)
+        })
+        .unwrap_or_else(|error| quit(&error))
     }
 
     /// Answers the last request. Without a supervisor, the process ends.
@@ -117,7 +121,7 @@ impl Channel {
 
     fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         self.line.clear();
-        serde_json::to_writer(&mut self.line, message)?;
+        crate::model::json::append(&mut self.line, message);
         self.line.push(b'\n');
         self.socket.get_mut().write_all(&self.line)
     }

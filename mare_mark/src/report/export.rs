@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 /// `row` as a line of JSON, with the suite's `package` and `target` as its last fields.
 pub(super) fn json_row(row: &impl serde::Serialize, suite: Option<&Suite>) -> String {
-    let mut line = serde_json::to_string(row).expect("a row is a struct with no maps in it");
+    let mut line = crate::model::json::to_string(row);
     line.pop();
     for (key, value) in suite
         .iter()

@@ -3,8 +3,8 @@
 //! Both kinds have a folder per target, holding copies of executables named by content, and a JSON file for each build
 //! or name. The copy is complete before its JSON is written, and outlasts it.
 
-use super::kept::{Kept, surplus};
-use super::{Home, StoreError, files, write_atomically};
+use super::kept::{KeptBuild, surplus};
+use super::{OutputFolder, StoreError, files, write_atomically};
 use crate::generator::stable_fingerprint;
 use crate::model::Suite;
 use sha2::{Digest, Sha256};
@@ -69,11 +69,11 @@ impl Executable {
 
 /// The kept builds of one bench target.
 #[derive(Debug)]
-pub(crate) struct Builds {
+pub(crate) struct KeptBuilds {
     root: PathBuf,
     key: String,
-    unnamed: Vec<Kept>,
-    named: Vec<Kept>,
+    unnamed: Vec<KeptBuild>,
+    named: Vec<KeptBuild>,
     /// One for each description that cannot be read.
     pub warnings: Vec<String>,
 }
@@ -95,7 +95,7 @@ fn file_name(text: &str) -> String {
     )
 }
 
-fn load(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Kept>, StoreError> {
+fn load(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<KeptBuild>, StoreError> {
     let paths = if folder.is_dir() {
         files::list(folder, "json")?
     } else {
@@ -103,12 +103,12 @@ fn load(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Kept>, StoreErr
     };
     let read = paths
         .iter()
-        .map(|path| Kept::read(path).map_err(|error| warnings.push(error.to_string())));
+        .map(|path| KeptBuild::read(path).map_err(|error| warnings.push(error.to_string())));
     Ok(read.flatten().collect())
 }
 
-impl Builds {
-    pub fn open(home: &Home, suite: &Suite) -> Result<Self, StoreError> {
+impl KeptBuilds {
+    pub fn open(home: &OutputFolder, suite: &Suite) -> Result<Self, StoreError> {
         // Only Cargo knows whether a target's name has dashes, and it may not be there to ask.
         let key = file_name(&format!(
             "{} {}",
@@ -127,34 +127,34 @@ impl Builds {
         })
     }
 
-    fn folder(&self, kept: &Kept) -> PathBuf {
+    fn folder(&self, kept: &KeptBuild) -> PathBuf {
         self.root
             .join(if kept.name.is_some() { NAMED } else { UNNAMED })
             .join(&self.key)
     }
 
-    fn description(&self, kept: &Kept) -> PathBuf {
+    fn description(&self, kept: &KeptBuild) -> PathBuf {
         self.folder(kept)
             .join(file_name(kept.name.as_ref().unwrap_or(&kept.build.id)))
             .with_extension("json")
     }
 
-    pub fn executable(&self, kept: &Kept) -> PathBuf {
+    pub fn executable(&self, kept: &KeptBuild) -> PathBuf {
         self.folder(kept)
             .join(&kept.build.id)
             .with_extension(std::env::consts::EXE_EXTENSION)
     }
 
-    fn all(&self) -> impl Iterator<Item = &Kept> {
+    fn all(&self) -> impl Iterator<Item = &KeptBuild> {
         self.named.iter().chain(&self.unnamed)
     }
 
     /// The build of this content, if it has run before.
-    pub fn with_id(&self, id: &str) -> Option<&Kept> {
+    pub fn with_id(&self, id: &str) -> Option<&KeptBuild> {
         self.all().find(|kept| kept.build.id == id)
     }
 
-    pub fn named(&self, name: &str) -> Option<&Kept> {
+    pub fn named(&self, name: &str) -> Option<&KeptBuild> {
         self.named
             .iter()
             .find(|kept| kept.name.as_deref() == Some(name))
@@ -182,14 +182,14 @@ impl Builds {
     }
 
     /// The latest build other than `current` that got a time for `case`.
-    pub fn previous(&self, case: &str, current: &str) -> Option<&Kept> {
+    pub fn previous(&self, case: &str, current: &str) -> Option<&KeptBuild> {
         super::kept::previous(self.all(), case, current)
     }
 
     /// A number above that of every earlier run.
-    pub fn next_turn(&self) -> u64 {
+    pub fn next_run_number(&self) -> u64 {
         self.all()
-            .map(Kept::last_turn)
+            .map(KeptBuild::latest_run_number)
             .max()
             .unwrap_or(0)
             .saturating_add(1)
@@ -198,7 +198,7 @@ impl Builds {
     /// Keeps `executable` as `kept` describes it, and removes what that makes obsolete.
     ///
     /// A name moves to the new build. A build that was kept before retains its times for what did not run now.
-    pub fn keep(&mut self, executable: &Executable, mut kept: Kept) -> Result<(), StoreError> {
+    pub fn keep(&mut self, executable: &Executable, mut kept: KeptBuild) -> Result<(), StoreError> {
         let (folder, description) = (self.folder(&kept), self.description(&kept));
         files::create_folder(&folder)?;
         executable.copy_to(&self.executable(&kept))?;

@@ -12,7 +12,7 @@ const KEPT_RUNS: usize = 20;
 
 /// The folder that runs write to, usually `target/mare_mark`.
 #[derive(Debug)]
-pub(crate) struct Home {
+pub(crate) struct OutputFolder {
     root: PathBuf,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Refreshed {
     pub warnings: Vec<String>,
 }
 
-impl Home {
+impl OutputFolder {
     /// Opens the folder, making it if need be.
     pub(crate) fn create(root: PathBuf) -> Result<Self, StoreError> {
         files::create_folder(&root.join("runs"))?;

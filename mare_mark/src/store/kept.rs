@@ -22,7 +22,7 @@ struct StoredTime {
 
 /// The description of a kept executable.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Kept {
+pub(crate) struct KeptBuild {
     version: u32,
     /// What `--save-baseline` called it.
     pub name: Option<String>,
@@ -35,7 +35,7 @@ pub(crate) struct Kept {
     times: BTreeMap<String, StoredTime>,
 }
 
-impl Kept {
+impl KeptBuild {
     /// The description of `build` after `run`, which has the number `turn`.
     pub fn new(name: Option<&str>, build: &Build, run: &RunResults, turn: u64) -> Self {
         let timed = || {
@@ -109,7 +109,7 @@ impl Kept {
     }
 
     /// The number of its latest run.
-    pub fn last_turn(&self) -> u64 {
+    pub fn latest_run_number(&self) -> u64 {
         self.turns.values().copied().max().unwrap_or(0)
     }
 
@@ -124,10 +124,10 @@ impl Kept {
 
 /// The latest of `builds`, other than `current`, that got a time for `case`.
 pub(super) fn previous<'k>(
-    builds: impl Iterator<Item = &'k Kept>,
+    builds: impl Iterator<Item = &'k KeptBuild>,
     case: &str,
     current: &str,
-) -> Option<&'k Kept> {
+) -> Option<&'k KeptBuild> {
     let measured = builds
         .filter(|kept| kept.build.id != current)
         .filter_map(|kept| Some((kept.turns.get(case)?, kept)));
@@ -137,7 +137,7 @@ pub(super) fn previous<'k>(
 }
 
 /// The ids of the builds past the limit. Those that are the baseline of the most cases stay, and then the latest.
-pub(super) fn surplus(builds: &[Kept], current: &str) -> Vec<String> {
+pub(super) fn surplus(builds: &[KeptBuild], current: &str) -> Vec<String> {
     let cases: HashSet<&String> = builds.iter().flat_map(|kept| kept.turns.keys()).collect();
     let mut served: HashMap<&str, usize> = HashMap::new();
     for kept in cases
@@ -146,12 +146,12 @@ pub(super) fn surplus(builds: &[Kept], current: &str) -> Vec<String> {
     {
         *served.entry(&kept.build.id).or_default() += 1;
     }
-    let mut others: Vec<&Kept> = builds
+    let mut others: Vec<&KeptBuild> = builds
         .iter()
         .filter(|kept| kept.build.id != current)
         .collect();
     others.compact_sort_by_key(|kept| {
-        Reverse((served.get(kept.build.id.as_str()), kept.last_turn()))
+        Reverse((served.get(kept.build.id.as_str()), kept.latest_run_number()))
     });
     others
         .into_iter()
@@ -165,10 +165,10 @@ mod tests {
     use super::*;
 
     /// One build per entry, run in that order on the cases named by its letters.
-    fn history(runs: &[&str]) -> Vec<Kept> {
-        let build = |(turn, cases): (u64, &&str)| Kept {
+    fn history(runs: &[&str]) -> Vec<KeptBuild> {
+        let build = |(turn, cases): (u64, &&str)| KeptBuild {
             turns: cases.chars().map(|case| (case.to_string(), turn)).collect(),
-            ..Kept::new(
+            ..KeptBuild::new(
                 None,
                 &Build {
                     id: turn.to_string(),

@@ -1,10 +1,10 @@
 //! Making runs that share an output folder take turns.
 
-use super::{Home, StoreError, files};
+use super::{OutputFolder, StoreError, files};
 use std::fs::{File, TryLockError};
 use std::io;
 
-impl Home {
+impl OutputFolder {
     /// Holds the folder until the returned file is dropped. `waiting` is called first if another run has it.
     ///
     /// Whatever is half written by then was left by a killed run, and is removed.

@@ -10,8 +10,8 @@ mod plots;
 mod policies;
 mod records;
 
-pub(crate) use builds::{Builds, Executable};
+pub(crate) use builds::{Executable, KeptBuilds};
 pub use error::StoreError;
 pub use files::write_atomically;
-pub(crate) use home::Home;
-pub(crate) use kept::Kept;
+pub(crate) use home::OutputFolder;
+pub(crate) use kept::KeptBuild;

@@ -1,6 +1,6 @@
 //! The `policies` folder: the latest policy of each tuned case.
 
-use super::{Home, StoreError, files, write_atomically};
+use super::{OutputFolder, StoreError, files, write_atomically};
 use crate::generator::stable_fingerprint;
 use crate::model::Suite;
 use crate::policy::Tuning;
@@ -31,7 +31,7 @@ fn file_name(text: &str) -> String {
     }
 }
 
-impl Home {
+impl OutputFolder {
     /// Saves a policy and gives its path. One from only part of the space or the scales does not replace the whole's.
     pub(crate) fn save_policy(
         &self,

@@ -9,7 +9,7 @@ use crate::model::{
 use crate::process::ProcessLauncher;
 use crate::runner::connection::WorkerError;
 use crate::runner::wire::Manifest;
-use crate::store::{Builds, Executable, Kept};
+use crate::store::{Executable, KeptBuild, KeptBuilds};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub(super) struct Baseline {
     /// Why it cannot run.
     pub trouble: Option<String>,
     /// A named baseline's stored times.
-    stored: Option<Kept>,
+    stored: Option<KeptBuild>,
 }
 
 impl Baseline {
@@ -40,7 +40,7 @@ impl Baseline {
         }
     }
 
-    fn kept(builds: &Builds, kept: &Kept, label: &str) -> Self {
+    fn kept(builds: &KeptBuilds, kept: &KeptBuild, label: &str) -> Self {
         Self::new(
             Build {
                 label: label.to_owned(),
@@ -214,7 +214,7 @@ impl Baseline {
 /// The baselines of a run, the latest first, and what to say if the one asked for is absent. Points `plan` at them.
 pub(super) fn choose(
     against: &Against,
-    builds: &Builds,
+    builds: &KeptBuilds,
     current: &str,
     plan: &mut [CasePlan],
 ) -> Result<(Vec<Baseline>, Option<Notice>), Error> {
@@ -245,15 +245,15 @@ pub(super) fn choose(
     Ok((vec![only], None))
 }
 
-fn previous(builds: &Builds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseline> {
-    let found: Vec<Option<&Kept>> = plan
+fn previous(builds: &KeptBuilds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseline> {
+    let found: Vec<Option<&KeptBuild>> = plan
         .iter()
         .map(|case| builds.previous(&case.id, current).filter(|_| !case.tuned))
         .collect();
-    let (mut distinct, mut seen): (Vec<&Kept>, _) =
+    let (mut distinct, mut seen): (Vec<&KeptBuild>, _) =
         (found.iter().flatten().copied().collect(), HashSet::new());
     distinct.retain(|kept| seen.insert(&kept.build.id));
-    distinct.compact_sort_by_key(|kept| std::cmp::Reverse(kept.last_turn()));
+    distinct.compact_sort_by_key(|kept| std::cmp::Reverse(kept.latest_run_number()));
     for (case, kept) in plan.iter_mut().zip(found) {
         case.baseline = kept
             .and_then(|kept| distinct.iter().position(|it| it.build.id == kept.build.id))
@@ -266,7 +266,7 @@ fn previous(builds: &Builds, current: &str, plan: &mut [CasePlan]) -> Vec<Baseli
 }
 
 /// A name that no target has is a slip. One that others have means that this target is newer than it.
-fn absent(builds: &Builds, name: &str) -> Result<Notice, Error> {
+fn absent(builds: &KeptBuilds, name: &str) -> Result<Notice, Error> {
     let names = builds.names_of_all_targets();
     let why = if builds.has_file_for(name) {
         format!("the description of the baseline `{name}` cannot be read")

@@ -30,10 +30,9 @@ impl Workspace {
         if let Some(folder) = env::var_os("PWD").filter(|folder| Path::new(folder).is_dir()) {
             command.current_dir(folder);
         }
-        let metadata = command
-            .output()
-            .ok()
-            .and_then(|output| serde_json::from_str(str::from_utf8(&output.stdout).ok()?).ok());
+        let metadata = command.output().ok().and_then(|output| {
+            crate::model::json::from_str(str::from_utf8(&output.stdout).ok()?).ok()
+        });
         Self {
             origin: *origin,
             metadata: metadata.unwrap_or_default(),

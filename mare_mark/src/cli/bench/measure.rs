@@ -17,7 +17,7 @@ use crate::process::{ProcessLauncher, platform};
 use crate::report::{Format, Printer, plain, policy_text};
 use crate::runner::clock::SystemClock;
 use crate::runner::schedule::{Run, RunError};
-use crate::store::{Builds, Executable, Home, Kept, StoreError};
+use crate::store::{Executable, KeptBuild, KeptBuilds, OutputFolder, StoreError};
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Write};
@@ -36,7 +36,7 @@ struct Survey {
     workspace: Workspace,
     tree: Provenance,
     executable: Executable,
-    home: Home,
+    home: OutputFolder,
 }
 
 impl Survey {
@@ -58,7 +58,7 @@ impl Survey {
                     .unwrap_or_else(|payload| panic::resume_unwind(payload)),
             )
         });
-        let home = Home::create(workspace.home(&path))?;
+        let home = OutputFolder::create(workspace.home(&path))?;
         Ok(Self {
             workspace,
             tree,
@@ -94,7 +94,7 @@ pub(super) fn run(supervisor: &Supervisor, mut plan: Vec<CasePlan>) -> Result<Ex
         target: workspace.target().1.to_owned(),
         ..manifest.suite.clone()
     };
-    let mut builds = Builds::open(&home, &suite)?;
+    let mut builds = KeptBuilds::open(&home, &suite)?;
     builds.warnings.iter().for_each(|warning| warn(warning));
     let (mut baselines, absence) =
         baselines::choose(&options.against, &builds, &executable.id, &mut plan)?;
@@ -263,7 +263,7 @@ struct Session<'s> {
     supervisor: &'s Supervisor,
     start: &'s RunStart,
     baselines: &'s [Baseline],
-    home: &'s Home,
+    home: &'s OutputFolder,
     /// Why a policy could not be saved. The record has it, so the run goes on.
     unsaved: &'s RefCell<Result<(), StoreError>>,
     analysis: RefCell<Analysis>,
@@ -417,20 +417,20 @@ fn into_io(error: RunError) -> io::Error {
 
 /// Keeps the build for later runs to compare with, and under `name` if there is one.
 fn keep(
-    builds: &mut Builds,
+    builds: &mut KeptBuilds,
     executable: &Executable,
     build: &Build,
     results: &RunResults,
     name: Option<&str>,
 ) -> Result<(), Error> {
-    let turn = builds.next_turn();
+    let turn = builds.next_run_number();
     let has_times = build.optimized && results.benchmarks().any(|row| row.time_ns.is_some());
     if has_times {
-        builds.keep(executable, Kept::new(None, build, results, turn))?;
+        builds.keep(executable, KeptBuild::new(None, build, results, turn))?;
     }
     match name {
         Some(name) if results.complete && (has_times || !results.has_failures()) => {
-            builds.keep(executable, Kept::new(Some(name), build, results, turn))?;
+            builds.keep(executable, KeptBuild::new(Some(name), build, results, turn))?;
             say(&format!("saved the baseline `{}`", plain(name)));
         }
         Some(name) if results.complete => warn(&format!(

@@ -23,7 +23,7 @@ impl Pattern {
         if is_exact {
             // A listed name that starts with a quote is always a quoted one.
             return Ok(Self::Exact(
-                serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()),
+                crate::model::json::from_str(text).unwrap_or_else(|_| text.to_owned()),
             ));
         }
         Regex::new(text).map(Self::Regex).map_err(|error| {

@@ -111,10 +111,9 @@ pub(super) fn commit(known: &Provenance) -> Option<String> {
 }
 
 fn protocol(out: &mut String, start: &RunStart) {
-    let limits = serde_json::to_value(start.protocol.limits(&Default::default()));
-    for fields in [serde_json::to_value(start.protocol), limits]
+    let limits = crate::model::json::to_value(&start.protocol.limits(&Default::default()));
+    for fields in [crate::model::json::to_value(&start.protocol), limits]
         .iter()
-        .flatten()
         .filter_map(Value::as_object)
     {
         // The limits repeat the overrides, filled in from the preset.
@@ -149,7 +148,7 @@ fn protocol(out: &mut String, start: &RunStart) {
 
 fn environment(out: &mut String, snapshot: &EnvironmentSnapshot) {
     put!(out, "<div><h3>Environment</h3><dl>");
-    for (name, value) in snapshot.deciding_fields() {
+    for (name, value) in snapshot.compatibility_fields() {
         text(
             out,
             name,

@@ -161,9 +161,9 @@ impl<'r, 'l> Run<'r, 'l> {
         clock: &'r dyn Clock,
     ) -> Result<Self, RunError> {
         start.producer = concat!("mare_mark ", env!("CARGO_PKG_VERSION")).to_owned();
-        start.protocol_id = Some(stable_fingerprint(
-            &serde_json::to_string(&start.protocol).map_err(io::Error::from)?,
-        ));
+        start.protocol_id = Some(stable_fingerprint(&crate::model::json::to_string(
+            &start.protocol,
+        )));
         let environment = Some(start.environment.clone());
         let summary = RunSummary {
             run_id: start.run_id.clone(),

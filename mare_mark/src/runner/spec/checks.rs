@@ -18,7 +18,7 @@ pub(super) fn repeated<'t>(mut texts: impl Iterator<Item = &'t str>) -> Option<&
 
 pub(super) fn check_case(case: &CaseSpec, problems: &mut Problems) {
     let mut faults = case.faults.clone();
-    faults.extend(case.overrides.faults());
+    faults.extend(case.overrides.range_errors());
     let mut require = |holds: bool, fault: &dyn Fn() -> String| faults.extend((!holds).then(fault));
     require(!case.id.is_empty(), &|| "its id is empty".into());
     require(!case.implementations.is_empty(), &|| {

@@ -147,7 +147,7 @@ impl BenchSpec {
             plans.push(plan);
         }
         drop((ids, names));
-        problems.or(ValidatedBenchPlan {
+        problems.into_result(ValidatedBenchPlan {
             suite,
             cases,
             plans,

@@ -106,7 +106,7 @@ impl Loaded {
                 dataset_seed(job.seed, &self.spec.id, &scale.text, index),
             )
         });
-        stable_fingerprint(&serde_json::json!([made, scale.text, path]).to_string())
+        stable_fingerprint(&crate::model::json::to_string(&(made, &scale.text, path)))
     }
 }
 

@@ -39,7 +39,7 @@ impl Dossier {
 
 /// How much a step's finding says about its sequence. The first of the weightiest stands for them all.
 fn weight(found: &Validation) -> (u8, bool) {
-    (found.status.gravity(), found.is_suspect())
+    (found.status.severity(), found.is_suspect())
 }
 
 /// The validation of one pool.

@@ -6,12 +6,12 @@ use std::fs;
 use std::io::Write;
 
 /// A home in a temporary folder, which goes when this does.
-struct Scratch(Home);
+struct Scratch(OutputFolder);
 
 impl Scratch {
     fn new(name: &str) -> Self {
         Self(
-            Home::create(
+            OutputFolder::create(
                 std::env::temp_dir().join(format!("mare_mark-home-{}-{name}", std::process::id())),
             )
             .unwrap(),
