@@ -53,6 +53,24 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
     fs::write(path, contents).unwrap();
 }
 
+/// Runs git in `folder` with the arguments in `line`, which is split at spaces. It must succeed.
+#[track_caller]
+pub fn git(folder: &Path, line: &str) {
+    let mut git = Command::new("git");
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .args(["-c", "user.name=T", "-c", "user.email=t@example.invalid"])
+        .args(["-c", "protocol.file.allow=always"]);
+    Ran::of(git.args(line.split(' ')).current_dir(folder)).exited(0);
+}
+
+/// Makes `folder` a git repository, and commits all its files.
+#[track_caller]
+pub fn commit_all(folder: &Path) {
+    for line in ["init -q", "add .", "commit -qm first"] {
+        git(folder, line);
+    }
+}
+
 /// A command that has ended.
 #[derive(Debug)]
 pub struct Ran {

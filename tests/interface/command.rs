@@ -1,0 +1,298 @@
+//! The options, variables and exit codes of the `mare-mark` command.
+
+use crate::harness::{FORMATS, assert_format, has_color};
+use mare_mark_workspace::synthetic::Run;
+use mare_mark_workspace::tool::{Ran, commit_all, emptied, mare_mark, write};
+use serde_json::json;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A new folder that holds the record `run.jsonl`.
+fn folder_with_record(test: &str) -> PathBuf {
+    let folder = emptied(
+        Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join("interface")
+            .join(test),
+    );
+    write(
+        folder.join("run.jsonl"),
+        Run::uniform(1, 4, (2, 2), 4).record(),
+    );
+    folder
+}
+
+/// `mare-mark` with the arguments in `line`, which is split at spaces.
+fn command(folder: &Path, line: &str) -> Command {
+    mare_mark(folder, &line.split_whitespace().collect::<Vec<_>>())
+}
+
+fn run(folder: &Path, line: &str) -> Ran {
+    Ran::of(&mut command(folder, line))
+}
+
+/// Writes an executable shell script. A child process writes it, because Linux refuses to run a
+/// file while a process that another test forked still has it open for writing.
+fn write_script(path: &Path, body: &str) {
+    let script = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
+    Ran::of(Command::new("sh").args(["-c", script]).arg(path).arg(body)).exited(0);
+}
+
+#[test]
+fn help_and_version_go_to_standard_output() {
+    let folder = folder_with_record("help");
+    for flag in ["-V", "--version"] {
+        let version = run(&folder, flag).exited(0).stdout;
+        assert_eq!(
+            version,
+            format!("mare-mark {}\n", env!("CARGO_PKG_VERSION"))
+        );
+    }
+    for (verb, words) in [
+        ("", "report replay compare --color --version"),
+        ("report", "--output --output-format --open --color"),
+        ("replay", "--dry-run --yes --color"),
+        (
+            "compare",
+            "--fail-on-regression --output-format --color --bench --manifest-path --target-dir \
+             --package --workspace --exclude --features --all-features --no-default-features \
+             --profile --target --jobs --config --locked --offline",
+        ),
+    ] {
+        for line in [
+            format!("{verb} -h"),
+            format!("{verb} --help"),
+            format!("help {verb}"),
+        ] {
+            let help = run(&folder, &line).exited(0).stdout;
+            for word in words.split(' ') {
+                assert!(help.contains(word), "`{line}` lacks {word}:\n{help}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mistake_in_the_arguments_exits_with_2() {
+    let folder = folder_with_record("mistakes");
+    for line in [
+        "",
+        "unknown",
+        "--unknown",
+        "--color always",
+        "--color x report run.jsonl",
+        "report",
+        "report run.jsonl --unknown",
+        "report run.jsonl -o",
+        "report run.jsonl --output-format x",
+        "report run.jsonl --open=1",
+        "report run.jsonl --open -o -",
+        "report run.jsonl -o run.jsonl",
+        "report - -",
+        "replay --yes",
+        "replay run.jsonl",
+        "replay run.jsonl --yes --dry-run",
+        "replay run.jsonl one two --yes",
+        "compare",
+        "compare HEAD filter",
+        "compare HEAD --package",
+        "compare HEAD --output-format x",
+        "compare HEAD --fail-on-regression 5",
+        "compare HEAD -- --no-baseline",
+    ] {
+        let ran = run(&folder, line);
+        assert_eq!(ran.code, Some(2), "{line}: {ran:?}");
+        assert!(
+            ran.stdout.is_empty() && !ran.stderr.is_empty(),
+            "{line}: {ran:?}"
+        );
+    }
+    Ran::of(command(&folder, "report run.jsonl").env("MARE_MARK_OUTPUT_FORMAT", "x")).exited(2);
+}
+
+#[test]
+fn report_prints_each_format_and_colour() {
+    let folder = folder_with_record("formats");
+    let stdout = |line: &str| run(&folder, line).exited(0).stdout;
+    assert_format(&stdout("report run.jsonl"), "pretty");
+    for (format, _) in FORMATS {
+        let with_variable = |line: &str, value: &str| {
+            let ran = Ran::of(command(&folder, line).env("MARE_MARK_OUTPUT_FORMAT", value));
+            assert_format(&ran.exited(0).stdout, format);
+        };
+        with_variable("report run.jsonl", format);
+        with_variable(
+            &format!("report --output-format {format} run.jsonl"),
+            "json",
+        );
+        with_variable(&format!("report run.jsonl --output-format={format}"), "bmf");
+    }
+    for when in ["auto", "always", "never"] {
+        for line in [
+            format!("--color {when} report run.jsonl"),
+            format!("report run.jsonl --color={when}"),
+        ] {
+            assert_eq!(has_color(&stdout(&line)), when == "always", "{line}");
+        }
+    }
+}
+
+#[test]
+fn report_reads_files_and_standard_input_and_writes_a_page() {
+    let folder = folder_with_record("report");
+    let expected = run(&folder, "report run.jsonl").exited(0).stdout;
+    let record = File::open(folder.join("run.jsonl")).unwrap();
+    let piped = Ran::of(command(&folder, "report -").stdin(record));
+    assert_eq!(piped.exited(0).stdout, expected);
+    assert_eq!(
+        run(&folder, "report -- run.jsonl").exited(0).stdout,
+        expected
+    );
+    assert_eq!(
+        run(&folder, "report absent run.jsonl").exited(1).stdout,
+        expected
+    );
+
+    let page = run(&folder, "report run.jsonl -o -").exited(0).stdout;
+    assert!(page.contains("</html>"));
+    for option in [
+        "-o page",
+        "-opage",
+        "-o=page",
+        "--output page",
+        "--output=page",
+    ] {
+        run(&folder, &format!("report {option} run.jsonl")).exited(0);
+        assert!(
+            fs::read_to_string(folder.join("page")).unwrap() == page,
+            "{option}"
+        );
+        fs::remove_file(folder.join("page")).unwrap();
+    }
+
+    for opener in ["xdg-open", "open"] {
+        write_script(&folder.join(opener), r#"echo "opened $1""#);
+    }
+    Ran::of(command(&folder, "report run.jsonl --open -o page").env("PATH", &folder))
+        .exited(0)
+        .said(&format!("opened {}", folder.join("page").display()));
+}
+
+#[test]
+fn replay_shows_or_runs_a_failure() {
+    let folder = folder_with_record("replay");
+    let failure = |name: &str, program: &str| {
+        json!({
+            "type": "validation_failure", "status": "invalid", "implementation": name,
+            "replay_command": program,
+        })
+    };
+    let record = format!(
+        "{}\n{}\n",
+        failure("fixed", "true"),
+        failure("broken", "false")
+    );
+    write(folder.join("failures"), record);
+    for (line, code) in [
+        ("replay failures --dry-run", 0),
+        ("replay failures fixed --yes", 0),
+        ("replay --yes failures broken", 1),
+        ("replay failures --yes", 1),
+        ("replay absent --yes", 1),
+        ("replay failures absent --yes", 2),
+        ("replay run.jsonl --yes", 2),
+    ] {
+        assert_eq!(run(&folder, line).code, Some(code), "{line}");
+    }
+    let record = File::open(folder.join("failures")).unwrap();
+    let shown = Ran::of(command(&folder, "replay - broken --dry-run --color always").stdin(record));
+    let shown = shown.exited(0).stdout;
+    assert!(shown.contains("broken") && !shown.contains("fixed") && has_color(&shown));
+}
+
+/// A bench target that needs no dependency. It prints its arguments, reports `run.jsonl` as its
+/// record, and exits with the code in `EXIT`. `compare` recognises a bench target by the first
+/// string.
+const STUB_BENCH: &str = r#"
+use std::{env, fs, process};
+fn main() {
+    std::hint::black_box("mare-mark-worker-protocol");
+    eprintln!("arguments: {} ", env::args().skip(1).collect::<Vec<_>>().join(" "));
+    fs::write(env::var("MARE_MARK_RECORD_LIST").unwrap(), "run.jsonl\n").unwrap();
+    process::exit(env::var("EXIT").map_or(0, |code| code.parse().unwrap()));
+}"#;
+
+/// A new git repository that holds a package with the stub bench target.
+fn repository(test: &str) -> PathBuf {
+    let folder = folder_with_record(test);
+    let manifest = "[package]\nname = \"stub\"\nedition = \"2021\"\n[workspace]\n\
+        [[bench]]\nname = \"speed\"\nharness = false\n";
+    write(folder.join("Cargo.toml"), manifest);
+    write(
+        folder.join("Cargo.lock"),
+        "version = 4\n[[package]]\nname = \"stub\"\nversion = \"0.0.0\"\n",
+    );
+    write(folder.join("benches/speed.rs"), STUB_BENCH);
+    commit_all(&folder);
+    folder
+}
+
+#[test]
+fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
+    let folder = repository("compare");
+    let compare = |options: &str, code: i32| {
+        let mut command = command(&folder, &format!("compare {options}"));
+        Ran::of(command.env("EXIT", code.to_string())).exited(code)
+    };
+    compare("HEAD --color always -- filter --seed 7", 0)
+        .said("--baseline-exe ")
+        .said(" --color=always ")
+        .said(" filter --seed 7 ");
+    compare("--fail-on-regression HEAD", 3).said(" --fail-on-regression ");
+    compare("HEAD --fail-on-regression=7.5", 1).said(" --fail-on-regression=7.5 ");
+    compare("HEAD --output-format json", 2).said(" --output-format=json ");
+    assert_format(
+        &compare("HEAD --output-format=markdown", 0).stdout,
+        "markdown",
+    );
+    assert_format(
+        &compare("HEAD -- --output-format bencher", 0).stdout,
+        "bencher",
+    );
+    let ran = Ran::of(command(&folder, "compare HEAD").env("MARE_MARK_OUTPUT_FORMAT", "bmf"));
+    assert_format(&ran.exited(0).stdout, "bmf");
+    run(&folder, "compare absent").exited(2);
+}
+
+#[test]
+fn compare_passes_cargo_its_options() {
+    let folder = repository("cargo");
+    // This stand-in prints how `cargo bench` was called and fails, so nothing is built.
+    let script = format!(
+        r#"[ "$1" = bench ] || exec '{}' "$@"; echo "$* into $CARGO_TARGET_DIR " >&2; exit 1"#,
+        env!("CARGO")
+    );
+    write_script(&folder.join("cargo"), &script);
+    let assert_passed = |options: &str, expected: &str| {
+        let line = format!("compare HEAD --manifest-path cargo/Cargo.toml {options}");
+        let mut command = command(folder.parent().unwrap(), &line);
+        let ran = Ran::of(command.env("CARGO", folder.join("cargo"))).exited(1);
+        let called = ran.stderr.replace('=', " ");
+        for option in expected.split(", ") {
+            assert!(called.contains(&format!("{option} ")), "{option}: {called}");
+        }
+    };
+    assert_passed(
+        "--package a --package=b --workspace --exclude c --exclude d --features e,f \
+         --all-features --no-default-features --profile g --target h --jobs 3 \
+         --config term.quiet=true --locked --offline --bench speed --bench=i --target-dir aside",
+        "--package a, --package b, --workspace, --exclude c, --exclude d, --features e,f, \
+         --all-features, --no-default-features, --profile g, --target h, --jobs 3, \
+         --config term.quiet true, --locked, --offline, --bench speed, --bench i, /aside, \
+         cargo/Cargo.toml",
+    );
+    assert_passed(
+        "-p a -pb -F c -F=d -j2",
+        "--package a, --package b, --features c, --features d, --jobs 2",
+    );
+}
