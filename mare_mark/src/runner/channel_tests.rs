@@ -1,4 +1,5 @@
-//! Whole runs whose every message crosses the wire as text, and whose baseline's replies may be damaged on the way.
+//! Tests whole runs in which every message is converted to JSON and back, and in which the replies of
+//! the baseline are damaged at random.
 
 use super::clock::Clock;
 use super::connection::{Connection, InProcessLauncher, Launcher, WorkerError};
@@ -19,17 +20,17 @@ use std::time::Duration;
 
 thread_local!(static NOW: Cell<Duration> = const { Cell::new(Duration::ZERO) });
 
-/// Each reading takes 60 µs, as a batch should.
-struct Ticking;
+/// A clock that advances by 60 µs at each reading, so that every batch takes its target time.
+struct SteppingClock;
 
-impl Clock for Ticking {
+impl Clock for SteppingClock {
     fn now(&self) -> Duration {
         NOW.replace(NOW.get() + Duration::from_micros(60))
     }
 }
 
-/// The message as the other side reads it, which must be as it was written.
-fn carried<T: Serialize + DeserializeOwned + PartialEq + Debug>(message: &T) -> T {
+/// Converts a message to JSON and back, and checks that it is one line and did not change.
+fn round_trip<T: Serialize + DeserializeOwned + PartialEq + Debug>(message: &T) -> T {
     let line = serde_json::to_string(message).unwrap();
     let read = serde_json::from_str(&line).unwrap();
     assert!(read == *message && !line.contains('\n'), "{line}");
@@ -74,19 +75,20 @@ fn damage(value: &mut Value, rng: &mut Rng) {
     }
 }
 
-/// A worker with a habit: it damages each of its replies in the way that a seed gives.
-struct Wire<'l>(Box<dyn Connection + 'l>, Option<u64>);
+/// A connection that sends every message through JSON. If it has a seed, it also damages replies, and
+/// always damages the same kind of reply in the same way.
+struct DamagingConnection<'l>(Box<dyn Connection + 'l>, Option<u64>);
 
-impl Connection for Wire<'_> {
+impl Connection for DamagingConnection<'_> {
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
-        let mut request = carried(request);
+        let mut request = round_trip(request);
         if let Request::Time(calls) = &mut request {
             // Calls cost nothing on this clock, and a damaged time can make the schedule ask for millions.
             (calls.warmup, calls.iterations) = (calls.warmup.min(2), calls.iterations.min(2));
         }
         let mut reply = match self.0.call(&request, timeout) {
-            Err(WorkerError::Failed(fault)) => carried(&Reply::Failed(fault)),
-            other => carried(&other?),
+            Err(WorkerError::Failed(fault)) => round_trip(&Reply::Failed(fault)),
+            other => round_trip(&other?),
         };
         let kind = |text: String| text.bytes().take(4).map(u64::from).sum::<u64>();
         if let Some(mut rng) = self
@@ -107,13 +109,14 @@ impl Connection for Wire<'_> {
     }
 }
 
-struct Builds<'l> {
+/// Starts workers of a sound current build, and of a baseline whose replies are damaged.
+struct TwoBuildLauncher<'l> {
     builds: [InProcessLauncher<'l>; 2],
     seed: u64,
     launches: u32,
 }
 
-impl<'l> Launcher<'l> for Builds<'l> {
+impl<'l> Launcher<'l> for TwoBuildLauncher<'l> {
     fn launch(
         &mut self,
         build: usize,
@@ -125,7 +128,7 @@ impl<'l> Launcher<'l> for Builds<'l> {
             "seed {}: the run does not end",
             self.seed
         );
-        Ok(Box::new(Wire(
+        Ok(Box::new(DamagingConnection(
             self.builds[build].launch(build, timeout)?,
             (build > 0).then_some(self.seed),
         )))
@@ -136,7 +139,8 @@ impl<'l> Launcher<'l> for Builds<'l> {
     }
 }
 
-/// A case of oddly named implementations, of which the last is `right`, or else wrong or failing as `seed` says.
+/// Makes a case whose names need escaping in JSON. Unless `is_right` is set, the seed decides whether
+/// its last implementation is right, is wrong or panics.
 fn plan(seed: u64, is_right: bool) -> ValidatedBenchPlan {
     let mut rng = Rng::new(seed);
     let mut text = |start: &str| {
@@ -163,7 +167,10 @@ fn plan(seed: u64, is_right: bool) -> ValidatedBenchPlan {
 
 fn compare(seed: u64) -> RunResults {
     let plans = [plan(seed, true), plan(seed, false)];
-    let manifests = plans.iter().map(|plan| carried(&plan.manifest())).collect();
+    let manifests = plans
+        .iter()
+        .map(|plan| round_trip(&plan.manifest()))
+        .collect();
     let case = CasePlan {
         baseline: Some(1),
         ..plans[0].plans[0].clone()
@@ -177,24 +184,24 @@ fn compare(seed: u64) -> RunResults {
     };
     let builds = plans.each_ref().map(|catalog| InProcessLauncher {
         catalog,
-        clock: &Ticking,
+        clock: &SteppingClock,
     });
     let (mut launcher, mut sink) = (
-        Builds {
+        TwoBuildLauncher {
             builds,
             seed,
             launches: 0,
         },
         MemorySink::default(),
     );
-    let mut run = Run::start(start, manifests, &mut launcher, &mut sink, &Ticking).unwrap();
+    let mut run = Run::start(start, manifests, &mut launcher, &mut sink, &SteppingClock).unwrap();
     run.measure(&case, 0).unwrap();
     run.finish(true).unwrap();
     analyze(sink.events()).remove(0)
 }
 
 #[test]
-fn messages_cross_unchanged_and_no_reply_of_a_baseline_costs_the_current_build_its_times() {
+fn the_current_build_is_timed_whatever_the_baseline_replies() {
     let mut compared = 0;
     for seed in 0..300 {
         let results = compare(seed);

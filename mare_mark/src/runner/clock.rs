@@ -1,10 +1,10 @@
-//! The source of time.
+//! The clock that the schedule and the workers read. Tests replace it with a scripted one.
 
 use std::time::{Duration, Instant};
 
-/// A monotonic clock. A scripted one makes a run's times, and so its schedule, repeat exactly.
+/// A monotonic clock. With a scripted clock, a run's times and decisions are the same every time.
 pub trait Clock {
-    /// The time since some fixed moment.
+    /// Returns the time since some fixed moment.
     fn now(&self) -> Duration;
 }
 
@@ -24,7 +24,7 @@ impl Clock for SystemClock {
     }
 }
 
-/// Whole nanoseconds, as the channel and the record carry them.
+/// Converts a duration to whole nanoseconds, the unit of times in messages and in the record.
 pub(crate) fn nanos(duration: Duration) -> u64 {
     u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
 }

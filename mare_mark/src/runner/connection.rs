@@ -1,4 +1,6 @@
-//! How the schedule reaches workers, wherever they run.
+//! The traits through which the schedule starts workers and sends them requests, and their
+//! implementation for workers inside the same process. `crate::process` implements them for child
+//! processes.
 
 use super::clock::Clock;
 use super::payload::{Fault, NoHost};
@@ -7,33 +9,36 @@ use super::wire::{Manifest, Reply, Request};
 use super::worker::{Catalog, Service, Worker};
 use std::time::Duration;
 
-/// Why a worker gave no reply.
+/// The reason why a worker gave no reply.
 #[derive(Debug)]
 pub(crate) enum WorkerError {
-    /// It panicked, died, hung or could not start.
+    /// The worker panicked, died, hung or could not start.
     Failed(Box<Fault>),
     /// The user asked the run to stop.
     Interrupted,
 }
 
-/// One worker. Dropping it ends the worker, and whatever the worker started.
+/// A connection to one worker. Dropping it ends the worker and any process that the worker started.
 pub(crate) trait Connection {
-    /// Asks, and waits. `timeout` bounds each step of user code, not the whole request.
+    /// Sends a request and waits for the reply. `timeout` limits each step of the user's code, not
+    /// the whole request.
     ///
-    /// [`Reply::Failed`] comes back as [`WorkerError::Failed`], with whatever the worker printed.
+    /// A [`Reply::Failed`] is returned as [`WorkerError::Failed`], with whatever the worker printed.
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError>;
 }
 
-/// Starts workers.
+/// Starts workers. They may borrow data that lives for `'l`.
 pub(crate) trait Launcher<'l> {
-    /// A fresh worker of one of the run's builds.
+    /// Starts a fresh worker. `build` is an index into the run's builds, and `timeout` is how long
+    /// the worker may take to start.
     fn launch(
         &mut self,
         build: usize,
         timeout: Duration,
     ) -> Result<Box<dyn Connection + 'l>, WorkerError>;
 
-    /// The program and arguments that hand `token` to `--replay` of the code as it will be then.
+    /// Returns the program and the arguments of a command that builds the bench from its source and
+    /// runs it with `--replay token`. Returns `None` if there is no such command.
     fn replay_command(&mut self, token: &str) -> Option<Vec<String>>;
 }
 
@@ -55,7 +60,7 @@ impl Catalog for ValidatedBenchPlan {
     }
 }
 
-/// Workers in the caller's own process, which can contain a panic but not a crash or a hang.
+/// Runs workers inside the caller's process. A panic is caught, but a crash or a hang is not.
 pub(crate) struct InProcessLauncher<'l> {
     pub catalog: &'l dyn Catalog,
     pub clock: &'l dyn Clock,

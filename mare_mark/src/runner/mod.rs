@@ -1,4 +1,8 @@
-//! Measuring: plans, the schedule and the worker's side. No other code runs a payload or times one.
+//! Runs and times the user's code. No other module does either.
+//!
+//! `spec` builds and checks a plan. The `schedule` runs in the supervisor and decides what is measured
+//! when. It sends requests, defined in `wire`, over a `connection` to a `worker`, which calls the
+//! timed loops in `payload`.
 
 #[cfg(test)]
 mod channel_tests;

@@ -1,8 +1,11 @@
-//! What a supervisor and a worker say to each other.
+//! The messages between a supervisor and a worker. Each is sent as one line of JSON.
 //!
-//! A kept build is a worker for every later version, so this is a stored format: a message may gain fields that have
-//! defaults, and anything else needs a new [`VERSION`] that the supervisor speaks beside the old ones.
-//! A worker ends on a request that it does not know, so one that takes more must say so in a new field of its [`Hello`].
+//! A build that a user has kept as a baseline must work as a worker for every later version, so this
+//! is a stored format. A message may gain fields that have defaults. Any other change needs a new
+//! [`VERSION`], which the supervisor must support in addition to the old ones.
+//!
+//! A worker exits on a request that it does not know. A worker that accepts new requests must
+//! therefore announce them in a new field of its [`Hello`].
 
 use super::payload::Fault;
 use super::spec::SearchSpaces;
@@ -12,24 +15,26 @@ use serde::{Deserialize, Serialize};
 /// The version of the protocol that this build's workers speak.
 pub(crate) const VERSION: u32 = 1;
 
-/// A worker's first words.
+/// The first message that a worker sends, before any request.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Hello {
-    /// Also how tools tell a bench executable of ours from any other: they look for this name in its bytes.
+    /// The protocol's version. Tools also recognise a mare_mark bench executable by searching its
+    /// bytes for this field's JSON name.
     #[serde(rename = "mare-mark-worker-protocol")]
     pub version: u32,
 }
 
+/// A message from the supervisor. The worker answers each with one [`Reply`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request {
     /// List what the executable offers.
     Describe,
-    /// Make a pool and bind implementations to it, in place of any before.
+    /// Generate a pool and prepare the participants on it. This replaces any earlier pool.
     Open(Job),
     /// Validate every participant on the whole pool.
     Check { fingerprint_results: bool },
-    /// Time an empty loop and the clock.
+    /// Time an empty loop and a reading of the clock.
     Floor,
     /// Warm up, then time one batch.
     Time(BatchRequest),
@@ -41,17 +46,17 @@ pub(crate) enum Request {
     Close,
 }
 
-/// A way to make a failing input smaller, by the index of a candidate.
+/// A way to list the smaller versions of a failing input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Shrinking {
-    /// Among the input's own candidates.
+    /// Ask the generator's `shrink` function, or the built-in one for the input's type.
     Input,
-    /// Among smaller scales, at which the dataset is generated again.
+    /// Generate the same dataset again at smaller scales.
     Scale,
 }
 
-/// One case at one scale, on some datasets.
+/// What a worker is to prepare: some implementations of one case at one scale, and their datasets.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Job {
@@ -64,29 +69,32 @@ pub(crate) struct Job {
     pub oracle: bool,
     pub first_dataset: u64,
     pub datasets: u32,
-    /// Bytes to hold before anything is made, and between the inputs and the states, to move them in memory.
+    /// The sizes in bytes of two unused allocations, one before the inputs and one between the inputs
+    /// and the states. They shift the addresses of what follows.
     pub heap_pads: (u32, u32),
-    /// How many frames deep to serve from, to move the stack.
+    /// How many extra stack frames to run under. They shift the addresses of the payload's variables.
     pub stack_pad: u32,
-    /// Whether to generate the first dataset twice.
+    /// Whether to generate the first dataset twice, to check that the generator is deterministic.
     pub check_repeat: bool,
-    /// Replaces the pool's one dataset with the candidate of a candidate and so on, at these indices.
+    /// Replaces the pool's only dataset with a smaller input. Each index selects one of the smaller
+    /// versions of the input that the indices before it led to.
     pub shrinking: Option<(Shrinking, Vec<usize>)>,
-    /// Whether to say what the first input looks like.
+    /// Whether the reply includes the `Debug` text of the first input.
     pub show_input: bool,
-    /// In a tuned case, where the participants are among its candidates. The worker enters no others.
+    /// In a tuned case, the index of each participant among all candidates. The worker then sets up
+    /// only those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<usize>,
 }
 
-/// One participant's batch.
+/// Describes one batch of calls of one participant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct BatchRequest {
     pub participant: usize,
-    /// Where in the pool the timed calls start. The warm-up leads up to there.
+    /// The position in the pool of the first timed call's input. The warm-up uses the inputs before it.
     pub start: usize,
-    /// Whether every call takes that one input.
+    /// Whether every call takes the input at `start`, instead of cycling through the pool.
     pub pinned: bool,
     pub warmup: u64,
     pub iterations: u64,
@@ -96,43 +104,48 @@ pub(crate) struct BatchRequest {
     pub solo: bool,
 }
 
+/// A worker's answer to a [`Request`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Reply {
     Manifest(Box<Manifest>),
     Opened(Box<OpenedPool>),
-    /// There is no such input: the candidates ran out, or the case or the scale is gone.
+    /// The job's input does not exist. Either there is no smaller version with that index, or the
+    /// worker does not have the case or the scale.
     Absent,
     Checked(CheckReport),
     Floor(Overhead),
     Timed(BatchTime),
-    /// `None` without the counting allocator.
+    /// It is `None` if the counting allocator is not installed.
     Counted(Option<Allocations>),
-    /// As `[nanoseconds, calls]`.
+    /// Pairs of a time in nanoseconds and the number of calls that took that long.
     Laps(Vec<(u64, u64)>),
     Closed,
     /// User code panicked or reported a failure. The worker's states can no longer be trusted.
     Failed(Box<Fault>),
 }
 
-/// What an executable offers.
+/// The cases that a bench executable offers.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
     pub suite: Suite,
-    /// What the executable knows of itself.
+    /// How the executable was built.
     pub build: Build,
     pub cases: Vec<CasePlan>,
     #[serde(skip)]
     pub search_spaces: SearchSpaces,
 }
 
-/// A pool that is ready.
+/// Describes a pool that a worker has generated.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct OpenedPool {
+    /// The fingerprint of the first dataset.
     pub fingerprint: Option<Fingerprint>,
+    /// The fingerprint of all datasets together.
     pub pool_fingerprint: Option<Fingerprint>,
+    /// Whether the fingerprints cover the inputs' contents, and not only how they were generated.
     pub content_hashed: bool,
     /// Whether the first dataset came out differently the second time.
     pub unrepeatable: bool,
@@ -146,35 +159,40 @@ pub(crate) struct OpenedPool {
     pub input_text: Option<String>,
     /// Nanoseconds to generate one dataset.
     pub generate_ns: u64,
-    /// Nanoseconds to make the states that outlive a batch, but for those that a larger pool would not multiply.
+    /// Nanoseconds to make the fixture states that last longer than a batch. States that are made only
+    /// once, whatever the size of the pool, are not counted.
     pub prepare_ns: u64,
     /// How many files the inputs and those states hold open.
     pub open_files: u32,
     pub participants: Vec<PreparedParticipant>,
 }
 
-/// One participant on a pool that is ready.
+/// What a worker learned about one participant while it prepared the pool.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct PreparedParticipant {
-    /// How many of its calls may hold their inputs or outputs at once, where they hold any.
+    /// The most calls whose own inputs or outputs may exist at the same time. It is `None` if its
+    /// calls need no input of their own and leave no output to drop.
     #[serde(rename = "most_held")]
     pub max_live_inputs: Option<u64>,
-    /// Nanoseconds to make one long-lived state, where that is included.
+    /// Nanoseconds to make one state that lasts longer than a batch, if its fixture is to be timed.
     pub setup_ns: Option<f64>,
 }
 
-/// What validation found.
+/// What a worker found when it validated its pool.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct CheckReport {
-    /// For each participant, a validation for each way that its datasets ended, lacking the case, scale and build.
+    /// One validation for each participant and each distinct outcome of its datasets. The case, the
+    /// scale and the build are left empty.
     pub validations: Vec<Validation>,
     /// For each participant, nanoseconds for its first call.
     pub call_ns: Vec<u64>,
+    /// Nanoseconds for the whole validation.
     pub wall_ns: u64,
 }
 
+/// The harness's own costs: one iteration of an empty loop, and one reading of the clock.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Overhead {
@@ -182,13 +200,15 @@ pub(crate) struct Overhead {
     pub clock_ns: f64,
 }
 
+/// The times of one batch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct BatchTime {
-    /// What the iterations took; with threads, what they took on one thread at the average thread's pace.
+    /// Nanoseconds for the timed calls. With threads, it is the time that one thread would need for
+    /// them at the threads' average speed.
     pub ns: u64,
     pub warmup_ns: u64,
-    /// Everything, on the clock or off it, the warm-up included.
+    /// Nanoseconds for the whole request, including the warm-up and all setup.
     pub wall_ns: u64,
 }
 
@@ -198,34 +218,36 @@ mod tests {
     use serde::{Serialize, de::DeserializeOwned};
     use serde_json::{Value, json};
 
-    fn holds(new: &Value, old: &Value) -> bool {
+    /// Returns whether `new` has everything that `old` has. It may have more fields.
+    fn contains(new: &Value, old: &Value) -> bool {
         match (new, old) {
             (Value::Object(_), Value::Object(fields)) => {
-                fields.iter().all(|(key, old)| holds(&new[key], old))
+                fields.iter().all(|(key, old)| contains(&new[key], old))
             }
             (Value::Array(new), Value::Array(old)) => {
-                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| contains(new, old))
             }
             _ => new == old,
         }
     }
 
-    fn read_whole<T: Serialize + DeserializeOwned>(line: &str) -> T {
+    fn read_without_loss<T: Serialize + DeserializeOwned>(line: &str) -> T {
         let message: T = serde_json::from_str(line).unwrap();
-        assert!(holds(&json!(message), &line.parse().unwrap()), "{line}");
+        assert!(contains(&json!(message), &line.parse().unwrap()), "{line}");
         message
     }
 
-    /// The file has several workers of version 1. Each greets, and then requests and replies alternate.
+    /// The file has the messages of several workers of version 1. Each begins with a `Hello`, and then
+    /// requests and replies alternate.
     #[test]
-    fn a_released_worker_is_understood_and_spoken_to_in_its_own_words() {
+    fn messages_of_a_released_worker_are_read_and_written_without_loss() {
         let mut lines = include_str!("golden.jsonl").lines();
         while let Some(line) = lines.next() {
             if line.contains("worker-protocol") {
-                assert_eq!(read_whole::<Hello>(line).version, VERSION);
+                assert_eq!(read_without_loss::<Hello>(line).version, VERSION);
             } else {
-                read_whole::<Request>(line);
-                read_whole::<Reply>(lines.next().unwrap());
+                read_without_loss::<Request>(line);
+                read_without_loss::<Reply>(lines.next().unwrap());
             }
         }
     }

@@ -1,0 +1,37 @@
+//! Counts what each participant allocates, if the bench installed the counting allocator.
+
+use crate::event::Sink;
+use crate::model::Metrics;
+use crate::runner::schedule::participants::{StepError, record_metrics};
+use crate::runner::schedule::workers::RoundWorkers;
+use crate::runner::wire::BatchRequest;
+
+/// Counts and records each participant's allocations over one pass of the pool.
+///
+/// This runs before calibration, whose number of calls depends on time. Both builds have therefore
+/// made exactly the same calls when they are counted.
+pub fn count_allocations(
+    workers: &mut RoundWorkers<'_>,
+    sink: &mut dyn Sink,
+) -> Result<(), StepError> {
+    for participant in workers.measured.clone() {
+        let request = BatchRequest {
+            // What is allocated only on first use is not a cost of a call. So unless validation has
+            // made a call already, one is made before counting.
+            warmup: u64::from(workers.first_call(participant).is_none()),
+            iterations: workers.datasets.count.into(),
+            chunk: Some(1),
+            solo: true,
+            ..BatchRequest::default()
+        };
+        let allocations = workers.count_allocations(participant, request)?;
+        if allocations.is_some() {
+            let metrics = Metrics {
+                allocations,
+                ..Metrics::default()
+            };
+            record_metrics(sink, &workers.case, participant, metrics)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! Times calls one by one, for the percentiles of implementations that have the `latency` option.
+
+use super::case_io::CaseIo;
+use super::exploration::Design;
+use super::participants::{Roster, StepError, record_metrics};
+use super::workers::DatasetRange;
+use crate::model::Metrics;
+use crate::runner::wire::BatchRequest;
+
+/// The most calls of one participant that are timed.
+const MAX_CALLS: u64 = 100_000;
+
+/// Times single calls of the current build for a quarter of a benchmark's budget each, in a round of
+/// their own, and records the times.
+pub(super) fn measure_latency<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &Roster<'a>,
+    design: &Design,
+) -> Result<(), StepError> {
+    let case = roster.case();
+    let mut plans = design.batches(roster);
+    plans.retain(|plan| {
+        let implementation = &case.plan.implementations[plan.participant.implementation];
+        plan.participant.is_current() && implementation.latency
+    });
+    if plans.is_empty() {
+        return Ok(());
+    }
+    let mut workers = io.spawn(roster, DatasetRange::new(0, design.pool_size))?;
+    let allowed_ns = (case.limits.budget() / 4).as_nanos() as f64;
+    let mut histograms = Vec::new();
+    for plan in &plans {
+        let request = BatchRequest {
+            iterations: ((allowed_ns / plan.call_wall_ns) as u64).clamp(1, MAX_CALLS),
+            chunk: Some(1),
+            ..plan.request(0)
+        };
+        histograms.push(workers.time_each_call(plan.participant, request)?);
+    }
+    // Nothing is recorded until nothing more can fail, or a retry would record it a second time.
+    workers.shutdown()?;
+    for (plan, call_times) in plans.iter().zip(histograms) {
+        let metrics = Metrics {
+            call_times,
+            ..Metrics::default()
+        };
+        record_metrics(io.sink, case, plan.participant, metrics)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Plans one round: its datasets, and how many blocks of which batches it runs.
+//!
+//! A *long* round adds a few blocks of very large batches to the normal ones. It makes enough calls in
+//! one process to meet a cost that comes only once in thousands of calls.
+
+use crate::analysis::MIN_LONG_ROUND_CALLS;
+use crate::model::ExperimentDesign;
+use crate::runner::schedule::batches::{BatchPlan, block_wall_time, cycle_length};
+use crate::runner::schedule::exploration::Design;
+use crate::runner::schedule::participants::Roster;
+use crate::runner::schedule::workers::{DatasetRange, first_dataset_of_pool};
+use std::time::Duration;
+
+/// The most normal blocks in a round, before that is rounded to whole cycles.
+const MAX_BLOCKS: usize = 24;
+/// A round's blocks are kept few enough for about this many rounds to fit in the budget.
+const TARGET_ROUNDS: u32 = 40;
+/// The fraction of its benchmark's budget that a participant may use in one long round.
+const LONG_ROUND_BUDGET_FRACTION: f64 = 1.0 / 6.0;
+
+/// A number of blocks that all have the same batches.
+#[derive(Default)]
+pub struct Blocks {
+    pub batches: Vec<BatchPlan>,
+    pub count: usize,
+}
+
+impl Blocks {
+    pub fn wall_time(&self) -> Duration {
+        block_wall_time(&self.batches) * self.count as u32
+    }
+}
+
+/// Everything that one round is to measure.
+pub struct RoundPlan {
+    pub datasets: DatasetRange,
+    /// Whether the pool is validated before it is timed.
+    pub validates: bool,
+    pub normal: Blocks,
+    /// The blocks that follow the normal ones. There are none unless the round is long.
+    pub long: Blocks,
+}
+
+impl RoundPlan {
+    /// Plans a round on the pool with this number, for a case whose whole budget is `budget`.
+    pub fn new(
+        design: &Design,
+        roster: &Roster<'_>,
+        budget: Duration,
+        pool_number: u64,
+        is_long: bool,
+    ) -> Self {
+        let case = roster.case();
+        let normal = normal_blocks(design, roster, budget);
+        let long = if is_long {
+            long_blocks(design, roster, budget)
+        } else {
+            Blocks::default()
+        };
+        let datasets = match case.protocol.design {
+            _ if case.plan.generator.is_none() => DatasetRange::new(0, design.pool_size),
+            ExperimentDesign::FixedDataset => DatasetRange::new(0, design.pool_size),
+            // Each block has one dataset to itself.
+            ExperimentDesign::MultipleDatasets => {
+                pool(pool_number, (normal.count + long.count) as u32)
+            }
+            _ => pool(pool_number, design.pool_size),
+        };
+        Self {
+            datasets,
+            validates: design.validates_each_round,
+            normal,
+            long,
+        }
+    }
+}
+
+fn pool(number: u64, size: u32) -> DatasetRange {
+    DatasetRange::new(first_dataset_of_pool(number, size), size)
+}
+
+/// Plans whole cycles of blocks, and enough of them to justify the time that a round takes to set up.
+/// If even one cycle would take over an eighth of the budget, the cycle is spread over several rounds.
+fn normal_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Blocks {
+    let batches = design.batches(roster);
+    let block_time = block_wall_time(&batches).max(Duration::from_nanos(1));
+    let blocks_in = |time: Duration| time.div_duration_f64(block_time) as usize;
+    let cycle = cycle_length(batches.len());
+    let count = if blocks_in(budget / 8) < cycle {
+        blocks_in(budget / 8).max(1)
+    } else {
+        let time = (budget / TARGET_ROUNDS).max(design.round_setup_time);
+        ((blocks_in(time).min(MAX_BLOCKS) + cycle / 2) / cycle).max(1) * cycle
+    };
+    Blocks { batches, count }
+}
+
+/// Plans the blocks that make a round long. Each participant that can afford it gets batches large
+/// enough to bring its calls in the round up to [`MIN_LONG_ROUND_CALLS`]. There are no blocks if nobody needs any.
+///
+/// Such large batches are noisy, but they are too few to move the median of the round.
+pub fn long_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Blocks {
+    let Blocks {
+        mut batches,
+        count: normal_count,
+    } = normal_blocks(design, roster, budget);
+    let count = cycle_length(batches.len()).min(normal_count);
+    let benchmark_budget_ns = roster.case().limits.budget().as_nanos() as f64;
+    let max_call_ns =
+        benchmark_budget_ns * LONG_ROUND_BUDGET_FRACTION / MIN_LONG_ROUND_CALLS as f64;
+    let mut is_needed = false;
+    for plan in batches
+        .iter_mut()
+        .filter(|it| it.call_wall_ns <= max_call_ns)
+    {
+        let normal_calls = normal_count as u64 * (plan.iterations + plan.warmup);
+        let missing_calls = MIN_LONG_ROUND_CALLS.saturating_sub(normal_calls);
+        plan.iterations = plan.iterations.max(missing_calls.div_ceil(count as u64));
+        is_needed |= missing_calls > 0;
+    }
+    if is_needed {
+        Blocks { batches, count }
+    } else {
+        Blocks::default()
+    }
+}

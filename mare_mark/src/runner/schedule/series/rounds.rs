@@ -1,0 +1,143 @@
+//! Runs rounds until every verdict is decided or the budget is spent, and records why they ended.
+
+use super::round_plan::{RoundPlan, long_blocks};
+use super::stopping::verdict_status;
+use super::turns::{SeriesData, TurnTaking};
+use crate::model::{Event, MAX_ROUNDS, SeriesEnd, StopReason};
+use crate::runner::schedule::budget::Budget;
+use crate::runner::schedule::case_io::CaseIo;
+use crate::runner::schedule::error::RunError;
+use crate::runner::schedule::exploration::Design;
+use crate::runner::schedule::participants::Roster;
+use crate::runner::schedule::retry::retry;
+use crate::stats::{self, Look};
+use std::time::Duration;
+
+/// With fewer rounds than this, an interval is seldom narrow enough to decide. The record then says
+/// what budget would give [`SUGGESTED_ROUNDS`].
+const MIN_USEFUL_ROUNDS: u32 = 5;
+const SUGGESTED_ROUNDS: u32 = 10;
+
+/// Runs the rounds that decide the verdicts of a case.
+///
+/// If they show a slowdown that would fail the gate, a second series is measured with a fresh budget,
+/// and only that one counts. A gate therefore fails only on a slowdown that was seen twice.
+pub fn run_confirmatory_rounds<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &mut Roster<'a>,
+    budget: &mut Budget<'a>,
+    design: &Design,
+    turns: &dyn TurnTaking,
+) -> Result<(), RunError> {
+    // Exploration used pool 0.
+    let Some(first) = run_series(io, roster, budget, design, turns, 1)? else {
+        return Ok(());
+    };
+    first
+        .data
+        .controls
+        .record_penalties(roster.case(), io.sink)?;
+    io.sink.emit(&Event::SeriesEnd(first.end))?;
+    if first.fails_gate {
+        budget.restart();
+        let next_pool = 1 + u64::from(first.rounds);
+        if let Some(second) = run_series(io, roster, budget, design, turns, next_pool)? {
+            io.sink.emit(&Event::SeriesEnd(second.end))?;
+        }
+    }
+    Ok(())
+}
+
+/// A series that ran until its rule for stopping.
+struct FinishedSeries {
+    rounds: u32,
+    data: SeriesData,
+    fails_gate: bool,
+    /// The event that closes it in the record.
+    end: SeriesEnd,
+}
+
+/// Runs one series, each round on a new pool. Returns `None` if every participant dropped out.
+fn run_series<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &mut Roster<'a>,
+    budget: &mut Budget<'a>,
+    design: &Design,
+    turns: &dyn TurnTaking,
+    first_pool: u64,
+) -> Result<Option<FinishedSeries>, RunError> {
+    let case = *roster.case();
+    let (first_round, spent_before_series) = (io.spawner.next_round(), budget.spent());
+    let mut data = SeriesData::default();
+    let (mut rounds, mut is_long, mut normal_round_time) = (0, false, Duration::ZERO);
+    let (stop, status) = loop {
+        let spent_before_round = budget.spent();
+        let pool = first_pool + u64::from(rounds);
+        let finished = retry(io, roster, budget, |io, roster, budget| {
+            let plan = RoundPlan::new(design, roster, budget.total(), pool, is_long);
+            turns.run_round(io, roster, &plan, &mut data)
+        })?;
+        if finished.is_none() {
+            return Ok(None);
+        }
+        rounds += 1;
+        if !is_long {
+            normal_round_time = budget.spent().saturating_sub(spent_before_round);
+        }
+
+        // A series may end early only after certain numbers of rounds, called looks. Stopping
+        // whenever the samples happen to seem clear would give too many wrong verdicts.
+        let status = verdict_status(roster, &data.samples, rounds, Look::Interim);
+        let may_stop = rounds >= case.limits.fewest_rounds;
+        let is_clear = !(status.is_undecided || status.needs_long_rounds);
+        if may_stop && is_clear && stats::is_look(rounds as usize) {
+            break (StopReason::Clear, status);
+        }
+        let extra_time = long_blocks(design, roster, budget.total()).wall_time();
+        is_long = (status.needs_long_rounds || is_long_by_default(rounds, extra_time, budget))
+            && budget.has_room_for(normal_round_time + extra_time);
+        let has_enough_rounds = case.plan.most_rounds.is_some_and(|max| rounds >= max);
+        if (may_stop && (!budget.has_room_for(normal_round_time) || has_enough_rounds))
+            || rounds >= MAX_ROUNDS
+        {
+            let status = verdict_status(roster, &data.samples, rounds, Look::Final);
+            break (StopReason::Budget, status);
+        }
+    };
+
+    let needed = spent_before_series + normal_round_time * SUGGESTED_ROUNDS;
+    let benchmarks = budget.total().div_duration_f64(case.limits.budget());
+    let end = SeriesEnd {
+        case: case.plan.id.clone(),
+        scale: case.scale_text().to_owned(),
+        first_round,
+        stop,
+        floor_ns: data.controls.empty_loop_ns(),
+        needed_budget_secs: Some(round_up_seconds(needed.as_secs_f64() / benchmarks))
+            .filter(|seconds| rounds < MIN_USEFUL_ROUNDS && seconds.is_finite()),
+    };
+    Ok(Some(FinishedSeries {
+        rounds,
+        data,
+        fails_gate: status.fails_gate,
+        end,
+    }))
+}
+
+/// Returns whether the round after `finished_rounds` is long even if no rare cost is suspected.
+///
+/// The third round is long, so that rare costs are looked for before the series can stop. If its
+/// `extra_time` is brief, a single interruption could hide a rare cost, so the fourth is long too.
+fn is_long_by_default(finished_rounds: u32, extra_time: Duration, budget: &Budget<'_>) -> bool {
+    match finished_rounds {
+        2 => extra_time <= budget.total(),
+        3 => extra_time <= budget.total() / 20,
+        _ => false,
+    }
+}
+
+/// Rounds up to whole seconds, or to one significant digit below a second.
+fn round_up_seconds(seconds: f64) -> f64 {
+    let steps_per_second = 10f64.powf(-seconds.log10().floor().min(0.0));
+    (seconds * steps_per_second).ceil() / steps_per_second
+}

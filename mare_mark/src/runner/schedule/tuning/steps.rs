@@ -1,0 +1,101 @@
+//! The steps of one tuning round: choosing its datasets, sizing the pool, and timing its candidates.
+
+use super::voters::Voters;
+use crate::model::{ExperimentDesign, Phase};
+use crate::runner::schedule::batches::{
+    Samples, calibrate_batches, record_calibrations, run_blocks,
+};
+use crate::runner::schedule::case_io::CaseIo;
+use crate::runner::schedule::exploration::choose_pool_size;
+use crate::runner::schedule::participants::{Roster, StepError};
+use crate::runner::schedule::scaled_case::ScaledCase;
+use crate::runner::schedule::validation::report_unrepeatable_generator;
+use crate::runner::schedule::workers::{DatasetRange, first_dataset_of_pool};
+use crate::tune::{Datasets, Round};
+
+/// A tuning round has few blocks to spread the cost of its pool over, so the pool is sized as if the
+/// budget were divided by this.
+const POOL_BUDGET_DIVISOR: u32 = 4;
+
+/// Returns the datasets of the pool with this number. If the round must use reserved datasets, and
+/// there are more of them than a pool holds, successive pools take them in turn.
+pub fn datasets_of_round(
+    case: &ScaledCase<'_>,
+    round: &Round<'_>,
+    pool_size: u32,
+    pool_number: u64,
+) -> DatasetRange {
+    let design = case.protocol.design;
+    let size = match design {
+        ExperimentDesign::MultipleDatasets => round.blocks as u32,
+        _ => pool_size,
+    };
+    match &round.datasets {
+        _ if case.plan.generator.is_none() => DatasetRange::new(0, 1),
+        Datasets::Fresh { first } if design == ExperimentDesign::FixedDataset => {
+            DatasetRange::new(*first, 1)
+        }
+        Datasets::Fresh { first } => {
+            DatasetRange::new(first + first_dataset_of_pool(pool_number, size), size)
+        }
+        Datasets::Reserved(reserved) => {
+            let size = u64::from(size);
+            let pools = (reserved.end - reserved.start).div_ceil(size);
+            let first = reserved.start + pool_number % pools * size;
+            DatasetRange::new(first, size.min(reserved.end - first) as u32)
+        }
+    }
+}
+
+/// Validates the first dataset that the round may use, and returns the size of a pool at its scale.
+pub fn probe_pool_size<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &mut Roster<'a>,
+    voters: &mut Voters,
+    round: &Round<'_>,
+) -> Result<u32, StepError> {
+    let case = *roster.case();
+    let probe = DatasetRange::probe(datasets_of_round(&case, round, 1, 0).first);
+    let mut workers = voters.spawn_validated(io, roster, probe)?;
+    report_unrepeatable_generator(&workers, io.sink)?;
+    let participants = workers.all[0].assignment().participants.len() as u32;
+    let budget = (case.limits.budget() / POOL_BUDGET_DIVISOR).saturating_mul(participants);
+    let pool_size = choose_pool_size(&mut workers, budget, true)?;
+    workers.shutdown()?;
+    // The round's candidates are trusted now, so timing them needs fewer references.
+    voters.choose_references(roster);
+    Ok(pool_size)
+}
+
+/// Validates the roster's candidates on `datasets`, and times them in the round's number of blocks.
+pub fn time_candidates<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &mut Roster<'a>,
+    voters: &mut Voters,
+    round: &Round<'_>,
+    datasets: DatasetRange,
+) -> Result<Samples, StepError> {
+    let mut workers = voters.spawn_validated(io, roster, datasets)?;
+    // Every round calibrates, which also takes its new process through its page faults. Warm-ups are
+    // not lengthened: candidates run the same code on the same data, and the round is too short for it.
+    let overhead = workers.all[0].measure_overhead()?;
+    let batches = calibrate_batches(&mut workers, overhead)?;
+    record_calibrations(&workers, &batches, overhead, io.sink)?;
+    let phase = if round.confirmatory {
+        Phase::Confirmatory
+    } else {
+        Phase::Exploratory
+    };
+    let mut samples = Samples::default();
+    run_blocks(
+        &mut workers,
+        &batches,
+        0..round.blocks,
+        phase,
+        &mut io.blocks,
+        &mut samples,
+        io.sink,
+    )?;
+    workers.shutdown()?;
+    Ok(samples)
+}

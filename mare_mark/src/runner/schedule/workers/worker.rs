@@ -1,0 +1,205 @@
+//! The supervisor's handle on one running worker, with a method for each request.
+//!
+//! If the worker panics, dies or hangs, the method returns a dropout that names the culprit.
+
+use super::timeouts::{Timeouts, start_timeout};
+use crate::model::{Allocations, OutcomeKind};
+use crate::runner::connection::{Connection, Launcher, WorkerError};
+use crate::runner::payload::Fault;
+use crate::runner::schedule::error::RunError;
+use crate::runner::schedule::participants::{
+    Dropout, DropoutCause, Failure, Participant, StepError, validation_of_fault,
+};
+use crate::runner::wire::{
+    BatchRequest, BatchTime, CheckReport, Job, OpenedPool, Overhead, Reply, Request,
+};
+use std::rc::Rc;
+
+/// What one worker is to do.
+pub struct Assignment {
+    pub build: usize,
+    /// The participants that it serves, in the order of the job's implementations.
+    pub participants: Vec<Participant>,
+    pub job: Job,
+}
+
+impl Assignment {
+    /// Describes something that happened in the worker with this assignment.
+    pub fn dropout(&self, cause: DropoutCause) -> Dropout {
+        Dropout {
+            build: self.build,
+            served: self.participants.clone(),
+            cause,
+        }
+    }
+
+    /// Converts the loss of the worker. `calls` has the number of calls asked of each participant.
+    fn step_error(&self, error: WorkerError, calls: &[u64]) -> StepError {
+        let WorkerError::Failed(fault) = error else {
+            return StepError::Run(RunError::Interrupted);
+        };
+        let failure = Failure {
+            validation: validation_of_fault(&fault, &self.job),
+            job: self.job.clone(),
+            calls: *calls.get(fault.position.participant as usize).unwrap_or(&0),
+            site: Some(fault.site),
+        };
+        StepError::Dropouts(vec![self.dropout(DropoutCause::Failure(Box::new(failure)))])
+    }
+}
+
+/// A worker that has generated its pool. Dropping it ends the worker.
+pub struct Worker<'a> {
+    assignment: Assignment,
+    pool: OpenedPool,
+    last_check: CheckReport,
+    /// How many calls of each participant it has been asked for, apart from validation.
+    calls: Vec<u64>,
+    connection: Box<dyn Connection + 'a>,
+    timeouts: Rc<Timeouts<'a>>,
+}
+
+impl<'a> Worker<'a> {
+    /// Starts a worker, and has it generate the pool of its job.
+    pub(super) fn start<'l: 'a>(
+        launcher: &mut dyn Launcher<'l>,
+        timeouts: Rc<Timeouts<'a>>,
+        assignment: Assignment,
+    ) -> Result<Self, StepError> {
+        let started = timeouts.run(assignment.build, |timeout| {
+            let mut connection = launcher.launch(assignment.build, start_timeout(timeout))?;
+            let reply = connection.call(&Request::Open(assignment.job.clone()), timeout)?;
+            Ok((connection, reply))
+        });
+        let (connection, reply) = started.map_err(|error| assignment.step_error(error, &[]))?;
+        let mut worker = Self {
+            pool: OpenedPool::default(),
+            last_check: CheckReport::default(),
+            calls: vec![0; assignment.participants.len()],
+            assignment,
+            connection,
+            timeouts,
+        };
+        worker.accept_pool(reply)?;
+        Ok(worker)
+    }
+
+    pub fn assignment(&self) -> &Assignment {
+        &self.assignment
+    }
+
+    /// Returns what the worker said about its pool.
+    pub fn pool(&self) -> &OpenedPool {
+        &self.pool
+    }
+
+    /// Returns what the latest [`check`](Self::check) found. It is empty before the first.
+    pub fn last_check(&self) -> &CheckReport {
+        &self.last_check
+    }
+
+    /// Returns the most calls that any participant was asked for, apart from validation.
+    pub fn max_calls(&self) -> u64 {
+        self.calls.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Replaces the pool with one of `datasets` datasets, which starts at the same index.
+    pub fn resize_pool(&mut self, datasets: u32) -> Result<(), StepError> {
+        let job = &mut self.assignment.job;
+        (job.datasets, job.check_repeat) = (datasets, false);
+        let request = Request::Open(job.clone());
+        let reply = self.send(&request)?;
+        self.accept_pool(reply)
+    }
+
+    /// Runs every participant on every dataset of the pool, and compares their results.
+    pub fn check(&mut self, fingerprint_results: bool) -> Result<(), StepError> {
+        let request = Request::Check {
+            fingerprint_results,
+        };
+        let Reply::Checked(report) = self.send(&request)? else {
+            return Err(self.unexpected_reply());
+        };
+        self.last_check = report;
+        Ok(())
+    }
+
+    /// Times an empty loop and a reading of the clock.
+    pub fn measure_overhead(&mut self) -> Result<Overhead, StepError> {
+        match self.send(&Request::Floor)? {
+            Reply::Floor(overhead) => Ok(overhead),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Times one batch.
+    pub(super) fn time(&mut self, batch: BatchRequest) -> Result<BatchTime, StepError> {
+        match self.send_batch(Request::Time, batch)? {
+            Reply::Timed(time) => Ok(time),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Counts what one batch allocates. Returns `None` if the counting allocator is not installed.
+    pub(super) fn count_allocations(
+        &mut self,
+        batch: BatchRequest,
+    ) -> Result<Option<Allocations>, StepError> {
+        match self.send_batch(Request::Count, batch)? {
+            Reply::Counted(allocations) => Ok(allocations),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Times each call of one batch. Returns pairs of nanoseconds and how many calls took that long.
+    pub(super) fn time_each_call(
+        &mut self,
+        batch: BatchRequest,
+    ) -> Result<Vec<(u64, u64)>, StepError> {
+        match self.send_batch(Request::Laps, batch)? {
+            Reply::Laps(histogram) => Ok(histogram),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Has the worker drop its inputs and states. That runs user code, so it can fail too.
+    pub(super) fn close_pool(&mut self) -> Result<(), StepError> {
+        match self.send(&Request::Close)? {
+            Reply::Closed => Ok(()),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    fn accept_pool(&mut self, reply: Reply) -> Result<(), StepError> {
+        let Reply::Opened(pool) = reply else {
+            return Err(self.unexpected_reply());
+        };
+        self.pool = *pool;
+        Ok(())
+    }
+
+    fn send_batch(
+        &mut self,
+        request: fn(BatchRequest) -> Request,
+        batch: BatchRequest,
+    ) -> Result<Reply, StepError> {
+        let calls = &mut self.calls[batch.participant];
+        *calls = calls.saturating_add(batch.warmup + batch.iterations);
+        self.send(&request(batch))
+    }
+
+    fn send(&mut self, request: &Request) -> Result<Reply, StepError> {
+        let call = |timeout| self.connection.call(request, timeout);
+        let reply = self.timeouts.run(self.assignment.build, call);
+        reply.map_err(|error| self.assignment.step_error(error, &self.calls))
+    }
+
+    /// A sound worker gives a reply of the wrong kind only when it cannot find the job's case or
+    /// scale, as happens if the user's `scales` expression gives other values in each process.
+    fn unexpected_reply(&self) -> StepError {
+        let cause = "the worker has no such benchmark; do its scales repeat?";
+        let fault = Box::new(Fault::new(OutcomeKind::Aborted, cause));
+        self.assignment
+            .step_error(WorkerError::Failed(fault), &self.calls)
+    }
+}
