@@ -279,7 +279,7 @@ pub use mare_mark_macros::main;
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cli::{bench::Origin, entry::main};
+    pub use crate::cli::bench::{Origin, main};
     pub use crate::registry::*;
     pub use crate::runner::{clock::Clock, schedule::run_with_clock};
 }
@@ -298,7 +298,8 @@ pub mod __bridge {
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __command {
-    pub use crate::cli::choices::{FORMATS, one_of};
+    pub use crate::cli::command_line::*;
+    pub use crate::cli::formats::FORMATS;
     pub use crate::model::sort::CompactSort;
     pub use crate::report::for_command::*;
     pub use crate::store::{StoreError, write_atomically};

@@ -1,5 +1,5 @@
-//! Arguments, streams and exit codes.
+//! The command-line layer: it turns arguments into a run, and a run into output and an exit code.
 
 pub(crate) mod bench;
-pub(crate) mod choices;
-pub(crate) mod entry;
+pub(crate) mod command_line;
+pub(crate) mod formats;

@@ -1,12 +1,16 @@
-//! Translating Criterion's command line into mare_mark's. Any other word is passed on as it is.
+//! Translates Criterion's command-line options into mare_mark's.
+//!
+//! Every other word is passed on unchanged. mare_mark then parses the result with the same table of
+//! options as any other bench executable, and prints that table's help.
 
 use super::Preference;
 use crate::settings::Settings;
 use mare_mark::__bridge::Invocation;
 use std::ffi::OsString;
+use std::fmt::{self, Display};
 use std::time::Duration;
 
-/// Follows the help for mare_mark's own options.
+/// The help for Criterion's options. It is printed after the help for mare_mark's own.
 pub(super) const HELP: &str = "
 Criterion's options, which have no variables:
   -s, -b, -c                       --save-baseline, --baseline and --color
@@ -19,7 +23,8 @@ Criterion's options, which have no variables:
   -V, --version                    Print the version
 With no effect: --confidence-level, --significance-level, --nresamples, --noplot, --plotting-backend, --verbose";
 
-const SHORT: [(char, &str); 6] = [
+/// Criterion's short options, each with its long form.
+const SHORT_OPTIONS: [(char, &str); 6] = [
     ('s', "--save-baseline"),
     ('b', "--baseline"),
     ('c', "--color"),
@@ -28,37 +33,53 @@ const SHORT: [(char, &str); 6] = [
     ('V', "--version"),
 ];
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+/// A mistake in one of Criterion's options.
+#[cfg_attr(test, derive(Debug))]
 pub(super) enum UsageError {
-    #[error("{0} needs a value")]
+    /// This option needs a value, and has none.
     NoValue(String),
-    #[error("{option} takes {wanted}, not {value:?}")]
     BadValue {
         option: String,
-        wanted: &'static str,
+        /// What the option takes, such as `more than 0 seconds`.
+        expected: &'static str,
         value: String,
     },
-    #[error(
-        "--load-baseline is not supported: only what is measured side by side is compared. `--baseline NAME` measures \
-         this build beside a saved one, and `mare-mark report RECORD` shows an earlier run again"
-    )]
     LoadBaseline,
 }
 
-/// A command line, translated.
-#[derive(Debug, Default)]
+impl Display for UsageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoValue(option) => write!(f, "{option} needs a value"),
+            Self::BadValue {
+                option,
+                expected,
+                value,
+            } => write!(f, "{option} takes {expected}, not {value:?}"),
+            Self::LoadBaseline => f.write_str(
+                "--load-baseline is not supported: only what is measured side by side is compared. \
+                 `--baseline NAME` measures this build beside a saved one, and \
+                 `mare-mark report RECORD` shows an earlier run again",
+            ),
+        }
+    }
+}
+
+/// A Criterion command line, translated for mare_mark.
+#[derive(Default)]
+#[cfg_attr(test, derive(Debug))]
 pub(super) struct Translation {
     pub invocation: Invocation,
-    /// Bounds that stand in place of those that the code sets.
+    /// The times and the sample size from the command line, which override those in the code.
     pub settings: Settings,
-    /// The options that have no effect.
+    /// The options that were given but have no effect under mare_mark.
     pub ignored: Vec<String>,
     pub asks_version: bool,
 }
 
-/// An option's long name, and the value that is attached to it.
-fn split(word: &str) -> (&str, Option<&str>) {
-    let short = SHORT
+/// Splits a word into an option's long form and the value that is attached to it, if any.
+fn split_option(word: &str) -> (&str, Option<&str>) {
+    let short = SHORT_OPTIONS
         .iter()
         .find_map(|&(letter, long)| Some((long, word.strip_prefix('-')?.strip_prefix(letter)?)));
     match short {
@@ -72,21 +93,22 @@ fn split(word: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn parse<T>(
+/// Parses the value of `option` with `read`. If that fails, the error says what was `expected`.
+fn parse_value<T>(
     option: &str,
     value: String,
-    wanted: &'static str,
+    expected: &'static str,
     read: fn(&str) -> Option<T>,
 ) -> Result<T, UsageError> {
     read(&value).ok_or_else(|| UsageError::BadValue {
         option: option.to_owned(),
-        wanted,
+        expected,
         value,
     })
 }
 
-fn time(option: &str, value: String) -> Result<Duration, UsageError> {
-    parse(option, value, "more than 0 seconds", |text| {
+fn parse_time(option: &str, value: String) -> Result<Duration, UsageError> {
+    parse_value(option, value, "more than 0 seconds", |text| {
         Duration::try_from_secs_f64(text.parse().ok()?)
             .ok()
             .filter(|time| !time.is_zero())
@@ -94,11 +116,12 @@ fn time(option: &str, value: String) -> Result<Duration, UsageError> {
 }
 
 impl Translation {
+    /// Translates the words of a command line, which do not include the name of the program.
     pub fn of(given: impl IntoIterator<Item = OsString>) -> Result<Self, UsageError> {
-        let (mut this, mut given) = (Self::default(), given.into_iter());
+        let (mut translation, mut given) = (Self::default(), given.into_iter());
         while let Some(word) = given.next() {
-            let (option, attached) = split(word.to_str().unwrap_or_default());
-            // Cargo's `--bench` comes last, and is never a value.
+            let (option, attached) = split_option(word.to_str().unwrap_or_default());
+            // Cargo adds `--bench` after the user's words, so it is never an option's value.
             let mut value = || {
                 let next = || {
                     given
@@ -117,7 +140,7 @@ impl Translation {
                 settings,
                 ignored,
                 asks_version,
-            } = &mut this;
+            } = &mut translation;
             let mut pass = |word: String| invocation.arguments.push(word.into());
             match option {
                 "--save-baseline" | "--baseline" | "--color" => {
@@ -145,18 +168,18 @@ impl Translation {
                     let read = |text: &str| {
                         text.parse()
                             .ok()
-                            .filter(|it: &f64| *it >= 0.0 && it.is_finite())
+                            .filter(|fraction: &f64| *fraction >= 0.0 && fraction.is_finite())
                     };
                     pass(format!(
                         "--threshold={}",
-                        100.0 * parse(option, value()?, "a fraction of 0 or more", read)?
+                        100.0 * parse_value(option, value()?, "a fraction of 0 or more", read)?
                     ));
                 }
-                "--warm-up-time" => settings.warm_up = Some(time(option, value()?)?),
-                "--measurement-time" => settings.measurement = Some(time(option, value()?)?),
+                "--warm-up-time" => settings.warm_up = Some(parse_time(option, value()?)?),
+                "--measurement-time" => settings.measurement = Some(parse_time(option, value()?)?),
                 "--sample-size" => {
                     let read = |text: &str| text.parse().ok().filter(|&count| count >= 10);
-                    settings.samples = Some(parse(
+                    settings.samples = Some(parse_value(
                         option,
                         value()?,
                         "a whole number of 10 or more",
@@ -177,35 +200,35 @@ impl Translation {
                 _ => invocation.arguments.push(word),
             }
         }
-        Ok(this)
+        Ok(translation)
     }
 
-    /// Whether the translated command line has an option.
+    /// Returns whether the translated command line has `option`, which is written with its dashes.
     pub fn has(&self, option: &str) -> bool {
         self.invocation
             .arguments
             .iter()
             .filter_map(|word| word.to_str())
-            .any(|word| split(word).0 == option)
+            .any(|word| split_option(word).0 == option)
     }
 
-    /// Adds what the code asks for, wherever the command line is silent.
+    /// Adds the options that the bench's code sets, unless the command line overrides them.
     pub fn apply_preferences(&mut self, preferences: &[Preference]) {
-        let rivals = [
+        let baseline_options = [
             "--save-baseline",
             "--baseline",
             "--baseline-exe",
             "--no-baseline",
         ];
-        let is_settled =
-            self.invocation.discards_build || rivals.iter().any(|option| self.has(option));
+        let has_baseline_option = self.invocation.discards_build
+            || baseline_options.iter().any(|option| self.has(option));
         let mut words = Vec::new();
         for preference in preferences {
             match preference {
-                Preference::Save(name) if !is_settled => {
+                Preference::Save(name) if !has_baseline_option => {
                     words.push(format!("--save-baseline={name}"))
                 }
-                Preference::Compare { baseline, strict } if !is_settled => {
+                Preference::Compare { baseline, strict } if !has_baseline_option => {
                     words.push(format!("--baseline={baseline}"));
                     self.invocation.is_lenient = !strict;
                 }
@@ -221,7 +244,7 @@ impl Translation {
         if !preferences.contains(&Preference::FromArguments) {
             words.push("--bench".to_owned());
         }
-        // Of an option that is given twice, the later counts.
+        // These go in front, because the later of two uses of an option is the one that counts.
         self.invocation
             .arguments
             .splice(..0, words.into_iter().map(OsString::from));
@@ -237,7 +260,7 @@ mod tests {
     }
 
     #[test]
-    fn criterions_options_become_ours_and_the_rest_pass() {
+    fn criterions_options_are_translated_and_the_rest_are_passed_on() {
         let line = "sort -s a -bb -c=never --noise-threshold 0.05 --quick -n --nresamples=9 --seed 1 -- -v --bench";
         let found = translate(line).unwrap();
         let ours = "sort --save-baseline=a --baseline=b --color=never --threshold=5 --preset=quick --seed 1 -- -v --bench";
@@ -249,7 +272,7 @@ mod tests {
     }
 
     #[test]
-    fn bad_values_are_refused_by_name() {
+    fn the_error_for_a_bad_value_names_the_option() {
         let refusal = |line| translate(line).unwrap_err().to_string();
         assert_eq!(
             refusal("--baseline-lenient --bench"),
@@ -263,7 +286,7 @@ mod tests {
     }
 
     #[test]
-    fn the_command_line_outranks_the_code() {
+    fn the_command_line_overrides_the_code() {
         let preferences = [Preference::Save("code".into()), Preference::FromArguments];
         for (line, expected) in [
             ("x", vec!["--save-baseline=code", "x"]),

@@ -1,26 +1,31 @@
-//! Why a command stopped, and the exit code that says so.
+//! The errors that stop the `mare-mark` command, and the exit code of each.
 
-use super::{FAILURE, USAGE, streams};
-use mare_mark::__command::StoreError;
+use crate::exit_code::{FAILURE, USAGE};
+use crate::streams;
+use mare_mark::__command::{StoreError, SyntaxError};
 use mare_mark::event::ReadError;
-use std::io;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
 use std::process::Command;
 
-#[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
-    /// What was asked for cannot be done, however often it is tried.
-    #[error("{0}")]
+    /// The command line does not fit the table of options.
+    Syntax(SyntaxError),
+    /// What was asked for cannot be done, so trying again will not help.
     Usage(String),
-    /// Git or Cargo failed, or what they made is of no use.
-    #[error("{0}")]
+    /// Git or Cargo failed, or produced nothing that can be used.
     Failed(String),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error("{name}: {source}")]
-    Record { name: String, source: ReadError },
-    #[error("cannot run `{program}`: {source}")]
-    Launch { program: String, source: io::Error },
-    #[error("cannot write to standard output: {0}")]
+    Store(StoreError),
+    /// The record called `name` cannot be read.
+    Record {
+        name: String,
+        source: ReadError,
+    },
+    /// A program cannot be started.
+    Launch {
+        program: String,
+        source: io::Error,
+    },
     Stdout(io::Error),
 }
 
@@ -32,13 +37,41 @@ impl Error {
         }
     }
 
-    /// Prints it, and gives its exit code.
-    pub fn announce(&self) -> u8 {
-        streams::tell(format_args!("error: {self}"));
-        if matches!(self, Self::Usage(_)) {
-            USAGE
-        } else {
-            FAILURE
+    /// Prints the error, and returns its exit code.
+    pub fn report(&self) -> u8 {
+        match self {
+            // It has several lines, and starts with its own `error:`.
+            Self::Syntax(error) => _ = writeln!(io::stderr(), "{error}"),
+            _ => streams::eprint_line(&format!("error: {self}")),
         }
+        match self {
+            Self::Syntax(_) | Self::Usage(_) => USAGE,
+            _ => FAILURE,
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(error) => error.fmt(f),
+            Self::Usage(message) | Self::Failed(message) => f.write_str(message),
+            Self::Store(error) => error.fmt(f),
+            Self::Record { name, source } => write!(f, "{name}: {source}"),
+            Self::Launch { program, source } => write!(f, "cannot run `{program}`: {source}"),
+            Self::Stdout(error) => write!(f, "cannot write to standard output: {error}"),
+        }
+    }
+}
+
+impl From<SyntaxError> for Error {
+    fn from(error: SyntaxError) -> Self {
+        Self::Syntax(error)
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
     }
 }

@@ -1,77 +1,131 @@
-//! The `mare-mark` command: its arguments, and what its verbs share.
+//! The `mare-mark` command. This file reads the subcommand and hands over to its module.
 
-mod cargo;
-mod checkout;
+mod common_options;
 mod compare;
 mod deadline;
 mod error;
+mod exit_code;
 mod records;
 mod replay;
 mod report;
 mod streams;
 
-use clap::{Arg, ArgAction, Command};
+use common_options::{COLOR, wants_color};
 use error::Error;
-use mare_mark::__command::{FORMATS, one_of};
+use exit_code::{SUCCESS, USAGE};
+use mare_mark::__command::{CommandSpec, Form, Matches, OptionSpec, Section, SyntaxError};
+use mare_mark::__command::{help, parse};
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-const FAILURE: u8 = 1;
-const USAGE: u8 = 2;
-const REGRESSION: u8 = 3;
+/// Runs a subcommand on its options, with or without colour, and returns the exit code.
+type Run = fn(&Matches, bool) -> Result<u8, Error>;
 
-fn flag(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name)
-        .long(name)
-        .action(ArgAction::SetTrue)
-        .help(help)
+const SUBCOMMANDS: [(&str, &CommandSpec, Run); 3] = [
+    ("report", &report::COMMAND, report::run),
+    ("replay", &replay::COMMAND, replay::run),
+    ("compare", &compare::COMMAND, compare::run),
+];
+
+const fn subcommand(name: &'static str, command: &CommandSpec) -> OptionSpec {
+    OptionSpec::new(Form::Subcommand, name, "", command.about)
 }
 
-fn output_format() -> Arg {
-    Arg::new("output-format")
-        .long("output-format")
-        .env("MARE_MARK_OUTPUT_FORMAT")
-        .hide_env_values(true)
-        .value_name("FORMAT")
-        .value_parser(one_of(FORMATS))
-        .default_value("pretty")
-        .help("How to print the results")
-}
+const COMMAND: CommandSpec = CommandSpec {
+    about: "Reports, replays and comparisons for mare_mark benchmarks",
+    usage: "mare-mark [OPTIONS] <COMMAND>",
+    sections: &[
+        Section {
+            heading: "Commands",
+            options: &[
+                subcommand("report", &report::COMMAND),
+                subcommand("replay", &replay::COMMAND),
+                subcommand("compare", &compare::COMMAND),
+                subcommand("help", &HELP_COMMAND),
+            ],
+        },
+        Section {
+            heading: "Options",
+            options: &[
+                COLOR,
+                OptionSpec::HELP,
+                OptionSpec::new(Form::FinalFlag, "version", "", "Print version").short('V'),
+            ],
+        },
+    ],
+    ..CommandSpec::EMPTY
+};
 
-fn command() -> Command {
-    let color = Arg::new("color")
-        .long("color")
-        .global(true)
-        .value_name("WHEN")
-        .help("Whether to colour the output");
-    Command::new("mare-mark")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Reports, replays and comparisons for mare_mark benchmarks")
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .arg(
-            color
-                .value_parser(["auto", "always", "never"])
-                .default_value("auto")
-                .display_order(100),
+const HELP_COMMAND: CommandSpec = CommandSpec {
+    about: "Print this message or the help of the given subcommand(s)",
+    usage: "mare-mark help [COMMAND]...",
+    sections: &[Section {
+        heading: "Arguments",
+        options: &[OptionSpec::new(
+            Form::Positional,
+            "command",
+            "COMMAND",
+            "Print help for the subcommand(s)",
         )
-        .subcommands([report::command(), replay::command(), compare::command()])
-}
+        .repeatable()],
+    }],
+    ..CommandSpec::EMPTY
+};
 
-/// The whole of the `mare-mark` executable.
 fn main() -> ExitCode {
-    let outcome = match command().get_matches().subcommand() {
-        Some(("report", matches)) => report::run(matches),
-        Some(("replay", matches)) => replay::run(matches),
-        Some(("compare", matches)) => compare::run(matches),
-        _ => unreachable!("clap requires one of the subcommands"),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| error.announce()))
+    let words: Vec<OsString> = env::args_os().skip(1).collect();
+    ExitCode::from(run(&words).unwrap_or_else(|error| error.report()))
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_arguments_are_consistent() {
-        super::command().debug_assert();
+fn run(words: &[OsString]) -> Result<u8, Error> {
+    let outer = parse(&COMMAND, words)?;
+    if outer.has("version") {
+        return Ok(show(concat!("mare-mark ", env!("CARGO_PKG_VERSION"), "\n")));
     }
+    // This is either the `--help` flag or the `help` subcommand, which has the same name.
+    if outer.has("help") {
+        return Ok(show(&help(help_topic(&outer)?)));
+    }
+    for (name, command, run) in SUBCOMMANDS {
+        if outer.has(name) {
+            let words: Vec<OsString> = outer.values(name).into_iter().map(Into::into).collect();
+            let inner = parse(command, &words)?;
+            if inner.has("help") {
+                return Ok(show(&help(command)));
+            }
+            // `--color` may come before or after the subcommand, and the later one counts.
+            let color = inner.text(COLOR.name).or(outer.text(COLOR.name));
+            return run(&inner, wants_color(color));
+        }
+    }
+    if outer.has(COLOR.name) {
+        let message = "'mare-mark' requires a subcommand but one was not provided\n  \
+            [subcommands: report, replay, compare, help]";
+        return Err(SyntaxError::new(&COMMAND, message.to_owned()).into());
+    }
+    let _ = io::stderr().write_all(help(&COMMAND).as_bytes());
+    Ok(USAGE)
+}
+
+/// Prints the help or the version. That counts as success even if standard output is closed.
+fn show(text: &str) -> u8 {
+    let _ = streams::print(text);
+    SUCCESS
+}
+
+/// Returns the command that the words after `help` name. Without any, it is `mare-mark` itself.
+fn help_topic(matches: &Matches) -> Result<&'static CommandSpec, SyntaxError> {
+    let mut topic = &COMMAND;
+    for (depth, word) in matches.values("help").into_iter().enumerate() {
+        let named = match SUBCOMMANDS.iter().find(|(name, ..)| word == *name) {
+            Some((_, command, _)) => Some(*command),
+            None => (word == "help").then_some(&HELP_COMMAND),
+        };
+        // No subcommand has subcommands of its own.
+        topic = (named.filter(|_| depth == 0))
+            .ok_or_else(|| SyntaxError::unknown_subcommand(topic, &word.to_string_lossy()))?;
+    }
+    Ok(topic)
 }

@@ -1,6 +1,7 @@
-//! From a record's name to its results.
+//! Reads records from files or from standard input, and computes their results.
 
-use super::{Error, streams};
+use crate::error::Error;
+use crate::streams::eprint_line;
 use mare_mark::__command::StoreError;
 use mare_mark::analysis::{Analysis, RunResults};
 use mare_mark::event::Reader;
@@ -8,20 +9,19 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{self, Path};
 
+/// Returns whether `path` is `-`, which stands for standard input or standard output.
 pub(super) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// The runs in a file, or on standard input for `-`. There is at least one.
+/// Returns the runs in a file, or on standard input for `-`. A record with no runs is an error.
 pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
     let (name, input): (String, Box<dyn Read>) = if is_standard_stream(path) {
         ("standard input".to_owned(), Box::new(io::stdin()))
     } else {
         let absolute = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        (
-            path.display().to_string(),
-            Box::new(File::open(path).map_err(StoreError::io("read", &absolute))?),
-        )
+        let file = File::open(path).map_err(StoreError::io("read", &absolute))?;
+        (path.display().to_string(), Box::new(file))
     };
     let mut reader = Reader::new(BufReader::with_capacity(64 << 10, input));
     let mut analysis = Analysis::default();
@@ -31,12 +31,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
             source,
         })?);
     }
-    reader
-        .warnings()
-        .iter()
-        .for_each(|warning| streams::tell(format_args!("warning: {name}: {warning}")));
+    for warning in reader.warnings() {
+        eprint_line(&format!("warning: {name}: {warning}"));
+    }
     for unknown in reader.unknown_types() {
-        streams::tell(format_args!(
+        eprint_line(&format!(
             "note: {name}: skipped the lines of the unknown type `{unknown:.80}`"
         ));
     }
@@ -49,17 +48,19 @@ pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
     Ok(runs)
 }
 
-/// The runs of every record that can be read, and whether all could. Each that cannot is named on standard error.
-pub(super) fn read_all<'p>(paths: impl Iterator<Item = &'p Path>) -> (Vec<RunResults>, bool) {
-    let (mut runs, mut is_whole) = (Vec::new(), true);
+/// Returns the runs of every record that can be read, and whether all of them could be.
+///
+/// The error of each record that cannot be read is printed.
+pub(super) fn read_all(paths: &[&Path]) -> (Vec<RunResults>, bool) {
+    let (mut runs, mut were_all_read) = (Vec::new(), true);
     for path in paths {
         match read(path) {
             Ok(more) => runs.extend(more),
             Err(error) => {
-                error.announce();
-                is_whole = false;
+                error.report();
+                were_all_read = false;
             }
         }
     }
-    (runs, is_whole)
+    (runs, were_all_read)
 }

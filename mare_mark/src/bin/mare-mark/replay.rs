@@ -1,94 +1,81 @@
-//! `mare-mark replay`: a recorded failure, shown or run again.
+//! `mare-mark replay`: shows a failure from a record, or runs it again against the current code.
 
-use super::deadline::{self, Ending};
-use super::{Error, FAILURE, USAGE, flag, records, streams};
-use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
+use crate::common_options::COLOR;
+use crate::deadline::{self, Ending};
+use crate::error::Error;
+use crate::exit_code::{FAILURE, INTERRUPTED, SUCCESS, USAGE};
+use crate::records;
+use crate::streams::{self, eprint_line};
+use mare_mark::__command::{Allowed, CommandSpec, Form, Matches, OptionSpec, Section};
 use mare_mark::__command::{failure_name, failure_text, shell_words};
 use mare_mark::model::{Overrides, RunProtocol, ValidationFailure};
-use std::path::{self, Path, PathBuf};
+use std::env;
+use std::path::{self, Path};
+use std::process::Command;
 use std::time::Duration;
-use std::{env, process};
 
-/// A bench executable applies the recorded timeout itself. This much more covers Cargo and the worker's start.
-const GRACE: Duration = Duration::from_secs(10);
-const INTERRUPTED: u8 = 130;
+/// The time allowed for Cargo and the worker to start. It is added to the recorded timeout, which
+/// a bench executable enforces by itself.
+const STARTUP_ALLOWANCE: Duration = Duration::from_secs(10);
 
-pub(super) fn command() -> Command {
-    let record = Arg::new("record")
-        .value_name("RECORD")
-        .required(true)
-        .value_parser(value_parser!(PathBuf));
-    Command::new("replay")
-        .about("Show a recorded failure, or run its minimal input against the code as it is now")
-        .after_help("Exit code: 0 once it passes, 1 while it fails, 2 if it cannot be replayed.")
-        .arg(record.help("A record, or - for standard input"))
-        .arg(
-            Arg::new("name")
-                .value_name("NAME")
-                .help("The failed benchmark [default: every one]"),
-        )
-        .arg(flag(
-            "dry-run",
-            "Print the failure and its command, and run nothing",
-        ))
-        .arg(flag(
-            "yes",
-            "Run the command in the record; a record can name any program",
-        ))
-        .group(
-            ArgGroup::new("mode")
-                .args(["dry-run", "yes"])
-                .required(true),
-        )
-}
+#[rustfmt::skip]
+pub(super) const COMMAND: CommandSpec = CommandSpec {
+    about: "Show a recorded failure, or run its minimal input against the code as it is now",
+    usage: "mare-mark replay [OPTIONS] <--dry-run|--yes> <RECORD> [NAME]",
+    sections: &[
+        Section { heading: "Arguments", options: &[
+            OptionSpec::new(Form::Positional, "record", "RECORD",
+                "A record, or - for standard input").allowing(Allowed::Path).required(),
+            OptionSpec::new(Form::Positional, "name", "NAME",
+                "The failed benchmark [default: every one]"),
+        ] },
+        Section { heading: "Options", options: &[
+            OptionSpec::flag("dry-run", "Print the failure and its command, and run nothing"),
+            OptionSpec::flag("yes", "Run the command in the record; a record can name any program"),
+            COLOR,
+            OptionSpec::HELP,
+        ] },
+    ],
+    footer: "Exit code: 0 once it passes, 1 while it fails, 2 if it cannot be replayed.",
+    conflicts: &[&["dry-run", "yes"]],
+    requires_one_of: &["dry-run", "yes"],
+    ..CommandSpec::EMPTY
+};
 
-pub(super) fn run(matches: &ArgMatches) -> Result<u8, Error> {
-    let runs = records::read(
-        matches
-            .get_one::<PathBuf>("record")
-            .expect("clap requires it"),
-    )?;
-    let recorded = runs
-        .iter()
-        .flat_map(|run| &run.cases)
-        .flat_map(|case| &case.failures)
-        .collect();
-    let failures = select(recorded, matches.get_one::<String>("name"))?;
-    let mut code = 0;
-    for (at, failed) in failures.into_iter().enumerate() {
-        if matches.get_flag("dry-run") {
-            let mut text = failure_text(failed, streams::has_color(matches));
-            if failed.replay_command.is_some() {
-                text += &format!(
-                    "  timeout        {}\n",
-                    humantime::format_duration(timeout(failed))
-                );
-            }
-            streams::print(&if at == 0 { text } else { format!("\n{text}") })?;
-            continue;
-        }
-        code = match replay(failed) {
+pub(super) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
+    let record = matches.value("record").expect("the record is required");
+    let runs = records::read(Path::new(record))?;
+    let cases = runs.iter().flat_map(|run| &run.cases);
+    let recorded = cases.flat_map(|case| &case.failures).collect();
+    let failures = select(recorded, matches.text("name"))?;
+    if matches.has("dry-run") {
+        let describe = |failure| describe(failure, color);
+        let texts: Vec<String> = failures.into_iter().map(describe).collect();
+        streams::print(&texts.join("\n")).map_err(Error::Stdout)?;
+        return Ok(SUCCESS);
+    }
+    let mut worst_code = SUCCESS;
+    for failure in failures {
+        worst_code = match replay(failure) {
             Ok(INTERRUPTED) => return Ok(INTERRUPTED),
-            Ok(outcome) => code.max(outcome),
-            Err(error) => error.announce().max(USAGE),
+            Ok(code) => worst_code.max(code),
+            Err(error) => error.report().max(USAGE),
         };
     }
-    Ok(code)
+    Ok(worst_code)
 }
 
+/// Returns the failures of the benchmark called `name`, or all failures if no name was given.
 fn select<'r>(
     all: Vec<&'r ValidationFailure>,
-    name: Option<&String>,
+    name: Option<&str>,
 ) -> Result<Vec<&'r ValidationFailure>, Error> {
     if all.is_empty() {
         return Err(Error::Usage("the record holds no failure".to_owned()));
     }
     let Some(name) = name else { return Ok(all) };
-    let named: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(|failed| failure_name(failed) == *name)
-        .collect();
+    let mut named = all.clone();
+    named.retain(|failure| failure_name(failure) == name);
     if named.is_empty() {
         let names: Vec<String> = all.into_iter().map(failure_name).collect();
         return Err(Error::Usage(format!(
@@ -99,46 +86,82 @@ fn select<'r>(
     Ok(named)
 }
 
-fn timeout(failed: &ValidationFailure) -> Duration {
+/// Returns what `--dry-run` prints for a failure.
+fn describe(failure: &ValidationFailure, color: bool) -> String {
+    let mut text = failure_text(failure, color);
+    if failure.replay_command.is_some() {
+        let timeout = humantime::format_duration(timeout(failure));
+        text += &format!("  timeout        {timeout}\n");
+    }
+    text
+}
+
+/// Returns the timeout that was recorded with a failure, or else the default one.
+fn timeout(failure: &ValidationFailure) -> Duration {
     let default = || {
         let limits = RunProtocol::default().limits(&Overrides::default());
         Duration::from_secs_f64(limits.timeout_secs)
     };
-    failed
+    failure
         .replay_timeout_ms
         .filter(|ms| *ms > 0)
         .map_or_else(default, Duration::from_millis)
 }
 
-/// Cargo's arguments for the build alone, and the package's folder, where a bench executable recorded the command.
-fn bench_replay<'a>(program: &str, arguments: &'a [String]) -> Option<(Vec<String>, &'a Path)> {
-    let (own, passed) = arguments.split_at(arguments.iter().position(|argument| argument == "--")?);
-    let ([verb, option, manifest, ..], [_, replay, ..]) = (own, passed) else {
-        return None;
-    };
-    let verb: &[&str] = match (program, &**verb, &**option, &**replay) {
-        ("cargo", "bench", "--manifest-path", "--replay") => &["bench", "--no-run"],
-        ("cargo", "run", "--manifest-path", "--replay") => &["build"],
-        _ => return None,
-    };
-    let build = verb
-        .iter()
-        .map(|word| (*word).to_owned())
-        .chain(own[1..].iter().cloned())
-        .collect();
-    Some((
-        build,
-        Path::new(manifest)
-            .parent()
-            .filter(|folder| folder.is_absolute())?,
-    ))
+/// The build step of a replay command that a bench executable recorded.
+///
+/// It runs by itself first, so that compiling does not count against the timeout.
+struct BenchBuild<'a> {
+    /// The folder of the package.
+    folder: &'a Path,
+    /// The arguments that make Cargo build the executable without running it.
+    arguments: Vec<String>,
 }
 
-/// Cargo, started in a package's folder so that the package's configuration and toolchain apply.
-fn cargo_in(folder: &Path, arguments: &[String]) -> process::Command {
-    let mut command = process::Command::new("cargo");
+impl<'a> BenchBuild<'a> {
+    /// Returns `None` for any other command, such as that of an external program.
+    fn from_command(program: &str, arguments: &'a [String]) -> Option<Self> {
+        let dashes = arguments.iter().position(|argument| argument == "--")?;
+        let (for_cargo, for_bench) = arguments.split_at(dashes);
+        let ([subcommand, option, manifest, ..], [_, replay, ..]) = (for_cargo, for_bench) else {
+            return None;
+        };
+        let build: &[&str] = match (program, &**subcommand, &**option, &**replay) {
+            ("cargo", "bench", "--manifest-path", "--replay") => &["bench", "--no-run"],
+            ("cargo", "run", "--manifest-path", "--replay") => &["build"],
+            _ => return None,
+        };
+        let mut arguments: Vec<String> = build.iter().map(|&word| word.to_owned()).collect();
+        arguments.extend_from_slice(&for_cargo[1..]);
+        let folder = Path::new(manifest).parent()?;
+        folder.is_absolute().then_some(Self { folder, arguments })
+    }
+
+    fn run(&self) -> Result<(), Error> {
+        if !self.folder.is_dir() {
+            return Err(Error::Usage(format!(
+                "the package was in {}, which is not here",
+                self.folder.display()
+            )));
+        }
+        let mut command = cargo_in(self.folder, &self.arguments);
+        let status = command
+            .status()
+            .map_err(|error| Error::launch(&command, error))?;
+        if status.success() {
+            Ok(())
+        } else {
+            Err(Error::Usage("the benchmark does not build".to_owned()))
+        }
+    }
+}
+
+/// Makes a Cargo command that starts in a package's folder, so that the package's configuration
+/// and toolchain apply.
+fn cargo_in(folder: &Path, arguments: &[String]) -> Command {
+    let mut command = Command::new("cargo");
     command.args(arguments).current_dir(folder);
-    // The caller meant a relative one from where they stand.
+    // A relative target directory is relative to the user's folder, not to the package's.
     if let Some(target) =
         env::var_os("CARGO_TARGET_DIR").and_then(|target| path::absolute(target).ok())
     {
@@ -147,64 +170,43 @@ fn cargo_in(folder: &Path, arguments: &[String]) -> process::Command {
     command
 }
 
-fn build(folder: &Path, arguments: &[String]) -> Result<(), Error> {
-    if !folder.is_dir() {
-        return Err(Error::Usage(format!(
-            "the package was in {}, which is not here",
-            folder.display()
-        )));
-    }
-    let mut command = cargo_in(folder, arguments);
-    let status = command
-        .status()
-        .map_err(|error| Error::launch(&command, error))?;
-    status
-        .success()
-        .then_some(())
-        .ok_or_else(|| Error::Usage("the benchmark does not build".to_owned()))
-}
-
-fn replay(failed: &ValidationFailure) -> Result<u8, Error> {
-    let (name, arguments) = (failure_name(failed), &failed.replay_arguments);
-    let Some(program) = &failed.replay_command else {
+/// Runs the command that was recorded with a failure, prints the verdict and returns the exit code.
+fn replay(failure: &ValidationFailure) -> Result<u8, Error> {
+    let (name, arguments) = (failure_name(failure), &failure.replay_arguments);
+    let Some(program) = &failure.replay_command else {
         return Err(Error::Usage(format!(
             "the record has no command that replays `{name}`"
         )));
     };
-    streams::tell(format_args!(
-        "replaying {name}: {}",
-        shell_words(&[std::slice::from_ref(program), arguments].concat())
-    ));
-    let bench = bench_replay(program, arguments);
-    let (command, limit) = if let Some((build_arguments, folder)) = &bench {
-        build(folder, build_arguments)?;
-        let mut command = cargo_in(folder, arguments);
+    let words = [std::slice::from_ref(program), arguments].concat();
+    eprint_line(&format!("replaying {name}: {}", shell_words(&words)));
+    let bench = BenchBuild::from_command(program, arguments);
+    let (command, limit) = if let Some(build) = &bench {
+        build.run()?;
+        let mut command = cargo_in(build.folder, arguments);
         command.env("CARGO_TERM_QUIET", "true");
-        (command, timeout(failed).saturating_add(GRACE))
+        (command, timeout(failure).saturating_add(STARTUP_ALLOWANCE))
     } else {
-        let mut command = process::Command::new(program);
+        let mut command = Command::new(program);
         command.args(arguments);
-        (command, timeout(failed))
+        (command, timeout(failure))
     };
-    let ending = deadline::run(command, limit).map_err(|source| Error::Launch {
+    let outcome = deadline::run(command, limit).map_err(|source| Error::Launch {
         program: program.clone(),
         source,
     })?;
-    let (code, verdict) = match ending {
+    let (code, verdict) = match outcome {
         Ending::Interrupted => (INTERRUPTED, "was interrupted".to_owned()),
-        Ending::TimedOut => (
-            FAILURE,
-            format!(
-                "still fails: it timed out after {}",
-                humantime::format_duration(limit)
-            ),
-        ),
-        Ending::Exited(status) if status.success() => (0, "passes".to_owned()),
+        Ending::TimedOut => {
+            let limit = humantime::format_duration(limit);
+            (FAILURE, format!("still fails: it timed out after {limit}"))
+        }
+        Ending::Exited(status) if status.success() => (SUCCESS, "passes".to_owned()),
         Ending::Exited(status) if bench.is_some() && status.code() == Some(USAGE.into()) => {
             (USAGE, "can no longer be replayed".to_owned())
         }
         Ending::Exited(status) => (FAILURE, format!("still fails ({status})")),
     };
-    streams::tell(format_args!("{name} {verdict}"));
+    eprint_line(&format!("{name} {verdict}"));
     Ok(code)
 }

@@ -1,35 +1,23 @@
-//! Standard output for results and standard error for people. Either may be closed.
+//! Writes results to standard output and messages to standard error. Either may be closed.
 
-use super::Error;
 use mare_mark::__command::plain;
-use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
-/// Prints results. A reader that has seen enough is no error.
-pub(super) fn print(text: &str) -> Result<(), Error> {
+/// Writes results to standard output. A pipe that its reader has closed is not an error.
+pub(super) fn print(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout
         .write_all(text.as_bytes())
         .and_then(|()| stdout.flush())
     {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Stdout(error)),
-        _ => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
     }
 }
 
-/// Prints one line, which may hold a record's text.
-pub(super) fn tell(line: impl Display) {
-    // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{}", plain(&line.to_string()));
-}
-
-pub(super) fn has_color(matches: &clap::ArgMatches) -> bool {
-    match matches.get_one::<String>("color").map(String::as_str) {
-        Some("always") => true,
-        Some("never") => false,
-        _ => {
-            io::stdout().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        }
-    }
+/// Writes one line to standard error. Control characters are escaped, because the line may quote a
+/// record.
+pub(super) fn eprint_line(line: &str) {
+    // If this fails, there is nowhere left to report it.
+    let _ = writeln!(io::stderr(), "{}", plain(line));
 }

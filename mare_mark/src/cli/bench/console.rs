@@ -1,43 +1,48 @@
-//! Results on standard output and remarks on standard error, either of which may be closed.
+//! Writes results to standard output and messages to standard error. Either may be closed.
 
-use super::error::Error;
 use crate::process::Printed;
 use crate::report::plain;
 use std::cell::Cell;
 use std::io::{self, Write};
 
-/// Writes a line to standard error.
-pub(super) fn say(line: &str) {
-    // With standard error closed, there is nobody to tell.
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+#[inline(never)]
+pub(super) fn eprint_line(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+#[inline(never)]
 pub(super) fn warn(message: &str) {
-    say(&format!("warning: {}", plain(message)));
+    eprint_line(&format!("warning: {}", plain(message)));
 }
 
-/// Shows what the workers of `case` printed.
-pub(super) fn show_output(case: &str, printed: Printed) {
-    for (stream, mut tail) in [("stdout", printed.stdout), ("stderr", printed.stderr)] {
-        if let Some(text) = tail.text() {
-            let lines: Vec<_> = text.lines().map(plain).collect();
-            say(&format!(
-                "---- {} {stream} ----\n{}",
-                plain(case),
-                lines.join("\n")
-            ));
+/// Shows on standard error what the workers of `case` printed.
+pub(super) fn show_output(case: &str, mut printed: Printed) {
+    for (stream, output) in [
+        ("stdout", &mut printed.stdout),
+        ("stderr", &mut printed.stderr),
+    ] {
+        if let Some(text) = output.text() {
+            let mut shown = format!("---- {} {stream} ----\n", plain(case));
+            for (index, line) in text.lines().enumerate() {
+                shown += if index == 0 { "" } else { "\n" };
+                shown += &plain(line);
+            }
+            eprint_line(&shown);
         }
     }
 }
 
-/// Standard output. A failure is held back, so that results are saved before it is reported.
+/// Standard output. A write error is held back, so that results are saved before it is reported.
 #[derive(Default)]
 pub(super) struct Stdout {
     is_closed: Cell<bool>,
-    failure: Cell<Option<io::Error>>,
+    error: Cell<Option<io::Error>>,
 }
 
 impl Stdout {
+    /// Writes and flushes `text`. After a write has failed, it does nothing.
+    #[inline(never)]
     pub fn print(&self, text: &str) {
         let mut stdout = io::stdout().lock();
         if !self.is_closed()
@@ -46,8 +51,9 @@ impl Stdout {
                 .and_then(|()| stdout.flush())
         {
             self.is_closed.set(true);
-            self.failure
-                .set(Some(error).filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                self.error.set(Some(error));
+            }
         }
     }
 
@@ -55,10 +61,8 @@ impl Stdout {
         self.is_closed.get()
     }
 
-    /// An error, unless everything was written or the reader chose to leave.
-    pub fn finish(&self) -> Result<(), Error> {
-        self.failure
-            .take()
-            .map_or(Ok(()), |error| Err(Error::Stdout(error)))
+    /// Returns the error that was held back. A pipe that its reader closed is not an error.
+    pub fn finish(self) -> io::Result<()> {
+        self.error.into_inner().map_or(Ok(()), Err)
     }
 }

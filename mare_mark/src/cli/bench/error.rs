@@ -1,21 +1,24 @@
-//! How a bench executable ends: its exit codes, and the errors that stop it.
+//! The exit codes of a bench executable, and the errors that stop it.
 
 use super::console;
+use crate::cli::command_line::SyntaxError;
 use crate::model::Problems;
 use crate::report::plain;
 use crate::runner::schedule::ReplayError;
 use crate::store::StoreError;
-use std::io;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exit {
     Success = 0,
-    /// A failed benchmark, an I/O error, or a gate with nothing to judge.
+    /// A benchmark failed, there was an I/O error, or the gate had nothing to compare.
     Failure = 1,
-    /// Wrong arguments or an invalid plan.
+    /// The arguments are wrong, or the plan is invalid.
     Usage = 2,
+    /// The gate found a benchmark that has become slower.
     Regression = 3,
     Interrupted = 130,
 }
@@ -26,45 +29,67 @@ impl From<Exit> for ExitCode {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+/// A reason to stop before the run is done.
+#[cfg_attr(test, derive(Debug))]
 pub(super) enum Error {
-    /// Also `--help`.
-    #[error(transparent)]
-    Arguments(#[from] clap::Error),
-    #[error("{0}")]
+    /// The user asked for this help text. It stops the run as an error does, but with success.
+    Help(String),
+    /// The command line does not fit the table of options.
+    Syntax(SyntaxError),
+    /// The options ask for something that cannot be done.
     Usage(String),
-    #[error(transparent)]
-    Invalid(#[from] Problems),
-    #[error(transparent)]
-    Replay(#[from] ReplayError),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error("cannot write {}: {}", .0.display(), .1)]
+    /// The cases or the protocol are invalid.
+    InvalidPlan(Problems),
+    Replay(ReplayError),
+    Store(StoreError),
+    /// The file at this path cannot be written.
     Write(PathBuf, io::Error),
-    #[error("cannot write to standard output: {0}")]
     Stdout(io::Error),
-    #[error("cannot start workers: {0}")]
+    /// Workers cannot be started.
     Workers(io::Error),
-    #[error("interrupted")]
     Interrupted,
 }
 
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Help(text) | Self::Usage(text) => f.write_str(text),
+            Self::Syntax(error) => error.fmt(f),
+            Self::InvalidPlan(problems) => problems.fmt(f),
+            Self::Replay(error) => error.fmt(f),
+            Self::Store(error) => error.fmt(f),
+            Self::Write(path, error) => write!(f, "cannot write {}: {error}", path.display()),
+            Self::Stdout(error) => write!(f, "cannot write to standard output: {error}"),
+            Self::Workers(error) => write!(f, "cannot start workers: {error}"),
+            Self::Interrupted => f.write_str("interrupted"),
+        }
+    }
+}
+
 impl Error {
-    /// Tells the user, and gives the exit code.
+    /// Prints the error, and returns its exit code.
     pub fn report(self) -> Exit {
+        let print = |error: &dyn Display| {
+            console::eprint_line(&format!("error: {}", plain(&error.to_string())));
+        };
         match &self {
-            // A closed stream has no reader to disappoint.
-            Self::Arguments(error) => _ = error.print(),
-            Self::Invalid(problems) => {
-                problems.iter().for_each(|problem| {
-                    console::say(&format!("error: {}", plain(&problem.to_string())))
-                });
-            }
-            other => console::say(&format!("error: {}", plain(&other.to_string()))),
+            // If standard output is closed, nobody is waiting for the help.
+            Self::Help(text) => _ = io::stdout().write_all(text.as_bytes()),
+            Self::Syntax(error) => console::eprint_line(&error.to_string()),
+            Self::InvalidPlan(problems) => problems.iter().for_each(|problem| print(problem)),
+            other => print(other),
         }
         match self {
-            Self::Arguments(error) if !error.use_stderr() => Exit::Success,
-            Self::Arguments(_) | Self::Usage(_) | Self::Invalid(_) | Self::Replay(_) => Exit::Usage,
+            Self::Help(_) => Exit::Success,
+            Self::Syntax(_) | Self::Usage(_) | Self::InvalidPlan(_) | Self::Replay(_) => {
+                Exit::Usage
+            }
             Self::Store(_) | Self::Write(..) | Self::Stdout(_) | Self::Workers(_) => Exit::Failure,
             Self::Interrupted => Exit::Interrupted,
         }

@@ -1,47 +1,28 @@
-//! The `main` of a bench executable: from arguments to an exit code.
+//! The `main` of a bench executable, from its arguments to its exit code.
+//!
+//! `entry` starts an executable written with `main!`, and `bridge` one written for Criterion. Both
+//! read the command line (`grammar`, `arguments`, `options`) and hand over to `supervisor`, which
+//! runs one mode: `list_mode`, `test_mode`, `replay_mode`, `profile_mode` or `measure`.
 
 mod arguments;
-mod baselines;
 pub(crate) mod bridge;
-mod cargo;
 mod console;
-mod environment;
+mod entry;
 mod error;
+mod grammar;
+mod list_mode;
 mod measure;
 mod options;
 mod origin;
+mod profile_mode;
 mod program;
-mod progress;
+mod replay_mode;
 mod selection;
+mod shard;
 mod supervisor;
-mod unmeasured;
+mod test_mode;
+mod variables;
+mod workspace;
 
+pub use entry::main;
 pub use origin::Origin;
-pub(crate) use program::Program;
-
-use crate::process::{Channel, platform};
-use crate::runner::clock::SystemClock;
-use crate::runner::worker::Worker;
-use error::{Error, Exit};
-use options::Options;
-use program::Offer;
-use std::process::ExitCode;
-use supervisor::Supervisor;
-
-/// Serves as a worker if this process was started as one, and otherwise does what its arguments ask.
-pub(crate) fn main(program: &Program<'_>, origin: &Origin) -> ExitCode {
-    let offer = Offer { program, origin };
-    if let Some(channel) = Channel::to_supervisor() {
-        let (clock, host) = (SystemClock::new(), channel.host());
-        channel.serve(&mut Worker::new(&offer, &clock, host));
-    }
-    supervise(&offer).unwrap_or_else(Error::report).into()
-}
-
-fn supervise(offer: &Offer<'_>) -> Result<Exit, Error> {
-    // Scales are user code, and what that prints is no part of a listing or of results.
-    let manifest = platform::with_stdout_diverted(|| offer.describe()).map_err(Error::Stdout)?;
-    let options = Options::from_process(manifest.as_ref().map_or(&[], |manifest| &manifest.cases))?;
-    let supervisor = Supervisor::new(manifest?, options, offer.origin);
-    supervisor.run(&mut |plan, time| unmeasured::profile(&supervisor, plan, offer, time))
-}

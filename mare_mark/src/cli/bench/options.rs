@@ -1,190 +1,200 @@
-//! What a bench executable was asked to do, checked and typed.
+//! Turns a parsed command line into typed options, and checks that they make sense together.
 
-use super::arguments::{self, Arguments, FILTER, GATE};
+use super::arguments::Arguments;
 use super::error::Error;
+use super::grammar::{
+    BATCHES, COLORS, COVERAGES, DESIGNS, FILTER, GATE, ORDERS, OUTLIERS, PRESETS, STYLES,
+};
 use super::selection::{Ignored, Pattern, Selection};
-use crate::model::{CasePlan, Overrides, RunProtocol, validate_protocol};
+use super::variables::variable;
+use crate::cli::command_line::Matches;
+use crate::cli::formats::FORMATS;
+use crate::model::{Overrides, RunProtocol, validate_protocol};
 use crate::process::{WorkerSettings, platform};
 use crate::report::Format;
-use clap::ArgMatches;
-use std::env;
-use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Debug, Clone, PartialEq)]
+/// The slowdown, in percent, at which `--fail-on-regression` fails if it is given no value.
+const DEFAULT_GATE_PCT: f64 = 5.0;
+
+/// What to do with the selected benchmarks.
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(super) enum Mode {
     Measure,
     Test,
     List,
+    /// Loop each benchmark for this long.
     Profile(Duration),
+    /// Run the failure that this token describes again.
     Replay(String),
 }
 
 /// Which build to compare with.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Against {
+#[cfg_attr(test, derive(Debug, PartialEq))]
+pub(super) enum BaselineChoice {
     /// For each case, the latest different build that measured it.
     Previous,
+    /// The build that was saved under this name.
     Named(String),
-    /// A named baseline, or nothing if there is none of that name.
-    IfSaved(String),
+    /// The build that was saved under this name, or no build if there is none.
+    NamedIfSaved(String),
+    /// The bench executable at this path.
     Executable(PathBuf),
-    Nothing,
+    None,
 }
 
-#[derive(Debug)]
+/// What a bench executable was asked to do.
+#[cfg_attr(test, derive(Debug))]
 pub(super) struct Options {
     pub mode: Mode,
     pub selection: Selection,
     pub protocol: RunProtocol,
     pub seed: u64,
-    pub against: Against,
+    pub baseline: BaselineChoice,
+    /// The name under which to save this build as a baseline.
     pub save_as: Option<String>,
     /// Whether later runs may compare with this build.
     pub keeps_build: bool,
     pub workers: WorkerSettings,
     pub format: Format,
     pub color: bool,
+    /// Whether to hide the progress of a measured run.
     pub is_quiet: bool,
+    /// Whether `--list` and `--test` print in libtest's terse style.
     pub is_terse: bool,
+    /// Whether to show what the workers printed, after each case.
     pub shows_output: bool,
-    /// The arguments that ask for the same again.
-    pub words: Vec<String>,
-}
-
-/// A variable that is set to something.
-pub(super) fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
-}
-
-fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
-    matches.get_one(name).cloned()
+    /// The arguments that ask for the same run again.
+    pub arguments: Vec<String>,
 }
 
 impl Options {
-    /// Reads this process's arguments and variables. The names in `cases` may be filters even if they start with a dash.
-    pub fn from_process(cases: &[CasePlan]) -> Result<Self, Error> {
-        Self::read(arguments::parse(
-            env::args_os().skip(1).collect(),
-            &variable,
-            cases,
-        )?)
-    }
-
-    pub fn read(Arguments { matches, words }: Arguments) -> Result<Self, Error> {
-        let flag = |name: &str| matches.get_flag(name);
-        let against = (value(&matches, "baseline").map(Against::Named))
-            .or_else(|| value(&matches, "baseline-exe").map(Against::Executable))
-            .unwrap_or(if flag("no-baseline") {
-                Against::Nothing
-            } else {
-                Against::Previous
-            });
+    pub fn new(Arguments { matches, words }: Arguments) -> Result<Self, Error> {
         let (mode, protocol) = (mode(&matches)?, protocol(&matches)?);
-        if mode == Mode::Measure
+        let baseline = baseline(&matches);
+        if matches!(mode, Mode::Measure)
             && protocol.gate_pct.is_some()
-            && matches!(against, Against::Previous | Against::Nothing)
+            && matches!(baseline, BaselineChoice::Previous | BaselineChoice::None)
         {
             return Err(Error::Usage(format!(
                 "--{GATE} needs `--baseline NAME` or `--baseline-exe PATH`"
             )));
         }
-        let color: Option<Option<bool>> = value(&matches, "color");
+        let color = matches.choice("color", &COLORS).flatten();
+        let is_quiet = matches.has("quiet");
         Ok(Self {
             mode,
             selection: selection(&matches)?,
             protocol,
-            seed: value(&matches, "seed").unwrap_or_default(),
-            against,
-            save_as: value(&matches, "save-baseline"),
+            seed: matches.parsed("seed").unwrap_or_default(),
+            baseline,
+            save_as: matches.parsed("save-baseline"),
             keeps_build: true,
             workers: WorkerSettings {
-                forwards_output: flag("nocapture") || flag("no-capture"),
-                core: core(&matches)?,
+                forwards_output: matches.has("nocapture") || matches.has("no-capture"),
+                core: pinned_core(&matches)?,
             },
-            format: value(&matches, "output-format").unwrap_or_default(),
-            color: color.flatten().unwrap_or_else(wants_color),
-            is_quiet: flag("quiet"),
-            is_terse: value(&matches, "format").unwrap_or(flag("quiet")),
-            shows_output: flag("show-output"),
-            words,
+            format: matches
+                .choice("output-format", &FORMATS)
+                .unwrap_or_default(),
+            color: color.unwrap_or_else(terminal_supports_color),
+            is_quiet,
+            is_terse: matches.choice("format", &STYLES).unwrap_or(is_quiet),
+            shows_output: matches.has("show-output"),
+            arguments: words,
         })
     }
 }
 
-fn wants_color() -> bool {
+fn terminal_supports_color() -> bool {
     io::stdout().is_terminal()
         && variable("NO_COLOR").is_none()
         && variable("TERM").is_none_or(|term| term != "dumb")
 }
 
-fn mode(matches: &ArgMatches) -> Result<Mode, Error> {
-    Ok(if matches.get_flag("list") {
-        Mode::List
-    } else if let Some(token) = value(matches, "replay") {
-        Mode::Replay(token)
-    } else if let Some(seconds) = value::<f64>(matches, "profile-time") {
-        let time = Duration::try_from_secs_f64(seconds)
-            .ok()
-            .filter(|time| !time.is_zero());
-        Mode::Profile(time.ok_or_else(|| {
-            Error::Usage(format!(
+fn mode(matches: &Matches) -> Result<Mode, Error> {
+    if matches.has("list") {
+        Ok(Mode::List)
+    } else if let Some(token) = matches.parsed("replay") {
+        Ok(Mode::Replay(token))
+    } else if let Some(seconds) = matches.parsed("profile-time") {
+        match Duration::try_from_secs_f64(seconds) {
+            Ok(time) if !time.is_zero() => Ok(Mode::Profile(time)),
+            _ => Err(Error::Usage(format!(
                 "--profile-time takes more than 0 seconds, not {seconds}"
-            ))
-        })?)
-    } else if matches.get_flag("bench") && !matches.get_flag("test") {
-        Mode::Measure
+            ))),
+        }
+    } else if matches.has("bench") && !matches.has("test") {
+        Ok(Mode::Measure)
     } else {
-        Mode::Test
+        Ok(Mode::Test)
+    }
+}
+
+fn baseline(matches: &Matches) -> BaselineChoice {
+    if let Some(name) = matches.parsed("baseline") {
+        BaselineChoice::Named(name)
+    } else if let Some(path) = matches.value("baseline-exe") {
+        BaselineChoice::Executable(path.into())
+    } else if matches.has("no-baseline") {
+        BaselineChoice::None
+    } else {
+        BaselineChoice::Previous
+    }
+}
+
+fn protocol(matches: &Matches) -> Result<RunProtocol, Error> {
+    let gate_pct = matches.parsed(GATE).unwrap_or(DEFAULT_GATE_PCT);
+    // The grammar has checked that this is in the range of a `u32`.
+    let fewest_rounds = matches.parsed::<i64>("fewest-rounds");
+    let protocol = RunProtocol {
+        preset: matches.choice("preset", &PRESETS).unwrap_or_default(),
+        overrides: Overrides {
+            budget_secs: matches.parsed("budget"),
+            timeout_secs: matches.parsed("timeout"),
+            threshold_pct: matches.parsed("threshold"),
+        },
+        fewest_rounds: fewest_rounds.map(|rounds| rounds as u32),
+        design: matches.choice("design", &DESIGNS).unwrap_or_default(),
+        coverage: matches.choice("coverage", &COVERAGES).unwrap_or_default(),
+        order: matches.choice("order", &ORDERS).unwrap_or_default(),
+        batch: matches.choice("batch", &BATCHES).unwrap_or_default(),
+        outliers: matches.choice("outliers", &OUTLIERS).unwrap_or_default(),
+        gate_pct: matches.has(GATE).then_some(gate_pct),
+    };
+    let validated = validate_protocol(protocol).map_err(Error::InvalidPlan)?;
+    Ok(*validated.get())
+}
+
+fn selection(matches: &Matches) -> Result<Selection, Error> {
+    let ignored = if matches.has("ignored") {
+        Ignored::Only
+    } else if matches.has("include-ignored") {
+        Ignored::Included
+    } else {
+        Ignored::Skipped
+    };
+    Ok(Selection {
+        filters: patterns(matches, FILTER)?,
+        skips: patterns(matches, "skip")?,
+        ignored,
+        shard: matches.parsed("shard"),
     })
 }
 
-fn protocol(matches: &ArgMatches) -> Result<RunProtocol, Error> {
-    let protocol = RunProtocol {
-        preset: value(matches, "preset").unwrap_or_default(),
-        overrides: Overrides {
-            budget_secs: value(matches, "budget"),
-            timeout_secs: value(matches, "timeout"),
-            threshold_pct: value(matches, "threshold"),
-        },
-        fewest_rounds: value(matches, "fewest-rounds"),
-        design: value(matches, "design").unwrap_or_default(),
-        coverage: value(matches, "coverage").unwrap_or_default(),
-        order: value(matches, "order").unwrap_or_default(),
-        batch: value(matches, "batch").unwrap_or_default(),
-        outliers: value(matches, "outliers").unwrap_or_default(),
-        gate_pct: value(matches, GATE),
-    };
-    Ok(*validate_protocol(protocol)?.get())
+fn patterns(matches: &Matches, option: &str) -> Result<Vec<Pattern>, Error> {
+    let mut patterns = Vec::new();
+    for text in matches.texts(option) {
+        patterns.push(Pattern::new(text, matches.has("exact"))?);
+    }
+    Ok(patterns)
 }
 
-fn selection(matches: &ArgMatches) -> Result<Selection, Error> {
-    let patterns = |name: &str| {
-        let texts = matches.get_many::<String>(name).into_iter().flatten();
-        texts
-            .map(|text| Pattern::new(text, matches.get_flag("exact")))
-            .collect::<Result<Vec<_>, _>>()
-    };
-    let ignored = match (
-        matches.get_flag("ignored"),
-        matches.get_flag("include-ignored"),
-    ) {
-        (true, _) => Ignored::Only,
-        (_, true) => Ignored::Included,
-        _ => Ignored::Skipped,
-    };
-    Ok(Selection::new(
-        patterns(FILTER)?,
-        patterns("skip")?,
-        ignored,
-        value(matches, "shard"),
-    ))
-}
-
-fn core(matches: &ArgMatches) -> Result<Option<usize>, Error> {
-    let Some(core) = value(matches, "pin") else {
+/// Returns the core that `--pin` names, after checking that this process may run on it.
+fn pinned_core(matches: &Matches) -> Result<Option<usize>, Error> {
+    let Some(core) = matches.parsed("pin") else {
         return Ok(None);
     };
     let cores = platform::cores()
@@ -201,9 +211,11 @@ fn core(matches: &ArgMatches) -> Result<Option<usize>, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cli::bench::arguments;
     use crate::model::{
         BatchPolicy, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, ValidationCoverage,
     };
+    use std::ffi::OsString;
 
     fn read(line: &str, variables: &[(&str, &str)]) -> Result<Options, String> {
         let variable = |name: &str| {
@@ -214,14 +226,15 @@ mod tests {
         };
         let given = line.split_whitespace().map(OsString::from).collect();
         arguments::parse(given, &variable, &[])
-            .and_then(Options::read)
+            .and_then(Options::new)
             .map_err(|error| error.to_string())
     }
 
     #[test]
     fn every_policy_reaches_the_protocol() {
-        let line = "--preset gate --budget 2 --threshold 3 --timeout 4 --fewest-rounds 5 --design fixed-dataset \
-            --coverage every-measurement --order fixed-order --batch shared-size --outliers mad-trim";
+        let line = "--preset gate --budget 2 --threshold 3 --timeout 4 --fewest-rounds 5 \
+            --design fixed-dataset --coverage every-measurement --order fixed-order \
+            --batch shared-size --outliers mad-trim";
         let expected = RunProtocol::new(Preset::Gate)
             .budget(2.0)
             .threshold(3.0)
@@ -240,7 +253,7 @@ mod tests {
     }
 
     #[test]
-    fn variables_become_words_unless_the_command_line_speaks() {
+    fn variables_become_arguments_unless_the_command_line_overrides_them() {
         let variables = [
             ("SEED", "7"),
             ("BUDGET", "9"),
@@ -251,7 +264,7 @@ mod tests {
         ];
         let options = read("--budget 2 --no-baseline --bench", &variables).unwrap();
         assert_eq!(
-            options.words,
+            options.arguments,
             [
                 "--exact",
                 "--seed=7",
@@ -263,13 +276,13 @@ mod tests {
             ]
         );
         assert_eq!(
-            (options.mode, options.against, options.seed),
-            (Mode::Measure, Against::Nothing, 7)
+            (options.mode, options.baseline, options.seed),
+            (Mode::Measure, BaselineChoice::None, 7)
         );
     }
 
     #[test]
-    fn a_bad_variable_is_named() {
+    fn the_error_for_a_bad_variable_names_it() {
         assert!(
             read("", &[("SEED", "x")])
                 .unwrap_err()
@@ -283,7 +296,7 @@ mod tests {
     }
 
     #[test]
-    fn cargos_last_argument_is_never_a_value() {
+    fn the_bench_flag_that_cargo_adds_is_never_a_value() {
         assert!(
             read("--save-baseline --bench", &[])
                 .unwrap_err()

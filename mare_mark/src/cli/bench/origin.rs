@@ -1,67 +1,80 @@
-//! What a bench executable knows of how it was compiled.
+//! Describes how a bench executable was compiled, from what `main!` saw of the compiler.
 
 use crate::alignment;
 use crate::model::{Build, Suite};
 use std::path::Path;
 
-/// Options that name folders or choose what is written besides the code, and so say nothing of its speed.
-const INCIDENTAL: [&str; 4] = [
+/// Compiler options that do not affect the speed of the code, and so are left out of a build's
+/// flags. Most of them choose what is written besides the code.
+const IRRELEVANT_FLAGS: [&str; 4] = [
     "-Cembed-bitcode",
     "-Csplit-debuginfo",
     "-Csave-temps",
     "--cfg=test",
 ];
 
-/// What `main!` saw when its crate was compiled.
+/// The Cargo variables and compiler arguments that `main!` saw when its crate was compiled.
 #[doc(hidden)]
 #[derive(Debug, Clone, Copy)]
 pub struct Origin {
     pub package: &'static str,
     pub crate_name: &'static str,
     pub manifest_dir: &'static str,
-    /// Cargo sets it for benches and integration tests only.
+    /// `CARGO_TARGET_TMPDIR`, which Cargo sets for benches and integration tests only.
     pub target_tmpdir: Option<&'static str>,
-    /// One string each, such as `-Copt-level=3`, `--cfg=feature="x"`, `--target=T` and `--out-dir=DIR`.
+    /// The compiler's options, each in one string with its value, such as `-Copt-level=3`,
+    /// `--cfg=feature="x"`, `--target=T` and `--out-dir=DIR`.
     pub rustc_arguments: &'static [&'static str],
 }
 
 impl Origin {
-    fn values(&self, prefix: &'static str) -> impl Iterator<Item = &'static str> {
-        self.rustc_arguments
-            .iter()
-            .filter_map(move |argument| argument.strip_prefix(prefix))
+    /// Returns the rest of the last compiler argument that starts with `prefix`.
+    #[inline(never)]
+    fn last_value(&self, prefix: &str) -> Option<&'static str> {
+        let mut arguments = self.rustc_arguments.iter().rev();
+        arguments.find_map(|argument| argument.strip_prefix(prefix))
     }
 
-    pub(super) fn features(&self) -> impl Iterator<Item = &'static str> {
-        self.values("--cfg=feature=")
-            .map(|quoted| quoted.trim_matches('"'))
+    /// Returns the Cargo features that were enabled.
+    pub(super) fn features(&self) -> Vec<String> {
+        let mut features = Vec::new();
+        for argument in self.rustc_arguments {
+            if let Some(quoted) = argument.strip_prefix("--cfg=feature=") {
+                features.push(quoted.trim_matches('"').to_owned());
+            }
+        }
+        features
     }
 
-    /// The target, if one was asked for.
+    /// Returns the target triple, if the build named one.
     pub(super) fn target(&self) -> Option<&'static str> {
-        self.values("--target=").last()
+        self.last_value("--target=")
     }
 
-    /// Whether the crate was optimised as a whole, and not in parts whose borders any edit can move.
-    pub(super) fn is_one_unit(&self) -> bool {
-        self.values("-Ccodegen-units=").last() == Some("1")
+    /// Returns whether the crate was optimised as a whole. With several codegen units, any edit can
+    /// move code from one unit to another, and so change what is inlined.
+    pub(super) fn has_one_codegen_unit(&self) -> bool {
+        self.last_value("-Ccodegen-units=") == Some("1")
     }
 
     pub(super) fn out_dir(&self) -> Option<&'static Path> {
-        self.values("--out-dir=").last().map(Path::new)
+        self.last_value("--out-dir=").map(Path::new)
     }
 
-    /// The folder of Cargo's profile, such as `release`.
+    /// Returns the folder of Cargo's profile, such as `target/release`.
     pub(super) fn profile_folder(&self) -> Option<&'static Path> {
-        let is_within = |folder: &&Path| {
+        let is_in_profile_folder = |folder: &&Path| {
             ["deps", "examples", "build"]
                 .iter()
                 .any(|name| folder.ends_with(name))
         };
-        self.out_dir()?.ancestors().find(is_within)?.parent()
+        self.out_dir()?
+            .ancestors()
+            .find(is_in_profile_folder)?
+            .parent()
     }
 
-    /// The suite, under the name that rustc has for it, which has no dashes.
+    /// Returns the suite under rustc's name for the crate, which has underscores for dashes.
     pub(super) fn suite(&self) -> Suite {
         Suite {
             package: self.package.to_owned(),
@@ -69,41 +82,39 @@ impl Origin {
         }
     }
 
-    /// The build, less what only a supervisor knows: its hash, label and provenance.
+    /// Describes the build, except for its hash, label and provenance, which the supervisor adds.
     pub(super) fn build(&self) -> Build {
-        let is_flag = |argument: &&str| {
-            ["-C", "-Z", "--cfg="]
-                .iter()
-                .any(|prefix| argument.starts_with(prefix))
-                && !argument.starts_with("--cfg=feature=")
-                && !INCIDENTAL
-                    .iter()
-                    .any(|name| argument.strip_prefix(name).is_some_and(is_end_of_name))
-        };
-        let flags: Vec<&str> = self
-            .rustc_arguments
-            .iter()
-            .copied()
-            .filter(is_flag)
-            .collect();
-        // Cargo always names an output folder, so without one the command line was not seen.
-        let unstated = self.out_dir().is_none() && !cfg!(debug_assertions);
+        let mut flags = Vec::new();
+        for &argument in self.rustc_arguments {
+            if affects_speed(argument) {
+                flags.push(argument);
+            }
+        }
+        // Cargo always names an output folder, so without one the compiler's arguments were not
+        // seen. The best guess is then that a build without debug assertions is optimised.
+        let is_optimized_by_default = self.out_dir().is_none() && !cfg!(debug_assertions);
         Build {
             toolchain: Some(env!("MARE_MARK_BUILD_RUSTC").to_owned()),
             flags: (!self.rustc_arguments.is_empty()).then(|| flags.join(" ")),
-            features: self.features().map(str::to_owned).collect(),
+            features: self.features(),
             optimized: self
-                .values("-Copt-level=")
-                .last()
-                .map_or(unstated, |level| level != "0"),
+                .last_value("-Copt-level=")
+                .map_or(is_optimized_by_default, |level| level != "0"),
             aligned: alignment::is_aligned(),
             ..Build::default()
         }
     }
 }
 
-fn is_end_of_name(rest: &str) -> bool {
-    rest.is_empty() || rest.starts_with('=')
+/// Returns whether a compiler argument belongs among a build's flags. Features are listed apart.
+fn affects_speed(argument: &str) -> bool {
+    let is_named = |name: &&str| {
+        let rest = argument.strip_prefix(name);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
+    };
+    (argument.starts_with("-C") || argument.starts_with("-Z") || argument.starts_with("--cfg="))
+        && !argument.starts_with("--cfg=feature=")
+        && !IRRELEVANT_FLAGS.iter().any(is_named)
 }
 
 #[cfg(test)]
@@ -121,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn flags_are_told_from_features_and_from_what_is_incidental() {
+    fn the_flags_leave_out_features_and_irrelevant_options() {
         let origin = origin(&[
             "-Copt-level=3",
             "-Cembed-bitcode=no",
@@ -141,8 +152,11 @@ mod tests {
 
     #[test]
     fn only_a_crate_that_asked_for_one_codegen_unit_has_one() {
-        assert!(origin(&["-Ccodegen-units=16", "-Ccodegen-units=1"]).is_one_unit());
-        assert!(!origin(&["-Ccodegen-units=16"]).is_one_unit() && !origin(&[]).is_one_unit());
+        assert!(origin(&["-Ccodegen-units=16", "-Ccodegen-units=1"]).has_one_codegen_unit());
+        assert!(
+            !origin(&["-Ccodegen-units=16"]).has_one_codegen_unit()
+                && !origin(&[]).has_one_codegen_unit()
+        );
     }
 
     #[test]

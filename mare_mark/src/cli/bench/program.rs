@@ -1,7 +1,8 @@
-//! The user's benchmarks, as a supervisor lists them and as a worker finds one.
+//! Builds the user's cases: all of them for the supervisor's manifest, or one for a worker.
 
-use super::Origin;
+use super::origin::Origin;
 use crate::model::{OutcomeKind, Problems};
+use crate::registry::registered;
 use crate::runner::payload::Fault;
 use crate::runner::spec::{BenchSpec, CaseSpec};
 use crate::runner::wire::Manifest;
@@ -9,36 +10,34 @@ use crate::runner::worker::Catalog;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-/// What `main!` supplies.
-pub(crate) struct Program<'p> {
-    /// Describes the suite. Given a case's id, it may leave out the other cases.
-    pub spec: &'p dyn Fn(Option<&str>) -> BenchSpec,
+/// The bench crate, as `main!` describes it.
+pub(super) struct Program<'p> {
+    pub origin: &'p Origin,
+    /// The path of the crate's root file.
+    pub main_file: &'p str,
     /// Runs once in each process that runs a case, before the case is built.
     pub init: fn(),
+    /// Adds cases to those that attributes registered.
+    pub extend: fn(BenchSpec) -> BenchSpec,
 }
 
-/// A program, in the executable that it was compiled into.
-pub(super) struct Offer<'o> {
-    pub program: &'o Program<'o>,
-    pub origin: &'o Origin,
-}
+impl Program<'_> {
+    /// Builds the suite. Given the id of a case in `only`, it may leave out the other cases.
+    fn spec(&self, only: Option<&str>) -> BenchSpec {
+        (self.extend)(registered(self.origin.crate_name, self.main_file, only))
+    }
 
-impl Offer<'_> {
+    /// Lists and validates every case. A panic in the user's code is returned as a problem.
     pub fn describe(&self) -> Result<Manifest, Problems> {
-        let compiled =
-            panic::catch_unwind(AssertUnwindSafe(|| (self.program.spec)(None).compile()));
-        let plan = compiled.unwrap_or_else(|payload| {
-            let text = payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(payload.downcast_ref::<&str>().copied());
+        let compiled = panic::catch_unwind(AssertUnwindSafe(|| self.spec(None).compile()));
+        let plan = compiled.unwrap_or_else(|panic| {
+            let message = (panic.downcast_ref::<String>().map(String::as_str))
+                .or(panic.downcast_ref::<&str>().copied())
+                .unwrap_or("no message");
             let mut problems = Problems::default();
             problems.add(
                 None,
-                format!(
-                    "describing the benchmarks panicked: {}",
-                    text.unwrap_or("no message")
-                ),
+                format!("describing the benchmarks panicked: {message}"),
             );
             Err(problems)
         })?;
@@ -51,7 +50,7 @@ impl Offer<'_> {
     }
 }
 
-impl Catalog for Offer<'_> {
+impl Catalog for Program<'_> {
     fn manifest(&self) -> Manifest {
         self.describe().unwrap_or_else(|problems| {
             Fault::new(OutcomeKind::Aborted, problems.to_string()).raise()
@@ -60,8 +59,8 @@ impl Catalog for Offer<'_> {
 
     fn case(&self, id: &str) -> Option<(String, CaseSpec)> {
         static INIT: Once = Once::new();
-        INIT.call_once_force(|_| (self.program.init)());
-        let spec = (self.program.spec)(Some(id));
+        INIT.call_once_force(|_| (self.init)());
+        let spec = self.spec(Some(id));
         Some((
             spec.suite.target,
             spec.cases.into_iter().find(|case| case.id == id)?,

@@ -1,18 +1,17 @@
-//! Choosing benchmarks: by name, by `ignore`, and by shard.
+//! Chooses the benchmarks to run: by name, by their `ignore` mark, and by shard.
 
-use super::arguments::Known;
 use super::error::Error;
-use crate::generator::derive_seed;
-use crate::model::{BenchmarkPlan, CasePlan, CompactSort};
+use super::grammar::is_option;
+use super::shard::Shard;
+use crate::model::{BenchmarkPlan, CasePlan, json};
 use crate::report::plain;
 use crate::runner::wire::Manifest;
 use regex_lite::Regex;
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::str::FromStr;
+use std::collections::HashSet;
 
-#[derive(Debug)]
+/// A filter, or a value of `--skip`.
+#[cfg_attr(test, derive(Debug))]
 pub(super) enum Pattern {
     Exact(String),
     Regex(Regex),
@@ -21,14 +20,15 @@ pub(super) enum Pattern {
 impl Pattern {
     pub fn new(text: &str, is_exact: bool) -> Result<Self, Error> {
         if is_exact {
-            // A listed name that starts with a quote is always a quoted one.
-            return Ok(Self::Exact(
-                crate::model::json::from_str(text).unwrap_or_else(|_| text.to_owned()),
-            ));
+            // This undoes `listed_name`. It is unambiguous, because that function also quotes every
+            // name that starts with a quote.
+            let unquoted = json::from_str(text).unwrap_or_else(|_| text.to_owned());
+            return Ok(Self::Exact(unquoted));
         }
         Regex::new(text).map(Self::Regex).map_err(|error| {
             Error::Usage(format!(
-                "the filter `{text}` is not a regular expression ({error}); --exact takes whole names"
+                "the filter `{text}` is not a regular expression ({error}); \
+                 --exact takes whole names"
             ))
         })
     }
@@ -41,191 +41,117 @@ impl Pattern {
     }
 }
 
-/// `name` as a listing shows it: one line that `--exact` takes back. Where it would not be that, it is a JSON string.
-pub(super) fn listed<'n>(name: &'n str, known: &Known) -> Cow<'n, str> {
-    if plain(name) == name
-        && !name.starts_with('"')
-        && name.trim() == name
-        && !known.is_option(name)
-    {
+/// Returns a benchmark's name as `--list` shows it: one line that selects it under `--exact`.
+///
+/// A name that would not work that way as it stands is written as a JSON string.
+pub(super) fn listed_name(name: &str) -> Cow<'_, str> {
+    if plain(name) == name && !name.starts_with('"') && name.trim() == name && !is_option(name) {
         return Cow::Borrowed(name);
     }
-    let escape = |character: char| match character.to_string() {
-        text if plain(&text) == text => text,
-        text => text
-            .encode_utf16()
-            .map(|unit| format!("\\u{unit:04x}"))
-            .collect(),
-    };
-    Cow::Owned(
-        serde_json::Value::from(name)
-            .to_string()
-            .chars()
-            .map(escape)
-            .collect(),
-    )
+    // JSON leaves some characters unescaped that are not safe to print on a terminal.
+    let mut quoted = String::new();
+    for character in serde_json::Value::from(name).to_string().chars() {
+        let text = character.to_string();
+        if plain(&text) == text {
+            quoted += &text;
+        } else {
+            for unit in text.encode_utf16() {
+                quoted += &format!("\\u{unit:04x}");
+            }
+        }
+    }
+    Cow::Owned(quoted)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What to do with the benchmarks that are marked `ignore`.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(test, derive(Debug))]
 pub(super) enum Ignored {
     Skipped,
     Included,
     Only,
 }
 
-/// One of several shares of the cases.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Shard {
-    /// From 0.
-    index: u32,
-    count: u32,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard = numbers.filter(|(index, count): &(u32, u32)| (1..=*count).contains(index));
-        shard
-            .map(|(index, count)| Self {
-                index: index - 1,
-                count,
-            })
-            .ok_or("it must be I/N, with I from 1 to N")
-    }
-}
-
-impl Shard {
-    /// Which share is this shard's. It turns with the target, so that many small targets do not all load one shard.
-    fn share(self, manifest: &Manifest) -> u64 {
-        let name = format!(
-            "{}/{}",
-            manifest.suite.package,
-            manifest.suite.target.replace('-', "_")
-        );
-        let count = u64::from(self.count);
-        (derive_seed(0, &name, 0) % count + u64::from(self.index)) % count
-    }
-}
-
-/// For each of `weights`, its share among `count`: the heaviest first, each to the share that has least.
-fn deal(weights: &[usize], count: u32) -> Vec<u64> {
-    let mut order: Vec<usize> = (0..weights.len()).collect();
-    order.compact_sort_by_key(|&at| Reverse(weights[at]));
-    let mut loads: BinaryHeap<_> = (0..u64::from(count))
-        .take(weights.len())
-        .map(|share| Reverse((0, share)))
-        .collect();
-    let mut shares = vec![0; weights.len()];
-    for at in order {
-        let Some(Reverse((load, share))) = loads.pop() else {
-            break;
-        };
-        shares[at] = share;
-        loads.push(Reverse((load + weights[at], share)));
-    }
-    shares
-}
-
-#[derive(Debug)]
+/// The options that choose benchmarks.
+#[cfg_attr(test, derive(Debug))]
 pub(super) struct Selection {
-    filters: Vec<Pattern>,
-    skips: Vec<Pattern>,
+    /// A benchmark must match one of these, unless there are none.
+    pub filters: Vec<Pattern>,
+    /// A benchmark must match none of these.
+    pub skips: Vec<Pattern>,
     pub ignored: Ignored,
-    shard: Option<Shard>,
+    pub shard: Option<Shard>,
 }
 
 impl Selection {
-    pub fn new(
-        filters: Vec<Pattern>,
-        skips: Vec<Pattern>,
-        ignored: Ignored,
-        shard: Option<Shard>,
-    ) -> Self {
-        Self {
-            filters,
-            skips,
-            ignored,
-            shard,
-        }
+    /// Returns whether a benchmark is selected, in this shard or in another.
+    pub fn includes(&self, case: &CasePlan, benchmark: &BenchmarkPlan, ignored: Ignored) -> bool {
+        let implementation = case.implementations.get(benchmark.implementation);
+        let is_marked = implementation.is_some_and(|plan| plan.ignored);
+        let matches = |pattern: &Pattern| pattern.matches(&benchmark.name);
+        (ignored == Ignored::Included || is_marked == (ignored == Ignored::Only))
+            && (self.filters.is_empty() || self.filters.iter().any(matches))
+            && !self.skips.iter().any(matches)
     }
 
-    /// Whether a benchmark is selected, shards aside.
-    pub fn takes(&self, case: &CasePlan, benchmark: &BenchmarkPlan, ignored: Ignored) -> bool {
-        let is_ignored = case
-            .implementations
-            .get(benchmark.implementation)
-            .is_some_and(|plan| plan.ignored);
-        let any = |patterns: &[Pattern]| {
-            patterns
-                .iter()
-                .any(|pattern| pattern.matches(&benchmark.name))
-        };
-        (ignored == Ignored::Included || is_ignored == (ignored == Ignored::Only))
-            && (self.filters.is_empty() || any(&self.filters))
-            && !any(&self.skips)
+    /// Counts the selected benchmarks of a case, whichever shard the case falls into.
+    pub fn count(&self, case: &CasePlan, ignored: Ignored) -> usize {
+        let is_included = |benchmark: &&BenchmarkPlan| self.includes(case, benchmark, ignored);
+        case.benchmarks.iter().filter(is_included).count()
     }
 
-    /// The cases that have selected benchmarks, each with only those, shards aside.
-    pub fn matching(&self, manifest: &Manifest, ignored: Ignored) -> Vec<CasePlan> {
-        let narrow = |case: &CasePlan| {
-            let benchmarks: Vec<_> = case
-                .benchmarks
-                .iter()
-                .filter(|it| self.takes(case, it, ignored))
-                .cloned()
-                .collect();
-            (!benchmarks.is_empty()).then(|| CasePlan {
-                benchmarks,
-                ..case.clone()
-            })
-        };
-        manifest.cases.iter().filter_map(narrow).collect()
-    }
-
-    /// This shard's part of [`matching`](Self::matching). Benchmarks that will not run weigh nothing.
+    /// Returns the cases of this shard that have selected benchmarks, each with only those.
+    ///
+    /// Shards are always balanced by the benchmarks that will run. A listing that passes another
+    /// `ignored` therefore shows those benchmarks in the shard that runs them.
     pub fn plan(&self, manifest: &Manifest, ignored: Ignored) -> Vec<CasePlan> {
-        let cases = self.matching(manifest, ignored);
-        let Some(shard) = self.shard else {
-            return cases;
-        };
-        let weight = |case: &CasePlan| {
-            case.benchmarks
-                .iter()
-                .filter(|it| self.takes(case, it, self.ignored))
-                .count()
-        };
-        let (shares, own) = (
-            deal(&cases.iter().map(weight).collect::<Vec<_>>(), shard.count),
-            shard.share(manifest),
-        );
+        let mut cases = Vec::new();
+        for case in &manifest.cases {
+            let mut case = case.clone();
+            let mut benchmarks = std::mem::take(&mut case.benchmarks);
+            benchmarks.retain(|benchmark| self.includes(&case, benchmark, ignored));
+            if !benchmarks.is_empty() {
+                case.benchmarks = benchmarks;
+                cases.push(case);
+            }
+        }
+        if let Some(shard) = self.shard {
+            let mut weights = Vec::new();
+            for case in &cases {
+                weights.push(self.count(case, self.ignored));
+            }
+            let own_share = shard.share(&manifest.suite);
+            let mut shares = shard.assign_shares(&weights).into_iter();
+            cases.retain(|_| shares.next() == Some(own_share));
+        }
         cases
-            .into_iter()
-            .zip(shares)
-            .filter_map(|(case, share)| (share == own).then_some(case))
-            .collect()
     }
 
-    /// Whether this is a shard of a selection that has benchmarks in both `current` and `baseline`.
+    /// Returns whether this run is a shard, and any shard has a benchmark that both builds offer.
     pub fn is_shard_of_a_comparison(&self, current: &Manifest, baseline: &Manifest) -> bool {
-        let names = |manifest| {
-            let benchmarks = self
-                .matching(manifest, self.ignored)
-                .into_iter()
-                .flat_map(|case| case.benchmarks);
-            benchmarks
-                .map(|benchmark| benchmark.name)
-                .collect::<std::collections::HashSet<_>>()
-        };
-        self.shard.is_some() && !names(current).is_disjoint(&names(baseline))
+        self.shard.is_some() && !self.names(current).is_disjoint(&self.names(baseline))
     }
 
-    /// Whether this run speaks for what belongs to no case. Of several shards, exactly one does, and it is not empty.
-    pub fn leads(&self, manifest: &Manifest) -> bool {
-        self.shard.is_none_or(|shard| shard.share(manifest) == 0)
+    /// Returns the names of the selected benchmarks of all shards.
+    fn names<'m>(&self, manifest: &'m Manifest) -> HashSet<&'m str> {
+        let mut names = HashSet::new();
+        for case in &manifest.cases {
+            for benchmark in &case.benchmarks {
+                if self.includes(case, benchmark, self.ignored) {
+                    names.insert(benchmark.name.as_str());
+                }
+            }
+        }
+        names
+    }
+
+    /// Returns whether this run reports what belongs to no shard, such as a case that was removed.
+    ///
+    /// Exactly one of several shards does. It has the share that is filled first, so it has cases
+    /// to run whenever any shard does.
+    pub fn has_first_share(&self, manifest: &Manifest) -> bool {
+        self.shard
+            .is_none_or(|shard| shard.share(&manifest.suite) == 0)
     }
 }
 
@@ -248,10 +174,9 @@ mod tests {
             "\"",
             "7",
         ];
-        let known = Known::new();
         for name in names {
-            let shown = listed(name, &known);
-            assert!(plain(&shown) == shown && !known.is_option(&shown));
+            let shown = listed_name(name);
+            assert!(plain(&shown) == shown && !is_option(&shown));
             let pattern = Pattern::new(&shown, true).unwrap();
             assert_eq!(
                 names
@@ -261,21 +186,5 @@ mod tests {
                 [&name]
             );
         }
-    }
-
-    #[test]
-    fn shares_are_balanced_by_weight() {
-        assert_eq!(deal(&[1, 6, 2, 3, 1, 1], 2), [1, 0, 1, 1, 0, 1]);
-        assert_eq!(deal(&[1, 1], u32::MAX), [0, 1]);
-    }
-
-    #[test]
-    fn shards_count_from_one() {
-        assert!(
-            ["0/2", "3/2", "1/0", "1", "a/b", "-1/2"]
-                .iter()
-                .all(|text| text.parse::<Shard>().is_err())
-        );
-        assert_eq!("2/2".parse::<Shard>().unwrap().index, 1);
     }
 }

@@ -1,81 +1,65 @@
-//! The process that the user starts. It needs a manifest and options, and runs no payload unless asked to profile one.
+//! Runs the mode that the options ask for, in the process that the user started.
+//!
+//! The supervisor needs only a manifest of the benchmarks, and runs no payload itself. Profiling
+//! does run payloads in this process, so that mode is handed back to the caller.
 
-use super::cargo::Workspace;
 use super::console::{self, Stdout};
 use super::error::{Error, Exit};
 use super::options::{Mode, Options};
-use super::selection::Ignored;
-use super::{Origin, measure, unmeasured};
+use super::origin::Origin;
+use super::selection::{Ignored, Selection};
+use super::{list_mode, measure, replay_mode, test_mode};
 use crate::model::CasePlan;
 use crate::process::platform;
 use crate::runner::wire::Manifest;
 use std::process;
 use std::time::Duration;
 
-pub(super) struct Supervisor {
-    /// What this executable offers.
-    pub manifest: Manifest,
-    pub options: Options,
-    pub origin: Origin,
-    pub stdout: Stdout,
+/// What the caller of [`run`] must do next.
+pub(super) enum Next {
+    /// End the process, because the run is over.
+    Exit(Exit),
+    /// Loop each benchmark of `plan` in this process for `time`.
+    Profile { plan: Vec<CasePlan>, time: Duration },
 }
 
-impl Supervisor {
-    pub fn new(manifest: Manifest, options: Options, origin: &Origin) -> Self {
-        Self {
-            manifest,
-            options,
-            origin: *origin,
-            stdout: Stdout::default(),
-        }
-    }
-
-    /// Does what the options ask. `profile` loops the selected benchmarks in this process, each for a time.
-    pub fn run(
-        &self,
-        profile: &mut dyn FnMut(&[CasePlan], Duration) -> Exit,
-    ) -> Result<Exit, Error> {
-        let exit = match &self.options.mode {
-            Mode::List => unmeasured::list(self),
-            Mode::Replay(token) => unmeasured::replay(self, token)?,
-            Mode::Test => unmeasured::test(self)?,
-            Mode::Profile(time) => {
-                if let Some(Err(error)) = self
-                    .options
-                    .workers
-                    .core
-                    .map(|core| platform::pin(process::id(), core))
-                {
-                    console::warn(&format!("cannot keep to one core: {error}"));
-                }
-                profile(&self.plan(), *time)
-            }
-            Mode::Measure => measure::run(self, self.plan())?,
-        };
-        self.stdout.finish().map(|()| exit)
-    }
-
-    /// The selected cases. If there are none, it says why.
-    pub fn plan(&self) -> Vec<CasePlan> {
-        let (selection, manifest) = (&self.options.selection, &self.manifest);
-        let plan = selection.plan(manifest, selection.ignored);
-        if plan.is_empty() {
-            let why = if !selection.matching(manifest, selection.ignored).is_empty() {
-                "no case falls to this shard"
-            } else if selection.ignored == Ignored::Skipped
-                && !selection.matching(manifest, Ignored::Only).is_empty()
+pub(super) fn run(manifest: &Manifest, options: &Options, origin: &Origin) -> Result<Next, Error> {
+    let stdout = Stdout::default();
+    let plan = || select_cases(manifest, &options.selection);
+    let exit = match &options.mode {
+        Mode::List => list_mode::run(manifest, options, &stdout),
+        Mode::Replay(token) => replay_mode::run(token, manifest, options, origin, &stdout)?,
+        Mode::Test => test_mode::run(&plan(), manifest, options, origin, &stdout)?,
+        Mode::Measure => measure::run(plan(), manifest, options, origin, &stdout)?,
+        &Mode::Profile(time) => {
+            if let Some(core) = options.workers.core
+                && let Err(error) = platform::pin(process::id(), core)
             {
-                "every benchmark that matches is marked `ignore`; --include-ignored runs them"
-            } else {
-                "no benchmark matches; --list shows their names"
-            };
-            console::say(&format!("{}: {why}", manifest.suite));
+                console::warn(&format!("cannot keep to one core: {error}"));
+            }
+            return Ok(Next::Profile { plan: plan(), time });
         }
-        plan
-    }
+    };
+    stdout.finish().map_err(Error::Stdout)?;
+    Ok(Next::Exit(exit))
+}
 
-    /// The command that runs this executable again. It takes a run of Cargo to find out.
-    pub fn rerun(&self) -> Vec<String> {
-        Workspace::ask_cargo(&self.origin).command()
+/// Returns the selected cases. If there are none, it prints the reason.
+fn select_cases(manifest: &Manifest, selection: &Selection) -> Vec<CasePlan> {
+    let plan = selection.plan(manifest, selection.ignored);
+    if plan.is_empty() {
+        let any_shard_has = |ignored| {
+            let mut cases = manifest.cases.iter();
+            cases.any(|case| selection.count(case, ignored) > 0)
+        };
+        let reason = if any_shard_has(selection.ignored) {
+            "no case falls to this shard"
+        } else if selection.ignored == Ignored::Skipped && any_shard_has(Ignored::Only) {
+            "every benchmark that matches is marked `ignore`; --include-ignored runs them"
+        } else {
+            "no benchmark matches; --list shows their names"
+        };
+        console::eprint_line(&format!("{}: {reason}", manifest.suite));
     }
+    plan
 }

@@ -1,6 +1,10 @@
-//! A worker that answers its supervisor from within somebody else's `main`.
+//! A worker that serves one benchmark from inside the user's own `main`.
+//!
+//! An ordinary worker looks its case up and builds it. This one waits until the user's `main`
+//! declares the requested benchmark, and answers the supervisor from within that call.
 
-use super::{Origin, manifest};
+use super::manifest::manifest;
+use crate::cli::bench::origin::Origin;
 use crate::generator::stable_fingerprint;
 use crate::model::{CasePlan, OutcomeKind, Role, Validation};
 use crate::process::Channel;
@@ -11,30 +15,36 @@ use crate::runner::worker::{BatchContext, measure_overhead, run_batch_request, w
 use std::hint::black_box;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// The position that a fault is attributed to. All of the user's code counts as the implementation.
 const IN_BENCHMARK: Position = Position {
     role: Role::Implementation,
     ..Position::STARTUP
 };
 
-/// How much one call does. It is all that is known of the input, so builds that disagree on it are incomparable.
+/// The amount of work in one call, for throughput.
+///
+/// Nothing else is known of the input, so this also serves as its fingerprint: two builds that
+/// disagree on the amount are incomparable.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Work {
-    /// In bytes.
+    /// The bytes that one call processes.
     pub bytes: Option<f64>,
-    /// In items.
+    /// The items that one call processes.
     pub elements: Option<f64>,
 }
 
-/// A worker that has been asked for one benchmark. It owes its supervisor a reply whenever user code is running.
+/// A worker that has been asked for one benchmark.
+///
+/// Whenever the user's code is running, the supervisor is waiting for a reply from this worker.
 pub struct InlineWorker {
     channel: Mutex<Channel>,
     job: Job,
 }
 
-/// A timed loop that has no states of its own to make or drop.
-struct Borrowed<'b>(&'b mut dyn FnMut(Batch, &dyn Meter));
+/// Adapts the caller's timed loop to [`Routine`]. It has no state to prepare or release.
+struct BorrowedRoutine<'b>(&'b mut dyn FnMut(Batch, &dyn Meter));
 
-impl Routine for Borrowed<'_> {
+impl Routine for BorrowedRoutine<'_> {
     fn prepare(&mut self, _: &dyn Meter) -> Option<u64> {
         None
     }
@@ -46,13 +56,16 @@ impl Routine for Borrowed<'_> {
     fn release(&mut self) {}
 }
 
-/// Moves whatever is allocated next.
-fn pad(bytes: u32) {
+/// Leaks `bytes` of heap memory, which shifts the addresses of later allocations.
+fn pad_heap(bytes: u32) {
     std::mem::forget(black_box(Vec::<u8>::with_capacity(bytes as usize)));
 }
 
 impl InlineWorker {
-    /// If this process was started as a worker, waits until it is given a benchmark. Call it first thing.
+    /// Waits until the supervisor asks for a benchmark, or returns `None` if this process was not
+    /// started as a worker. Call it at the very start of `main`.
+    ///
+    /// `describe` lists the cases, in case the supervisor asks for them first.
     pub fn connect(
         origin: &Origin,
         describe: &dyn Fn() -> Result<Vec<CasePlan>, String>,
@@ -64,9 +77,9 @@ impl InlineWorker {
                     Ok(cases) => Reply::Manifest(Box::new(manifest(origin, cases))),
                     Err(cause) => Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, cause))),
                 },
-                // The input is out of sight, so it cannot be shown or shrunk.
+                // The input is hidden in the user's closure, so it cannot be shown or shrunk.
                 Request::Open(job) if job.implementations.len() == 1 && job.shrinking.is_none() => {
-                    pad(job.heap_pads.0);
+                    pad_heap(job.heap_pads.0);
                     return Some(Self {
                         channel: Mutex::new(channel),
                         job,
@@ -88,7 +101,7 @@ impl InlineWorker {
         tracker
     }
 
-    /// The case, the implementation and the scale that it was asked for.
+    /// Returns the case, the implementation and the scale that the supervisor asked for.
     pub fn requested_benchmark(&self) -> [&str; 3] {
         [
             &self.job.case,
@@ -97,9 +110,11 @@ impl InlineWorker {
         ]
     }
 
-    /// Runs the code that sets the benchmark up and calls [`serve`](Self::serve). A panic there ends this worker.
+    /// Runs the user's closure, which sets the benchmark up and calls [`serve`](Self::serve).
+    ///
+    /// A panic in the closure is reported to the supervisor, and ends this worker.
     pub fn run_benchmark(&self, benchmark: &mut dyn FnMut()) {
-        pad(self.job.heap_pads.1);
+        pad_heap(self.job.heap_pads.1);
         if let Err(fault) = self
             .tracker()
             .catch_fault(|| with_stack_offset(self.job.stack_pad, benchmark))
@@ -108,9 +123,10 @@ impl InlineWorker {
         }
     }
 
-    /// Makes batches of calls through `run` until the supervisor has had enough.
+    /// Runs each batch that the supervisor asks for through `run`, until it closes the benchmark.
     ///
-    /// `max_live_inputs` is how many calls may hold their inputs or outputs at once, where they hold any.
+    /// `max_live_inputs` limits how many calls may hold their inputs or outputs at once. It is
+    /// `None` if the calls hold neither.
     pub fn serve(
         &self,
         work: Work,
@@ -140,13 +156,14 @@ impl InlineWorker {
                 return;
             }
             let answered =
-                tracker.catch_fault(|| self.answer(&request, &mut Borrowed(run), &clock));
+                tracker.catch_fault(|| self.answer(&request, &mut BorrowedRoutine(run), &clock));
             reply = answered.unwrap_or_else(|fault| self.end_with(Reply::Failed(fault)));
         }
     }
 
     fn answer(&self, request: &Request, routine: &mut dyn Routine, clock: &dyn Clock) -> Reply {
         match request {
+            // There is no result to validate, so a check only shows that one call succeeds.
             Request::Check { .. } => {
                 let started = clock.now();
                 routine.run(
@@ -185,7 +202,7 @@ impl InlineWorker {
         }
     }
 
-    /// Ends this worker, because the benchmark cannot be measured.
+    /// Tells the supervisor that the benchmark cannot be measured, and ends this worker.
     pub fn fail(&self, cause: &str) -> ! {
         self.end_with(Reply::Failed(Box::new(Fault {
             position: IN_BENCHMARK,
@@ -193,11 +210,12 @@ impl InlineWorker {
         })))
     }
 
-    /// Ends this worker, once it has served and the benchmark has cleaned up after itself.
+    /// Ends this worker. Call it after [`serve`](Self::serve), once the benchmark has cleaned up.
     pub fn finish(&self) -> ! {
         self.end_with(Reply::Closed)
     }
 
+    /// Sends a last reply, and declines any further request until the supervisor ends the process.
     fn end_with(&self, mut reply: Reply) -> ! {
         let mut channel = self.channel();
         loop {

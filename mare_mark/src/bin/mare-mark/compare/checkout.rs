@@ -1,16 +1,17 @@
-//! A git revision's files in a folder of their own, with nothing written to the user's repository.
+//! Checks a git revision out into a separate folder, without writing to the user's repository.
 
-use super::{Error, streams};
+use super::manifest_paths::rewrite_outside_paths;
+use crate::error::Error;
+use crate::streams::eprint_line;
 use mare_mark::__command::StoreError;
 use mare_mark::generator::stable_fingerprint;
-use regex_lite::{Captures, Regex};
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-/// Settings under which reading a tree writes only the index and the files that it is given.
-const SETTINGS: [&str; 5] = [
+/// With these settings, `git read-tree` writes only to the index and the folder that it is given.
+const GIT_SETTINGS: [&str; 5] = [
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.fsmonitor=false",
@@ -20,18 +21,20 @@ const SETTINGS: [&str; 5] = [
 
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
-    // A git hook inherits these, and they would send a submodule's commands to the wrong repository.
+    // These are set when this command runs in a git hook. They would send the commands for a
+    // submodule to the wrong repository.
     command
         .env_remove("GIT_DIR")
         .env_remove("GIT_WORK_TREE")
         .env_remove("GIT_INDEX_FILE");
     command
         .current_dir(folder)
-        .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        .args(GIT_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
     command
 }
 
-/// What a command prints. If it fails, the error is `failure` and git's own words.
+/// Runs a command and returns what it prints. If it fails, the error is `failure` followed by git's
+/// own message.
 fn output(command: &mut Command, failure: &str) -> Result<String, Error> {
     let output = command
         .output()
@@ -53,12 +56,16 @@ fn output(command: &mut Command, failure: &str) -> Result<String, Error> {
 
 /// A commit of the repository that a workspace is in.
 pub(super) struct Revision {
+    /// The root folder of the repository.
     root: PathBuf,
+    /// The full hash.
     pub commit: String,
+    /// When it was committed.
     pub time: SystemTime,
 }
 
 impl Revision {
+    /// Resolves a branch, tag or commit in the repository around `folder`.
     pub fn find(folder: &Path, name: &str) -> Result<Self, Error> {
         let failure = format!("{} is not in a git repository", folder.display());
         let root = output(git(folder).args(["rev-parse", "--show-toplevel"]), &failure)?;
@@ -83,15 +90,16 @@ impl Revision {
         let time =
             SystemTime::UNIX_EPOCH + Duration::from_secs(time.parse::<u32>().unwrap_or(0).into());
         Ok(Self {
-            root: real(Path::new(&root))?,
+            root: canonical(Path::new(&root))?,
             commit,
             time,
         })
     }
 
-    /// Makes `folder/tree` hold this revision, and gives the copy of `manifest` there.
+    /// Makes `folder/tree` hold this revision, and returns the copy of `manifest` there.
     ///
-    /// Only files that differ from the last checkout are written, so Cargo rebuilds no more than it must.
+    /// Only the files that differ from the last checkout are written, so that Cargo rebuilds no
+    /// more than it must. `workspace` is the root folder of the working tree's workspace.
     pub fn check_out(
         &self,
         folder: &Path,
@@ -102,7 +110,7 @@ impl Revision {
         let files = export(&self.root, &self.commit, &tree, folder)?;
         let copy_of = |original: &Path| {
             Ok::<_, Error>(
-                real(original)?
+                canonical(original)?
                     .strip_prefix(&self.root)
                     .ok()
                     .map(|path| tree.join(path)),
@@ -122,14 +130,17 @@ impl Revision {
             .filter(|file| file.ends_with("Cargo.toml") && !file.is_symlink())
         {
             let original = self.root.join(file.strip_prefix(&tree).unwrap_or(file));
-            edit(file, &|text| anchor_paths(text, &original, &self.root))?;
+            edit_manifest(file, &|text| {
+                rewrite_outside_paths(text, &original, &self.root)
+            })?;
         }
-        // Cargo would take a package with no workspace of its own for a stray member of the one around the folder.
+        // If the checkout has no workspace of its own, Cargo would find the one around the folder,
+        // and refuse the package for not being a member of it.
         let nearest = copy.ancestors().skip(1).find(|folder| is_workspace(folder));
         if nearest.is_some_and(|folder| !folder.starts_with(&tree)) {
-            edit(&copy, &|text| format!("{text}\n[workspace]\n"))?;
+            edit_manifest(&copy, &|text| format!("{text}\n[workspace]\n"))?;
         }
-        // Where no lock file is committed, both sides should still get the same dependencies.
+        // If no lock file is committed, both builds should still get the same dependencies.
         let lock = workspace.join("Cargo.lock");
         if let Ok(Some(copy)) = copy_of(&lock)
             && !files.contains(&copy)
@@ -140,11 +151,13 @@ impl Revision {
     }
 }
 
-fn real(path: &Path) -> Result<PathBuf, StoreError> {
+fn canonical(path: &Path) -> Result<PathBuf, StoreError> {
     fs::canonicalize(path).map_err(StoreError::io("find", path))
 }
 
-/// Writes a commit and its submodules to `tree`, through index files of our own in `indexes`, and lists the files.
+/// Writes a commit and its submodules to `tree`, and returns the paths of the files.
+///
+/// The repository's own index is left alone. Separate index files are kept in the folder `indexes`.
 fn export(
     repository: &Path,
     commit: &str,
@@ -167,7 +180,7 @@ fn export(
             &format!("cannot check out {commit} of {}", repository.display()),
         )
     };
-    // The caller holds the folder's lock, so git's is left from a run that was killed.
+    // The caller holds the folder's lock, so any lock of git's is left from a run that was killed.
     let _ = fs::remove_file(index.with_extension("index.lock"));
     run(&["read-tree", "-u", "--reset", commit])?;
 
@@ -186,7 +199,7 @@ fn export(
                     indexes,
                 )?);
             }
-            Some(_) => streams::tell(format_args!(
+            Some(_) => eprint_line(&format!(
                 "warning: the submodule {path} is not initialised, and is left empty"
             )),
         }
@@ -200,8 +213,10 @@ fn is_workspace(folder: &Path) -> bool {
         .any(|line| line.trim_start().starts_with("[workspace"))
 }
 
-/// A manifest that is not text is left for Cargo to refuse, if the build needs it at all.
-fn edit(file: &Path, change: &dyn Fn(&str) -> String) -> Result<(), StoreError> {
+/// Applies `change` to the text of a manifest, and writes the file only if the text has changed.
+///
+/// A manifest that is not text is skipped. Cargo will refuse it, if the build needs it at all.
+fn edit_manifest(file: &Path, change: &dyn Fn(&str) -> String) -> Result<(), StoreError> {
     let Ok(text) = fs::read_to_string(file) else {
         return Ok(());
     };
@@ -210,65 +225,5 @@ fn edit(file: &Path, change: &dyn Fn(&str) -> String) -> Result<(), StoreError> 
         Ok(())
     } else {
         fs::write(file, changed).map_err(StoreError::io("write", file))
-    }
-}
-
-/// The manifest's text, with each `path` that leaves the repository made absolute, as the copy has other neighbours.
-fn anchor_paths(text: &str, manifest: &Path, root: &Path) -> String {
-    let pattern =
-        Regex::new(r#"\bpath\s*=\s*["']([^"'\n]*\.\.[^"'\n]*)["']"#).expect("the pattern is valid");
-    let anchor = |found: &Captures<'_>| {
-        let mut target = manifest.parent().unwrap_or(root).to_owned();
-        let mut leaves = false;
-        for component in Path::new(&found[1]).components() {
-            match component {
-                Component::ParentDir => drop(target.pop()),
-                Component::CurDir => {}
-                other => target.push(other),
-            }
-            leaves |= !target.starts_with(root);
-        }
-        match target.strip_prefix(root) {
-            // A JSON string is also a TOML string.
-            Err(_) => format!(
-                "path = {}",
-                serde_json::Value::from(target.to_string_lossy())
-            ),
-            // It goes out and comes back in by the repository's name, which the copy does not have.
-            Ok(inside) if leaves => {
-                let depth = manifest
-                    .strip_prefix(root)
-                    .map_or(0, |path| path.components().count() - 1);
-                let path = format!("./{}{}", "../".repeat(depth), inside.to_string_lossy());
-                format!("path = {}", serde_json::Value::from(path))
-            }
-            Ok(_) => found[0].to_owned(),
-        }
-    };
-    pattern.replace_all(text, anchor).into_owned()
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_paths_that_leave_the_repository_are_changed() {
-        let anchored = |text| {
-            anchor_paths(
-                text,
-                Path::new("/code/repo/app/Cargo.toml"),
-                Path::new("/code/repo"),
-            )
-        };
-        assert_eq!(
-            anchored("a = { path = \"../lib\" }"),
-            "a = { path = \"../lib\" }"
-        );
-        assert_eq!(
-            anchored("a.path='./../../other/lib'"),
-            "a.path = \"/code/other/lib\""
-        );
-        assert_eq!(anchored("path = \"../../repo/lib\""), "path = \"./../lib\"");
     }
 }

@@ -1,4 +1,4 @@
-//! Taking the snapshot of the machine, the toolchain and the working tree.
+//! Describes the machine, the toolchain and the git working tree, for the start of a record.
 
 use crate::model::{
     Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment,
@@ -7,7 +7,8 @@ use crate::process::platform;
 use std::process::Command;
 use std::time::SystemTime;
 
-/// The branch, commit and state of the repository around `folder`; nothing outside one. Untracked files do not count.
+/// Asks git for the branch and commit of the repository around `folder`, and whether it has
+/// changes. Untracked files are not changes. Outside a repository, every field is empty.
 pub(super) fn working_tree(folder: &str) -> Provenance {
     let mut git = Command::new("git");
     git.args([
@@ -26,12 +27,13 @@ pub(super) fn working_tree(folder: &str) -> Provenance {
         .unwrap_or_default()
 }
 
+/// Reads the output of `git status --porcelain=v2 --branch`.
 fn read_status(status: &str) -> Provenance {
-    let header = |key: &str, none: &str| {
+    let header = |key: &str, placeholder: &str| {
         status
             .lines()
             .find_map(|line| line.strip_prefix(key))
-            .filter(|value| *value != none)
+            .filter(|value| *value != placeholder)
             .map(str::to_owned)
     };
     Provenance {
@@ -42,12 +44,11 @@ fn read_status(status: &str) -> Provenance {
     }
 }
 
-/// The environment of a run that starts now, with a fresh run id that sorts by time.
+/// Describes the environment of a run that starts now. It gets a new run id, which sorts by time.
 pub(super) fn snapshot(build: &Build, tree: Provenance, is_pinned: bool) -> EnvironmentSnapshot {
     let (machine, now) = (platform::machine(), SystemTime::now());
-    let moment = humantime::format_rfc3339_micros(now)
-        .to_string()
-        .replace(['-', ':', '.', 'Z'], "");
+    let mut compact_time = humantime::format_rfc3339_micros(now).to_string();
+    compact_time.retain(|character| !matches!(character, '-' | ':' | '.' | 'Z'));
     let byte_order = if cfg!(target_endian = "little") {
         "little"
     } else {
@@ -76,7 +77,7 @@ pub(super) fn snapshot(build: &Build, tree: Provenance, is_pinned: bool) -> Envi
             os: Some(machine.os),
             hostname: machine.hostname,
             timestamp: Some(humantime::format_rfc3339_seconds(now).to_string()),
-            run_id: Some(format!("{moment}-{:x}", std::process::id())),
+            run_id: Some(format!("{compact_time}-{:x}", std::process::id())),
             ..tree
         },
     }

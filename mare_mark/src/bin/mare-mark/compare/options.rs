@@ -1,0 +1,115 @@
+//! The command line of `mare-mark compare`, and the options that it passes on to the benchmarks.
+
+use super::cargo_options::CARGO_OPTIONS;
+use crate::common_options::{COLOR, OUTPUT_FORMAT, output_format};
+use crate::error::Error;
+use mare_mark::__command::{CommandSpec, FORMATS, Form, Matches, OptionSpec, Section};
+use mare_mark::report::Format;
+use std::env;
+
+/// The option that turns on the gate, which fails the run if a benchmark has become slower.
+const GATE: &str = "fail-on-regression";
+pub(super) const GATE_VARIABLE: &str = "MARE_MARK_FAIL_ON_REGRESSION";
+
+#[rustfmt::skip]
+pub(crate) const COMMAND: CommandSpec = CommandSpec {
+    about: "Build a git revision aside, and measure the working tree's benchmarks beside it",
+    usage: "mare-mark compare [OPTIONS] <REV> [-- [OPTIONS]...]",
+    sections: &[
+        Section { heading: "Arguments", options: &[
+            OptionSpec::new(Form::Positional, "revision", "REV", "A branch, tag or commit")
+                .required(),
+            OptionSpec::new(Form::Trailing, "options", "OPTIONS",
+                "Filters and options for the benchmarks, as after `cargo bench --`").repeatable(),
+        ] },
+        Section { heading: "Options", options: &[
+            OptionSpec::new(Form::OptionalValue, GATE, "PCT",
+                "Exit 3 when a benchmark is slower by PCT [default: 5] or more"),
+            OUTPUT_FORMAT,
+            COLOR,
+            OptionSpec::HELP,
+        ] },
+        Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
+    ],
+    footer: "Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression.",
+    ..CommandSpec::EMPTY
+};
+
+/// The options for the bench executables.
+///
+/// The format and the gate are kept apart from the rest, because they concern all bench targets
+/// together. Both may be given before or after `--`.
+pub(super) struct BenchOptions {
+    pub format: Format,
+    /// The whole `--fail-on-regression` argument, if it was given.
+    pub gate: Option<String>,
+    /// The other words after `--`.
+    pub rest: Vec<String>,
+    /// Whether this command colours its own output.
+    pub color: bool,
+}
+
+impl BenchOptions {
+    pub fn new(matches: &Matches, color: bool) -> Result<Self, Error> {
+        let mut format = output_format(matches);
+        let mut gate = match matches.text(GATE) {
+            Some(percent) => Some(format!("--{GATE}={percent}")),
+            None => matches.has(GATE).then(|| format!("--{GATE}")),
+        };
+        let mut rest = Vec::new();
+        let mut words = matches.texts("options").into_iter();
+        while let Some(word) = words.next() {
+            let (option, attached) = word
+                .split_once('=')
+                .map_or((word, None), |(option, value)| (option, Some(value)));
+            match option.strip_prefix("--") {
+                Some(GATE) => gate = Some(word.to_owned()),
+                Some("output-format") => {
+                    format = parse_format(attached.or_else(|| words.next()).unwrap_or_default())?;
+                }
+                Some("baseline" | "baseline-exe" | "no-baseline") => {
+                    return Err(Error::Usage(format!(
+                        "{option} cannot be used here: the revision is the baseline"
+                    )));
+                }
+                _ => rest.push(word.to_owned()),
+            }
+        }
+        Ok(Self {
+            format,
+            gate,
+            rest,
+            color,
+        })
+    }
+
+    /// Returns whether the gate is on, through its option or its variable.
+    pub fn is_gated(&self) -> bool {
+        self.gate.is_some()
+            || env::var(GATE_VARIABLE).is_ok_and(|value| !["", "0", "false"].contains(&&*value))
+    }
+
+    /// Returns whether the benchmarks get the option `name`, after `--` or through its variable.
+    pub fn has(&self, name: &str) -> bool {
+        env::var_os(format!("MARE_MARK_{}", name.to_uppercase())).is_some()
+            || self
+                .rest
+                .iter()
+                .any(|word| word.split('=').next() == Some(&format!("--{name}")))
+    }
+
+    /// Returns whether the format is one document for all bench targets. Such output is made from
+    /// the records once every target has run.
+    pub fn is_one_document(&self) -> bool {
+        !matches!(self.format, Format::Pretty | Format::Json)
+    }
+}
+
+fn parse_format(value: &str) -> Result<Format, Error> {
+    match FORMATS.iter().find(|(name, _)| *name == value) {
+        Some(&(_, format)) => Ok(format),
+        None => Err(Error::Usage(format!(
+            "--output-format is pretty, json, markdown, bencher or bmf, not `{value}`"
+        ))),
+    }
+}

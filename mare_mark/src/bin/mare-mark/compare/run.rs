@@ -1,0 +1,156 @@
+//! Carries out a comparison: builds both trees, runs each bench target, and sums up the results.
+
+use super::cargo::Cargo;
+use super::checkout::Revision;
+use super::options::{BenchOptions, GATE_VARIABLE};
+use super::pairs::{Pair, build_pairs};
+use crate::error::Error;
+use crate::exit_code::{FAILURE, REGRESSION, SUCCESS, USAGE};
+use crate::records;
+use crate::streams::{self, eprint_line};
+use mare_mark::__command::{Matches, Printer, StoreError};
+use mare_mark::analysis::RunResults;
+use mare_mark::report::Format;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
+    let name = matches.text("revision").expect("the revision is required");
+    let options = BenchOptions::new(matches, color)?;
+    let current = Cargo::current(matches)?;
+    let revision = Revision::find(current.manifest.parent().unwrap_or(Path::new(".")), name)?;
+
+    let targets = current.build(&matches.texts("bench"), "the working tree")?;
+    if targets.is_empty() {
+        let message = "no bench target here uses mare_mark; \
+            one needs `harness = false` and `mare_mark::main!()`";
+        return Err(Error::Usage(message.to_owned()));
+    }
+
+    let folder = current.target_directory().join("mare_mark").join("compare");
+    let _lock = lock_folder(&folder)?;
+    eprint_line(&format!(
+        "building {name} ({:.9}) in {}",
+        revision.commit,
+        folder.display()
+    ));
+    let manifest = revision.check_out(&folder, &current.manifest, &current.workspace_root())?;
+    let checkout = current.for_checkout(manifest, folder.join("target"))?;
+    let pairs = build_pairs(targets, &current, &checkout, name)?;
+    if options.is_gated() && pairs.iter().all(|pair| pair.baseline.is_none()) {
+        return Err(Error::Failed(format!(
+            "{name} has none of these bench targets, so the gate has nothing to compare"
+        )));
+    }
+
+    // Each bench executable appends the path of its record to this file.
+    let record_list = folder.join("records.txt");
+    fs::write(&record_list, "").map_err(StoreError::io("write", &record_list))?;
+    let mut codes = Vec::new();
+    for pair in &pairs {
+        codes.push(measure(pair, name, &revision, &options, &record_list)?);
+    }
+    let paths = fs::read_to_string(&record_list).map_err(StoreError::io("read", &record_list))?;
+    let paths: Vec<&Path> = paths.lines().map(Path::new).collect();
+    let (runs, were_all_read) = records::read_all(&paths);
+    if !were_all_read {
+        codes.push(FAILURE);
+    }
+
+    // Each target applies the gate by itself, but succeeds if the filters select nothing in it. So
+    // only here can it be seen that no target compared anything.
+    let mut rows = runs.iter().flat_map(RunResults::benchmarks);
+    if options.is_gated()
+        && !rows.any(|row| row.vs_build.is_some())
+        && !options.has("shard")
+        && codes.iter().all(|code| *code == SUCCESS)
+    {
+        let message = format!("the gate had nothing to compare: no benchmark ran beside {name}");
+        codes.push(Error::Failed(message).report());
+    }
+    print_summary(&runs, &options).map_err(Error::Stdout)?;
+    let mut worst_first = [USAGE, FAILURE, REGRESSION].into_iter();
+    Ok(worst_first
+        .find(|code| codes.contains(code))
+        .unwrap_or(SUCCESS))
+}
+
+/// Creates the folder, and keeps other comparisons out of it until the returned file is closed.
+fn lock_folder(folder: &Path) -> Result<File, StoreError> {
+    fs::create_dir_all(folder).map_err(StoreError::io("create", folder))?;
+    let path = folder.join("lock");
+    let file = File::create(&path).map_err(StoreError::io("create", &path))?;
+    if file.try_lock().is_err() {
+        let folder = folder.display();
+        eprint_line(&format!("waiting for another comparison in {folder}"));
+        file.lock().map_err(StoreError::io("lock", &path))?;
+    }
+    Ok(file)
+}
+
+/// Runs one bench target against its baseline, and returns its exit code.
+///
+/// `name` is the revision as the user wrote it.
+fn measure(
+    pair: &Pair,
+    name: &str,
+    revision: &Revision,
+    options: &BenchOptions,
+    record_list: &Path,
+) -> Result<u8, Error> {
+    let suite = format!("{}/{}", pair.target.package, pair.target.name);
+    let mut command = pair.cargo.bench_command(&[&pair.target.name]);
+    command
+        .args(["--quiet", "--"])
+        .env("MARE_MARK_RECORD_LIST", record_list);
+    if let Some(baseline) = &pair.baseline {
+        eprint_line(&format!("comparing {suite} with {name}"));
+        let timestamp = humantime::format_rfc3339_seconds(revision.time).to_string();
+        command
+            .arg("--baseline-exe")
+            .arg(baseline)
+            .args(&options.gate)
+            .env("MARE_MARK_BASELINE_LABEL", name)
+            .env("MARE_MARK_BASELINE_REVISION", &revision.commit)
+            .env("MARE_MARK_BASELINE_TIMESTAMP", timestamp);
+    } else {
+        eprint_line(&format!(
+            "measuring {suite} alone: {name} has no such mare_mark bench target"
+        ));
+        command.arg("--no-baseline").env_remove(GATE_VARIABLE);
+    }
+    if options.is_one_document() {
+        // Standard output is kept for the document. Each target's table still goes to the log.
+        command.stdout(io::stderr());
+    } else if !options.has("color") {
+        command.arg(if options.color {
+            "--color=always"
+        } else {
+            "--color=never"
+        });
+    }
+    command.arg(if options.format == Format::Json {
+        "--output-format=json"
+    } else {
+        "--output-format=pretty"
+    });
+    let status = command
+        .args(&options.rest)
+        .status()
+        .map_err(|error| Error::launch(&command, error))?;
+    let code = status.code().and_then(|code| u8::try_from(code).ok());
+    Ok(code.filter(|code| *code <= REGRESSION).unwrap_or(FAILURE))
+}
+
+/// Prints what covers all targets: the whole document, or a summary below the targets' own tables.
+fn print_summary(runs: &[RunResults], options: &BenchOptions) -> io::Result<()> {
+    if options.is_one_document() {
+        streams::print(&Printer::all(options.format, false, runs))
+    } else if options.format == Format::Pretty && runs.len() > 1 {
+        let summary = Printer::new(Format::Pretty, options.color).finish(runs);
+        streams::print(&format!("\n== all {} targets\n{summary}", runs.len()))
+    } else {
+        Ok(())
+    }
+}

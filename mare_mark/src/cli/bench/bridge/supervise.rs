@@ -1,0 +1,110 @@
+//! Runs the supervisor on the cases and the command line that the Criterion drop-in supplies.
+
+use super::manifest::manifest;
+use crate::cli::bench::arguments;
+use crate::cli::bench::error::Error;
+use crate::cli::bench::options::{BaselineChoice, Options};
+use crate::cli::bench::origin::Origin;
+use crate::cli::bench::supervisor::{self, Next};
+use crate::cli::bench::variables::variable;
+use crate::cli::bench::workspace::Workspace;
+use crate::model::{CasePlan, Overrides};
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A command line, with the settings for which only Criterion has options.
+#[derive(Debug, Default)]
+pub struct Invocation {
+    /// The arguments, translated into this crate's options.
+    pub arguments: Vec<OsString>,
+    /// Whether `--baseline` may name a baseline that does not exist.
+    pub is_lenient: bool,
+    /// Whether to leave this build out of those that later runs compare with.
+    pub discards_build: bool,
+}
+
+/// The benchmarks that the caller must loop in its own process, for a profiler.
+#[derive(Debug)]
+pub struct Profiling {
+    /// The names of the benchmarks that the command line selects.
+    pub names: Vec<String>,
+    /// How long to loop each.
+    pub time: Duration,
+    /// The folder for the profiles of this bench target. It may not exist yet.
+    pub folder: PathBuf,
+}
+
+/// How [`supervise`] ended.
+#[derive(Debug)]
+pub enum SupervisorOutcome {
+    /// The run is over, and the process should exit with this code.
+    Exit(u8),
+    /// The command line asks for profiling, which the caller must do.
+    Profile(Profiling),
+}
+
+/// Does what `invocation` asks with `cases`, and prints any error.
+///
+/// A case's own budget applies only if it is less than the budget that the case would otherwise get.
+pub fn supervise(
+    origin: &Origin,
+    cases: Vec<CasePlan>,
+    invocation: Invocation,
+) -> SupervisorOutcome {
+    try_supervise(origin, cases, invocation)
+        .unwrap_or_else(|error| SupervisorOutcome::Exit(error.report() as u8))
+}
+
+fn try_supervise(
+    origin: &Origin,
+    mut cases: Vec<CasePlan>,
+    invocation: Invocation,
+) -> Result<SupervisorOutcome, Error> {
+    let options = read_options(invocation, &cases)?;
+    let default_budget = options.protocol.limits(&Overrides::default()).budget_secs;
+    for case in &mut cases {
+        let own_budget = &mut case.overrides.budget_secs;
+        own_budget.take_if(|budget| *budget >= default_budget);
+    }
+    match supervisor::run(&manifest(origin, cases), &options, origin)? {
+        Next::Exit(exit) => Ok(SupervisorOutcome::Exit(exit as u8)),
+        Next::Profile { plan, time } => {
+            profiling(origin, &plan, time).map(SupervisorOutcome::Profile)
+        }
+    }
+}
+
+fn read_options(invocation: Invocation, cases: &[CasePlan]) -> Result<Options, Error> {
+    let mut options = Options::new(arguments::parse(invocation.arguments, &variable, cases)?)?;
+    options.keeps_build = !invocation.discards_build;
+    if invocation.is_lenient
+        && let BaselineChoice::Named(name) = &options.baseline
+    {
+        options.baseline = BaselineChoice::NamedIfSaved(name.clone());
+    }
+    if options.save_as.is_some() && invocation.discards_build {
+        return Err(Error::Usage(
+            "a baseline cannot be both saved and discarded".to_owned(),
+        ));
+    }
+    Ok(options)
+}
+
+fn profiling(origin: &Origin, plan: &[CasePlan], time: Duration) -> Result<Profiling, Error> {
+    let mut names = Vec::new();
+    for case in plan {
+        for benchmark in &case.benchmarks {
+            names.push(benchmark.name.clone());
+        }
+    }
+    let executable = env::current_exe().map_err(Error::Workers)?;
+    let mut folder = Workspace::ask_cargo(origin).output_folder(&executable);
+    folder.extend(["profiles", origin.package, origin.crate_name]);
+    Ok(Profiling {
+        names,
+        time,
+        folder,
+    })
+}

@@ -1,0 +1,157 @@
+//! A build that the current one is compared with, and what to record if it cannot run.
+
+use crate::analysis::CaseResults;
+use crate::cli::bench::error::Error;
+use crate::cli::bench::variables::variable;
+use crate::model::{Build, EnvironmentSnapshot, Event, Metrics, Notice, NoticeKind};
+use crate::process::ProcessLauncher;
+use crate::runner::connection::WorkerError;
+use crate::runner::wire::Manifest;
+use crate::store::{Executable, KeptBuild, KeptBuilds};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
+
+/// How long a baseline may take to list its benchmarks, unless `--timeout` is given.
+const DEFAULT_LISTING_TIMEOUT: Duration = Duration::from_secs(10);
+/// How much of a failed baseline's standard error is quoted.
+const MAX_QUOTED_CHARACTERS: usize = 200;
+
+/// A build to compare with.
+pub(super) struct Baseline {
+    pub build: Build,
+    /// The path of its executable.
+    pub path: PathBuf,
+    /// Its benchmarks. This is empty before [`Self::load_manifest`], and if it cannot run.
+    pub manifest: Manifest,
+    /// The reason why it cannot run.
+    pub failure: Option<String>,
+    /// The description of a named baseline, which holds the times from when it was saved.
+    saved: Option<KeptBuild>,
+}
+
+impl Baseline {
+    fn new(build: Build, path: PathBuf) -> Self {
+        Self {
+            build,
+            path,
+            manifest: Manifest::default(),
+            failure: None,
+            saved: None,
+        }
+    }
+
+    /// Makes a baseline of a build that an earlier run kept without a name.
+    pub fn previous(builds: &KeptBuilds, kept: &KeptBuild) -> Self {
+        let mut baseline = Self::new(kept.build.clone(), builds.executable(kept));
+        baseline.build.label = "previous".to_owned();
+        baseline
+    }
+
+    /// Makes a baseline of the build that was saved under `name`.
+    pub fn named(builds: &KeptBuilds, kept: &KeptBuild, name: &str) -> Self {
+        let mut baseline = Self::new(kept.build.clone(), builds.executable(kept));
+        baseline.build.label = name.to_owned();
+        baseline.saved = Some(kept.clone());
+        baseline
+    }
+
+    /// Makes a baseline of the executable that `--baseline-exe` names.
+    ///
+    /// The `MARE_MARK_BASELINE_*` variables, which `mare-mark compare` sets, say where it came
+    /// from. Without them, its label is its path, and its time is that of the file.
+    pub fn from_executable(given: &Path) -> Result<Self, Error> {
+        let path = std::path::absolute(given).unwrap_or_else(|_| given.to_owned());
+        let executable = Executable::open(&path)
+            .map_err(|error| Error::Usage(format!("--baseline-exe: {error}")))?;
+        let text = |name: &str| Some(variable(name)?.to_string_lossy().into_owned());
+        let modified = || {
+            let time = path.metadata().ok()?.modified().ok()?;
+            (time >= UNIX_EPOCH).then(|| humantime::format_rfc3339_seconds(time).to_string())
+        };
+        let mut build = Build {
+            id: executable.id,
+            label: text("MARE_MARK_BASELINE_LABEL")
+                .unwrap_or_else(|| given.to_string_lossy().into_owned()),
+            ..Build::default()
+        };
+        build.provenance.revision = text("MARE_MARK_BASELINE_REVISION");
+        build.provenance.timestamp = text("MARE_MARK_BASELINE_TIMESTAMP").or_else(modified);
+        Ok(Self::new(build, path))
+    }
+
+    /// Asks the executable which benchmarks it has, and how it was compiled.
+    ///
+    /// If it cannot answer, the reason is stored in `failure`. The only error is an interrupt.
+    pub fn load_manifest(
+        &mut self,
+        launcher: &ProcessLauncher<'_>,
+        timeout_secs: Option<f64>,
+    ) -> Result<(), Error> {
+        let timeout = timeout_secs.map_or(DEFAULT_LISTING_TIMEOUT, Duration::from_secs_f64);
+        match launcher.describe(&self.path, timeout) {
+            Ok(manifest) => {
+                // The executable does not know its own hash, label or provenance.
+                let known = mem::replace(&mut self.build, manifest.build.clone());
+                self.build.id = known.id;
+                self.build.label = known.label;
+                self.build.provenance = known.provenance;
+                self.manifest = manifest;
+            }
+            Err(WorkerError::Failed(fault)) => {
+                let mut reason = format!("the baseline cannot run: {}", fault.cause);
+                let stderr = fault.stderr.as_deref().unwrap_or_default();
+                if let Some(line) = stderr.lines().find(|line| !line.trim().is_empty()) {
+                    reason += &format!(" ({line:.MAX_QUOTED_CHARACTERS$})");
+                }
+                self.failure = Some(reason);
+            }
+            Err(WorkerError::Interrupted) => return Err(Error::Interrupted),
+        }
+        Ok(())
+    }
+
+    /// Returns the events to record for `case` if this baseline cannot run.
+    ///
+    /// Each scale gets a notice with the reason. A named baseline also contributes the times from
+    /// when it was saved, provided that they were taken in an environment like `environment`.
+    pub fn events_for_failure(
+        &self,
+        case: &CaseResults,
+        environment: &EnvironmentSnapshot,
+    ) -> Vec<Event> {
+        let Some(mut message) = self.failure.clone() else {
+            return Vec::new();
+        };
+        let mut saved = self.saved.as_ref();
+        if let Some(kept) = saved {
+            let differences = kept.environment.incompatibilities(environment);
+            if !differences.is_empty() {
+                message += ", and its stored times were taken with another ";
+                message += &differences.join(", ");
+                saved = None;
+            }
+        }
+        let mut events = Vec::new();
+        for rows in case.benchmarks.chunk_by(|a, b| a.scale == b.scale) {
+            let (id, scale) = (&case.plan.id, rows[0].scale.clone().unwrap_or_default());
+            let mut notice = Notice::new(NoticeKind::Incomparable, message.as_str());
+            notice.case = Some(id.clone());
+            notice.scale = Some(scale.clone());
+            events.push(Event::Notice(notice));
+            for row in rows {
+                if let Some(stored_ns) = saved.and_then(|kept| kept.stored_ns(row)) {
+                    events.push(Event::Metrics(Metrics {
+                        case: id.clone(),
+                        implementation: row.implementation.clone(),
+                        scale: scale.clone(),
+                        build: case.plan.baseline.unwrap_or_default(),
+                        stored_ns: Some(stored_ns),
+                        ..Metrics::default()
+                    }));
+                }
+            }
+        }
+        events
+    }
+}

@@ -1,0 +1,56 @@
+//! Gathers what a measured run must learn from Cargo, git and the disk before it can start.
+
+use super::environment;
+use crate::cli::bench::error::Error;
+use crate::cli::bench::origin::Origin;
+use crate::cli::bench::workspace::Workspace;
+use crate::model::{Provenance, Suite};
+use crate::process::platform;
+use crate::store::{Executable, OutputFolder};
+use std::{env, thread};
+
+/// The facts about this executable's surroundings. They do not change during the run.
+pub(super) struct RunContext {
+    pub workspace: Workspace,
+    /// The suite under Cargo's name for the bench target, which may have dashes.
+    pub suite: Suite,
+    /// The state of the git working tree.
+    pub working_tree: Provenance,
+    /// This executable, with its hash.
+    pub executable: Executable,
+    pub output_folder: OutputFolder,
+}
+
+impl RunContext {
+    /// Gathers the facts, and creates the output folder.
+    pub fn gather(origin: &Origin) -> Result<Self, Error> {
+        let path = env::current_exe().map_err(Error::Workers)?;
+        // Cargo, git and hashing the executable each take milliseconds, so they run in parallel.
+        // The tasks are `dyn` so that the code to spawn a thread is compiled only once.
+        let (mut workspace, mut executable) = (None, None);
+        let tasks: [&mut (dyn FnMut() + Send); 2] = [
+            &mut || workspace = Some(Workspace::ask_cargo(origin)),
+            &mut || executable = Some(Executable::open(platform::own_executable(&path))),
+        ];
+        let working_tree = thread::scope(|scope| {
+            for task in tasks {
+                scope.spawn(task);
+            }
+            environment::working_tree(origin.manifest_dir)
+        });
+        let (workspace, executable) = workspace.zip(executable).expect("both tasks have ended");
+
+        let output_folder = OutputFolder::create(workspace.output_folder(&path))?;
+        let suite = Suite {
+            target: workspace.target().1.to_owned(),
+            ..origin.suite()
+        };
+        Ok(Self {
+            workspace,
+            suite,
+            working_tree,
+            executable: executable?,
+            output_folder,
+        })
+    }
+}

@@ -1,0 +1,197 @@
+//! Asks Cargo where the target directory is, and works out the command that reruns this executable.
+
+use super::origin::Origin;
+use super::variables::variable;
+use crate::model::json;
+use crate::process::platform;
+use serde_json::Value;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// This executable's place in its Cargo workspace.
+///
+/// Cargo may not be available when the executable runs, so every answer has a fallback.
+pub(super) struct Workspace {
+    origin: Origin,
+    /// The output of `cargo metadata`, or null if that failed.
+    metadata: Value,
+}
+
+impl Workspace {
+    /// Runs `cargo metadata`.
+    pub fn ask_cargo(origin: &Origin) -> Self {
+        let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        command.args([
+            "metadata",
+            "--format-version=1",
+            "--no-deps",
+            "--offline",
+            "--manifest-path",
+        ]);
+        command.arg(manifest_path(origin));
+        // Cargo starts a bench in the package's root. But Cargo's configuration and relative paths
+        // depend on the folder that the user was in, and `PWD` still names that one.
+        if let Some(folder) = env::var_os("PWD").filter(|folder| Path::new(folder).is_dir()) {
+            command.current_dir(folder);
+        }
+        let output = command.output().ok();
+        let metadata =
+            output.and_then(|output| json::from_str(str::from_utf8(&output.stdout).ok()?).ok());
+        Self {
+            origin: *origin,
+            metadata: metadata.unwrap_or_default(),
+        }
+    }
+
+    /// Returns the metadata of this executable's package, or null.
+    fn package(&self) -> &Value {
+        let mut packages = items(&self.metadata["packages"]).iter();
+        packages
+            .find(|package| package["name"] == self.origin.package)
+            .unwrap_or(&Value::Null)
+    }
+
+    /// Returns the kind of Cargo target that this executable is, and its name with any dashes.
+    pub fn target(&self) -> (&str, &str) {
+        let kinds: &[&str] = match (self.origin.target_tmpdir, self.origin.out_dir()) {
+            (Some(_), _) => &["bench", "test"],
+            (None, Some(folder)) if folder.ends_with("examples") => &["example"],
+            (None, _) => &["bin", "example"],
+        };
+        for &kind in kinds {
+            for target in items(&self.package()["targets"]) {
+                if target["kind"][0] == kind
+                    && let Some(name) = target["name"].as_str()
+                    && name.replace('-', "_") == self.origin.crate_name
+                {
+                    return (kind, name);
+                }
+            }
+        }
+        (kinds[0], self.origin.crate_name)
+    }
+
+    /// Returns the command that rebuilds this executable and runs it, up to and including `--`.
+    pub fn rerun_command(&self) -> Vec<String> {
+        let (kind, name) = self.target();
+        let (subcommand, default_profile) = match kind {
+            "bench" | "test" => ("bench", "release"),
+            _ => ("run", "debug"),
+        };
+        let mut command = Vec::new();
+        let mut push = |words: &[&str]| push_words(&mut command, words);
+        let manifest = manifest_path(&self.origin);
+        push(&["cargo", subcommand]);
+        push(&["--manifest-path", &manifest.to_string_lossy()]);
+        push(&[&format!("--{kind}"), name]);
+
+        let mut features = self.origin.features();
+        let package = self.package();
+        let may_have_default = package.is_null() || package["features"]["default"].is_array();
+        if may_have_default && !features.iter().any(|feature| feature == "default") {
+            push(&["--no-default-features"]);
+        }
+        features.retain(|feature| feature != "default");
+        if !features.is_empty() {
+            push(&["--features", &features.join(",")]);
+        }
+        let folder = self.origin.profile_folder();
+        if let Some(folder) = folder.and_then(|folder| folder.file_name()?.to_str())
+            && folder != default_profile
+        {
+            push(&["--profile", if folder == "debug" { "dev" } else { folder }]);
+        }
+        if let Some(target) = self.origin.target() {
+            push(&["--target", target]);
+        }
+        push(&["--"]);
+        command
+    }
+
+    /// Returns the folder to which runs of `executable` write their records, builds and report.
+    pub fn output_folder(&self, executable: &Path) -> PathBuf {
+        let root = variable("MARE_MARK_HOME").map(PathBuf::from);
+        let root = root.unwrap_or_else(|| self.target_directory(executable).join("mare_mark"));
+        std::path::absolute(&root).unwrap_or(root)
+    }
+
+    /// Returns the target directory of this build, however it was configured.
+    fn target_directory(&self, executable: &Path) -> PathBuf {
+        let configured = |key: &str| self.metadata[key].as_str().map(Path::new);
+        let (target, build) = (
+            configured("target_directory"),
+            configured("build_directory"),
+        );
+        let Some(built_in) = directory_around(executable) else {
+            return target.unwrap_or(Path::new("target")).to_owned();
+        };
+        if let Some(directory) = self.target_directory_from_library_path(executable) {
+            return directory;
+        }
+        // With `build.build-dir`, the executable is in the build directory, which is a different
+        // tree from the target directory.
+        match (target, build) {
+            (Some(target), Some(build)) if is_same_folder(build, built_in) => target.to_owned(),
+            _ => built_in.to_owned(),
+        }
+    }
+
+    /// Finds the target directory in the search path for libraries that Cargo sets for a bench.
+    ///
+    /// Nothing else reveals a `--target-dir` that is used together with `build.build-dir`.
+    fn target_directory_from_library_path(&self, executable: &Path) -> Option<PathBuf> {
+        let profile = self.origin.profile_folder()?.file_name()?;
+        // Cargo lists the profile's folder just before the executable's own folder. Any later
+        // entries are inherited from the environment.
+        let mut previous: Option<PathBuf> = None;
+        for folder in env::split_paths(&env::var_os(platform::LIBRARY_PATH)?) {
+            if Some(&*folder) == executable.parent() {
+                let profile_folder = previous.filter(|folder| folder.ends_with(profile))?;
+                return directory_around(&profile_folder).map(Path::to_owned);
+            }
+            previous = Some(folder);
+        }
+        None
+    }
+}
+
+/// Returns the items of a JSON array, or nothing if the value is not an array.
+fn items(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[inline(never)]
+fn push_words(command: &mut Vec<String>, words: &[&str]) {
+    for &word in words {
+        command.push(word.to_owned());
+    }
+}
+
+fn manifest_path(origin: &Origin) -> PathBuf {
+    Path::new(origin.manifest_dir).join("Cargo.toml")
+}
+
+fn is_same_folder(a: &Path, b: &Path) -> bool {
+    a.canonicalize()
+        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Returns the target or build directory that has `path` under its `[TRIPLE/]PROFILE` folder.
+fn directory_around(path: &Path) -> Option<&Path> {
+    // Cargo keeps a lock file in each profile's folder.
+    let is_profile = |folder: &&Path| {
+        folder.join(".cargo-lock").exists() || folder.join(".cargo-build-lock").exists()
+    };
+    let profile = path.ancestors().find(is_profile)?;
+    let parent = profile.parent()?;
+    // Even when it cross-compiles, Cargo makes a folder of the same profile for the host. That
+    // tells a `TRIPLE` folder from a target directory that merely has a triple as its name.
+    if parent.ends_with(env!("MARE_MARK_BUILD_TARGET"))
+        && let Some((outer, name)) = parent.parent().zip(profile.file_name())
+        && outer.join(name).is_dir()
+    {
+        return Some(outer);
+    }
+    Some(parent)
+}
