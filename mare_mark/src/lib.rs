@@ -301,6 +301,7 @@ pub mod __command {
     pub use crate::cli::command_line::*;
     pub use crate::cli::formats::FORMATS;
     pub use crate::model::sort::CompactSort;
+    pub use crate::process::for_command::*;
     pub use crate::report::for_command::*;
     pub use crate::store::{StoreError, write_atomically};
 }

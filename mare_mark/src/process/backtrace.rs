@@ -1,78 +1,101 @@
-//! Leaving the harness's frames out of the backtraces that a worker printed.
+//! Removes the harness's frames from the backtraces that a worker printed.
 //!
-//! They outnumber the user's ten to one, and come last, where an excerpt looks.
+//! The harness's frames outnumber the user's ten to one. They also come last, and a failure report
+//! shows only the end of a worker's output, so they would push the user's frames out of view.
 
-const START: &str = "stack backtrace:\n";
-/// How the standard library ends the short form. The full one is left whole.
-const END: &str =
+/// The line with which the standard library begins a backtrace.
+const HEADER: &str = "stack backtrace:\n";
+/// The line with which the standard library ends a short backtrace. A full one has no such line.
+const FOOTER: &str =
     "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n";
 
-/// A frame is a numbered symbol, and its place if the build has debug information. Inlined symbols have no path.
-fn is_ours(frame: &str) -> bool {
-    let (symbol, place) = frame.split_once('\n').unwrap_or((frame, ""));
-    let symbol = symbol
-        .split_once(": ")
-        .map_or("", |(_, symbol)| symbol.trim_start_matches('<'));
-    symbol.starts_with("mare_mark::")
-        || place.contains(concat!(env!("CARGO_MANIFEST_DIR"), "/src/"))
+/// Returns `stderr` with each short backtrace reduced to the user's frames. A full backtrace is
+/// left as it is.
+pub(super) fn trim_backtraces(stderr: &str) -> String {
+    let mut trimmed = String::new();
+    let mut rest = stderr;
+    while let Some((section, after)) = rest.split_once(FOOTER) {
+        if let Some((before, backtrace)) = section.rsplit_once(HEADER)
+            && let Some(frames) = user_frames(backtrace)
+        {
+            trimmed.push_str(before);
+            trimmed.push_str(HEADER);
+            trimmed.push_str(&frames);
+        } else {
+            trimmed.push_str(section);
+        }
+        trimmed.push_str(FOOTER);
+        rest = after;
+    }
+    trimmed + rest
 }
 
-fn is_standard(frame: &str) -> bool {
-    [": __rustc::", ": core::", ": std::", "at /rustc/"]
+/// The frames from the user's innermost one out to the one that the harness called. Returns `None`
+/// if the harness called no code of the user's, or if `backtrace` holds anything other than frames.
+fn user_frames(backtrace: &str) -> Option<String> {
+    let frames = split_frames(backtrace)?;
+    // The frames outside the harness's outermost one are the user's `main`, which is of no
+    // interest.
+    let outermost = frames.iter().rposition(|frame| is_harness_frame(frame))?;
+    let called = &frames[..outermost];
+    let innermost = called
         .iter()
-        .any(|mark| frame.contains(mark))
+        .position(|frame| !is_standard_library_frame(frame) && !is_harness_frame(frame))?;
+    let mut kept = String::new();
+    for frame in &called[innermost..] {
+        if is_harness_frame(frame) {
+            break;
+        }
+        kept.push_str(frame);
+    }
+    Some(kept)
 }
 
-/// The frames from the innermost of the user's up to the harness's call of it; `None` if `text` is not just frames.
-fn users_frames(text: &str) -> Option<String> {
+/// Splits a backtrace into frames, innermost first. A frame is a line with a number and a symbol.
+/// If the build has debug information, an indented line with the source location follows.
+fn split_frames(backtrace: &str) -> Option<Vec<String>> {
     let mut frames: Vec<String> = Vec::new();
-    for line in text.split_inclusive('\n') {
+    for line in backtrace.split_inclusive('\n') {
         match line.trim_start().split_once(": ") {
             Some((number, _)) if number.parse::<u32>().is_ok() => frames.push(line.to_owned()),
             _ if line.starts_with("      ") => frames.last_mut()?.push_str(line),
             _ => return None,
         }
     }
-    // The outermost frames are the user's `main`, so a panic of the harness's own has nothing before them.
-    let called = &frames[..frames.iter().rposition(|frame| is_ours(frame))?];
-    let first = called
-        .iter()
-        .position(|frame| !is_standard(frame) && !is_ours(frame))?;
-    Some(
-        called[first..]
-            .iter()
-            .take_while(|frame| !is_ours(frame))
-            .map(String::as_str)
-            .collect(),
-    )
+    Some(frames)
 }
 
-/// `stderr`, with each short backtrace reduced to the user's frames.
-pub(super) fn trimmed(stderr: &str) -> String {
-    let trim = |piece: &str| {
-        let (before, frames) = piece.strip_suffix(END)?.rsplit_once(START)?;
-        Some(format!("{before}{START}{}{END}", users_frames(frames)?))
-    };
-    stderr
-        .split_inclusive(END)
-        .map(|piece| trim(piece).unwrap_or_else(|| piece.to_owned()))
-        .collect()
+/// Whether a frame is in this crate. The symbol of an inlined function has no module path, so the
+/// source location is checked too.
+fn is_harness_frame(frame: &str) -> bool {
+    let (first_line, location) = frame.split_once('\n').unwrap_or((frame, ""));
+    let symbol = first_line
+        .split_once(": ")
+        .map_or("", |(_, symbol)| symbol.trim_start_matches('<'));
+    symbol.starts_with("mare_mark::")
+        || location.contains(concat!(env!("CARGO_MANIFEST_DIR"), "/src/"))
+}
+
+fn is_standard_library_frame(frame: &str) -> bool {
+    [": __rustc::", ": core::", ": std::", "at /rustc/"]
+        .iter()
+        .any(|pattern| frame.contains(pattern))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn printed(symbols: &[(usize, &str)]) -> String {
+    fn stderr_with(symbols: &[(usize, &str)]) -> String {
         let frames: String = symbols
             .iter()
             .map(|(number, symbol)| format!("{number:4}: {symbol}\n"))
             .collect();
-        format!("before\n{START}{frames}{END}after\n")
+        format!("before\n{HEADER}{frames}{FOOTER}after\n")
     }
 
     #[test]
-    fn without_debug_information_symbols_decide() {
+    fn frames_are_recognised_by_symbol_without_debug_information() {
         let symbols = [
             (0, "core::panicking::panic_fmt"),
             (1, "mare_mark::generator::Rng::range"),
@@ -85,14 +108,18 @@ mod tests {
             (8, "user::main"),
         ];
         assert_eq!(
-            trimmed(&printed(&symbols).repeat(2)),
-            printed(&symbols[2..5]).repeat(2)
+            trim_backtraces(&stderr_with(&symbols).repeat(2)),
+            stderr_with(&symbols[2..5]).repeat(2)
         );
 
-        let own_panic = printed(&[&symbols[..2], &symbols[7..]].concat());
-        let interleaved = printed(&symbols).replace("   6:", "another thread\n   6:");
-        for whole in [own_panic, interleaved, printed(&symbols).replace(END, "")] {
-            assert_eq!(trimmed(&whole), whole);
+        let harness_panic = stderr_with(&[&symbols[..2], &symbols[7..]].concat());
+        let interleaved = stderr_with(&symbols).replace("   6:", "another thread\n   6:");
+        for unchanged in [
+            harness_panic,
+            interleaved,
+            stderr_with(&symbols).replace(FOOTER, ""),
+        ] {
+            assert_eq!(trim_backtraces(&unchanged), unchanged);
         }
     }
 }

@@ -1,123 +1,174 @@
-//! Keeping the end of what a process prints, however much that is.
+//! Captures what a child process prints. Only the end is kept, so a flood cannot exhaust memory.
 
+use super::platform::{OutputPipe, WaitSet};
 use crate::model::MAX_TEXT;
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::mem::MaybeUninit;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-use tokio::io::{AsyncRead, ReadBuf};
+use std::process::Child;
+use std::time::{Duration, Instant};
 
-/// The most bytes kept of one stream.
-pub(super) const MAX_CAPTURED: usize = 1 << 20;
-const MARK: &str = "[cut]…";
+/// The most bytes that are kept of one stream, unless the caller needs more.
+pub(super) const MAX_CAPTURED_BYTES: usize = 1 << 20;
+/// The most chunks that are read in one go, so that a flood cannot keep the caller from its checks.
+const MAX_CHUNKS_PER_READ: usize = 16;
+/// Stands in for the start of a text that was too long.
+const CUT_MARKER: &str = "[cut]…";
 
-/// The last bytes of a stream.
-#[derive(Debug)]
+/// The last bytes of a stream, up to a limit.
 pub(crate) struct Tail {
     bytes: VecDeque<u8>,
-    limit: usize,
+    max_bytes: usize,
+    /// Whether earlier bytes have been discarded.
     is_cut: bool,
 }
 
 impl Default for Tail {
     fn default() -> Self {
-        Self::new(MAX_CAPTURED)
+        Self::new(MAX_CAPTURED_BYTES)
     }
 }
 
 impl Tail {
-    pub(super) fn new(limit: usize) -> Self {
+    fn new(max_bytes: usize) -> Self {
         Self {
             bytes: VecDeque::new(),
-            limit,
+            max_bytes,
             is_cut: false,
         }
     }
 
     fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend(bytes);
-        let excess = self.bytes.len().saturating_sub(self.limit);
+        let excess = self.bytes.len().saturating_sub(self.max_bytes);
         self.bytes.drain(..excess);
         self.is_cut |= excess > 0;
     }
 
-    pub(super) fn append(&mut self, other: &mut Self) {
+    fn append(&mut self, other: &mut Self) {
         self.push(other.bytes.make_contiguous());
         self.is_cut |= other.is_cut;
     }
 
-    /// Every byte of the stream, unless some were dropped.
-    pub(super) fn whole(&mut self) -> Option<&[u8]> {
+    /// Every byte of the stream, or `None` if some were discarded.
+    pub(super) fn complete_bytes(&mut self) -> Option<&[u8]> {
         (!self.is_cut).then(|| &*self.bytes.make_contiguous())
     }
 
-    /// At most `limit` bytes of text from the end, after a mark if there was more; `None` for an empty stream.
-    fn last(&mut self, limit: usize) -> Option<String> {
+    /// Everything that was kept, as text, or `None` if the stream was empty.
+    pub fn text(&mut self) -> Option<String> {
+        self.text_within(self.max_bytes)
+    }
+
+    /// As much of the end as fits in a field of the record, or `None` if the stream was empty.
+    pub(super) fn text_for_record(&mut self) -> Option<String> {
+        self.text_within(MAX_TEXT)
+    }
+
+    /// The end of the stream in at most `max_bytes`. It starts with [`CUT_MARKER`] if there was
+    /// more.
+    fn text_within(&mut self, max_bytes: usize) -> Option<String> {
         let text = String::from_utf8_lossy(self.bytes.make_contiguous());
-        if !self.is_cut && text.len() <= limit {
+        if !self.is_cut && text.len() <= max_bytes {
             return (!text.is_empty()).then(|| text.into_owned());
         }
-        let start = (text.len().saturating_sub(limit - MARK.len())..)
-            .find(|&at| text.is_char_boundary(at))?;
-        Some(format!("{MARK}{}", &text[start..]))
-    }
-
-    /// All that was kept.
-    pub fn text(&mut self) -> Option<String> {
-        self.last(self.limit)
-    }
-
-    /// As much as a record takes.
-    pub(super) fn evidence(&mut self) -> Option<String> {
-        self.last(MAX_TEXT)
+        let mut start = text.len().saturating_sub(max_bytes - CUT_MARKER.len());
+        while !text.is_char_boundary(start) {
+            start += 1;
+        }
+        Some(format!("{CUT_MARKER}{}", &text[start..]))
     }
 }
 
-/// What workers printed.
-#[derive(Debug, Default)]
+/// The end of what one or more processes printed to standard output and to standard error.
+#[derive(Default)]
 pub(crate) struct Printed {
     pub stdout: Tail,
     pub stderr: Tail,
 }
 
-/// A child's standard output or error.
-pub(super) struct Stream {
-    pipe: Option<Pin<Box<dyn AsyncRead>>>,
-    /// Whether to pass it on to our standard error as it comes.
-    forwards: bool,
-    pub tail: Tail,
+impl Printed {
+    /// Adds what a later process printed.
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.stdout.append(&mut other.stdout);
+        self.stderr.append(&mut other.stderr);
+    }
 }
 
-impl Stream {
-    pub fn new(pipe: Option<impl AsyncRead + 'static>, limit: usize, forwards: bool) -> Self {
-        Self {
-            pipe: pipe.map(|pipe| Box::pin(pipe) as _),
+/// Reads a child's standard output and standard error.
+pub(super) struct OutputReader {
+    /// The pipes of standard output and standard error. Each is `None` once its stream has ended.
+    pipes: [Option<OutputPipe>; 2],
+    /// Whether everything that is read is also copied to this process's standard error.
+    forwards: bool,
+    pub captured: Printed,
+}
+
+impl OutputReader {
+    /// Takes the output pipes of `child`, and keeps up to `max_stdout_bytes` of its standard
+    /// output.
+    pub fn new(child: &mut Child, max_stdout_bytes: usize, forwards: bool) -> io::Result<Self> {
+        Ok(Self {
+            pipes: [
+                child.stdout.take().map(OutputPipe::new).transpose()?,
+                child.stderr.take().map(OutputPipe::new).transpose()?,
+            ],
             forwards,
-            tail: Tail::new(limit),
+            captured: Printed {
+                stdout: Tail::new(max_stdout_bytes),
+                stderr: Tail::default(),
+            },
+        })
+    }
+
+    /// Whether both streams have been read to their ends.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.pipes, [None, None])
+    }
+
+    /// Makes `set` wake when there is something to read.
+    pub fn register(&self, set: &mut WaitSet) {
+        for pipe in self.pipes.iter().flatten() {
+            pipe.register(set);
         }
     }
 
-    /// Takes what is waiting, but only so much that a flood cannot starve the caller. Ready once the stream has ended.
-    pub fn poll_drain(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let mut space = [MaybeUninit::uninit(); 16 << 10];
-        for _ in 0..16 {
-            let Some(pipe) = &mut self.pipe else {
-                return Poll::Ready(());
-            };
-            let mut buffer = ReadBuf::uninit(&mut space);
-            let read = std::task::ready!(pipe.as_mut().poll_read(cx, &mut buffer));
-            if read.is_err() || buffer.filled().is_empty() {
-                self.pipe = None;
-            }
-            self.tail.push(buffer.filled());
-            if self.forwards {
-                // With standard error closed, there is nobody to tell.
-                let _ = io::stderr().write_all(buffer.filled());
+    /// Reads what has arrived on both streams, without blocking.
+    pub fn read_available(&mut self) {
+        let [stdout, stderr] = &mut self.pipes;
+        read_chunks(stdout, &mut self.captured.stdout, self.forwards);
+        read_chunks(stderr, &mut self.captured.stderr, self.forwards);
+    }
+
+    /// Reads until both streams have ended, or `timeout` has passed.
+    pub fn read_to_end(&mut self, timeout: Duration) {
+        let deadline = Instant::now() + timeout;
+        while !self.has_ended() {
+            let mut set = WaitSet::default();
+            set.add_deadline(deadline);
+            self.register(&mut set);
+            set.wait();
+            self.read_available();
+            if Instant::now() >= deadline {
+                return;
             }
         }
-        cx.waker().wake_by_ref();
-        Poll::Pending
+    }
+}
+
+/// Moves the chunks that have arrived from `pipe` to `tail`, and closes the pipe at its end.
+fn read_chunks(pipe: &mut Option<OutputPipe>, tail: &mut Tail, forwards: bool) {
+    for _ in 0..MAX_CHUNKS_PER_READ {
+        match pipe.as_mut().and_then(OutputPipe::try_read) {
+            None => return,
+            Some([]) => *pipe = None,
+            Some(chunk) => {
+                tail.push(chunk);
+                if forwards {
+                    // If standard error is closed, there is nowhere to report that.
+                    let _ = io::stderr().write_all(chunk);
+                }
+            }
+        }
     }
 }
 
@@ -126,13 +177,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_flood_leaves_its_end_behind_a_mark() {
+    fn a_long_stream_keeps_its_end_after_a_marker() {
         let mut tail = Tail::default();
-        assert_eq!(tail.evidence(), None);
-        (0..3).for_each(|_| tail.push("é".repeat(MAX_CAPTURED / 3).as_bytes()));
+        assert_eq!(tail.text_for_record(), None);
+        (0..3).for_each(|_| tail.push("é".repeat(MAX_CAPTURED_BYTES / 3).as_bytes()));
         tail.push(b"\xff last");
-        assert_eq!((tail.bytes.len(), tail.whole()), (MAX_CAPTURED, None));
-        let text = tail.evidence().unwrap();
+        assert_eq!(
+            (tail.bytes.len(), tail.complete_bytes()),
+            (MAX_CAPTURED_BYTES, None)
+        );
+        let text = tail.text_for_record().unwrap();
         assert!(
             text.len() <= MAX_TEXT
                 && text.starts_with("[cut]…é")

@@ -1,34 +1,25 @@
-//! Another program as an implementation.
+//! The public builder that turns another program into an implementation.
 
-use super::capture::{MAX_CAPTURED, Stream};
-use super::connection::{ended, timed_out};
-use crate::model::{ExecutionOutcome, OutcomeKind};
-use crate::runner::payload::Fault;
+use super::program::Program;
+use crate::model::ExecutionOutcome;
 use crate::runner::spec::Implementation;
-use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fmt::{self, Display};
-use std::future::poll_fn;
-use std::io;
 use std::path::PathBuf;
-use std::pin::pin;
-use std::process::Stdio;
-use std::task::Poll;
 use std::time::Duration;
-use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
-use tokio::runtime::Runtime;
 
-/// The most standard output that is decoded.
-const MAX_DECODED: usize = 64 << 20;
-
+/// A function that makes a `T` from the benchmark's input.
 type FromInput<I, T> = Box<dyn Fn(&I) -> T>;
 
-/// A program that answers a case with inputs of type `I`, validated and interleaved like any other implementation.
+/// An external program that serves as an implementation of a case whose input has type `I`. It is
+/// validated and interleaved like any other implementation.
 ///
-/// Each call runs the program once, with no shell. The clock covers all of it: making the arguments, starting the
-/// process, reading its output to the end, and decoding that. A program that cannot start, exits with another code than
-/// 0, dies, outlasts its timeout or prints what cannot be decoded fails, with its exit code and output as evidence.
+/// Each call runs the program once, without a shell. The measured time covers all of the call:
+/// making the arguments, starting the process, reading its output to the end, and decoding it.
+///
+/// A call fails if the program cannot start, exits with a code other than 0, is killed, exceeds its
+/// timeout, or prints something that cannot be decoded. The failure is recorded with the program's
+/// exit code and output.
 ///
 /// ```
 /// use mare_mark::{ExternalCommand, Implementation};
@@ -57,14 +48,13 @@ impl<I> fmt::Debug for ExternalCommand<I> {
 }
 
 impl<I: 'static> ExternalCommand<I> {
-    /// Runs `program`, which is looked up in `PATH` unless it has a folder in it.
+    /// Creates a command that runs `program`. A name with no folder in it is looked up in `PATH`.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         let program = Program {
             path: program.into(),
             folder: None,
             env: Vec::new(),
             timeout: None,
-            runtime: OnceCell::new(),
         };
         Self {
             program,
@@ -79,7 +69,7 @@ impl<I: 'static> ExternalCommand<I> {
         self.args(move |_| [argument.clone()])
     }
 
-    /// Adds arguments made from the input.
+    /// Adds the arguments that `make` computes from the input.
     pub fn args<A: IntoIterator<Item: Into<OsString>>>(
         mut self,
         make: impl Fn(&I) -> A + 'static,
@@ -90,7 +80,8 @@ impl<I: 'static> ExternalCommand<I> {
         self
     }
 
-    /// Feeds the program bytes made from the input. Otherwise its standard input is empty.
+    /// Writes the bytes that `make` computes from the input to the program's standard input. By
+    /// default, the program's standard input is empty.
     pub fn stdin<B: Into<Vec<u8>>>(mut self, make: impl Fn(&I) -> B + 'static) -> Self {
         self.stdin = Some(Box::new(move |input| make(input).into()));
         self
@@ -102,19 +93,21 @@ impl<I: 'static> ExternalCommand<I> {
         self
     }
 
-    /// Sets a variable, on top of the environment that the program inherits.
+    /// Sets an environment variable, in addition to those that the program inherits.
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
         self.program.env.push((name.into(), value.into()));
         self
     }
 
-    /// Kills a call that takes longer. Otherwise only the run's timeout applies.
+    /// Kills the program if a call takes longer than `timeout`. By default, only the run's timeout
+    /// applies.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.program.timeout = Some(timeout);
         self
     }
 
-    /// The implementation whose result is what `decode` makes of the program's standard output, which must be UTF-8.
+    /// Finishes the command as an implementation. Its result is what `decode` returns for the
+    /// program's standard output, which must be UTF-8.
     #[track_caller]
     pub fn implementation<R: 'static, E: Display>(
         self,
@@ -127,7 +120,8 @@ impl<I: 'static> ExternalCommand<I> {
         })
     }
 
-    /// The implementation whose result is what `decode` makes of the program's standard output, of at most 64 MiB.
+    /// Finishes the command as an implementation. Its result is what `decode` returns for the bytes
+    /// of the program's standard output, which must not exceed 64 MiB.
     #[track_caller]
     pub fn binary_implementation<R: 'static, E: Display>(
         self,
@@ -135,138 +129,20 @@ impl<I: 'static> ExternalCommand<I> {
         decode: impl Fn(&[u8]) -> Result<R, E> + 'static,
     ) -> Implementation<I, R> {
         Implementation::reporting(name, move |input| {
-            let arguments = self.arguments.iter().flat_map(|make| make(input)).collect();
+            let mut arguments = Vec::new();
+            for make in &self.arguments {
+                arguments.append(&mut make(input));
+            }
             let stdin = self.stdin.as_ref().map(|make| make(input));
-            let mut output = self
-                .program
-                .run(arguments, stdin)
-                .unwrap_or_else(|fault| fault.raise());
-            let reason = match output.stdout.tail.whole().map(&decode) {
-                Some(Ok(result)) => return ExecutionOutcome::Value(result),
-                Some(Err(error)) => error.to_string(),
-                None => format!("it is longer than the limit of {} MiB", MAX_DECODED >> 20),
-            };
-            let fault = Fault::new(OutcomeKind::ParseFailure, "its output cannot be decoded");
-            output
-                .explain(Fault {
-                    cause: format!("{}: {reason}", fault.cause),
-                    exit_code: Some(0),
-                    ..fault
-                })
-                .raise()
-        })
-    }
-}
-
-/// All of a command that does not depend on the input.
-struct Program {
-    path: PathBuf,
-    folder: Option<PathBuf>,
-    env: Vec<(OsString, OsString)>,
-    timeout: Option<Duration>,
-    runtime: OnceCell<io::Result<Runtime>>,
-}
-
-struct Output {
-    stdout: Stream,
-    stderr: Stream,
-}
-
-impl Output {
-    fn explain(mut self, fault: Fault) -> Box<Fault> {
-        Box::new(Fault {
-            stdout: self.stdout.tail.evidence(),
-            stderr: self.stderr.tail.evidence(),
-            ..fault
-        })
-    }
-}
-
-impl Program {
-    fn run(&self, arguments: Vec<OsString>, stdin: Option<Vec<u8>>) -> Result<Output, Box<Fault>> {
-        let runtime = self.runtime.get_or_init(|| {
-            tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()
-        });
-        runtime
-            .as_ref()
-            .map_err(|error| self.cannot_run(error))?
-            .block_on(self.converse(arguments, stdin))
-    }
-
-    fn cannot_run(&self, error: &io::Error) -> Box<Fault> {
-        let folder = std::path::absolute(self.folder.clone().unwrap_or_else(|| ".".into()))
-            .unwrap_or_default();
-        let cause = format!(
-            "cannot run {} in {}: {error}",
-            self.path.display(),
-            folder.display()
-        );
-        Box::new(Fault::new(OutcomeKind::Aborted, cause))
-    }
-
-    /// The child stays in the worker's process group, so whatever it starts ends with the worker.
-    async fn converse(
-        &self,
-        arguments: Vec<OsString>,
-        stdin: Option<Vec<u8>>,
-    ) -> Result<Output, Box<Fault>> {
-        let mut command = Command::new(&self.path);
-        command
-            .args(arguments)
-            .envs(self.env.iter().cloned())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        command.stdin(if stdin.is_some() {
-            Stdio::piped()
-        } else {
-            Stdio::null()
-        });
-        if let Some(folder) = &self.folder {
-            command.current_dir(folder);
-        }
-        let mut child = command.spawn().map_err(|error| self.cannot_run(&error))?;
-        let mut output = Output {
-            stdout: Stream::new(child.stdout.take(), MAX_DECODED, false),
-            stderr: Stream::new(child.stderr.take(), MAX_CAPTURED, false),
-        };
-        let finished = {
-            let mut exited = pin!(async {
-                if let Some((mut pipe, bytes)) = child.stdin.take().zip(stdin) {
-                    // A program need not read all of its input.
-                    let _ = pipe.write_all(&bytes).await;
-                }
-                child.wait().await
+            let mut result = None;
+            let outcome = self.program.run(arguments, stdin, &mut |output| {
+                result = Some(decode(output).map_err(|error| error.to_string())?);
+                Ok(())
             });
-            let mut status = None;
-            let finished = poll_fn(|cx| {
-                let ends = [output.stdout.poll_drain(cx), output.stderr.poll_drain(cx)];
-                if status.is_none()
-                    && let Poll::Ready(found) = exited.as_mut().poll(cx)
-                {
-                    status = Some(found);
-                }
-                status
-                    .take_if(|_| ends.iter().all(Poll::is_ready))
-                    .map_or(Poll::Pending, Poll::Ready)
-            });
-            match self.timeout {
-                Some(limit) => tokio::time::timeout(limit, finished)
-                    .await
-                    .map_err(|_| limit),
-                None => Ok(finished.await),
+            if let Err(fault) = outcome {
+                fault.raise();
             }
-        };
-        match finished {
-            Ok(Ok(status)) if status.success() => Ok(output),
-            Ok(Ok(status)) => Err(output.explain(ended(status))),
-            Ok(Err(error)) => Err(self.cannot_run(&error)),
-            Err(limit) => {
-                // It fails only if the program has ended by itself.
-                let _ = child.kill().await;
-                Err(output.explain(timed_out(limit)))
-            }
-        }
+            ExecutionOutcome::Value(result.expect("a successful run has decoded its output"))
+        })
     }
 }

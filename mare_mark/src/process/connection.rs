@@ -1,224 +1,195 @@
-//! The supervisor's end of one worker: asking it, and finding out why when no answer comes.
+//! The supervisor's connection to one worker process. It sends requests and waits for the replies.
+//! When no reply comes, it finds out whether the worker died or hung, and in which code.
 
-use super::backtrace;
-use super::capture::Stream;
-use super::launcher::Shared;
-use super::marks::Marks;
-use super::platform::{self, Group, Socket};
-use super::venue::Venue;
-use crate::model::OutcomeKind;
+use super::backtrace::trim_backtraces;
+use super::capture::{MAX_CAPTURED_BYTES, OutputReader, Printed};
+use super::child::kill_and_wait;
+use super::faults;
+use super::live_workers::LiveWorkers;
+use super::platform::{ExitNotifier, Interrupts, ProcessGroup, WaitSet, WorkerSocket};
+use super::progress::SharedProgress;
+use super::shared_core::SharedCore;
+use super::watchdog::Watchdog;
+use crate::model::{OutcomeKind, json};
 use crate::runner::connection::{Connection, WorkerError};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{self, Hello, Reply, Request};
 use serde::de::DeserializeOwned;
-use std::future::poll_fn;
+use std::cell::RefCell;
 use std::io;
-use std::pin::{Pin, pin};
-use std::process::ExitStatus;
+use std::process::Child;
 use std::rc::Rc;
-use std::task::{Context, Poll};
-use std::time::Duration;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::Child;
-use tokio::time::{Instant, Sleep};
+use std::time::{Duration, Instant};
 
-/// The longest reply. Only a program that is no worker gets near it.
-const MAX_REPLY: u64 = 1 << 30;
-/// How long to wait for the last output of a dead worker, whose pipes an escaped descendant may hold open.
-const LAST_WORDS: Duration = Duration::from_millis(200);
-/// What the standard library prints before it aborts.
-const OVERFLOW: &str = "has overflowed its stack";
+/// How long to wait for the rest of a dead worker's output. The wait needs a limit because a
+/// descendant that left the worker's process group may be holding the pipes open.
+const FINAL_OUTPUT_TIMEOUT: Duration = Duration::from_millis(200);
+/// The end of the line that the standard library prints before it aborts on a stack overflow.
+const STACK_OVERFLOW_MESSAGE: &str = "has overflowed its stack";
 
-/// Why no line came.
-enum Silence {
-    Exited(io::Result<ExitStatus>),
-    Hung,
-    Interrupted,
+/// The state that all the connections of a run share.
+pub(super) struct SharedState {
+    pub interrupts: Interrupts,
+    pub live_workers: LiveWorkers,
+    /// Whether what workers print is also copied to standard error as it arrives.
+    pub forwards_output: bool,
+    /// What the workers printed. Each connection adds its worker's output when it is dropped.
+    pub output: Rc<RefCell<Printed>>,
 }
 
-/// Notices when a worker's marks stop moving.
+/// A connection to a worker process. Dropping it kills the worker and whatever the worker started.
 ///
-/// It counts looks instead of reading the clock, so time spent suspended is not a hang, and one timer serves every call.
-struct Watchdog {
-    timer: Pin<Box<Sleep>>,
-    period: Duration,
-    seen: Option<u32>,
-    stalled: Duration,
-}
-
-impl Watchdog {
-    fn arm(&mut self, timeout: Duration) {
-        (self.seen, self.stalled) = (None, Duration::ZERO);
-        let period = (timeout / 16).clamp(Duration::from_millis(1), Duration::from_secs(1));
-        if std::mem::replace(&mut self.period, period) != period {
-            self.timer.as_mut().reset(Instant::now() + period);
-        }
-    }
-
-    fn has_expired(&mut self, cx: &mut Context<'_>, marks: &Marks, timeout: Duration) -> bool {
-        while self.timer.as_mut().poll(cx).is_ready() {
-            let ticks = Some(marks.ticks());
-            let has_moved = std::mem::replace(&mut self.seen, ticks) != ticks;
-            self.stalled = if has_moved {
-                Duration::ZERO
-            } else {
-                self.stalled + self.period
-            };
-            self.timer.as_mut().reset(Instant::now() + self.period);
-        }
-        self.stalled >= timeout
-    }
-}
-
+/// A call has three steps: `send`, then `register` and a wait, then `try_receive`. None of the
+/// three methods waits for the worker, so one `WaitSet` can wait for several workers at once.
 pub(super) struct ProcessConnection {
     child: Child,
-    /// `None` once it has been killed.
-    group: Option<Group>,
-    socket: BufReader<Socket>,
-    /// Standard output, then standard error.
-    streams: [Stream; 2],
-    marks: Marks,
+    /// The worker's process group, or `None` once the worker has been killed.
+    group: Option<ProcessGroup>,
+    exit: ExitNotifier,
+    socket: WorkerSocket,
+    output: OutputReader,
+    progress: SharedProgress,
     watchdog: Watchdog,
-    line: Vec<u8>,
-    shared: Rc<Shared>,
-    venue: Option<Rc<Venue>>,
+    shared: Rc<SharedState>,
+    /// Holding this keeps the supervisor on the workers' core for as long as this worker lives.
+    core: Option<Rc<SharedCore>>,
 }
 
 impl ProcessConnection {
+    /// Takes charge of a worker that has just been started. On an error, the worker is killed.
     pub fn new(
-        shared: Rc<Shared>,
-        child: Child,
-        group: Group,
-        socket: Socket,
-        streams: [Stream; 2],
-        marks: Marks,
-    ) -> Self {
-        let timer = Box::pin(tokio::time::sleep(Duration::ZERO));
-        let watchdog = Watchdog {
-            timer,
-            period: Duration::ZERO,
-            seen: None,
-            stalled: Duration::ZERO,
-        };
-        let socket = BufReader::new(socket);
-        shared.alive.set(shared.alive.get() + 1);
-        Self {
-            child,
-            group: Some(group),
-            socket,
-            streams,
-            marks,
-            watchdog,
-            line: Vec::new(),
-            shared,
-            venue: None,
+        mut child: Child,
+        socket: WorkerSocket,
+        progress: SharedProgress,
+        shared: Rc<SharedState>,
+    ) -> io::Result<Self> {
+        let group = shared
+            .live_workers
+            .add(&child)
+            .inspect_err(|_| kill_and_wait(&mut child))?;
+        let output = OutputReader::new(&mut child, MAX_CAPTURED_BYTES, shared.forwards_output);
+        match (output, ExitNotifier::new(&child)) {
+            (Ok(output), Ok(exit)) => Ok(Self {
+                child,
+                group: Some(group),
+                exit,
+                socket,
+                output,
+                progress,
+                watchdog: Watchdog::new(Instant::now()),
+                shared,
+                core: None,
+            }),
+            (Err(error), _) | (_, Err(error)) => {
+                shared.live_workers.kill(&mut child, group);
+                Err(error)
+            }
         }
     }
 
-    pub fn id(&self) -> Option<u32> {
+    pub fn process_id(&self) -> u32 {
         self.child.id()
     }
 
-    /// Has the worker take its turns at `venue`.
-    pub fn meet_at(&mut self, venue: Rc<Venue>) {
-        self.marks.set_venue(venue.core);
-        self.venue = Some(venue);
+    /// Makes the worker wait for its requests on `core`.
+    pub fn share_core(&mut self, core: Rc<SharedCore>) {
+        self.progress.set_waiting_core(core.number);
+        self.core = Some(core);
     }
 
-    /// Waits for the worker's first words.
-    pub fn greet(&mut self, timeout: Duration) -> Result<(), WorkerError> {
-        self.line.clear();
-        let Hello { version } = self.exchange(timeout)?;
+    /// Waits for the line that a worker sends when it starts, and checks its protocol version.
+    pub fn wait_for_hello(&mut self, timeout: Duration) -> Result<(), WorkerError> {
+        self.watchdog.restart(timeout, Instant::now());
+        let Hello { version } = self.receive()?;
         if version == wire::VERSION {
             return Ok(());
         }
-        let cause = format!(
+        Err(self.fail(faults::aborted(format!(
             "it speaks version {version} of the worker protocol, and this build {}",
             wire::VERSION
-        );
-        Err(self.blame(Fault::new(OutcomeKind::Aborted, cause)))
+        ))))
     }
 
-    /// Sends `self.line`, which is empty before the greeting, and reads a line in its place.
-    fn exchange<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<T, WorkerError> {
-        let fault = match self.converse(timeout) {
-            Ok(()) => match crate::model::json::from_str(&String::from_utf8_lossy(&self.line)) {
-                Ok(message) => return Ok(message),
-                Err(error) => Fault::new(
-                    OutcomeKind::Aborted,
-                    format!("its reply cannot be read: {error}"),
-                ),
-            },
-            Err(Silence::Interrupted) => return Err(WorkerError::Interrupted),
-            Err(Silence::Hung) => timed_out(timeout),
-            Err(Silence::Exited(Ok(status))) => ended(status),
-            Err(Silence::Exited(Err(error))) => {
-                Fault::new(OutcomeKind::Aborted, format!("it was lost: {error}"))
-            }
-        };
-        Err(self.blame(fault))
+    /// Starts sending `request`. The worker may spend up to `timeout` on each step of it.
+    fn send(&mut self, request: &Request, timeout: Duration) -> Result<(), WorkerError> {
+        if self.shared.interrupts.has_arrived() {
+            return Err(WorkerError::Interrupted);
+        }
+        let mut line = Vec::new();
+        json::append(&mut line, request);
+        line.push(b'\n');
+        self.watchdog.restart(timeout, Instant::now());
+        self.socket.send(line);
+        Ok(())
     }
 
-    fn converse(&mut self, timeout: Duration) -> Result<(), Silence> {
-        let Self {
-            child,
-            socket,
-            streams,
-            marks,
-            watchdog,
-            line,
-            shared,
-            ..
-        } = self;
-        let talk = async {
-            if line.is_empty() {
-                platform::accept(socket.get_ref()).await?;
-            }
-            socket.write_all(line).await?;
-            line.clear();
-            socket.take(MAX_REPLY).read_until(b'\n', line).await?;
-            io::Result::Ok(line.ends_with(b"\n"))
-        };
-        // A channel that breaks says nothing of why. The exit does, or else the timeout.
-        let answered = async {
-            if !talk.await.unwrap_or(false) {
-                std::future::pending::<()>().await;
-            }
-        };
-        let (mut answered, mut exited) = (pin!(answered), pin!(child.wait()));
-        watchdog.arm(timeout);
-        shared.runtime.block_on(poll_fn(|cx| {
-            if shared.interrupts.borrow_mut().has_come(cx) {
-                return Poll::Ready(Err(Silence::Interrupted));
-            }
-            let answered = answered.as_mut().poll(cx).is_ready();
-            // Whatever was printed before the answer is readable by now.
-            streams
-                .iter_mut()
-                .for_each(|stream| _ = stream.poll_drain(cx));
-            if answered {
-                Poll::Ready(Ok(()))
-            } else if let Poll::Ready(status) = exited.as_mut().poll(cx) {
-                Poll::Ready(Err(Silence::Exited(status)))
-            } else if watchdog.has_expired(cx, marks, timeout) {
-                Poll::Ready(Err(Silence::Hung))
-            } else {
-                Poll::Pending
-            }
-        }))
+    /// Makes `set` wake whenever [`try_receive`](Self::try_receive) has something to do.
+    fn register(&self, set: &mut WaitSet) {
+        self.socket.register(set);
+        self.output.register(set);
+        self.exit.register(set);
+        self.shared.interrupts.register(set);
+        set.add_deadline(self.watchdog.next_check());
     }
 
-    /// Ends the worker, and completes `fault` with where it was and what it printed.
-    fn blame(&mut self, mut fault: Fault) -> WorkerError {
-        self.end(true);
-        fault.position = self.marks.position();
-        self.add_output(&mut fault);
-        let last_lines = fault
-            .stderr
-            .iter()
-            .flat_map(|text| text.lines().rev().take(3));
+    /// Returns the worker's next line, or `None` if the worker is still busy. It is an error if the
+    /// worker has died or hung, or if the user has interrupted the run.
+    fn try_receive(&mut self) -> Result<Option<Vec<u8>>, WorkerError> {
+        if self.shared.interrupts.has_arrived() {
+            return Err(WorkerError::Interrupted);
+        }
+        // The order of these three matters. A line that was sent before an exit is still received,
+        // and whatever was printed before the line is captured.
+        let status = self.child.try_wait();
+        let line = self.socket.try_receive();
+        self.output.read_available();
+        if line.is_some() {
+            return Ok(line);
+        }
+        let fault = match status {
+            Ok(Some(status)) => faults::ended(status),
+            Err(error) => faults::aborted(format!("it was lost: {error}")),
+            Ok(None) => {
+                let count = self.progress.count();
+                if !self.watchdog.has_expired(count, Instant::now()) {
+                    return Ok(None);
+                }
+                faults::timed_out(self.watchdog.timeout())
+            }
+        };
+        Err(self.fail(fault))
+    }
+
+    /// Blocks until the worker has sent a line.
+    fn receive_line(&mut self) -> Result<Vec<u8>, WorkerError> {
+        loop {
+            let mut set = WaitSet::default();
+            self.register(&mut set);
+            set.wait();
+            if let Some(line) = self.try_receive()? {
+                return Ok(line);
+            }
+        }
+    }
+
+    /// Blocks until the worker has sent a line, and decodes it.
+    fn receive<T: DeserializeOwned>(&mut self) -> Result<T, WorkerError> {
+        let line = self.receive_line()?;
+        json::from_str(&String::from_utf8_lossy(&line)).map_err(|error| {
+            self.fail(faults::aborted(format!(
+                "its reply cannot be read: {error}"
+            )))
+        })
+    }
+
+    /// Kills the worker, and completes `fault` with the code that it was running and its output.
+    fn fail(&mut self, mut fault: Fault) -> WorkerError {
+        self.kill();
+        self.output.read_to_end(FINAL_OUTPUT_TIMEOUT);
+        fault.position = self.progress.position();
+        self.attach_output(&mut fault);
         if fault.kind == OutcomeKind::Aborted
-            && last_lines.into_iter().any(|line| line.ends_with(OVERFLOW))
+            && fault.stderr.as_deref().is_some_and(reports_stack_overflow)
         {
             fault.cause = format!("overflowed its stack and was {}", fault.cause);
             fault.site.clone_from(&fault.cause);
@@ -226,50 +197,32 @@ impl ProcessConnection {
         WorkerError::Failed(Box::new(fault))
     }
 
-    /// An external command's fault comes with its own streams.
-    fn add_output(&mut self, fault: &mut Fault) {
-        let [stdout, stderr] = &mut self.streams;
-        fault.stdout = fault.stdout.take().or_else(|| stdout.tail.evidence());
-        fault.stderr = fault
-            .stderr
-            .take()
-            .or_else(|| Some(backtrace::trimmed(&stderr.tail.evidence()?)));
+    /// Adds what the worker printed to `fault`. The fault of an external command may already hold
+    /// that command's output, which is kept.
+    fn attach_output(&mut self, fault: &mut Fault) {
+        let captured = &mut self.output.captured;
+        if fault.stdout.is_none() {
+            fault.stdout = captured.stdout.text_for_record();
+        }
+        if fault.stderr.is_none() {
+            let stderr = captured.stderr.text_for_record();
+            fault.stderr = stderr.as_deref().map(trim_backtraces);
+        }
     }
 
-    fn end(&mut self, reads_on: bool) {
-        let Some(group) = self.group.take() else {
-            return;
-        };
-        self.shared.groups.kill(group);
-        // User code may have moved the worker out of its group. If it is dead already, so much the better.
-        let _ = self.child.start_kill();
-        let Self {
-            child,
-            streams,
-            shared,
-            ..
-        } = self;
-        shared.runtime.block_on(async {
-            let _ = child.wait().await;
-            shared.alive.set(shared.alive.get() - 1);
-            if let (0, Some(strays)) = (shared.alive.get(), &shared.strays) {
-                strays.end();
-            }
-            for stream in streams.iter_mut().filter(|_| reads_on) {
-                let _ = tokio::time::timeout(LAST_WORDS, poll_fn(|cx| stream.poll_drain(cx))).await;
-            }
-        });
+    fn kill(&mut self) {
+        if let Some(group) = self.group.take() {
+            self.shared.live_workers.kill(&mut self.child, group);
+        }
     }
 }
 
 impl Connection for ProcessConnection {
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
-        self.line.clear();
-        crate::model::json::append(&mut self.line, request);
-        self.line.push(b'\n');
-        match self.exchange(timeout)? {
+        self.send(request, timeout)?;
+        match self.receive()? {
             Reply::Failed(mut fault) => {
-                self.add_output(&mut fault);
+                self.attach_output(&mut fault);
                 Err(WorkerError::Failed(fault))
             }
             reply => Ok(reply),
@@ -279,32 +232,14 @@ impl Connection for ProcessConnection {
 
 impl Drop for ProcessConnection {
     fn drop(&mut self) {
-        self.end(false);
-        let ([stdout, stderr], mut printed) = (&mut self.streams, self.shared.printed.borrow_mut());
-        printed.stdout.append(&mut stdout.tail);
-        printed.stderr.append(&mut stderr.tail);
+        self.kill();
+        let mut all_output = self.shared.output.borrow_mut();
+        all_output.append(&mut self.output.captured);
     }
 }
 
-/// The fault of a process that ended when it should not have, or as it should not have.
-pub(super) fn ended(status: ExitStatus) -> Fault {
-    let cause = platform::violent_end(status).map(|end| format!("killed by {end}"));
-    let cause =
-        cause.unwrap_or_else(|| format!("exited with code {}", status.code().unwrap_or_default()));
-    Fault {
-        exit_code: status.code(),
-        ..Fault::new(OutcomeKind::Aborted, cause)
-    }
-}
-
-/// The fault of a process that took too long. Its site leaves out the limit, which shrinking may lower.
-pub(super) fn timed_out(timeout: Duration) -> Fault {
-    let cause = format!(
-        "did not finish within {} s",
-        timeout.as_millis() as f64 / 1e3
-    );
-    Fault {
-        site: "timeout".to_owned(),
-        ..Fault::new(OutcomeKind::Timeout, cause)
-    }
+/// Whether the standard library's message about a stack overflow is in the last lines of `stderr`.
+fn reports_stack_overflow(stderr: &str) -> bool {
+    let mut last_lines = stderr.lines().rev().take(3);
+    last_lines.any(|line| line.ends_with(STACK_OVERFLOW_MESSAGE))
 }

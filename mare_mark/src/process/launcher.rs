@@ -1,158 +1,130 @@
-//! Starting workers from bench executables.
+//! Starts worker processes from the bench executables of a run.
 
-use super::WORKER_ARGUMENT;
-use super::capture::{MAX_CAPTURED, Printed, Stream};
-use super::connection::ProcessConnection;
-use super::marks::Marks;
-use super::platform::{self, Groups, Interrupts, Strays};
-use super::venue::Venue;
-use crate::model::OutcomeKind;
+use super::capture::Printed;
+use super::connection::{ProcessConnection, SharedState};
+use super::faults;
+use super::live_workers::LiveWorkers;
+use super::platform::{self, Interrupts, ProcessGroups, WorkerSocket};
+use super::progress::SharedProgress;
+use super::shared_core::SharedCore;
+use super::worker::WORKER_ARGUMENT;
 use crate::runner::connection::{Connection, Launcher, WorkerError};
-use crate::runner::payload::Fault;
 use crate::runner::wire::{Manifest, Reply, Request};
-use std::cell::{Cell, RefCell};
-use std::io;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::rc::{Rc, Weak};
-use std::task::{Context, Waker};
 use std::time::Duration;
-use tokio::process::Command;
-use tokio::runtime::Runtime;
+use std::{env, io};
 
-/// How every worker of a run is started.
+/// The longest line that is accepted from a worker. Only a program that is not a worker comes near.
+const MAX_REPLY_BYTES: u64 = 1 << 30;
+
+/// The settings that apply to every worker of a run.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct WorkerSettings {
-    /// Whether what workers print goes to standard error as it comes.
+    /// Whether what workers print is also copied to standard error as it arrives.
     pub forwards_output: bool,
-    /// The one core that workers may run on.
+    /// The only core that workers may run on, if the user chose one with `--pin`.
     pub core: Option<usize>,
 }
 
-/// What the launcher shares with its workers' links.
-pub(super) struct Shared {
-    pub interrupts: RefCell<Interrupts>,
-    pub groups: Groups,
-    pub strays: Option<Strays>,
-    /// How many workers have yet to be waited for.
-    pub alive: Cell<usize>,
-    pub printed: Rc<RefCell<Printed>>,
-    pub runtime: Runtime,
-}
-
-/// The launcher of worker processes. From its creation on, Ctrl-C interrupts a call instead of ending this process.
+/// Starts each worker as a process of its own.
+///
+/// Once a launcher has been created, Ctrl-C no longer ends this process. It makes calls to workers
+/// fail with [`WorkerError::Interrupted`] instead.
 pub(crate) struct ProcessLauncher<'w> {
-    shared: Rc<Shared>,
-    settings: WorkerSettings,
+    shared: Rc<SharedState>,
+    /// The core that the user chose with `--pin`.
+    pinned_core: Option<usize>,
+    /// The path that this process's executable had when the launcher was created.
     own_path: PathBuf,
-    /// That of the workers that are alive.
-    venue: Weak<Venue>,
-    /// The executables of the run's builds after the first, which is this process's own.
+    /// The core that the live workers share. A new one is chosen after they have all ended.
+    shared_core: Weak<SharedCore>,
+    /// The executables of the baseline builds. Build 0 is this process's own executable, and build
+    /// `n` is `baselines[n - 1]`.
     pub baselines: Vec<PathBuf>,
-    /// The command that runs this executable, as rebuilt, with the arguments that are added to it.
-    rerun: &'w dyn Fn() -> Vec<String>,
+    /// Returns the command line that rebuilds and runs this executable. Arguments can be appended.
+    rerun_command: &'w dyn Fn() -> Vec<String>,
 }
 
 impl<'w> ProcessLauncher<'w> {
-    pub fn new(settings: WorkerSettings, rerun: &'w dyn Fn() -> Vec<String>) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let interrupts = RefCell::new(runtime.block_on(async { Interrupts::listen() })?);
-        let own_path = std::env::current_exe()?;
-        let groups = Groups::new(platform::own_executable(&own_path))?;
-        let shared = Rc::new(Shared {
+    pub fn new(
+        settings: WorkerSettings,
+        rerun_command: &'w dyn Fn() -> Vec<String>,
+    ) -> io::Result<Self> {
+        let interrupts = Interrupts::listen()?;
+        let own_path = env::current_exe()?;
+        let shared = Rc::new(SharedState {
             interrupts,
-            groups,
-            strays: Strays::adopt(),
-            alive: Cell::new(0),
-            printed: Rc::default(),
-            runtime,
+            live_workers: LiveWorkers::new(platform::own_executable(&own_path))?,
+            forwards_output: settings.forwards_output,
+            output: Rc::default(),
         });
         Ok(Self {
             shared,
-            settings,
+            pinned_core: settings.core,
             own_path,
-            venue: Weak::new(),
+            shared_core: Weak::new(),
             baselines: Vec::new(),
-            rerun,
+            rerun_command,
         })
     }
 
-    /// Where the output of each worker goes when it ends.
+    /// The buffer to which each worker's output is added when that worker ends.
     pub fn printed(&self) -> Rc<RefCell<Printed>> {
-        Rc::clone(&self.shared.printed)
+        Rc::clone(&self.shared.output)
     }
 
-    /// Whether the user has asked the run to stop, as far as any call has noticed.
+    /// Whether the user has asked the run to stop.
     pub fn is_interrupted(&self) -> bool {
-        self.shared
-            .interrupts
-            .borrow_mut()
-            .has_come(&mut Context::from_waker(Waker::noop()))
+        self.shared.interrupts.has_arrived()
     }
 
-    /// Asks any bench executable what it offers.
+    /// Starts any bench executable as a worker, and asks it which benchmarks it has.
     pub fn describe(&self, executable: &Path, timeout: Duration) -> Result<Manifest, WorkerError> {
-        match self
-            .start(executable, timeout)?
-            .call(&Request::Describe, timeout)?
-        {
+        let mut connection = self.start(executable, timeout)?;
+        match connection.call(&Request::Describe, timeout)? {
             Reply::Manifest(manifest) => Ok(*manifest),
             _ => Err(aborted("it did not list its benchmarks".to_owned())),
         }
     }
 
+    /// Starts a worker, and waits until it is ready for requests.
     fn start(
         &self,
         executable: &Path,
         timeout: Duration,
     ) -> Result<ProcessConnection, WorkerError> {
-        let refuse =
+        let cannot_start =
             |error: io::Error| aborted(format!("cannot start {}: {error}", executable.display()));
-        let (marks, file) = Marks::create().map_err(refuse)?;
-        let mut link = self.spawn(executable, marks, &file.0).map_err(refuse)?;
-        link.greet(timeout)?;
-        if let Some((core, id)) = self.settings.core.zip(link.id()) {
-            platform::pin(id, core).map_err(refuse)?;
+        let (progress, progress_file) = SharedProgress::create().map_err(cannot_start)?;
+        let mut connection = self
+            .spawn(executable, progress, &progress_file.path)
+            .map_err(cannot_start)?;
+        connection.wait_for_hello(timeout)?;
+        if let Some(core) = self.pinned_core {
+            platform::pin(connection.process_id(), core).map_err(cannot_start)?;
         }
-        Ok(link)
+        Ok(connection)
     }
 
     fn spawn(
         &self,
         executable: &Path,
-        marks: Marks,
-        marks_path: &Path,
+        progress: SharedProgress,
+        progress_path: &Path,
     ) -> io::Result<ProcessConnection> {
-        let _context = self.shared.runtime.enter();
         let mut command = Command::new(executable);
         command
             .arg(WORKER_ARGUMENT)
-            .arg(marks_path)
+            .arg(progress_path)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let socket = platform::prepare_worker(&mut command, &self.own_path, marks_path)?;
-        let mut child = command.spawn()?;
-        let group = self.shared.groups.adopt(&child)?;
-        let forwards = self.settings.forwards_output;
-        let streams = [
-            Stream::new(child.stdout.take(), MAX_CAPTURED, forwards),
-            Stream::new(child.stderr.take(), MAX_CAPTURED, forwards),
-        ];
-        Ok(ProcessConnection::new(
-            Rc::clone(&self.shared),
-            child,
-            group,
-            socket,
-            streams,
-            marks,
-        ))
+        ProcessGroups::configure(&mut command, &self.own_path);
+        let socket = WorkerSocket::create(&mut command, progress_path, MAX_REPLY_BYTES)?;
+        ProcessConnection::new(command.spawn()?, socket, progress, Rc::clone(&self.shared))
     }
-}
-
-fn aborted(cause: String) -> WorkerError {
-    WorkerError::Failed(Box::new(Fault::new(OutcomeKind::Aborted, cause)))
 }
 
 impl<'l> Launcher<'l> for ProcessLauncher<'_> {
@@ -165,27 +137,30 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
             None => platform::own_executable(&self.own_path),
             Some(baseline) => &self.baselines[baseline],
         };
-        // Chosen first, since a worker's greeting draws the supervisor to the idle core that it started on. Rounds that
-        // hopped between cores left both half idle and clocked down, and times read up to 70 % too long.
-        let venue = self
-            .venue
+        // The core is chosen before the worker starts, because the worker's first line tends to
+        // wake the supervisor on the idle core that the worker started on. Rounds would then
+        // alternate between two cores and leave both half idle and clocked down, which makes times
+        // up to 70 % too long.
+        let core = self
+            .shared_core
             .upgrade()
-            .unwrap_or_else(|| Rc::new(Venue::new(self.settings.core)));
-        self.venue = Rc::downgrade(&venue);
-        venue.leave();
-        let mut link = self.start(executable, timeout)?;
-        venue.attend();
-        link.meet_at(venue);
-        Ok(Box::new(link))
+            .unwrap_or_else(|| Rc::new(SharedCore::choose(self.pinned_core)));
+        self.shared_core = Rc::downgrade(&core);
+        core.unpin_supervisor();
+        let mut connection = self.start(executable, timeout)?;
+        core.pin_supervisor();
+        connection.share_core(core);
+        Ok(Box::new(connection))
     }
 
     fn replay_command(&mut self, token: &str) -> Option<Vec<String>> {
-        Some(
-            [
-                (self.rerun)(),
-                vec!["--replay".to_owned(), token.to_owned()],
-            ]
-            .concat(),
-        )
+        let mut command = (self.rerun_command)();
+        command.push("--replay".to_owned());
+        command.push(token.to_owned());
+        Some(command)
     }
+}
+
+fn aborted(cause: String) -> WorkerError {
+    WorkerError::Failed(Box::new(faults::aborted(cause)))
 }

@@ -1,13 +1,24 @@
-//! Other processes: starting and watching workers, being one, and running external commands.
+//! Everything that involves another process: starting and supervising workers, running as a worker,
+//! and running external commands.
+//!
+//! - In the supervisor, `launcher` starts workers and `connection` talks to one of them.
+//! - In a worker, `worker` receives the supervisor's requests and sends the replies.
+//! - `command` is the public way to benchmark another program, and `program` runs that program.
+//! - `platform` holds everything that differs between operating systems.
 
 mod backtrace;
 mod capture;
+mod child;
 mod command;
 mod connection;
+mod faults;
 mod launcher;
-mod marks;
+mod live_workers;
 pub(crate) mod platform;
-mod venue;
+mod program;
+mod progress;
+mod shared_core;
+mod watchdog;
 mod worker;
 
 pub(crate) use capture::Printed;
@@ -15,5 +26,10 @@ pub use command::ExternalCommand;
 pub(crate) use launcher::{ProcessLauncher, WorkerSettings};
 pub(crate) use worker::Channel;
 
-/// A worker's first argument. Its second is the file of its marks. Kept builds rely on both.
-const WORKER_ARGUMENT: &str = "--mare-mark-worker";
+/// What the `mare-mark` command needs in order to run a child process with a time limit.
+pub(crate) mod for_command {
+    pub use super::child::{Ending, kill_and_wait, wait_until};
+    pub use super::platform::Interrupts;
+    #[cfg(unix)]
+    pub use super::platform::kill_process_group;
+}

@@ -1,9 +1,11 @@
-//! Being a worker: the channel to the supervisor, and the loop that answers it.
+//! A worker's end of the connection: it receives the supervisor's requests and sends the replies.
 //!
-//! Nothing here starts a thread, because a second one puts the system allocator on its slower, locking path.
+//! Nothing here starts a thread, because a second thread would put the system allocator on its
+//! slower path, which takes locks.
 
-use super::marks::Marks;
-use super::{WORKER_ARGUMENT, platform};
+use super::platform::{self, PinGuard};
+use super::progress::{ProgressFile, SharedProgress};
+use crate::model::json;
 use crate::runner::payload::{Host, Position};
 use crate::runner::wire::{self, Hello, Reply, Request};
 use crate::runner::worker::Service;
@@ -12,15 +14,107 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{env, panic, process};
+use std::{env, panic, process, thread};
 
+/// The first argument of a process that is started as a worker. The second is the path of its
+/// progress file. Kept builds rely on both, so they are part of the worker protocol.
+pub(super) const WORKER_ARGUMENT: &str = "--mare-mark-worker";
+
+/// The source location of the first panic since this was last taken.
 static PANIC_SITE: Mutex<Option<String>> = Mutex::new(None);
 
-struct ProcessHost(Arc<Marks>);
+/// A worker's connection to its supervisor.
+pub(crate) struct Channel {
+    socket: BufReader<File>,
+    progress: Arc<SharedProgress>,
+    /// The buffer for the line that is being read or written.
+    line: Vec<u8>,
+}
+
+impl Channel {
+    /// Connects to the supervisor, or returns `None` if this process was not started as a worker.
+    ///
+    /// Call this before doing anything else. The executable may also have been started to clean up
+    /// after a killed supervisor. It does that job here, and then the function never returns.
+    pub fn to_supervisor() -> Option<Self> {
+        let mut arguments = env::args_os().skip(1);
+        let (first, second) = (arguments.next()?, arguments.next()?);
+        platform::run_cleaner_if_asked(&first, &|| {
+            if let Ok(supervisor) = second.to_string_lossy().parse() {
+                ProgressFile::remove_all_of(supervisor);
+            }
+        });
+        if first != WORKER_ARGUMENT {
+            return None;
+        }
+        Some(Self::open(Path::new(&second)).unwrap_or_else(|error| exit_disconnected(&error)))
+    }
+
+    fn open(progress_path: &Path) -> io::Result<Self> {
+        let progress = Arc::new(SharedProgress::open(progress_path)?);
+        let mut channel = Self {
+            socket: BufReader::new(platform::connect_to_supervisor(progress_path)?),
+            progress,
+            line: Vec::new(),
+        };
+        record_panic_sites();
+        channel.send(&Hello {
+            version: wire::VERSION,
+        })?;
+        Ok(channel)
+    }
+
+    /// The services that this process offers to the code that runs payloads.
+    pub fn host(&self) -> Box<dyn Host> {
+        Box::new(ProcessHost(Arc::clone(&self.progress)))
+    }
+
+    /// Answers requests with `service` until the supervisor kills this process or goes away.
+    pub fn serve(mut self, service: &mut dyn Service) -> ! {
+        loop {
+            let reply = service.answer(&self.receive());
+            self.reply(&reply);
+        }
+    }
+
+    /// Waits for the next request, on the core that the supervisor chose. If the supervisor has
+    /// gone away, the process exits.
+    pub fn receive(&mut self) -> Request {
+        self.line.clear();
+        let pin = self.progress.waiting_core().and_then(PinGuard::pin_to);
+        let read = self.socket.read_until(b'\n', &mut self.line);
+        if let Some(_pin) = pin {
+            // By waking up, this process may have preempted the supervisor before it went to sleep.
+            // Let it finish now, or it would take the core back in the middle of a batch.
+            thread::yield_now();
+        }
+        read.and_then(|_| Ok(json::from_str(&String::from_utf8_lossy(&self.line))?))
+            .unwrap_or_else(|error| exit_disconnected(&error))
+    }
+
+    /// Sends the reply to the last request. If the supervisor has gone away, the process exits.
+    pub fn reply(&mut self, reply: &Reply) {
+        // A worker ends by being killed, so an unfinished line of output would be lost unless it is
+        // flushed now. Flushing fails if the user's code has closed the stream.
+        let _ = io::stdout().flush();
+        self.send(reply)
+            .unwrap_or_else(|error| exit_disconnected(&error));
+    }
+
+    fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        self.line.clear();
+        json::append(&mut self.line, message);
+        self.line.push(b'\n');
+        self.socket.get_mut().write_all(&self.line)
+    }
+}
+
+/// The [`Host`] of a worker that runs in its own process.
+struct ProcessHost(Arc<SharedProgress>);
 
 impl Host for ProcessHost {
     fn publish_position(&self, position: Position) {
-        self.0.set(position);
+        self.0.publish(position);
     }
 
     fn take_panic_site(&self) -> Option<String> {
@@ -35,99 +129,22 @@ impl Host for ProcessHost {
     }
 }
 
-/// A worker's connection to its supervisor.
-pub(crate) struct Channel {
-    socket: BufReader<File>,
-    marks: Arc<Marks>,
-    line: Vec<u8>,
+/// Installs a panic hook that fills in [`PANIC_SITE`], and then prints the panic as usual.
+fn record_panic_sites() {
+    let previous_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if let Some(location) = info.location() {
+            PANIC_SITE
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get_or_insert_with(|| location.to_string());
+        }
+        previous_hook(info);
+    }));
 }
 
-impl Channel {
-    /// The channel, if a supervisor started this process as a worker. Call it first thing: a process that was started
-    /// to clean up after workers does that here, and never returns.
-    pub fn to_supervisor() -> Option<Self> {
-        let mut arguments = env::args_os().skip(1);
-        let (first, second) = (arguments.next()?, arguments.next()?);
-        platform::serve_as_helper(&first, &|| {
-            second
-                .to_string_lossy()
-                .parse()
-                .into_iter()
-                .for_each(Marks::remove_all)
-        });
-        (first == WORKER_ARGUMENT)
-            .then(|| Self::open(Path::new(&second)).unwrap_or_else(|error| quit(&error)))
-    }
-
-    fn open(marks_path: &Path) -> io::Result<Self> {
-        let marks = Arc::new(Marks::open(marks_path)?);
-        let mut channel = Self {
-            socket: BufReader::new(platform::connect(marks_path)?),
-            marks,
-            line: Vec::new(),
-        };
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if let Some(location) = info.location() {
-                PANIC_SITE
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .get_or_insert_with(|| location.to_string());
-            }
-            report(info);
-        }));
-        channel.send(&Hello {
-            version: wire::VERSION,
-        })?;
-        Ok(channel)
-    }
-
-    /// What a service needs from this process.
-    pub fn host(&self) -> Box<dyn Host> {
-        Box::new(ProcessHost(Arc::clone(&self.marks)))
-    }
-
-    /// Answers requests until the supervisor ends this process, or is gone.
-    pub fn serve(mut self, service: &mut dyn Service) -> ! {
-        loop {
-            let reply = service.answer(&self.receive());
-            self.reply(&reply);
-        }
-    }
-
-    /// Waits for the next request. Without a supervisor, the process ends.
-    pub fn receive(&mut self) -> Request {
-        self.line.clear();
-        let tether = self.marks.venue().and_then(platform::Tether::to);
-        let read = self.socket.read_until(b'\n', &mut self.line);
-        if let Some(_held) = tether {
-            // Waking may have taken the core from the supervisor, which would take it back in the middle of a batch.
-            std::thread::yield_now();
-        }
-        read.and_then(|_| {
-            Ok(crate::model::json::from_str(&String::from_utf8_lossy(
-                &self.line,
-            ))?)
-        })
-        .unwrap_or_else(|error| quit(&error))
-    }
-
-    /// Answers the last request. Without a supervisor, the process ends.
-    pub fn reply(&mut self, reply: &Reply) {
-        // A worker is killed, so an unfinished line would be lost. User code may have closed the stream.
-        let _ = io::stdout().flush();
-        self.send(reply).unwrap_or_else(|error| quit(&error));
-    }
-
-    fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
-        self.line.clear();
-        crate::model::json::append(&mut self.line, message);
-        self.line.push(b'\n');
-        self.socket.get_mut().write_all(&self.line)
-    }
-}
-
-fn quit(error: &io::Error) -> ! {
+/// Ends this process, because it cannot exchange messages with the supervisor.
+fn exit_disconnected(error: &io::Error) -> ! {
     let _ = writeln!(
         io::stderr(),
         "error: this worker cannot hear its supervisor: {error}"

@@ -1,63 +1,26 @@
-//! Running a command for a limited time, and leaving none of its children behind.
+//! Runs a command with a time limit, and kills the processes that it leaves behind.
 
-use std::process::{Command, ExitStatus, Stdio};
-use std::task::Poll;
-use std::time::Duration;
-use std::{future, io, pin::pin};
+pub(super) use mare_mark::__command::Ending;
+use mare_mark::__command::{Interrupts, kill_and_wait, wait_until};
+use std::io;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-pub(super) enum Ending {
-    Exited(ExitStatus),
-    TimedOut,
-    /// This process was asked to stop.
-    Interrupted,
-}
-
+/// Runs `command` until it exits, `limit` has passed or the user asks this process to stop.
 pub(super) fn run(mut command: Command, limit: Duration) -> io::Result<Ending> {
     command.stdin(Stdio::null());
-    // In a group of its own it can be ended with all its children, but the terminal's signals no longer reach it.
+    // In a process group of its own, the command can be killed together with its children. But the
+    // terminal's signals no longer reach it, so this process must catch them and kill it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?
-        .block_on(async {
-            #[cfg(unix)]
-            let mut signals = {
-                use tokio::signal::unix::{SignalKind, signal};
-                [
-                    signal(SignalKind::interrupt())?,
-                    signal(SignalKind::terminate())?,
-                    signal(SignalKind::hangup())?,
-                ]
-            };
-            #[cfg(windows)]
-            let mut signals = [tokio::signal::windows::ctrl_c()?];
+    let interrupts = Interrupts::listen_with_hangup()?;
 
-            let mut child = tokio::process::Command::from(command)
-                .kill_on_drop(true)
-                .spawn()?;
-            #[cfg(unix)]
-            let group = child
-                .id()
-                .and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?));
-            let mut exit = pin!(tokio::time::timeout(limit, child.wait()));
-            let ending = future::poll_fn(|context| {
-                if signals
-                    .iter_mut()
-                    .any(|signal| signal.poll_recv(context).is_ready())
-                {
-                    return Poll::Ready(Ok(Ending::Interrupted));
-                }
-                exit.as_mut().poll(context).map(|exit| {
-                    exit.map_or(Ok(Ending::TimedOut), |status| status.map(Ending::Exited))
-                })
-            });
-            let ending = ending.await;
-            #[cfg(unix)]
-            if let Some(group) = group {
-                // It fails where nothing of the group is left, which is the aim.
-                let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-            }
-            ending
-        })
+    let mut child = command.spawn()?;
+    let deadline = Instant::now().checked_add(limit);
+    let ending = wait_until(&mut child, deadline, Some(&interrupts));
+    // This fails if nothing is left of the group, which is the aim.
+    #[cfg(unix)]
+    let _ = mare_mark::__command::kill_process_group(child.id());
+    kill_and_wait(&mut child);
+    ending
 }

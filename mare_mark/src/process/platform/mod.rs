@@ -1,29 +1,29 @@
-//! All that differs between operating systems.
+//! Everything that differs between operating systems.
+//!
+//! `unix` and `windows` export the same names with the same meanings. So do `linux` and
+//! `not_linux`, for the features that only Linux has.
+//!
+//! Pipes, sockets, exit notifiers and interrupts never block. To wait for them, a caller registers
+//! any number of them with a `WaitSet`, waits, and then asks each of them what has happened.
 
-#[cfg(unix)]
 mod machine;
-#[cfg(unix)]
-mod reaper;
+
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub(crate) use {machine::*, reaper::*, unix::*};
+pub use unix::*;
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub(crate) use windows::*;
+pub use windows::*;
 
-/// What the system says of the machine. `None` is unknown.
-#[derive(Debug)]
-pub(crate) struct Machine {
-    pub os: String,
-    pub hostname: Option<String>,
-    pub cpu: Option<String>,
-    pub frequency_policy: Option<String>,
-    pub clock: String,
-}
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod linux;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+pub(crate) use linux::*;
 
-mod strays;
-mod tether;
-pub(super) use {strays::Strays, tether::Tether};
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+mod not_linux;
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+pub(crate) use not_linux::*;

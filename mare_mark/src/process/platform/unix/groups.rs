@@ -1,0 +1,103 @@
+//! Kills each worker's process group, even if the supervisor is itself killed without warning.
+//!
+//! The supervisor starts a helper process, the *cleaner*, and tells it through a pipe about each
+//! group that starts or ends. The pipe closes however the supervisor dies. The cleaner then kills
+//! the groups that are left.
+
+use super::sys;
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{self, Child, Command, Stdio};
+
+/// The cleaner's first argument. Its second is the supervisor's process id.
+const CLEANER_ARGUMENT: &str = "--mare-mark-reaper";
+
+/// The process group that holds a worker and the processes that it starts.
+pub(crate) struct ProcessGroup {
+    id: u32,
+}
+
+/// Creates and kills the process groups of a run's workers.
+pub(crate) struct ProcessGroups {
+    cleaner: Child,
+}
+
+impl ProcessGroups {
+    /// Starts the cleaner, which is another instance of `own_executable`.
+    pub fn new(own_executable: &Path) -> io::Result<Self> {
+        let cleaner = Command::new(own_executable)
+            .arg(CLEANER_ARGUMENT)
+            .arg(process::id().to_string())
+            // In a group of its own, the cleaner survives a signal to the supervisor's group.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { cleaner })
+    }
+
+    /// Makes `command` start its process in a new group, with `argv0` as its program name.
+    pub fn configure(command: &mut Command, argv0: &Path) {
+        command.arg0(argv0).process_group(0);
+    }
+
+    /// Starts tracking the group of a worker that has just been started by a configured command.
+    pub fn add(&self, worker: &Child) -> io::Result<ProcessGroup> {
+        let id = worker.id();
+        self.notify_cleaner(id.cast_signed());
+        Ok(ProcessGroup { id })
+    }
+
+    /// Kills every process in `group`.
+    pub fn kill(&self, group: ProcessGroup) {
+        // This fails if the group is already empty.
+        let _ = sys::kill_process_group(group.id);
+        self.notify_cleaner(-group.id.cast_signed());
+    }
+
+    /// `message` is a group's id when the group starts, and the negated id when it has ended.
+    fn notify_cleaner(&self, message: i32) {
+        if let Some(mut pipe) = self.cleaner.stdin.as_ref() {
+            // If the cleaner has died the run can go on. It matters only if the supervisor is
+            // killed.
+            let _ = pipe.write_all(&message.to_ne_bytes());
+        }
+    }
+}
+
+impl Drop for ProcessGroups {
+    fn drop(&mut self) {
+        // Every worker has ended by now, so the cleaner has nothing left to do.
+        let _ = self.cleaner.kill();
+        let _ = self.cleaner.wait();
+    }
+}
+
+/// If `first_argument` says that this process is a cleaner, does the cleaner's job and exits.
+///
+/// `remove_files` is called after the supervisor has died, to remove the files that it left.
+pub(crate) fn run_cleaner_if_asked(first_argument: &OsStr, remove_files: &dyn Fn()) {
+    if first_argument != CLEANER_ARGUMENT {
+        return;
+    }
+    let mut live_groups = Vec::new();
+    let mut message = [0; 4];
+    while io::stdin().read_exact(&mut message).is_ok() {
+        let message = i32::from_ne_bytes(message);
+        let group = message.unsigned_abs();
+        if message > 0 {
+            live_groups.push(group);
+        } else {
+            live_groups.retain(|&live| live != group);
+        }
+    }
+    for group in live_groups {
+        // This fails if the group is already empty.
+        let _ = sys::kill_process_group(group);
+    }
+    remove_files();
+    process::exit(0)
+}

@@ -1,0 +1,22 @@
+//! The Windows implementation. Helper threads make the blocking calls, and each worker is kept in
+//! its own job object.
+
+mod exit;
+mod groups;
+mod helper_thread;
+mod interrupts;
+mod pipes;
+mod socket;
+mod sys;
+mod system;
+mod wait_set;
+
+pub(crate) use exit::{ExitNotifier, crash_cause};
+pub(crate) use groups::{ProcessGroup, ProcessGroups, run_cleaner_if_asked};
+pub use interrupts::Interrupts;
+pub(crate) use pipes::{InputPipe, OutputPipe};
+pub(crate) use socket::{WorkerSocket, connect_to_supervisor};
+pub(crate) use system::{
+    LIBRARY_PATH, MEMORY_FOLDER, machine, open_files, own_executable, with_stdout_diverted,
+};
+pub(crate) use wait_set::WaitSet;

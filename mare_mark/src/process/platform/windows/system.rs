@@ -1,0 +1,37 @@
+//! Describes a Windows machine, and finds this process's executable and folders.
+
+use crate::process::platform::machine::Machine;
+use std::path::Path;
+use std::{env, io};
+
+/// Windows has no folder whose files are kept only in memory.
+pub(crate) const MEMORY_FOLDER: Option<&str> = None;
+
+/// The library search path variable, in which Cargo lists the folders that it built into.
+pub(crate) const LIBRARY_PATH: &str = "PATH";
+
+/// Runs `work`. Its standard output is diverted only on Unix.
+pub(crate) fn with_stdout_diverted<T>(work: impl FnOnce() -> T) -> io::Result<T> {
+    Ok(work())
+}
+
+/// Returns `path`, because Windows does not let a rebuild replace a running executable.
+pub(crate) fn own_executable(path: &Path) -> &Path {
+    path
+}
+
+/// Returns `None`, because open files are counted only on Unix.
+pub(crate) fn open_files() -> Option<u32> {
+    None
+}
+
+/// Describes the machine that this process runs on.
+pub(crate) fn machine() -> Machine {
+    Machine {
+        os: "Windows".to_owned(),
+        hostname: env::var("COMPUTERNAME").ok(),
+        cpu: env::var("PROCESSOR_IDENTIFIER").ok(),
+        frequency_policy: None,
+        clock: "QueryPerformanceCounter".to_owned(),
+    }
+}
