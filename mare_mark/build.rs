@@ -1,20 +1,26 @@
-//! Records how the crate is built, and finds out whether the linker can align functions (see `src/alignment.rs`).
+//! Records the target and the compiler's version, and finds out whether the linker can align
+//! functions. `src/alignment.rs` explains why they are aligned.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// Starts every code section, and so every function, on a 64-byte boundary.
+/// A linker script that starts every code section, and so every function, on a 64-byte boundary.
 ///
-/// A dependency cannot pass options to the linker, but it can name a library, and a linker reads a library that is
-/// text as a script. Keep `INSERT`: without it gold accepts the script, and makes an executable that does not start.
-const SCRIPT: &str = "SECTIONS { .text : SUBALIGN(64) { *(.text .text.*) } } INSERT AFTER .init;\n";
+/// A dependency cannot pass options to the linker, but it can name a library. When that library is
+/// a text file, the linker reads it as a script.
+///
+/// Keep `INSERT`. Without it, the gold linker accepts the script and makes an executable that does
+/// not start.
+const LINKER_SCRIPT: &str =
+    "SECTIONS { .text : SUBALIGN(64) { *(.text .text.*) } } INSERT AFTER .init;\n";
 
-const PROBE: &str =
+/// The source of the probe, an empty program that links the script.
+const PROBE_SOURCE: &str =
     "#[link(name = \"mare_mark_align\", kind = \"dylib\")] unsafe extern \"C\" {} fn main() {}\n";
 
-/// What LLD writes into an executable. No other linker is known to follow the script.
+/// The text that LLD writes into each executable. No other linker is known to obey the script.
 const LLD_SIGNATURE: &str = "Linker: LLD";
 
 fn main() -> io::Result<()> {
@@ -33,20 +39,22 @@ fn main() -> io::Result<()> {
     }
 
     println!("cargo::rerun-if-env-changed=MARE_MARK_ALIGN");
-    // `mold -run` swaps the linker through the environment alone.
+    // `mold -run` replaces the linker by setting variables, without changing any of rustc's flags.
     println!("cargo::rerun-if-env-changed=MOLD_PATH");
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     let flags = link_flags();
-    let aligns = wanted() && may_use_elf() && probe(&out, &flags).unwrap_or(false);
+    let aligns =
+        is_alignment_wanted() && target_may_use_elf() && probe_links(&out, &flags).unwrap_or(false);
     if aligns {
         println!("cargo::rustc-link-search=native={}", out.display());
     }
     fs::write(
         out.join("if_probed.rs"),
-        if_probed(aligns.then_some(&flags)),
+        if_probed_source(aligns.then_some(&flags)),
     )
 }
 
+/// The value of an environment variable, or an empty string if it is not set.
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
@@ -55,7 +63,8 @@ fn rustc() -> OsString {
     env::var_os("RUSTC").unwrap_or_else(|| "rustc".into())
 }
 
-fn wanted() -> bool {
+/// Whether the user has left alignment on. The variable `MARE_MARK_ALIGN` turns it off.
+fn is_alignment_wanted() -> bool {
     match variable("MARE_MARK_ALIGN").to_ascii_lowercase().as_str() {
         "0" | "false" | "off" => false,
         "" | "1" | "true" | "on" => true,
@@ -68,11 +77,13 @@ fn wanted() -> bool {
     }
 }
 
-fn may_use_elf() -> bool {
+/// Whether the target may use ELF executables, the only format that the script is written for.
+fn target_may_use_elf() -> bool {
     env::var_os("CARGO_CFG_UNIX").is_some() && variable("CARGO_CFG_TARGET_VENDOR") != "apple"
 }
 
-/// The linker and flags that Cargo gives rustc for every crate of this build, spelled as Cargo spells them.
+/// The linker and the flags that Cargo passes to rustc for every crate of this build. They are
+/// spelled as Cargo spells them, because `__if_probed!` compares them as text.
 fn link_flags() -> Vec<String> {
     let mut flags = Vec::new();
     if let Ok(linker) = env::var("RUSTC_LINKER") {
@@ -86,13 +97,14 @@ fn link_flags() -> Vec<String> {
     flags
 }
 
-/// Puts the script in `out`, and links an empty program with it as a bench executable would be linked.
-fn probe(out: &Path, flags: &[String]) -> io::Result<bool> {
+/// Writes the linker script into `out`, and links the probe in the way that a bench executable will
+/// be linked. Returns whether that succeeded and the linker was LLD.
+fn probe_links(out: &Path, flags: &[String]) -> io::Result<bool> {
     let scratch = out.join("probe");
     let (source, executable) = (scratch.join("probe.rs"), scratch.join("probe"));
     fs::create_dir_all(&scratch)?;
-    fs::write(&source, PROBE)?;
-    fs::write(out.join("libmare_mark_align.so"), SCRIPT)?;
+    fs::write(&source, PROBE_SOURCE)?;
+    fs::write(out.join("libmare_mark_align.so"), LINKER_SCRIPT)?;
 
     let wrapper = env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty());
     let mut command = Command::new(wrapper.clone().unwrap_or_else(rustc));
@@ -103,7 +115,8 @@ fn probe(out: &Path, flags: &[String]) -> io::Result<bool> {
         .arg(&executable)
         .arg("-L")
         .arg(out);
-    // Leaving out the standard library's debug information leaves less to link and to search.
+    // Stripping the standard library's debug information makes the probe quicker to link, and to
+    // search for the signature.
     command.args([
         "--edition=2021",
         "--cap-lints=allow",
@@ -117,8 +130,11 @@ fn probe(out: &Path, flags: &[String]) -> io::Result<bool> {
     Ok(aligns)
 }
 
-/// The source of `__if_probed!{ [ARGUMENTS] ITEM }`: the item, if the probe succeeded with all of those arguments.
-fn if_probed(flags: Option<&[String]>) -> String {
+/// Generates the macro `__if_probed! { [ARGUMENTS] ITEM }`. It expands to the item if the probe was
+/// linked with every one of the arguments, and to nothing otherwise.
+///
+/// `flags` holds the probe's flags, or is `None` if functions are not to be aligned.
+fn if_probed_source(flags: Option<&[String]>) -> String {
     let mut rules = String::new();
     if let Some(flags) = flags {
         rules += "([] $item:item) => { $item };\n";

@@ -1,16 +1,22 @@
-//! Starting every function of a bench executable on a 64-byte boundary.
+//! Makes every function of a bench executable start on a 64-byte boundary.
 //!
-//! Any edit can move unrelated functions, and where a loop falls within a cache line changes its speed. The build
-//! script writes a linker script that aligns them all, and tries it on an empty program. `main!` then links it in.
+//! A loop's speed depends on where it falls within a cache line, and any edit can move unrelated
+//! functions. Aligning all functions removes that difference between two builds.
+//!
+//! The build script writes a linker script that does the aligning, and tests it by linking an empty
+//! program, the *probe*. If that works, `main!` links the script into the bench executable.
 
 use std::hint::black_box;
 
+// Defines `__if_probed!`, which knows whether the probe worked and which flags it was linked with.
 include!(concat!(env!("OUT_DIR"), "/if_probed.rs"));
 
-/// Aligns the functions of the executable it is invoked in, or does nothing where that might break the link.
+/// Aligns the functions of the executable in which it is invoked. It does nothing if aligning might
+/// make linking fail.
 ///
-/// It takes, as string literals with nothing between them, those arguments of the running rustc that choose the linker
-/// or its layout. One that the build script's probe did not have makes it do nothing: the probe says nothing of this link.
+/// Its arguments are those of the running rustc that choose the linker or affect its layout, as
+/// string literals without separators. If the probe was linked without one of them, then the probe
+/// does not show that this link will work, and the macro does nothing.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __align {
@@ -23,21 +29,24 @@ macro_rules! __align {
     };
 }
 
-/// Whether the running executable's functions are aligned, by whatever means.
+/// Whether the running executable's functions are aligned, by the linker script or in any other
+/// way.
 #[inline(never)]
 pub(crate) fn is_aligned() -> bool {
-    /// A few bytes long, and different for each `N`, so that no two are merged.
+    /// A function of a few bytes. Its code differs for each `N`, so the linker cannot merge any
+    /// two.
     #[inline(never)]
     fn marker<const N: u8>() -> u8 {
         N
     }
 
-    // Without alignment, neighbours this small share a cache line. Even if shuffled, all pass only once in 4¹⁶ builds.
+    // Without alignment, neighbouring functions this small share a cache line. Even if the linker
+    // shuffles them, all 16 start on a boundary by chance in only one of 4¹⁶ builds.
     macro_rules! markers {
         ($($n:literal)*) => { [$(marker::<$n> as fn() -> u8),*] };
     }
     let markers = black_box(markers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
-    // On 32-bit Arm, the lowest bit of a function's address names its instruction set.
+    // On 32-bit Arm, the lowest bit of a function's address selects its instruction set.
     markers
         .into_iter()
         .all(|marker| (marker as usize & !1).is_multiple_of(64))
