@@ -1,11 +1,17 @@
 //! Searches a space of candidates for the one to ship at each scale.
 //!
-//! Give a space to [`case`](macro@crate::case) as `candidates`, or to [`Case::candidates`](crate::Case::candidates).
+//! Give a space to [`case`](macro@crate::case) as `candidates`, or to
+//! [`Case::candidates`](crate::Case::candidates). The search has four stages at each scale:
 //!
-//! At each scale the [`Strategy`] visits candidates in small heats, racing drops the slower half again and again, and
-//! the finalists meet in fresh rounds. The winner is then measured against the baseline, which is the first candidate
-//! that works, on a [`Holdout`]. That measurement alone is reported as the gain, and a winner that shows neither a gain
-//! nor a better secondary metric gives way to the baseline. A candidate that fails at one scale wins at none.
+//! 1. **Screening** times the candidates that the [`Strategy`] picks, a few in each round.
+//! 2. **Racing** repeatedly drops the slower half and times the rest again.
+//! 3. **The final** times the remaining candidates in new rounds, and picks the winner.
+//! 4. **Confirmation** measures the winner against the baseline on a [`Holdout`]. The baseline is
+//!    the first candidate that works.
+//!
+//! Only the last measurement is reported as the gain. If the winner shows neither a gain nor a
+//! better secondary metric, the baseline is chosen instead. A candidate that fails at one scale is
+//! not chosen at any.
 //!
 //! ```
 //! use mare_mark::tune::{Budget, CandidateSpace, Holdout, Objective, Strategy};
@@ -19,16 +25,32 @@
 //!     .holdout(Holdout::measurements().and(Holdout::shapes([1_000])));
 //! ```
 
-mod confirm;
+// What the user specifies.
+mod error;
 mod holdout;
-mod narrow;
-mod race;
-mod ratings;
-mod round;
-mod search;
-mod session;
+mod search_space;
 mod settings;
 mod space;
+
+// What the steps of a search share.
+mod candidate_set;
+mod eligibility;
+mod exploration;
+mod ratings;
+mod round;
+mod session;
+mod spending;
+
+// The steps of a search. `search` calls the others.
+mod choice;
+mod confirmation;
+mod final_stage;
+mod held_out_scales;
+mod policy;
+mod racing;
+mod screening;
+mod search;
+
 #[cfg(test)]
 mod tests;
 
@@ -36,7 +58,9 @@ pub use holdout::Holdout;
 pub use settings::{Budget, Objective, Strategy};
 pub use space::{CandidateSpace, IntoCandidateSpace};
 
-pub(crate) use round::{Datasets, Outcome, Round, RoundResult, RoundRunner, Stopped};
+pub(crate) use error::TuneError;
+pub(crate) use round::{
+    Datasets, MAX_CANDIDATES_PER_ROUND, Outcome, Round, RoundResult, RoundRunner, Stopped,
+};
 pub(crate) use search::{SearchDefaults, search};
-pub(crate) use session::MAX_CANDIDATES_PER_ROUND;
-pub(crate) use space::{SearchSpace, TuneError};
+pub(crate) use search_space::SearchSpace;

@@ -1,60 +1,68 @@
-//! What a search needs from whatever runs the candidates.
+//! The interface between a search and the runner that measures its candidates.
 
 use crate::model::TuningStep;
 use std::{ops::Range, time::Duration};
 
-/// Runs rounds of one case, and keeps the record.
+/// The most candidates in one round. The machine's speed drifts during a long block, so only
+/// batches that run close together can be compared.
+pub(crate) const MAX_CANDIDATES_PER_ROUND: usize = 12;
+
+/// Measures the rounds that a search asks for, and writes the search's events to the record.
 pub(crate) trait RoundRunner {
-    /// Starts a fresh worker, validates the candidates on the round's datasets, and times them in balanced blocks.
+    /// Starts a fresh worker, validates the candidates on the round's datasets, and times them in
+    /// balanced blocks.
     fn measure(&mut self, round: &Round<'_>) -> Result<RoundResult, Stopped>;
 
     /// Appends a step of the search to the record.
     fn record(&mut self, step: TuningStep) -> Result<(), Stopped>;
 }
 
-/// The run cannot go on. The machine knows why.
+/// The run cannot continue. The [`RoundRunner`] that returns this keeps the actual error.
 #[derive(Debug)]
 pub(crate) struct Stopped;
 
-/// One round to measure. The scale and the candidates are indices.
-#[derive(Debug)]
+/// A request to measure one round. The scale and the candidates are indices into the search space.
 pub(crate) struct Round<'a> {
     pub(crate) scale: usize,
-    /// One or more, all distinct.
+    /// One or more distinct candidates.
     pub(crate) candidates: &'a [usize],
-    /// How many batches of each to time. It need not be a whole cycle of the balanced order.
+    /// How many batches of each candidate to time. This need not be a whole cycle of the balanced
+    /// order.
     pub(crate) blocks: usize,
     pub(crate) datasets: Datasets,
-    /// Whether it is a holdout's. Every other round is exploratory, the finals too, since they select.
+    /// Whether the round measures a holdout. All other rounds are exploratory. That includes the
+    /// rounds of a final, because the winner is selected on them.
     pub(crate) confirmatory: bool,
 }
 
-/// The inputs of a round.
-#[derive(Debug, Clone, PartialEq)]
+/// Which datasets a round uses.
+#[derive(Clone)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) enum Datasets {
-    /// A pool that no earlier round used, with no index below `first`.
+    /// A pool that no earlier round has used, with no index below `first`.
     Fresh { first: u64 },
-    /// Exactly these indices.
+    /// The datasets with exactly these indices.
     Reserved(Range<u64>),
 }
 
-/// What a round gave.
-#[derive(Debug)]
+/// The result of one round.
 pub(crate) struct RoundResult {
-    /// One per candidate, in the round's order.
+    /// One outcome for each candidate, in the order of [`Round::candidates`].
     pub(crate) outcomes: Vec<Outcome>,
-    /// All of its wall time: start-up, inputs and validation too.
+    /// The wall time of the whole round, including start-up, generating inputs and validation.
     pub(crate) elapsed: Duration,
-    /// The part of that which later rounds will not have: probing, and tries that a failure ended.
+    /// The part of `elapsed` that later rounds will not spend again: sizing the pool, and attempts
+    /// that a failure ended.
     pub(crate) once: Duration,
 }
 
-/// What one candidate did in a round.
-#[derive(Debug)]
+/// What happened to one candidate in a round.
 pub(crate) enum Outcome {
-    /// Nanoseconds per call, block by block. It is shorter than asked, or empty, if another candidate ended the round.
+    /// Its nanoseconds per call in each block. If another candidate ended the round early, there
+    /// are fewer values than were asked for, or none.
     Timed(Vec<f64>),
-    /// It was wrong, crashed or timed out.
+    /// It gave a wrong result, crashed or timed out.
     Failed,
+    /// It does not run at this scale.
     Unsupported,
 }

@@ -1,235 +1,190 @@
-//! Runs a search's rounds within its budget, and remembers who is out.
+//! The only way for the steps of a search to measure a round or to write to the record.
+//!
+//! A [`Session`] refuses a round that the budget cannot pay for, and updates what has been spent
+//! and which candidates are eligible after each round. The steps can read both, but not change
+//! them.
 
 use super::{
-    round::{Datasets, Outcome, Round, RoundRunner, Stopped},
-    space::SearchSpace,
+    candidate_set::CandidateSet,
+    eligibility::Eligibility,
+    ratings::Timing,
+    round::{Outcome, Round, RoundRunner, Stopped},
+    search_space::SearchSpace,
+    spending::{Cost, Spending},
 };
-use crate::model::{Elimination, Standing, TuningStep};
-use std::collections::{HashMap, HashSet};
+use crate::model::{Elimination, Standing, TuningStage, TuningStep};
 
-/// The most candidates in a round. Times drift within a long block, so only near neighbours can be compared.
-pub(crate) const MAX_CANDIDATES_PER_ROUND: usize = 12;
-
-/// The blocks in a round of a final or a holdout, where the budget allows.
-const FULL_BLOCKS: usize = 6;
-
-/// About how long the runner makes a batch of short calls.
-const BATCH_SECONDS: f64 = 0.3e-3;
-
-/// A round may take this many times as long as the last one suggests, since the machine's speed drifts.
-const CAUTION: f64 = 1.3;
-
-/// Stands in for a time of zero, which has no logarithm.
+/// Shorter times are raised to this, because zero has no logarithm.
 const MIN_NS: f64 = 1e-3;
 
-/// The most candidates in one event, which keeps a line of the record short.
-pub(super) const MAX_PER_EVENT: usize = 1_000;
+/// The most candidates that one event names. This keeps the lines of the record short.
+const MAX_CANDIDATES_PER_EVENT: usize = 1_000;
 
-/// A running total, or a limit on one.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Spend {
-    pub(super) measurements: u64,
-    pub(super) seconds: f64,
-}
-
-/// What the latest round at a scale says about the cost of the next, in seconds.
-#[derive(Default)]
-struct Pace {
-    /// Everything but the timed batches, and how many candidates shared it.
-    overhead: (f64, usize),
-    batches: HashMap<usize, f64>,
-    /// The guess for a candidate that has not run.
-    typical_batch: f64,
-}
-
-/// The candidates that finished a round, each with the logarithm of its time in every block.
-pub(super) type Timings = Vec<(usize, Vec<f64>)>;
-
+/// A [`RoundRunner`], with the totals of the rounds that it has measured for one search.
 pub(super) struct Session<'a> {
-    pub(super) field: &'a SearchSpace,
-    pub(super) machine: &'a mut dyn RoundRunner,
-    /// How near the fastest a time must be to tie, in percent.
-    pub(super) tie_pct: f64,
-    /// How large a gain must be to count, in percent.
-    pub(super) threshold_pct: f64,
-    pub(super) spent: Spend,
-    pub(super) cut_short: bool,
-    pub(super) tried: HashSet<usize>,
-    pub(super) failed: HashSet<usize>,
-    /// Pairs of a candidate and a scale.
-    unsupported: HashSet<(usize, usize)>,
-    paces: HashMap<usize, Pace>,
+    runner: &'a mut dyn RoundRunner,
+    eligibility: Eligibility<'a>,
+    spending: Spending,
+    tried: CandidateSet,
+    /// How many times work was left out because the budget did not allow it.
+    budget_cuts: usize,
+}
+
+/// A session's totals when a stage began, from which the stage's own cost is computed.
+pub(super) struct StageStart {
+    stage: TuningStage,
+    scale: usize,
+    spent: Cost,
+    budget_cuts: usize,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(
-        field: &'a SearchSpace,
-        machine: &'a mut dyn RoundRunner,
-        case_threshold_pct: f64,
-    ) -> Self {
-        let chosen = field.settings.objective.threshold_pct;
-        let tie_share = if field.secondary_name().is_some() {
-            1.0
-        } else {
-            0.5
-        };
+    pub(super) fn new(space: &'a SearchSpace, runner: &'a mut dyn RoundRunner) -> Self {
         Self {
-            field,
-            machine,
-            tie_pct: chosen.unwrap_or(case_threshold_pct * tie_share),
-            threshold_pct: chosen.unwrap_or(case_threshold_pct),
-            spent: Spend::default(),
-            cut_short: false,
-            tried: HashSet::new(),
-            failed: HashSet::new(),
-            unsupported: HashSet::new(),
-            paces: HashMap::new(),
+            runner,
+            eligibility: Eligibility::new(space),
+            spending: Spending::new(space.scales.len()),
+            tried: CandidateSet::default(),
+            budget_cuts: 0,
         }
     }
 
-    /// Whether nothing so far keeps `candidate` from being chosen at `scale`.
-    pub(super) fn allows(&self, candidate: usize, scale: usize) -> bool {
-        !self.failed.contains(&candidate)
-            && !self.unsupported.contains(&(candidate, scale))
-            && self.field.fits_workspace(candidate, scale)
+    pub(super) fn space(&self) -> &'a SearchSpace {
+        self.eligibility.space
     }
 
-    pub(super) fn standing(&self, candidate: usize, scale: usize, log_ns: f64) -> Standing {
-        Standing::new(
-            &self.field.ids[candidate],
-            log_ns.exp(),
-            self.field.secondary(candidate, scale),
-        )
+    pub(super) fn eligibility(&self) -> &Eligibility<'a> {
+        &self.eligibility
     }
 
-    pub(super) fn fresh_datasets(&self) -> Datasets {
-        Datasets::Fresh {
-            first: self.field.settings.holdout.first_free_dataset(),
-        }
+    pub(super) fn spending(&self) -> &Spending {
+        &self.spending
     }
 
-    /// The limit that allows `fraction` of what is left below `limit`.
-    pub(super) fn share(&self, limit: Spend, fraction: f64) -> Spend {
-        let left = limit.measurements.saturating_sub(self.spent.measurements);
-        Spend {
-            measurements: self.spent.measurements + left.min((left as f64 * fraction) as u64),
-            seconds: self.spent.seconds + (limit.seconds - self.spent.seconds) * fraction,
-        }
+    /// How many distinct candidates have been in a round.
+    pub(super) fn tried_count(&self) -> usize {
+        self.tried.len()
     }
 
-    /// Whether timing `blocks` batches of each candidate, `times` over, is expected to stay within `limit`.
-    pub(super) fn affords(
-        &self,
-        scale: usize,
-        candidates: &[usize],
-        blocks: usize,
-        times: usize,
-        limit: Spend,
-    ) -> bool {
-        let seconds = self.paces.get(&scale).map_or(0.0, |pace| {
-            let batches: f64 = candidates
-                .iter()
-                .map(|c| pace.batches.get(c).unwrap_or(&pace.typical_batch))
-                .sum();
-            let (overhead, sharing) = pace.overhead;
-            overhead * (candidates.len() as f64 / sharing as f64).max(1.0) + batches * blocks as f64
-        });
-        let measurements = candidates
-            .len()
-            .saturating_mul(blocks)
-            .saturating_mul(times) as u64;
-        self.spent.measurements.saturating_add(measurements) <= limit.measurements
-            && self.spent.seconds + seconds * CAUTION * (times as f64) < limit.seconds
+    /// How many distinct candidates have failed.
+    pub(super) fn failed_count(&self) -> usize {
+        self.eligibility.failed().len()
     }
 
-    /// The blocks for the next of `rounds` more rounds. The round is the unit of evidence, so blocks are given up first.
-    pub(super) fn blocks_for(
-        &self,
-        scale: usize,
-        candidates: &[usize],
-        rounds: usize,
-        limit: Spend,
-    ) -> usize {
-        let is_unknown = limit.seconds.is_finite() && !self.paces.contains_key(&scale);
-        let fits =
-            |&blocks: &usize| !is_unknown && self.affords(scale, candidates, blocks, rounds, limit);
-        (2..=FULL_BLOCKS).rev().step_by(2).find(fits).unwrap_or(2)
+    /// Notes that a step left out some work because the budget did not allow it.
+    pub(super) fn mark_cut_short(&mut self) {
+        self.budget_cuts += 1;
     }
 
-    /// Measures a round, unless that would pass `limit`.
+    pub(super) fn was_cut_short(&self) -> bool {
+        self.budget_cuts > 0
+    }
+
+    /// Measures a round, and returns the timings of the candidates that were timed in it. Returns
+    /// `None` without measuring if the round is expected to exceed `limit`.
     pub(super) fn measure(
         &mut self,
         round: &Round<'_>,
-        limit: Spend,
-    ) -> Result<Option<Timings>, Stopped> {
-        let scale = round.scale;
-        if !self.affords(scale, round.candidates, round.blocks, 1, limit) {
-            self.cut_short = true;
+        limit: Cost,
+    ) -> Result<Option<Vec<Timing>>, Stopped> {
+        let (scale, candidates) = (round.scale, round.candidates);
+        if !self
+            .spending
+            .can_afford(scale, candidates, round.blocks, 1, limit)
+        {
+            self.mark_cut_short();
             return Ok(None);
         }
-        let measured = self.machine.measure(round)?;
-        self.spent.measurements += (round.candidates.len() * round.blocks) as u64;
-        self.spent.seconds += measured.elapsed.as_secs_f64();
-        self.tried.extend(round.candidates);
+        let result = self.runner.measure(round)?;
+        self.spending.add_round(round, &result);
+        self.tried.insert_all(candidates);
 
-        let (mut timings, mut failed, mut unsupported) = (Timings::new(), Vec::new(), Vec::new());
-        let (pace, mut block_seconds) = (self.paces.entry(scale).or_default(), 0.0);
-        for (&candidate, outcome) in round.candidates.iter().zip(measured.outcomes) {
+        let (mut timings, mut failed, mut unsupported) = (Vec::new(), Vec::new(), Vec::new());
+        for (&candidate, outcome) in candidates.iter().zip(&result.outcomes) {
             match outcome {
                 Outcome::Timed(times) if times.is_empty() => {}
                 Outcome::Timed(times) => {
-                    let batch =
-                        (times.iter().sum::<f64>() / times.len() as f64 * 1e-9).max(BATCH_SECONDS);
-                    pace.batches.insert(candidate, batch);
-                    block_seconds += batch;
-                    timings.push((
-                        candidate,
-                        times.iter().map(|ns| ns.max(MIN_NS).ln()).collect(),
-                    ));
+                    let mut log_ns = Vec::new();
+                    for ns in times {
+                        log_ns.push(ns.max(MIN_NS).ln());
+                    }
+                    timings.push(Timing { candidate, log_ns });
                 }
                 Outcome::Failed => failed.push(candidate),
                 Outcome::Unsupported => unsupported.push(candidate),
             }
         }
-        // A round that waited for a timeout says nothing about the next.
-        if failed.is_empty() || pace.overhead.1 == 0 {
-            let overhead = measured.elapsed.saturating_sub(measured.once).as_secs_f64()
-                - block_seconds * round.blocks as f64;
-            pace.overhead = (
-                if failed.is_empty() {
-                    overhead.max(0.0)
-                } else {
-                    0.0
-                },
-                round.candidates.len(),
-            );
-            pace.typical_batch = block_seconds / timings.len().max(1) as f64;
-        }
-
-        self.failed.extend(&failed);
-        self.unsupported
-            .extend(unsupported.iter().map(|&candidate| (candidate, scale)));
-        self.eliminate(scale, Elimination::Failed, &failed)?;
-        self.eliminate(scale, Elimination::Unsupported, &unsupported)?;
+        self.eligibility.mark_failed(&failed);
+        self.eligibility.mark_unsupported(&unsupported, scale);
+        self.record_eliminated(scale, Elimination::Failed, &failed)?;
+        self.record_eliminated(scale, Elimination::Unsupported, &unsupported)?;
         Ok(Some(timings))
     }
 
-    pub(super) fn eliminate(
+    pub(super) fn record(&mut self, step: TuningStep) -> Result<(), Stopped> {
+        self.runner.record(step)
+    }
+
+    /// Records that `candidates` have left the search at `scale`. Records nothing if there are
+    /// none.
+    #[inline(never)]
+    pub(super) fn record_eliminated(
         &mut self,
         scale: usize,
         reason: Elimination,
         candidates: &[usize],
     ) -> Result<(), Stopped> {
-        candidates.chunks(MAX_PER_EVENT).try_for_each(|chunk| {
-            let candidates = chunk
-                .iter()
-                .map(|&candidate| self.field.ids[candidate].clone())
-                .collect();
-            self.machine.record(TuningStep::Eliminated {
-                scale: self.field.scales[scale].clone(),
+        let space = self.space();
+        for chunk in candidates.chunks(MAX_CANDIDATES_PER_EVENT) {
+            self.record(TuningStep::Eliminated {
+                scale: space.scales[scale].clone(),
                 reason,
-                candidates,
-            })
+                candidates: space.ids_of(chunk),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Records the times of the candidates at `scale`.
+    pub(super) fn record_standings(
+        &mut self,
+        scale: usize,
+        standings: &[Standing],
+    ) -> Result<(), Stopped> {
+        for chunk in standings.chunks(MAX_CANDIDATES_PER_EVENT) {
+            self.record(TuningStep::Standings {
+                scale: self.space().scales[scale].clone(),
+                standings: chunk.to_vec(),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Starts counting the cost of a stage. Pass the result to [`end_stage`](Self::end_stage).
+    pub(super) fn begin_stage(&self, stage: TuningStage, scale: usize) -> StageStart {
+        StageStart {
+            stage,
+            scale,
+            spent: self.spending.spent(),
+            budget_cuts: self.budget_cuts,
+        }
+    }
+
+    /// Records what a stage cost, and how many candidates entered it.
+    #[inline(never)]
+    pub(super) fn end_stage(
+        &mut self,
+        start: StageStart,
+        candidates: usize,
+    ) -> Result<(), Stopped> {
+        let spent = self.spending.spent();
+        self.record(TuningStep::Stage {
+            scale: self.space().scales[start.scale].clone(),
+            stage: start.stage,
+            candidates,
+            measurements: spent.measurements - start.spent.measurements,
+            seconds: spent.seconds - start.spent.seconds,
+            cut_short: self.budget_cuts > start.budget_cuts,
         })
     }
 }

@@ -1,22 +1,26 @@
-//! How to search, how much to spend, and what counts as best.
+//! The settings of a search: which candidates it tries, how much it may spend, and what counts as
+//! best.
 
-use super::{Holdout, TuneError};
+use super::{error::TuneError, holdout::Holdout};
 
-/// Which candidates are tried at a scale, after the baseline and until the budget is spent.
+/// Which candidates are tried at each scale, and in what order. The baseline always runs first, and
+/// the search stops trying candidates when its budget is spent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strategy {
-    /// All, in their declared order.
+    /// Tries all candidates in their declared order.
     #[default]
     Exhaustive,
-    /// All, in an order drawn from the run's seed. With [`Budget::candidates`], a random sample.
+    /// Tries all candidates in an order drawn from the run's seed. With [`Budget::candidates`],
+    /// this tries a random sample.
     Random,
-    /// A seeded few, then the neighbours of the best so far, until those have no new ones.
+    /// Tries a few candidates drawn from the run's seed, and then the neighbours of the best ones
+    /// so far, until those have no untried neighbours.
     Neighbourhood,
 }
 
-/// The most that a search may spend. It holds back a share for the finals and the holdout, and splits the rest among
-/// the scales.
+/// Limits on what a search may spend. The search sets aside a share for the finals and the holdout,
+/// and divides the rest among the scales.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Budget {
     pub(super) candidates: usize,
@@ -41,12 +45,12 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// The most candidates to try at each scale. By default, all.
+    /// Limits how many candidates are tried at each scale. By default there is no limit.
     pub fn candidates(self, candidates: usize) -> Self {
         Self { candidates, ..self }
     }
 
-    /// The most batches to time, over all scales. By default, any number.
+    /// Limits how many batches are timed, over all scales. By default there is no limit.
     pub fn measurements(self, measurements: u64) -> Self {
         Self {
             measurements,
@@ -54,7 +58,8 @@ impl Budget {
         }
     }
 
-    /// The most wall time, over all scales. No round starts that is expected to overrun it, and none is interrupted.
+    /// Limits the wall time, over all scales. A round does not start if it is expected to exceed
+    /// the limit, but a round that has started is never interrupted.
     pub fn seconds(self, seconds: f64) -> Self {
         Self {
             seconds: Some(seconds),
@@ -62,7 +67,8 @@ impl Budget {
         }
     }
 
-    /// The batches per candidate in a heat. By default, 4.
+    /// Sets how many batches of each candidate are timed in a round of screening or racing. The
+    /// default is 4.
     pub fn exploration_samples(self, exploration_samples: usize) -> Self {
         Self {
             exploration_samples,
@@ -70,7 +76,8 @@ impl Budget {
         }
     }
 
-    /// The rounds in a final, and on each holdout. By default, 24; at least 2.
+    /// Sets the number of rounds in a final, and on each part of the holdout. It must be at least
+    /// 2, and the default is 24.
     pub fn confirmation_samples(self, confirmation_samples: usize) -> Self {
         Self {
             confirmation_samples,
@@ -78,13 +85,13 @@ impl Budget {
         }
     }
 
-    /// The most candidates in a final. By default, 6.
+    /// Limits how many candidates reach a final. The default is 6.
     pub fn finalists(self, finalists: usize) -> Self {
         Self { finalists, ..self }
     }
 }
 
-/// What counts as best.
+/// What makes one candidate better than another, and which candidates are acceptable.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Objective {
     pub(super) threshold_pct: Option<f64>,
@@ -93,11 +100,13 @@ pub struct Objective {
 }
 
 impl Objective {
-    /// Times within `percent` of the fastest are a tie, which the secondary metric breaks, and then the id. A gain
-    /// must exceed it to be claimed.
+    /// Sets the smallest difference in time that matters. Times within `percent` of the fastest are
+    /// a tie, which is broken by the secondary metric and then by the id. A gain over the baseline
+    /// must exceed `percent` to be claimed.
     ///
-    /// By default it is the case's threshold. A space with no secondary metric then counts only half of that as a
-    /// tie, since the id is no reason to give up time.
+    /// The default is the case's threshold. With that default, a space that has no secondary metric
+    /// counts only half the threshold as a tie, because a candidate's id is no reason to accept a
+    /// slower time.
     pub fn threshold(self, percent: f64) -> Self {
         Self {
             threshold_pct: Some(percent),
@@ -105,7 +114,8 @@ impl Objective {
         }
     }
 
-    /// Leaves out, at each scale, the candidates whose [workspace](super::CandidateSpace::workspace) exceeds `bytes`.
+    /// Leaves out, at each scale, the candidates whose
+    /// [workspace](super::CandidateSpace::workspace) exceeds `bytes`.
     pub fn workspace_limit(self, bytes: u64) -> Self {
         Self {
             workspace_limit: Some(bytes),
@@ -113,7 +123,8 @@ impl Objective {
         }
     }
 
-    /// Asks for a Pareto policy, which keeps the trade-offs between time and the secondary metric at each scale.
+    /// Asks for a Pareto policy, which keeps the trade-offs between time and the secondary metric
+    /// at each scale.
     pub fn pareto(self) -> Self {
         Self {
             pareto: true,
@@ -122,7 +133,17 @@ impl Objective {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+/// The differences in time that matter to a search, in percent.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds {
+    /// A time within this much of the fastest counts as a tie.
+    pub(super) tie_pct: f64,
+    /// A gain over the baseline must be larger than this to be claimed.
+    pub(super) gain_pct: f64,
+}
+
+/// All the settings of one search.
+#[derive(Default)]
 pub(super) struct Settings {
     pub(super) strategy: Strategy,
     pub(super) budget: Budget,
@@ -131,6 +152,7 @@ pub(super) struct Settings {
 }
 
 impl Settings {
+    /// Checks the settings against the scales of the case and the metrics that the space defines.
     pub(super) fn validate(
         &self,
         scales: &[String],
@@ -180,9 +202,11 @@ impl Settings {
                 "a Pareto policy needs the space's `secondary` or `workspace`",
             ),
         ];
-        match rules.into_iter().find(|&(holds, _)| !holds) {
-            Some((_, rule)) => Err(TuneError::Setting(rule)),
-            None => self.holdout.validate(scales),
+        for &(holds, rule) in &rules {
+            if !holds {
+                return Err(TuneError::Setting(rule));
+            }
         }
+        self.holdout.validate(scales)
     }
 }

@@ -1,54 +1,38 @@
-//! The candidates that a user lists, and the checked form of them that a search runs on.
+//! `CandidateSpace`: the builder with which a user lists candidates and configures their search.
 
-use super::{Budget, Holdout, Objective, Strategy, settings::Settings};
+use super::{
+    error::TuneError,
+    holdout::Holdout,
+    search_space::{Callbacks, Metric, Neighbours, SearchSpace},
+    settings::{Budget, Objective, Settings, Strategy},
+};
 use crate::model::MAX_BENCHMARKS;
-use std::{collections::HashMap, fmt::Display, rc::Rc};
+use std::{fmt::Display, rc::Rc};
 
 const MAX_CANDIDATES: usize = MAX_BENCHMARKS;
 
-/// Why a search cannot start.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum TuneError {
-    /// The enumeration is empty, or the constraints reject all of it.
-    #[error("there is no candidate that meets the constraints")]
-    NoCandidates,
-    /// The enumeration goes on past the limit.
-    #[error("a space may list at most 100,000 candidates, counted before its constraints")]
-    TooManyCandidates,
-    /// Two candidates have this id.
-    #[error("two candidates have the id {0:?}")]
-    DuplicateId(String),
-    /// The holdout names a scale that the case lacks.
-    #[error("the holdout names the scale {scale:?}, but the case's scales are {scales:?}")]
-    UnknownScale {
-        /// The one named.
-        scale: String,
-        /// Those that exist.
-        scales: Vec<String>,
-    },
-    /// The budget, objective or holdout breaks this rule.
-    #[error("{0}")]
-    Setting(&'static str),
-}
+type CandidateFn<C, T> = Box<dyn Fn(&C) -> T>;
+/// Gives the id of a candidate.
+type IdFn<C> = Rc<dyn Fn(&C) -> String>;
+/// Validates a space, and returns the form of it that a search runs on.
+type DeferredValidation = Box<dyn FnOnce() -> Result<SearchSpace, TuneError>>;
+type MetricFn<C, S, T> = Rc<dyn Fn(&C, &S) -> T>;
 
-type Of<C, T> = Box<dyn Fn(&C) -> T>;
-type Id<C> = Rc<dyn Fn(&C) -> String>;
-type Deferred = Box<dyn FnOnce() -> Result<SearchSpace, TuneError>>;
-type AtScale<C, S, T> = Rc<dyn Fn(&C, &S) -> T>;
-
-/// Candidates of type `C` for a case with scales of type `S`, and how to search them. The first is the baseline.
+/// The candidates of a tuned case, and how to search them. The first candidate is the baseline.
+///
+/// `C` is the type of a candidate, and `S` is the type of the case's scales.
 pub struct CandidateSpace<C, S = usize> {
     candidates: Vec<C>,
-    id: Id<C>,
-    constraints: Vec<Of<C, bool>>,
-    neighbours: Option<Of<C, Vec<C>>>,
-    secondary: Option<(String, AtScale<C, S, f64>)>,
-    workspace: Option<AtScale<C, S, u64>>,
+    id: IdFn<C>,
+    constraints: Vec<CandidateFn<C, bool>>,
+    neighbours: Option<CandidateFn<C, Vec<C>>>,
+    secondary: Option<(String, MetricFn<C, S, f64>)>,
+    workspace: Option<MetricFn<C, S, u64>>,
     settings: Settings,
 }
 
 impl<C: 'static, S: 'static> CandidateSpace<C, S> {
-    /// At most 100,000 candidates, whose text is their id.
+    /// Makes a space of at most 100,000 candidates. The `Display` text of each is its id.
     pub fn new(candidates: impl IntoIterator<Item = C>) -> Self
     where
         C: Display,
@@ -56,7 +40,7 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         Self::with_ids(candidates, C::to_string)
     }
 
-    /// At most 100,000 candidates, each with a distinct id from `id`.
+    /// Makes a space of at most 100,000 candidates. `id` must give each a different id.
     pub fn with_ids(
         candidates: impl IntoIterator<Item = C>,
         id: impl Fn(&C) -> String + 'static,
@@ -72,14 +56,16 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         }
     }
 
-    /// Keeps only the candidates that meet this, and any other constraint.
+    /// Keeps only the candidates for which `allows` is true. If there are several constraints, a
+    /// candidate must meet all of them.
     pub fn constraint(mut self, allows: impl Fn(&C) -> bool + 'static) -> Self {
         self.constraints.push(Box::new(allows));
         self
     }
 
-    /// Says where [`Strategy::Neighbourhood`] may go from a candidate; those outside the space are skipped. By default,
-    /// to the two listed before it and the two after.
+    /// Sets which candidates [`Strategy::Neighbourhood`] may try next after a given one. Those that
+    /// are not in the space are skipped. By default, the neighbours of a candidate are the two
+    /// listed before it and the two listed after it.
     pub fn neighbours<I: IntoIterator<Item = C>>(mut self, of: impl Fn(&C) -> I + 'static) -> Self {
         self.neighbours = Some(Box::new(move |candidate| {
             of(candidate).into_iter().take(MAX_CANDIDATES).collect()
@@ -87,7 +73,8 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         self
     }
 
-    /// Names the metric that breaks ties and spans the Pareto front. Lower is better. By default, the workspace.
+    /// Sets the secondary metric, which breaks ties in time and is the other axis of the Pareto
+    /// front. Lower is better. The default is the [workspace](Self::workspace).
     pub fn secondary(
         mut self,
         name: impl Into<String>,
@@ -109,7 +96,7 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         self
     }
 
-    /// Sets the most to spend.
+    /// Sets how much the search may spend.
     pub fn budget(mut self, budget: Budget) -> Self {
         self.settings.budget = budget;
         self
@@ -127,13 +114,17 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         self
     }
 
-    /// The candidates that meet the constraints, what names one, and what checks the space against a case's scales and
-    /// their text. That is put off because it names every candidate, and a worker needs only a few.
+    /// Splits the space into three parts: the candidates that meet the constraints, the function
+    /// that gives a candidate's id, and a closure that validates the space. `labels` holds the text
+    /// of each of `scales`.
+    ///
+    /// Validation is deferred because it computes the id of every candidate, and a worker needs
+    /// only a few of them.
     pub(crate) fn into_parts(
         self,
         scales: Rc<[S]>,
         labels: Vec<String>,
-    ) -> (Rc<[C]>, Id<C>, Deferred) {
+    ) -> (Rc<[C]>, IdFn<C>, DeferredValidation) {
         let Self {
             mut candidates,
             id,
@@ -166,36 +157,34 @@ impl<C: 'static, S: 'static> CandidateSpace<C, S> {
         });
         let secondary = secondary.map(|(name, of)| (name, by_index(of, &candidates, &scales)));
         let workspace = workspace.map(|of| by_index(of, &candidates, &scales));
-        let (all, name) = (candidates.clone(), id.clone());
-        let field = move || {
-            let ids = all.iter().map(&*name).collect();
-            SearchSpace {
-                ids,
-                indices: HashMap::new(),
-                scales: labels,
-                neighbours,
-                secondary,
-                workspace,
-                settings,
-            }
-            .checked()
+        let callbacks = Callbacks {
+            neighbours,
+            secondary,
+            workspace,
         };
-        (candidates, id, Box::new(field))
+        let (all, id_of) = (candidates.clone(), id.clone());
+        let validate = move || {
+            let ids = all.iter().map(&*id_of).collect();
+            SearchSpace::validated(ids, labels, callbacks, settings)
+        };
+        (candidates, id, Box::new(validate))
     }
 
+    /// Validates the space at once.
     #[cfg(test)]
-    pub(super) fn compile(
+    pub(super) fn into_search_space(
         self,
         scales: Rc<[S]>,
         labels: Vec<String>,
-    ) -> Result<(Rc<[C]>, SearchSpace), TuneError> {
-        let (candidates, _, field) = self.into_parts(scales, labels);
-        Ok((candidates, field()?))
+    ) -> Result<SearchSpace, TuneError> {
+        let (_, _, validate) = self.into_parts(scales, labels);
+        validate()
     }
 }
 
+/// Wraps `of` so that it takes the indices of a candidate and a scale.
 fn by_index<C: 'static, S: 'static, T: 'static>(
-    of: AtScale<C, S, T>,
+    of: MetricFn<C, S, T>,
     all: &Rc<[C]>,
     scales: &Rc<[S]>,
 ) -> Metric<T> {
@@ -203,12 +192,13 @@ fn by_index<C: 'static, S: 'static, T: 'static>(
     Rc::new(move |candidate, scale| of(&all[candidate], &scales[scale]))
 }
 
-/// What `candidates =` accepts: a [`CandidateSpace`], or anything that lists values with a `Display`.
+/// What `candidates =` accepts: a [`CandidateSpace`], or anything that lists values with a
+/// `Display`.
 pub trait IntoCandidateSpace<S> {
     /// The type of a candidate.
     type Candidate;
 
-    /// The space. A plain list gets the default search.
+    /// Converts the value to a space. A plain list of candidates gets the default settings.
     fn into_candidate_space(self) -> CandidateSpace<Self::Candidate, S>;
 }
 
@@ -225,67 +215,5 @@ impl<I: IntoIterator<Item: Display + 'static>, S: 'static> IntoCandidateSpace<S>
 
     fn into_candidate_space(self) -> CandidateSpace<I::Item, S> {
         CandidateSpace::new(self)
-    }
-}
-
-type Neighbours = Rc<dyn Fn(usize) -> Vec<String>>;
-pub(super) type Metric<T> = Rc<dyn Fn(usize, usize) -> T>;
-
-/// A checked space without its types. It addresses both candidates and scales by index.
-pub(crate) struct SearchSpace {
-    pub(crate) ids: Vec<String>,
-    pub(super) indices: HashMap<String, usize>,
-    pub(super) scales: Vec<String>,
-    pub(super) neighbours: Option<Neighbours>,
-    pub(super) secondary: Option<(String, Metric<f64>)>,
-    pub(super) workspace: Option<Metric<u64>>,
-    pub(super) settings: Settings,
-}
-
-impl SearchSpace {
-    fn checked(mut self) -> Result<Self, TuneError> {
-        if self.ids.is_empty() {
-            return Err(TuneError::NoCandidates);
-        }
-        for (index, id) in self.ids.iter().enumerate() {
-            if self.indices.insert(id.clone(), index).is_some() {
-                return Err(TuneError::DuplicateId(id.clone()));
-            }
-        }
-        self.settings.validate(
-            &self.scales,
-            self.secondary.is_some(),
-            self.workspace.is_some(),
-        )?;
-        Ok(self)
-    }
-
-    pub(super) fn neighbours(&self, candidate: usize) -> Vec<usize> {
-        match &self.neighbours {
-            Some(of) => of(candidate)
-                .iter()
-                .filter_map(|id| self.indices.get(id).copied())
-                .collect(),
-            None => (candidate.saturating_sub(2)..self.ids.len().min(candidate + 3)).collect(),
-        }
-    }
-
-    pub(super) fn secondary_name(&self) -> Option<&String> {
-        self.secondary.as_ref().map(|(name, _)| name)
-    }
-
-    /// A value that JSON cannot hold counts as missing.
-    pub(super) fn secondary(&self, candidate: usize, scale: usize) -> Option<f64> {
-        self.secondary
-            .as_ref()
-            .map(|(_, of)| of(candidate, scale))
-            .filter(|value| value.is_finite())
-    }
-
-    pub(super) fn fits_workspace(&self, candidate: usize, scale: usize) -> bool {
-        let limit = self.settings.objective.workspace_limit;
-        limit
-            .zip(self.workspace.as_ref())
-            .is_none_or(|(limit, bytes)| bytes(candidate, scale) <= limit)
     }
 }

@@ -1,4 +1,4 @@
-//! Whole searches on a simulated machine, where the right answer is known.
+//! Tests of whole searches on a simulated machine, where the right answer is known.
 
 mod simulation;
 
@@ -33,7 +33,8 @@ fn tried(log: &Log) -> BTreeSet<usize> {
         .collect()
 }
 
-/// A 25 × 20 grid around an optimum of 1,000 ns, with four candidates 1.5 % off it and dozens within 10 %.
+/// The true time of a candidate in a 25 × 20 grid. The optimum takes 1,000 ns, four candidates are
+/// 1.5 % slower, and dozens are within 10 %.
 fn bowl(candidate: usize) -> f64 {
     let (x, y) = (
         (candidate % 25) as f64 - 17.0,
@@ -44,7 +45,7 @@ fn bowl(candidate: usize) -> f64 {
 
 #[test]
 fn the_choice_among_500_is_within_2_percent_of_the_optimum_in_a_fraction_of_the_time() {
-    for (strategy, most_tried) in [(Strategy::Exhaustive, 500), (Strategy::Neighbourhood, 150)] {
+    for (strategy, max_tried) in [(Strategy::Exhaustive, 500), (Strategy::Neighbourhood, 150)] {
         let mut hits = 0;
         for seed in 0..30 {
             let around = |&c: &usize| [c + 1, c + 25, c.wrapping_sub(1), c.wrapping_sub(25)];
@@ -53,7 +54,7 @@ fn the_choice_among_500_is_within_2_percent_of_the_optimum_in_a_fraction_of_the_
             hits += usize::from(bowl(chosen(&policy, 1)) <= 1_020.0);
             // A full measurement of one candidate takes 0.3 s or more.
             assert!(
-                log.seconds < 500.0 * 0.3 / 5.0 && evidence.tried <= most_tried,
+                log.seconds < 500.0 * 0.3 / 5.0 && evidence.tried <= max_tried,
                 "{evidence:?}"
             );
         }
@@ -62,7 +63,7 @@ fn the_choice_among_500_is_within_2_percent_of_the_optimum_in_a_fraction_of_the_
 }
 
 #[test]
-fn a_lone_optimum_is_found_in_a_flat_field() {
+fn a_single_faster_candidate_is_found_among_equal_ones() {
     let truth = |candidate| if candidate == 321 { 950.0 } else { 1_000.0 };
     let hits = (0..20)
         .filter(|&seed| tune(space(500), &[1], seed, &|c, _, _| Ok(truth(c))).0 == global(321))
@@ -79,27 +80,28 @@ fn identical_candidates_claim_no_gain() {
             evidence
                 .confirmations
                 .iter()
-                .all(|trial| trial.decision != Decision::Faster),
+                .all(|confirmation| confirmation.decision != Decision::Faster),
             "{evidence:?}"
         );
     }
 }
 
 #[test]
-fn the_gain_reported_is_the_holdouts() {
+fn the_reported_gain_is_the_one_measured_on_the_holdout() {
     let (policy, evidence, _) = tune(space(3), &[1], 1, &|c, _, round| {
         Ok([100.0, 120.0, if round.confirmatory { 80.0 } else { 40.0 }][c])
     });
-    let [trial] = &evidence.confirmations[..] else {
+    let [confirmation] = &evidence.confirmations[..] else {
         panic!("{evidence:?}")
     };
     assert_eq!(
-        (policy, trial.decision, trial.rounds),
+        (policy, confirmation.decision, confirmation.rounds),
         (global(2), Decision::Faster, 24)
     );
     assert!(
-        trial.low_pct.unwrap() < -20.0 && (-20.0..-15.0).contains(&trial.high_pct.unwrap()),
-        "{trial}"
+        confirmation.low_pct.unwrap() < -20.0
+            && (-20.0..-15.0).contains(&confirmation.high_pct.unwrap()),
+        "{confirmation}"
     );
 }
 
@@ -142,7 +144,7 @@ fn a_crossover_gives_a_piecewise_policy_and_a_readable_record() {
 }
 
 #[test]
-fn a_candidate_that_fails_anywhere_wins_nowhere() {
+fn a_candidate_that_fails_at_any_scale_is_never_chosen() {
     for seed in 0..10 {
         let holdout = Holdout::measurements()
             .and(Holdout::datasets(0..4))
@@ -166,7 +168,7 @@ fn a_candidate_that_fails_anywhere_wins_nowhere() {
             evidence
                 .confirmations
                 .iter()
-                .all(|trial| trial.against == "1")
+                .all(|confirmation| confirmation.against == "1")
         );
     }
     let (policy, ..) = tune(space(3), &[1], 1, &|_, _, _| Err(Outcome::Failed));
@@ -255,25 +257,27 @@ fn the_candidate_budget_holds_and_a_random_sample_follows_the_seed() {
 
 #[test]
 fn the_measurement_budget_holds_and_leaves_room_to_confirm() {
-    for most in [1, 10, 100, 1_000, 5_000] {
+    for limit in [1, 10, 100, 1_000, 5_000] {
         let space = space(500)
             .strategy(Strategy::Random)
-            .budget(Budget::default().measurements(most));
-        let (policy, evidence, log) = tune(space, &[1, 2], most, &|c, _, _| Ok(bowl(c)));
+            .budget(Budget::default().measurements(limit));
+        let (policy, evidence, log) = tune(space, &[1, 2], limit, &|c, _, _| Ok(bowl(c)));
         let batches: usize = log
             .rounds
             .iter()
             .map(|round| round.blocks * round.candidates.len())
             .sum();
         assert!(
-            batches as u64 <= most && evidence.measurements == batches as u64 && evidence.cut_short
+            batches as u64 <= limit
+                && evidence.measurements == batches as u64
+                && evidence.cut_short
         );
         assert!(
-            most > 10 || policy.to_string().contains("the budget ran out"),
+            limit > 10 || policy.to_string().contains("the budget ran out"),
             "{policy}"
         );
         assert!(
-            most < 1_000
+            limit < 1_000
                 || evidence
                     .confirmations
                     .iter()
@@ -311,7 +315,7 @@ fn the_time_budget_holds_and_leaves_room_to_confirm() {
 }
 
 #[test]
-fn samples_and_finalists_are_as_budgeted() {
+fn the_budget_sets_the_numbers_of_samples_and_finalists() {
     let budget = Budget::default()
         .exploration_samples(3)
         .confirmation_samples(5)
@@ -342,7 +346,7 @@ fn samples_and_finalists_are_as_budgeted() {
 }
 
 #[test]
-fn a_winner_that_loses_on_reserved_datasets_gives_way() {
+fn a_winner_that_loses_on_reserved_datasets_is_replaced_by_the_baseline() {
     let (policy, evidence, log) = tune(
         space(2).holdout(Holdout::datasets(3..8)),
         &[1],
@@ -359,9 +363,9 @@ fn a_winner_that_loses_on_reserved_datasets_gives_way() {
         },
     );
     assert!(matches!(policy, Policy::Fallback { choice: Some(baseline), .. } if baseline == "0"));
-    let trial = &evidence.confirmations[0];
+    let confirmation = &evidence.confirmations[0];
     assert_eq!(
-        (trial.holdout, trial.decision),
+        (confirmation.holdout, confirmation.decision),
         (HoldoutKind::Datasets, Decision::Slower)
     );
     assert!(
@@ -387,11 +391,11 @@ fn held_out_scales_are_not_searched_and_can_reject_the_policy() {
         );
         (policy, evidence.confirmations)
     };
-    let (policy, trials) = run(Holdout::shapes([2, 3]));
+    let (policy, confirmations) = run(Holdout::shapes([2, 3]));
     assert_eq!(
-        trials
+        confirmations
             .iter()
-            .map(|trial| trial.decision)
+            .map(|confirmation| confirmation.decision)
             .collect::<Vec<_>>(),
         [Decision::Faster, Decision::Slower]
     );
@@ -400,10 +404,10 @@ fn held_out_scales_are_not_searched_and_can_reject_the_policy() {
         "{policy}"
     );
 
-    let (policy, trials) = run(Holdout::workload("day", [(2, 9.0), (3, 1.0)]));
+    let (policy, confirmations) = run(Holdout::workload("day", [(2, 9.0), (3, 1.0)]));
     assert!(
-        policy == global(1) && (trials[0].delta_pct.unwrap() + 35.0).abs() < 4.0,
-        "{trials:?}"
+        policy == global(1) && (confirmations[0].delta_pct.unwrap() + 35.0).abs() < 4.0,
+        "{confirmations:?}"
     );
     assert_eq!(
         chosen(&run(Holdout::workload("night", [(2, 1.0), (3, 9.0)])).0, 1),
@@ -445,7 +449,7 @@ fn a_bad_space_is_refused_with_its_cause() {
     ];
     for (space, cause) in cases {
         let error = space
-            .compile([1].into(), vec!["1".into()])
+            .into_search_space([1].into(), vec!["1".into()])
             .err()
             .unwrap()
             .to_string();

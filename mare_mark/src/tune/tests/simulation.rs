@@ -1,4 +1,5 @@
-//! A seeded machine with the noise of a shared virtual one.
+//! A `RoundRunner` for tests. It computes times from a function, and adds seeded noise like that of
+//! a shared virtual machine.
 
 use crate::{
     generator::Rng,
@@ -11,10 +12,12 @@ use crate::{
 };
 use std::time::Duration;
 
-/// What a candidate does in a round: takes so many nanoseconds, or gives another outcome.
+/// Gives the true nanoseconds per call for a candidate, a scale and a round, or the outcome if the
+/// candidate is not timed.
 pub(super) type Truth<'a> = &'a dyn Fn(usize, usize, &Round<'_>) -> Result<f64, Outcome>;
 
-pub(super) struct Logged {
+/// A round that the search asked for. `scale` is the value of the scale, not its index.
+pub(super) struct LoggedRound {
     pub(super) scale: usize,
     pub(super) candidates: Vec<usize>,
     pub(super) blocks: usize,
@@ -22,9 +25,10 @@ pub(super) struct Logged {
     pub(super) confirmatory: bool,
 }
 
+/// Everything that a search asked for and recorded, and the simulated time that it took.
 #[derive(Default)]
 pub(super) struct Log {
-    pub(super) rounds: Vec<Logged>,
+    pub(super) rounds: Vec<LoggedRound>,
     pub(super) steps: Vec<TuningStep>,
     pub(super) seconds: f64,
 }
@@ -37,12 +41,13 @@ struct Simulation<'a> {
 }
 
 impl Simulation<'_> {
-    /// A logarithm with the standard deviation `spread`, which with the chance `wild` is up to `by` higher.
-    fn noise(&mut self, spread: f64, wild: f64, by: f64) -> f64 {
-        let bell = 2.0 * (self.rng.next_f64() + self.rng.next_f64() + self.rng.next_f64() - 1.5);
-        bell * spread
-            + if self.rng.chance(wild) {
-                by * self.rng.next_f64()
+    /// Noise to add to the logarithm of a time. It is roughly normal with the standard deviation
+    /// `spread`. With the probability `outlier_chance`, up to `max_outlier` is added.
+    fn noise(&mut self, spread: f64, outlier_chance: f64, max_outlier: f64) -> f64 {
+        let normal = 2.0 * (self.rng.next_f64() + self.rng.next_f64() + self.rng.next_f64() - 1.5);
+        normal * spread
+            + if self.rng.chance(outlier_chance) {
+                max_outlier * self.rng.next_f64()
             } else {
                 0.0
             }
@@ -70,7 +75,7 @@ impl RoundRunner for Simulation<'_> {
             );
             outcomes.push(truth.err().unwrap_or(Outcome::Timed(Vec::new())));
         }
-        // A failure ends every other round that it happens in, as a crash would.
+        // Half of the rounds that have a failure end at once, as they would after a crash.
         let crashed = outcomes
             .iter()
             .any(|outcome| matches!(outcome, Outcome::Failed))
@@ -80,17 +85,17 @@ impl RoundRunner for Simulation<'_> {
         // The first block stands for validation and calibration.
         for block in 0..=if crashed { 0 } else { blocks } {
             self.rng.shuffle(&mut order);
-            for &side in &order {
+            for &position in &order {
                 drift += self.noise(0.006, 0.0, 0.0);
-                let time = levels[side] * (drift + self.noise(0.015, 0.04, 1.0)).exp();
+                let time = levels[position] * (drift + self.noise(0.015, 0.04, 1.0)).exp();
                 ns += time.max(0.375e6);
-                if let (Outcome::Timed(times), 1..) = (&mut outcomes[side], block) {
+                if let (Outcome::Timed(times), 1..) = (&mut outcomes[position], block) {
                     times.push(time);
                 }
             }
         }
         let datasets = round.datasets.clone();
-        self.log.rounds.push(Logged {
+        self.log.rounds.push(LoggedRound {
             scale,
             candidates: candidates.to_vec(),
             blocks,
@@ -118,10 +123,10 @@ pub(super) fn tune(
     seed: u64,
     truth: Truth<'_>,
 ) -> (Policy, Evidence, Log) {
-    let (_, field) = space
-        .compile(scales.into(), scales.iter().map(usize::to_string).collect())
+    let space = space
+        .into_search_space(scales.into(), scales.iter().map(usize::to_string).collect())
         .unwrap();
-    let mut machine = Simulation {
+    let mut runner = Simulation {
         rng: Rng::new(!seed),
         truth,
         scales,
@@ -132,6 +137,6 @@ pub(super) fn tune(
         threshold_pct: 2.0,
         seconds: f64::INFINITY,
     };
-    let (policy, evidence) = search(&field, defaults, &mut machine).unwrap();
-    (policy, evidence, machine.log)
+    let (policy, evidence) = search(&space, defaults, &mut runner).unwrap();
+    (policy, evidence, runner.log)
 }
