@@ -1,14 +1,34 @@
-//! The timed loops for routines that return futures. The executor is entered once per batch, off the clock.
+//! `AsyncBencher`: the timed loops for routines that return futures. The executor is entered once
+//! for each batch, before the clock starts.
 
 use crate::async_executor::AsyncExecutor;
+use crate::batch_size::BatchSize;
+use crate::bencher::Bencher;
 use crate::measurement::{Measurement, WallTime};
-use crate::{BatchSize, Bencher};
 use std::hint::black_box;
 
-/// What [`Bencher::to_async`] gives. Each method times what the [`Bencher`]'s of that name does, awaiting included.
+/// Times a routine that returns a future. It is made by [`Bencher::to_async`].
+///
+/// Each method times the same things as the [`Bencher`] method of that name, and also awaiting the
+/// futures.
 pub struct AsyncBencher<'a, 'b, A: AsyncExecutor, M: Measurement = WallTime> {
-    pub(crate) bencher: &'b mut Bencher<'a, M>,
-    pub(crate) runner: A,
+    bencher: &'b mut Bencher<'a, M>,
+    runner: A,
+}
+
+// This is the constructor of `AsyncBencher`. It is here so that `bencher` need not import this
+// file.
+impl<'a, M: Measurement> Bencher<'a, M> {
+    /// Gives the same methods for a routine that returns a future. `runner` runs the futures.
+    pub fn to_async<'b, A>(&'b mut self, runner: A) -> AsyncBencher<'a, 'b, A, M>
+    where
+        A: AsyncExecutor,
+    {
+        AsyncBencher {
+            bencher: self,
+            runner,
+        }
+    }
 }
 
 impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
@@ -50,7 +70,7 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(I) -> F,
         F: Future<Output = O>,
     {
-        self.batched(
+        self.time_in_chunks(
             size,
             &mut setup,
             async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
@@ -68,7 +88,7 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         R: FnMut(&mut I) -> F,
         F: Future<Output = O>,
     {
-        self.batched(
+        self.time_in_chunks(
             size,
             &mut setup,
             async |inputs: &mut Vec<I>, outputs: &mut Vec<O>| {
@@ -79,8 +99,9 @@ impl<A: AsyncExecutor, M: Measurement> AsyncBencher<'_, '_, A, M> {
         );
     }
 
-    /// Times `calls` on each chunk of inputs. Whatever is left is dropped off the clock, within the executor.
-    fn batched<I, O>(
+    /// Times `calls` on each chunk of inputs. The outputs and any remaining inputs are dropped
+    /// after the clock stops, but still within the executor.
+    fn time_in_chunks<I, O>(
         &mut self,
         size: BatchSize,
         setup: &mut impl FnMut() -> I,

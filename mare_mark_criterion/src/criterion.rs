@@ -1,58 +1,39 @@
-//! `Criterion`, the root of a bench file's configuration.
+//! `Criterion`: the type with which a bench file configures its run and declares its benchmarks.
 
-use crate::group::{BenchmarkGroup, BenchmarkId};
+use crate::bencher::Bencher;
+use crate::benchmark_id::BenchmarkId;
+use crate::config::Config;
+use crate::filter::BenchmarkFilter;
+use crate::group::BenchmarkGroup;
+use crate::ignored_settings::PlottingBackend;
 use crate::measurement::{Measurement, WallTime};
 use crate::profiler::{ExternalProfiler, Profiler};
-use crate::run::{self, Listed, Preference};
-use crate::settings::{Settings, setters};
-use crate::{Bencher, PlottingBackend};
+use crate::run::{self, ListingEntry, Preference};
+use crate::setters::setters;
+use crate::settings::Settings;
 use regex_lite::Regex;
 use std::path::Path;
 use std::time::Duration;
 
-/// Which benchmarks exist, as far as a [`Criterion`] is concerned. The command line chooses among those.
-#[derive(Debug, Clone)]
-pub enum BenchmarkFilter {
-    /// All.
-    AcceptAll,
-    /// Those whose names match. The expression is of the crate `regex-lite`.
-    Regex(Regex),
-    /// The one of this name.
-    Exact(String),
-    /// None.
-    RejectAll,
-}
-
-impl BenchmarkFilter {
-    pub(crate) fn accepts(&self, name: &str) -> bool {
-        match self {
-            Self::AcceptAll => true,
-            Self::Regex(regex) => regex.is_match(name),
-            Self::Exact(exact) => exact == name,
-            Self::RejectAll => false,
-        }
-    }
-}
-
 /// Declares benchmarks, and holds the settings that they share.
 ///
-/// In the process that Cargo started, making the first one carries out the whole run, and exits.
+/// In the process that Cargo started, creating the first `Criterion` carries out the whole run and
+/// then exits the process.
 pub struct Criterion<M: Measurement = WallTime> {
-    pub(crate) settings: Settings,
-    pub(crate) filter: BenchmarkFilter,
-    pub(crate) measurement: M,
-    pub(crate) profiler: Box<dyn Profiler>,
+    settings: Settings,
+    config: Config<M>,
 }
 
 impl Default for Criterion {
     fn default() -> Self {
         run::begin(None);
-        let profiler = Box::new(ExternalProfiler);
         Self {
             settings: Settings::default(),
-            filter: BenchmarkFilter::AcceptAll,
-            measurement: WallTime,
-            profiler,
+            config: Config {
+                filter: BenchmarkFilter::AcceptAll,
+                measurement: WallTime,
+                profiler: Box::new(ExternalProfiler),
+            },
         }
     }
 }
@@ -64,26 +45,26 @@ impl<M: Measurement> Criterion<M> {
     pub fn with_measurement<M2: Measurement>(self, m: M2) -> Criterion<M2> {
         Criterion {
             settings: self.settings,
-            filter: self.filter,
-            measurement: m,
-            profiler: self.profiler,
+            config: Config {
+                filter: self.config.filter,
+                measurement: m,
+                profiler: self.config.profiler,
+            },
         }
     }
 
-    /// Sets what is started and stopped around each benchmark under `--profile-time`.
+    /// Sets the profiler that is started and stopped around each benchmark under `--profile-time`.
     #[must_use]
-    pub fn with_profiler<P: Profiler + 'static>(self, p: P) -> Self {
-        Self {
-            profiler: Box::new(p),
-            ..self
-        }
+    pub fn with_profiler<P: Profiler + 'static>(mut self, p: P) -> Self {
+        self.config.profiler = Box::new(p);
+        self
     }
 
     /// Leaves out the benchmarks whose names do not match a regular expression.
     ///
     /// # Panics
     ///
-    /// If `filter` is not one.
+    /// If `filter` is not a valid regular expression.
     #[must_use]
     pub fn with_filter<S: Into<String>>(self, filter: S) -> Self {
         let filter = filter.into();
@@ -94,97 +75,105 @@ impl<M: Measurement> Criterion<M> {
 
     /// Leaves out the benchmarks that `filter` does not accept.
     #[must_use]
-    pub fn with_benchmark_filter(self, filter: BenchmarkFilter) -> Self {
-        Self { filter, ..self }
-    }
-
-    fn preferring(self, preference: Preference) -> Self {
-        run::list(&Listed::Preference(preference));
+    pub fn with_benchmark_filter(mut self, filter: BenchmarkFilter) -> Self {
+        self.config.filter = filter;
         self
     }
 
-    fn ignoring(self, setting: &str) -> Self {
-        run::ignore(setting);
+    /// Passes a setting for the whole run on to the supervisor.
+    fn with_preference(self, preference: Preference) -> Self {
+        run::add_to_listing(&ListingEntry::Preference(preference));
         self
     }
 
-    /// As `--save-baseline`, for the whole executable, unless the command line says what to do with baselines.
+    /// Has the run print a note that `setting` has no effect.
+    fn with_ignored_setting(self, setting: &str) -> Self {
+        run::report_ignored(setting);
+        self
+    }
+
+    /// Acts like `--save-baseline` for the whole executable, unless the command line has an option
+    /// about baselines.
     #[must_use]
     pub fn save_baseline(self, baseline: String) -> Self {
-        self.preferring(Preference::Save(baseline))
+        self.with_preference(Preference::Save(baseline))
     }
 
-    /// As `--baseline`, or `--baseline-lenient` if not `strict`, on the same terms.
+    /// Acts like `--baseline` for the whole executable, or like `--baseline-lenient` if `strict` is
+    /// false, unless the command line has an option about baselines.
     #[must_use]
     pub fn retain_baseline(self, baseline: String, strict: bool) -> Self {
-        self.preferring(Preference::Compare { baseline, strict })
+        self.with_preference(Preference::Compare { baseline, strict })
     }
 
-    /// As `--color`, unless the command line has that.
+    /// Acts like `--color`, unless the command line has that option.
     #[must_use]
     pub fn with_output_color(self, enabled: bool) -> Self {
-        self.preferring(Preference::Color(enabled))
+        self.with_preference(Preference::Color(enabled))
     }
 
-    /// As `--profile-time`, for the whole executable, unless the command line has that.
+    /// Acts like `--profile-time` for the whole executable, unless the command line has that
+    /// option.
     #[must_use]
     pub fn profile_time(self, profile_time: Option<Duration>) -> Self {
         profile_time
             .into_iter()
             .map(Preference::Profile)
-            .fold(self, Self::preferring)
+            .fold(self, Self::with_preference)
     }
 
-    /// Has no effect, and the run says so: the variable `MARE_MARK_HOME` moves the output.
+    /// Has no effect, and the run prints a note that says so. Set the variable `MARE_MARK_HOME` to
+    /// move the output.
     #[must_use]
     pub fn output_directory(self, _path: &Path) -> Self {
-        self.ignoring("output_directory")
+        self.with_ignored_setting("output_directory")
     }
 
-    /// Has no effect, and the run says so.
+    /// Has no effect, and the run prints a note that says so.
     #[must_use]
     pub fn plotting_backend(self, _backend: PlottingBackend) -> Self {
-        self.ignoring("plotting_backend")
+        self.with_ignored_setting("plotting_backend")
     }
 
-    /// Has no effect, and the run says so: the report always has plots.
+    /// Has no effect, and the run prints a note that says so. The report always has plots.
     #[must_use]
     pub fn without_plots(self) -> Self {
-        self.ignoring("without_plots")
+        self.with_ignored_setting("without_plots")
     }
 
-    /// The report always has plots.
+    /// Does nothing, because the report always has plots.
     #[must_use]
     pub fn with_plots(self) -> Self {
         self
     }
 
-    /// Always true.
+    /// Always returns true.
     pub fn can_plot(&self) -> bool {
         true
     }
 
-    /// Leaves it to the command line whether to measure. An executable that never calls this measures even without
-    /// `--bench`, but it reads the other options all the same.
+    /// Lets the command line decide whether to measure. An executable that never calls this
+    /// measures even without `--bench`. The other options are read either way.
     #[must_use]
     pub fn configure_from_args(self) -> Self {
-        self.preferring(Preference::FromArguments)
+        self.with_preference(Preference::FromArguments)
     }
 
-    /// Does nothing: the summary and the report are written with or without it.
+    /// Does nothing. The summary and the report are written whether or not it is called.
     pub fn final_summary(&self) {}
 
-    /// Starts a group. Those of its functions that share a parameter are ranked against each other.
+    /// Starts a group of benchmarks. The group's functions are ranked against each other at each
+    /// parameter that they share.
     ///
     /// # Panics
     ///
     /// If `group_name` is empty.
     #[track_caller]
     pub fn benchmark_group<S: Into<String>>(&mut self, group_name: S) -> BenchmarkGroup<'_, M> {
-        BenchmarkGroup::new(self, group_name.into())
+        BenchmarkGroup::new(&mut self.config, self.settings, group_name.into())
     }
 
-    /// Declares a benchmark that stands alone.
+    /// Declares a benchmark that is not in a group.
     #[track_caller]
     pub fn bench_function<F>(&mut self, id: &str, mut f: F) -> &mut Self
     where

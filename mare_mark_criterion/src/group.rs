@@ -1,97 +1,20 @@
-//! Groups of benchmarks, and what names and sizes their members.
+//! `BenchmarkGroup`: declares related benchmarks under one name.
 
-use crate::measurement::{self, Measurement};
-use crate::run::{self, Declaration, Name};
-use crate::settings::{Settings, group_setters, setters};
-use crate::{Bencher, Criterion};
-use mare_mark::__bridge::Work;
-use serde::{Deserialize, Serialize};
-use std::fmt::Display;
+use crate::bencher::Bencher;
+use crate::benchmark_id::{BenchmarkId, IntoBenchmarkId};
+use crate::config::Config;
+use crate::measurement::{Measurement, ns_per_unit};
+use crate::run::{self, BenchmarkName, Declaration};
+use crate::setters::{group_setters, setters};
+use crate::settings::Settings;
+use crate::throughput::Throughput;
 use std::hint::black_box;
 
-/// How much one call does. Builds that disagree on it are not compared.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Throughput {
-    /// Bits, which are reported as bytes.
-    Bits(u64),
-    /// Bytes.
-    Bytes(u64),
-    /// The same as [`Bytes`](Self::Bytes).
-    BytesDecimal(u64),
-    /// Items of any kind.
-    Elements(u64),
-    /// Both.
-    ElementsAndBytes {
-        /// The items.
-        elements: u64,
-        /// The bytes in all of them.
-        bytes: u64,
-    },
-}
-
-impl Throughput {
-    pub(crate) fn work(&self) -> Work {
-        let (bytes, elements) = match *self {
-            Self::Bits(bits) => (Some(bits as f64 / 8.0), None),
-            Self::Bytes(bytes) | Self::BytesDecimal(bytes) => (Some(bytes as f64), None),
-            Self::Elements(elements) => (None, Some(elements as f64)),
-            Self::ElementsAndBytes { elements, bytes } => {
-                (Some(bytes as f64), Some(elements as f64))
-            }
-        };
-        Work { bytes, elements }
-    }
-}
-
-/// A benchmark's name within its group: a function, a parameter or both.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct BenchmarkId {
-    pub(crate) function: Option<String>,
-    pub(crate) parameter: Option<String>,
-}
-
-impl BenchmarkId {
-    /// `GROUP/FUNCTION/PARAMETER`.
-    pub fn new<S: Into<String>, P: Display>(function_name: S, parameter: P) -> Self {
-        Self {
-            function: Some(function_name.into()),
-            parameter: Some(parameter.to_string()),
-        }
-    }
-
-    /// `GROUP/PARAMETER`.
-    pub fn from_parameter<P: Display>(parameter: P) -> Self {
-        Self {
-            function: None,
-            parameter: Some(parameter.to_string()),
-        }
-    }
-}
-
-/// A [`BenchmarkId`], or the name of a function.
-pub trait IntoBenchmarkId {
-    /// Converts it.
-    fn into_benchmark_id(self) -> BenchmarkId;
-}
-
-impl IntoBenchmarkId for BenchmarkId {
-    fn into_benchmark_id(self) -> BenchmarkId {
-        self
-    }
-}
-
-impl<S: Into<String>> IntoBenchmarkId for S {
-    fn into_benchmark_id(self) -> BenchmarkId {
-        BenchmarkId {
-            function: Some(self.into()),
-            parameter: None,
-        }
-    }
-}
-
-/// Benchmarks that belong together. A setting holds for those that are declared after it.
+/// A group of related benchmarks. A setting applies to the benchmarks that are declared after it.
 pub struct BenchmarkGroup<'a, M: Measurement> {
-    criterion: &'a mut Criterion<M>,
+    config: &'a mut Config<M>,
+    /// The settings of the `Criterion`, which apply where the group has none of its own.
+    defaults: Settings,
     name: String,
     pub(crate) settings: Settings,
     pub(crate) throughput: Option<Throughput>,
@@ -99,13 +22,14 @@ pub struct BenchmarkGroup<'a, M: Measurement> {
 
 impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
     #[track_caller]
-    pub(crate) fn new(criterion: &'a mut Criterion<M>, name: String) -> Self {
+    pub(crate) fn new(config: &'a mut Config<M>, defaults: Settings, name: String) -> Self {
         assert!(
             !name.is_empty(),
             "the name of a group or a benchmark must not be empty"
         );
         Self {
-            criterion,
+            config,
+            defaults,
             name,
             settings: Settings::default(),
             throughput: None,
@@ -115,13 +39,14 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
     setters!(&mut Self);
     group_setters!(&mut Self);
 
-    /// Says how much one call does.
+    /// Sets how much work one call does.
     pub fn throughput(&mut self, throughput: Throughput) -> &mut Self {
         self.throughput = Some(throughput);
         self
     }
 
-    /// Declares a benchmark. Only its own workers call `f`, once each.
+    /// Declares a benchmark. `f` is called only in the worker processes that measure this
+    /// benchmark, once in each.
     pub fn bench_function<ID: IntoBenchmarkId, F>(&mut self, id: ID, mut f: F) -> &mut Self
     where
         F: FnMut(&mut Bencher<'_, M>),
@@ -130,7 +55,8 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
         self
     }
 
-    /// Declares a benchmark that is handed `input`, out of the optimiser's sight.
+    /// Declares a benchmark whose closure is given `input`. The input passes through `black_box`,
+    /// so the optimiser cannot see its value.
     pub fn bench_with_input<ID: IntoBenchmarkId, F, I>(
         &mut self,
         id: ID,
@@ -147,46 +73,39 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
         self
     }
 
+    /// Declares a benchmark, unless the filter rejects its name.
     pub(crate) fn declare(
         &mut self,
         id: BenchmarkId,
         closure: &mut dyn FnMut(&mut Bencher<'_, M>),
     ) {
-        let Criterion {
-            settings,
-            filter,
-            measurement,
-            profiler,
-        } = &mut *self.criterion;
-        let name = Name {
+        let name = BenchmarkName {
             group: self.name.clone(),
             function: id.function,
             parameter: id.parameter,
         };
-        if filter.accepts(&name.to_string()) {
-            let (throughput, settings) = (self.throughput.clone(), self.settings.or(*settings));
-            let (measurement, unit) = (
-                &*measurement,
-                measurement::nanoseconds(measurement.formatter()),
-            );
-            run::declare(
-                Declaration {
-                    name,
-                    throughput,
-                    settings,
-                },
-                unit,
-                &mut **profiler,
-                &mut |driver| {
-                    closure(&mut Bencher {
-                        measurement,
-                        driver,
-                    });
-                },
-            );
+        if !self.config.filter.accepts(&name.to_string()) {
+            return;
         }
+        let declaration = Declaration {
+            name,
+            throughput: self.throughput.clone(),
+            settings: self.settings.or(self.defaults),
+        };
+        let measurement = &self.config.measurement;
+        run::declare(
+            declaration,
+            ns_per_unit(measurement.formatter()),
+            &mut *self.config.profiler,
+            &mut |driver| {
+                closure(&mut Bencher {
+                    measurement,
+                    driver,
+                })
+            },
+        );
     }
 
-    /// Ends the group, as dropping it does.
+    /// Ends the group. Dropping it does the same.
     pub fn finish(self) {}
 }

@@ -1,12 +1,16 @@
 //! The ways to declare benchmarks that Criterion had up to 0.3.
 
+use crate::bencher::Bencher;
+use crate::benchmark_id::BenchmarkId;
+use crate::criterion::Criterion;
 use crate::measurement::{Measurement, WallTime};
-use crate::settings::{Settings, group_setters, setters};
-use crate::{Bencher, BenchmarkId, Criterion, Throughput};
+use crate::setters::{group_setters, setters};
+use crate::settings::Settings;
+use crate::throughput::Throughput;
 use std::fmt::Debug;
 
 type Closure<I, M> = Box<dyn FnMut(&mut Bencher<'_, M>, &I)>;
-type Sizing<T> = Box<dyn Fn(&T) -> Throughput>;
+type ThroughputFn<T> = Box<dyn Fn(&T) -> Throughput>;
 
 /// A named function of an input, for [`Criterion::bench_functions`].
 pub struct Fun<I: Debug, M: Measurement = WallTime> {
@@ -15,7 +19,7 @@ pub struct Fun<I: Debug, M: Measurement = WallTime> {
 }
 
 impl<I: Debug, M: Measurement> Fun<I, M> {
-    /// Names `f`.
+    /// Gives the function `f` a name.
     pub fn new<F>(name: &str, f: F) -> Self
     where
         F: FnMut(&mut Bencher<'_, M>, &I) + 'static,
@@ -27,22 +31,23 @@ impl<I: Debug, M: Measurement> Fun<I, M> {
     }
 }
 
-/// What [`Criterion::bench`] takes.
+/// A set of benchmarks that can be passed to [`Criterion::bench`].
 pub trait BenchmarkDefinition<M: Measurement = WallTime>: Sized {
     /// Declares its benchmarks as a group.
     fn run(self, group_id: &str, c: &mut Criterion<M>);
 }
 
-/// Functions, each at the same parameters. A parameter is named by its `Debug` text, unless it is the only one.
+/// Functions that are each measured at the same parameters. A parameter is named by its `Debug`
+/// text, or left out of the name if it is the only one.
 pub struct ParameterizedBenchmark<T: Debug, M: Measurement = WallTime> {
     settings: Settings,
     functions: Vec<Fun<T, M>>,
     parameters: Vec<T>,
-    throughput: Option<Sizing<T>>,
+    throughput: Option<ThroughputFn<T>>,
 }
 
 impl<T: Debug, M: Measurement> ParameterizedBenchmark<T, M> {
-    fn of(functions: Vec<Fun<T, M>>, parameters: Vec<T>) -> Self {
+    fn from_parts(functions: Vec<Fun<T, M>>, parameters: Vec<T>) -> Self {
         Self {
             settings: Settings::default(),
             functions,
@@ -51,14 +56,14 @@ impl<T: Debug, M: Measurement> ParameterizedBenchmark<T, M> {
         }
     }
 
-    /// One function, at each of `parameters`.
+    /// Starts with one function, which is measured at each of `parameters`.
     pub fn new<S, F, I>(id: S, f: F, parameters: I) -> Self
     where
         S: Into<String>,
         F: FnMut(&mut Bencher<'_, M>, &T) + 'static,
         I: IntoIterator<Item = T>,
     {
-        Self::of(Vec::new(), parameters.into_iter().collect()).with_function(id, f)
+        Self::from_parts(Vec::new(), parameters.into_iter().collect()).with_function(id, f)
     }
 
     /// Adds a function.
@@ -72,7 +77,7 @@ impl<T: Debug, M: Measurement> ParameterizedBenchmark<T, M> {
         self
     }
 
-    /// Says how much one call does at a parameter.
+    /// Sets how much work one call does at each parameter.
     #[must_use]
     pub fn throughput<F>(self, throughput: F) -> Self
     where
@@ -92,10 +97,11 @@ impl<T: Debug, M: Measurement> BenchmarkDefinition<M> for ParameterizedBenchmark
     fn run(self, group_id: &str, c: &mut Criterion<M>) {
         let mut group = c.benchmark_group(group_id);
         group.settings = self.settings;
-        let is_lone = matches!(&self.functions[..], [only] if only.name == group_id);
+        // A single function that is named after the group does not repeat that name.
+        let omits_function_name = matches!(&self.functions[..], [only] if only.name == group_id);
         for Fun { name, mut closure } in self.functions {
             for value in &self.parameters {
-                let function = (!is_lone).then(|| name.clone());
+                let function = (!omits_function_name).then(|| name.clone());
                 let parameter = (self.parameters.len() > 1).then(|| format!("{value:?}"));
                 group.throughput = self.throughput.as_ref().map(|size| size(value));
                 group.bench_with_input(
@@ -111,20 +117,20 @@ impl<T: Debug, M: Measurement> BenchmarkDefinition<M> for ParameterizedBenchmark
     }
 }
 
-/// Functions with no parameter.
+/// Functions that are measured without a parameter.
 pub struct Benchmark<M: Measurement = WallTime> {
     settings: Settings,
     functions: ParameterizedBenchmark<(), M>,
 }
 
 impl<M: Measurement> Benchmark<M> {
-    /// One function.
+    /// Starts with one function.
     pub fn new<S, F>(id: S, f: F) -> Self
     where
         S: Into<String>,
         F: FnMut(&mut Bencher<'_, M>) + 'static,
     {
-        let functions = ParameterizedBenchmark::of(Vec::new(), vec![()]);
+        let functions = ParameterizedBenchmark::from_parts(Vec::new(), vec![()]);
         Self {
             settings: Settings::default(),
             functions,
@@ -147,7 +153,7 @@ impl<M: Measurement> Benchmark<M> {
         }
     }
 
-    /// Says how much one call does.
+    /// Sets how much work one call does.
     #[must_use]
     pub fn throughput(self, throughput: Throughput) -> Self {
         Self {
@@ -170,6 +176,7 @@ impl<M: Measurement> BenchmarkDefinition<M> for Benchmark<M> {
     }
 }
 
+// These methods are here so that `criterion` need not import this file, which depends on it.
 impl<M: Measurement> Criterion<M> {
     /// Declares a [`Benchmark`] or a [`ParameterizedBenchmark`] as a group.
     pub fn bench<B: BenchmarkDefinition<M>>(&mut self, group_id: &str, benchmark: B) -> &mut Self {
@@ -193,6 +200,6 @@ impl<M: Measurement> Criterion<M> {
         funs: Vec<Fun<I, M>>,
         input: I,
     ) -> &mut Self {
-        self.bench(id, ParameterizedBenchmark::of(funs, vec![input]))
+        self.bench(id, ParameterizedBenchmark::from_parts(funs, vec![input]))
     }
 }

@@ -1,4 +1,5 @@
-//! Criterion's API on mare_mark. One line of `Cargo.toml` moves a crate's benches over:
+//! Runs benchmarks that are written for Criterion on mare_mark. To move a crate's benches over,
+//! change one line of `Cargo.toml`:
 //!
 //! ```toml
 //! [dev-dependencies]
@@ -18,48 +19,64 @@
 //! ```
 //!
 //! `cargo bench` then measures each benchmark side by side with the previous build, and writes
-//! `target/mare_mark/report.html`. `cargo bench --bench NAME -- --help` lists the options. Results are `unchecked`,
-//! since a closure shows neither its input nor its output; [`mare_mark`]'s attributes check them.
+//! `target/mare_mark/report.html`. `cargo bench --bench NAME -- --help` lists the options. Results
+//! are marked `unchecked`, because the harness can see neither the input nor the output of a
+//! closure. Benchmarks that use [`mare_mark`]'s own attributes have their results checked.
 //!
-//! The features `async_tokio`, `async_futures`, `async_smol` and `async_std` add those executors. Criterion's other
-//! features are accepted, and change nothing.
+//! The features `async_tokio`, `async_futures`, `async_smol` and `async_std` add those executors.
+//! Criterion's other features are accepted, and change nothing.
 //!
-//! A benchmark's closure borrows from the function that declares it, so `main` runs many times: once to list the
-//! benchmarks without calling their closures, and once in each worker process, which calls one closure, once, and takes
-//! batches of calls from within [`Bencher::iter`]. The process that Cargo started only directs the others.
+//! A benchmark's closure borrows from the function that declares it, so the only way to reach it is
+//! to run `main`. `main` therefore runs many times. It runs once to list the benchmarks, without
+//! calling their closures. It also runs once in each worker process, which calls a single closure a
+//! single time, and runs all its batches from within [`Bencher::iter`]. The process that Cargo
+//! started only supervises the others.
 
 #[cfg(feature = "async")]
 mod async_bencher;
 pub mod async_executor;
+mod batch_size;
 mod bencher;
+mod benchmark_id;
+mod config;
 mod criterion;
+mod filter;
 mod group;
+mod ignored_settings;
 mod legacy;
 mod macros;
 pub mod measurement;
 pub mod profiler;
 mod run;
+mod setters;
 mod settings;
+mod throughput;
+mod timer;
 
 #[cfg(feature = "async")]
 pub use async_bencher::AsyncBencher;
-pub use bencher::{BatchSize, Bencher};
-pub use criterion::{BenchmarkFilter, Criterion};
-pub use group::{BenchmarkGroup, BenchmarkId, IntoBenchmarkId, Throughput};
+pub use batch_size::BatchSize;
+pub use bencher::Bencher;
+pub use benchmark_id::{BenchmarkId, IntoBenchmarkId};
+pub use criterion::Criterion;
+pub use filter::BenchmarkFilter;
+pub use group::BenchmarkGroup;
+pub use ignored_settings::{AxisScale, Baseline, PlotConfiguration, PlottingBackend, SamplingMode};
 pub use legacy::{Benchmark, BenchmarkDefinition, Fun, ParameterizedBenchmark};
-pub use settings::{AxisScale, Baseline, PlotConfiguration, PlottingBackend, SamplingMode};
 pub use std::hint::black_box;
+pub use throughput::Throughput;
 
-/// Runs groups, as the `main` of [`criterion_main!`] does. It suits `#![test_runner(criterion::runner)]`.
+/// Runs groups of benchmarks, as the `main` of [`criterion_main!`] does. It can be used as
+/// `#![test_runner(criterion::runner)]`.
 pub fn runner(groups: &[&dyn Fn()]) {
     run::begin(None);
     groups.iter().for_each(|group| group());
 }
 
-/// What the macros expand to. It is no part of the API.
+/// Items that the expansions of the macros use. They are not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::run::{begin, end, target};
+    pub use crate::run::{begin, end, enter_target};
     pub use mare_mark::__align as align;
     pub use mare_mark::__bridge::{Origin, with_build};
 }

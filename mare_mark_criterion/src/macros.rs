@@ -1,6 +1,7 @@
-//! `criterion_group!` and `criterion_main!`.
+//! The macros `criterion_group!` and `criterion_main!`, and the hidden macros that they expand to.
 
-/// Defines a function that runs some functions of `&mut` [`Criterion`](crate::Criterion).
+/// Defines a function that calls each of the given targets with a `&mut`
+/// [`Criterion`](crate::Criterion).
 ///
 /// ```
 /// # use mare_mark_criterion::{Criterion, criterion_group};
@@ -21,7 +22,7 @@ macro_rules! criterion_group {
             $crate::__private::with_build! { $crate::__begin }
             let mut criterion: $crate::Criterion<_> = $config.configure_from_args();
             $({
-                let _running = $crate::__private::target();
+                let _running = $crate::__private::enter_target();
                 $target(&mut criterion);
             })+
         }
@@ -45,7 +46,7 @@ macro_rules! criterion_main {
     };
 }
 
-/// Starts the run, if it has not started, with what is known of how the calling crate is compiled.
+/// Starts the run if it has not started yet, and tells it how the calling crate was compiled.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __begin {

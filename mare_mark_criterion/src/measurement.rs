@@ -1,54 +1,56 @@
-//! What is measured. Any clock will do; a measurement of something other than time is refused.
+//! The `Measurement` trait, which lets a benchmark use its own clock. A measurement of anything
+//! other than time is refused.
 
-use crate::Throughput;
+use crate::throughput::Throughput;
+use std::fmt;
 use std::time::{Duration, Instant};
 
 /// A quantity that can be read before and after some calls.
 pub trait Measurement {
-    /// What is read before.
+    /// The reading that is taken before the calls.
     type Intermediate;
-    /// What the calls came to.
+    /// The amount that the calls used.
     type Value;
 
-    /// Called before the calls.
+    /// Takes a reading before the calls.
     fn start(&self) -> Self::Intermediate;
 
-    /// Called after them.
+    /// Takes a reading after the calls, and returns the amount used since `i`.
     fn end(&self, i: Self::Intermediate) -> Self::Value;
 
-    /// The sum of two values.
+    /// Adds two values.
     fn add(&self, v1: &Self::Value, v2: &Self::Value) -> Self::Value;
 
-    /// The value of no calls.
+    /// The value for making no calls.
     fn zero(&self) -> Self::Value;
 
-    /// A value as a number, in the unit that the [`formatter`](Self::formatter) expects.
+    /// Converts a value to a number, in the unit that the [`formatter`](Self::formatter) expects.
     fn to_f64(&self, value: &Self::Value) -> f64;
 
-    /// What knows the unit.
+    /// The formatter that gives the values their unit.
     fn formatter(&self) -> &dyn ValueFormatter;
 }
 
 /// Gives the numbers of a [`Measurement`] their unit.
 pub trait ValueFormatter {
-    /// A value with its unit.
+    /// Formats a value with its unit.
     fn format_value(&self, value: f64) -> String {
         let mut scaled = [value];
         let unit = self.scale_values(value, &mut scaled);
         format!("{:.4} {unit}", scaled[0])
     }
 
-    /// The rate at which `throughput` is done in `value`, with its unit.
+    /// Formats, with its unit, the rate of doing the work `throughput` in the time `value`.
     fn format_throughput(&self, throughput: &Throughput, value: f64) -> String {
         let mut scaled = [value];
         let unit = self.scale_throughputs(value, throughput, &mut scaled);
         format!("{:.4} {unit}", scaled[0])
     }
 
-    /// Converts `values` to a unit that suits `typical_value`, and names it.
+    /// Converts `values` to a unit that suits `typical_value`, and returns the unit's name.
     fn scale_values(&self, typical_value: f64, values: &mut [f64]) -> &'static str;
 
-    /// Converts `values` to rates, and names their unit.
+    /// Converts `values` to rates, and returns the name of their unit.
     fn scale_throughputs(
         &self,
         typical_value: f64,
@@ -56,8 +58,8 @@ pub trait ValueFormatter {
         values: &mut [f64],
     ) -> &'static str;
 
-    /// Converts `values` to one fixed unit, and names it. This is the only method that a run calls, and the unit must
-    /// be one of time: `ps`, `ns`, `us`, `µs`, `ms` or `s`.
+    /// Converts `values` to one fixed unit, and returns the unit's name. This is the only method
+    /// that a run calls. The unit must be one of time: `ps`, `ns`, `us`, `µs`, `ms` or `s`.
     fn scale_for_machines(&self, values: &mut [f64]) -> &'static str;
 }
 
@@ -90,11 +92,11 @@ impl Measurement for WallTime {
     }
 
     fn formatter(&self) -> &dyn ValueFormatter {
-        &Nanoseconds
+        &NanosecondFormatter
     }
 }
 
-/// The units of time, each with its nanoseconds.
+/// The name of each unit of time, and its length in nanoseconds.
 const UNITS: [(&str, f64); 5] = [
     ("ps", 1e-3),
     ("ns", 1.0),
@@ -103,9 +105,10 @@ const UNITS: [(&str, f64); 5] = [
     ("s", 1e9),
 ];
 
-struct Nanoseconds;
+/// The formatter of [`WallTime`], whose values are in nanoseconds.
+struct NanosecondFormatter;
 
-impl ValueFormatter for Nanoseconds {
+impl ValueFormatter for NanosecondFormatter {
     fn scale_values(&self, typical_value: f64, values: &mut [f64]) -> &'static str {
         let (unit, ns) = UNITS
             .into_iter()
@@ -138,18 +141,26 @@ impl ValueFormatter for Nanoseconds {
     }
 }
 
-/// A measurement of something other than time.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error(
-    "its `Measurement` is in `{0}`, and only time can be measured; use `WallTime` or another clock"
-)]
-pub(crate) struct NotTime(&'static str);
+/// The error for a measurement whose unit is not one of time. It holds the name of the unit.
+#[cfg_attr(test, derive(Debug, PartialEq))]
+pub(crate) struct UnitIsNotTime(&'static str);
 
-/// How many nanoseconds the number 1 stands for.
-pub(crate) fn nanoseconds(formatter: &dyn ValueFormatter) -> Result<f64, NotTime> {
+impl fmt::Display for UnitIsNotTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "its `Measurement` is in `{}`, and only time can be measured; use `WallTime` or \
+             another clock",
+            self.0
+        )
+    }
+}
+
+/// The nanoseconds in one unit of a measurement, found from the measurement's formatter.
+pub(crate) fn ns_per_unit(formatter: &dyn ValueFormatter) -> Result<f64, UnitIsNotTime> {
     let mut one = [1.0];
-    let named = formatter.scale_for_machines(&mut one);
-    let symbol = match named.trim() {
+    let unit_name = formatter.scale_for_machines(&mut one);
+    let symbol = match unit_name.trim() {
         "us" | "\u{3bc}s" => "µs",
         other => other,
     };
@@ -157,7 +168,7 @@ pub(crate) fn nanoseconds(formatter: &dyn ValueFormatter) -> Result<f64, NotTime
         .iter()
         .find(|unit| unit.0 == symbol)
         .map(|unit| unit.1 * one[0])
-        .ok_or(NotTime(named))
+        .ok_or(UnitIsNotTime(unit_name))
 }
 
 #[cfg(test)]
@@ -165,13 +176,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn wall_time_has_units_for_a_wrapper_to_borrow() {
+    fn the_formatter_of_wall_time_scales_values_and_names_their_units() {
         let formatter = WallTime.formatter();
         assert_eq!(formatter.format_value(1_500.0), "1.5000 µs");
         assert_eq!(
             formatter.format_throughput(&Throughput::Bits(16), 1e9),
             "2.0000 B/s"
         );
-        assert_eq!(nanoseconds(formatter), Ok(1.0));
+        assert_eq!(ns_per_unit(formatter), Ok(1.0));
     }
 }

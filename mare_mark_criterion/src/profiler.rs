@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-/// Is started and stopped around each benchmark under `--profile-time`.
+/// A profiler that is started and stopped around each benchmark under `--profile-time`.
 pub trait Profiler {
-    /// The benchmark is about to loop. `benchmark_dir` is its own, and may not exist yet.
+    /// Called before the benchmark starts to loop. `benchmark_dir` is a folder for this benchmark
+    /// alone, and may not exist yet.
     fn start_profiling(&mut self, benchmark_id: &str, benchmark_dir: &Path);
 
-    /// It has finished.
+    /// Called after the benchmark has finished.
     fn stop_profiling(&mut self, benchmark_id: &str, benchmark_dir: &Path);
 }
 
-/// Does nothing, for a profiler such as `perf` that watches from outside.
+/// The default profiler, which does nothing. It suits a tool such as `perf` that observes the
+/// process from outside.
 #[derive(Debug)]
 pub struct ExternalProfiler;
 

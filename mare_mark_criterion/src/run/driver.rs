@@ -1,63 +1,72 @@
-//! Calling a benchmark's closure, and deciding how many calls its `iter` makes.
+//! Calls a benchmark's closure, in a worker or for profiling, and decides which batches its timed
+//! loop runs.
 
-use super::{Declaration, Name};
-use crate::Throughput;
-use crate::measurement::NotTime;
+use super::declaration::Declaration;
+use super::name::BenchmarkName;
+use crate::measurement::UnitIsNotTime;
 use crate::profiler::Profiler;
+use crate::throughput::Throughput;
 use mare_mark::__bridge::{Batch, InlineWorker, Meter, Profiling, Work};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-const NEVER: &str =
+const ITER_NOT_CALLED: &str =
     "its closure returned without calling `iter` or another method of the `Bencher`";
-const TWICE: &str = "its closure calls `iter` more than once, of which Criterion reports only the last; \
+const ITER_CALLED_TWICE: &str = "its closure calls `iter` more than once, of which Criterion reports only the last; \
     keep that one, or give each a benchmark of its own";
-/// A profiled batch stops growing here, so that the time asked for is not overrun by much.
-const PROFILED_BATCH: Duration = Duration::from_millis(10);
-/// The most characters of a name that go into that of its folder.
-const FOLDER_NAME: usize = 100;
+/// When profiling, batches stop growing once they take this long, so that the requested time is not
+/// exceeded by much.
+const MAX_PROFILED_BATCH: Duration = Duration::from_millis(10);
+/// The most characters of a benchmark's name that are used in the name of its profile folder.
+const MAX_FOLDER_NAME_CHARS: usize = 100;
 
-enum Client<'c> {
-    Supervisor(&'c InlineWorker, Work),
+/// What decides which batches are run.
+enum Mode<'w> {
+    /// The supervisor asks for each batch.
+    Worker(&'w InlineWorker, Work),
+    /// Batches run for this long, and are not measured.
     Profile(Duration),
 }
 
-/// What a `Bencher` hands its timed loop to. Closures move a `Bencher` into thread pools, so this is `Sync`.
+/// Runs the timed loop of a `Bencher`, once for each batch.
+///
+/// It must be `Sync`, because some benchmarks move their `Bencher` into a thread pool.
 pub(crate) struct Driver<'d> {
-    client: Client<'d>,
+    mode: Mode<'d>,
     /// The nanoseconds in one unit of the measurement.
-    pub nanoseconds: f64,
+    pub ns_per_unit: f64,
+    /// How many times the closure has called `iter` or another of the `Bencher`'s loops.
     loops: AtomicU64,
     profiled_calls: AtomicU64,
 }
 
 impl<'d> Driver<'d> {
-    fn new(client: Client<'d>, nanoseconds: f64) -> Self {
+    fn new(mode: Mode<'d>, ns_per_unit: f64) -> Self {
         Self {
-            client,
-            nanoseconds,
+            mode,
+            ns_per_unit,
             loops: AtomicU64::new(0),
             profiled_calls: AtomicU64::new(0),
         }
     }
 
-    /// Has `run` make every batch that is wanted.
+    /// Calls `run` for each batch, until no more are needed.
     pub fn serve(&self, max_live_inputs: Option<u64>, run: &mut dyn FnMut(Batch, &dyn Meter)) {
-        match (&self.client, self.loops.fetch_add(1, Relaxed)) {
-            (&Client::Supervisor(guest, work), 0) => guest.serve(work, max_live_inputs, run),
-            (Client::Supervisor(guest, _), _) => guest.fail(TWICE),
-            (&Client::Profile(time), _) => {
-                _ = self.profiled_calls.fetch_add(spin(time, run), Relaxed)
+        match (&self.mode, self.loops.fetch_add(1, Relaxed)) {
+            (&Mode::Worker(worker, work), 0) => worker.serve(work, max_live_inputs, run),
+            (Mode::Worker(worker, _), _) => worker.fail(ITER_CALLED_TWICE),
+            (&Mode::Profile(time), _) => {
+                _ = self.profiled_calls.fetch_add(run_for(time, run), Relaxed)
             }
         }
     }
 }
 
-/// Makes calls for `time`, and counts them.
-fn spin(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
-    let (started, mut calls, mut made) = (Instant::now(), 1, 0u64);
-    while made == 0 || started.elapsed() < time {
+/// Runs batches until `time` has passed, and returns the number of calls made.
+fn run_for(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
+    let (started, mut calls, mut total_calls) = (Instant::now(), 1, 0u64);
+    while total_calls == 0 || started.elapsed() < time {
         let before = Instant::now();
         run(
             Batch {
@@ -69,19 +78,19 @@ fn spin(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
             },
             &(),
         );
-        made = made.saturating_add(calls);
-        if before.elapsed() < PROFILED_BATCH && calls < 1 << 30 {
+        total_calls = total_calls.saturating_add(calls);
+        if before.elapsed() < MAX_PROFILED_BATCH && calls < 1 << 30 {
             calls *= 2;
         }
     }
-    made
+    total_calls
 }
 
-/// Runs a worker's one benchmark.
-pub(super) fn serve(
-    guest: &InlineWorker,
+/// Runs the benchmark that this worker was started for.
+pub(super) fn run_in_worker(
+    worker: &InlineWorker,
     declaration: &Declaration,
-    unit: Result<f64, NotTime>,
+    ns_per_unit: Result<f64, UnitIsNotTime>,
     closure: &mut dyn FnMut(&Driver<'_>),
 ) {
     let work = declaration
@@ -89,18 +98,18 @@ pub(super) fn serve(
         .as_ref()
         .map(Throughput::work)
         .unwrap_or_default();
-    let nanoseconds = unit.unwrap_or_else(|error| guest.fail(&error.to_string()));
-    let driver = Driver::new(Client::Supervisor(guest, work), nanoseconds);
-    guest.run_benchmark(&mut || closure(&driver));
+    let ns_per_unit = ns_per_unit.unwrap_or_else(|error| worker.fail(&error.to_string()));
+    let driver = Driver::new(Mode::Worker(worker, work), ns_per_unit);
+    worker.run_benchmark(&mut || closure(&driver));
     if driver.loops.into_inner() == 0 {
-        guest.fail(NEVER);
+        worker.fail(ITER_NOT_CALLED);
     }
 }
 
-/// Loops a benchmark in this process, if it was chosen.
+/// Loops a benchmark in this process with the profiler running, if it is one of those selected.
 pub(super) fn profile(
     profiling: &Profiling,
-    name: &Name,
+    name: &BenchmarkName,
     profiler: &mut dyn Profiler,
     closure: &mut dyn FnMut(&Driver<'_>),
 ) {
@@ -109,12 +118,12 @@ pub(super) fn profile(
         return;
     }
     let folder = profiling.folder.join(folder_name(&name));
-    let driver = Driver::new(Client::Profile(profiling.time), 1.0);
+    let driver = Driver::new(Mode::Profile(profiling.time), 1.0);
     profiler.start_profiling(&name, &folder);
     closure(&driver);
     profiler.stop_profiling(&name, &folder);
-    assert!(driver.loops.into_inner() > 0, "{name:?}: {NEVER}");
-    // A closed stream has no reader to disappoint.
+    assert!(driver.loops.into_inner() > 0, "{name:?}: {ITER_NOT_CALLED}");
+    // A write error is ignored, because it means that nobody is reading the output.
     let _ = writeln!(
         io::stdout(),
         "profile {} ... {} calls",
@@ -123,11 +132,12 @@ pub(super) fn profile(
     );
 }
 
-/// A name that any file system takes, and that no other benchmark's shares.
+/// A folder name for a benchmark's profile. It is valid on any file system, and ends in a hash so
+/// that it differs from those of other benchmarks.
 fn folder_name(name: &str) -> String {
     let safe = name
         .chars()
-        .take(FOLDER_NAME)
+        .take(MAX_FOLDER_NAME_CHARS)
         .map(|it| if it.is_ascii_alphanumeric() { it } else { '_' });
     format!(
         "{}-{:08x}",
@@ -141,7 +151,7 @@ mod tests {
     use super::folder_name;
 
     #[test]
-    fn profiles_stay_in_their_folder_and_apart() {
+    fn folder_names_have_no_path_separators_and_are_distinct() {
         assert!(folder_name("../a").starts_with("___a-"));
         assert_ne!(folder_name("a/b"), folder_name("a_b"));
     }

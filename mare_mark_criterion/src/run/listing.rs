@@ -1,152 +1,155 @@
-//! Learning what `main` declares, by running it to its end in another process.
+//! Finds out what `main` declares, by running it to completion in another process: the lister.
 //!
-//! A hand-written `main` may end in any way, without a last call to this crate. So the lister writes each thing down
-//! as it comes, and the list is whole once that process has exited.
+//! A hand-written `main` may end in any way, without a last call to this crate. So the lister
+//! writes each entry to a file as soon as it is declared, and the listing is complete once the
+//! lister has exited.
 
-use super::Name;
-use crate::Throughput;
-use crate::settings::Settings;
+use super::declaration::{Declaration, Preference};
 use mare_mark::__bridge::MAX_BENCHMARKS;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
-use std::{env, io::Read};
+use std::{env, fmt};
 
-/// A lister's first argument. Its second is the file to write to.
-const ARGUMENT: &str = "--mare-mark-lister";
+/// The first argument of a lister process. The second is the file to write to.
+const LISTER_ARGUMENT: &str = "--mare-mark-lister";
 
-/// A benchmark, less its closure.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Declaration {
-    pub name: Name,
-    pub throughput: Option<Throughput>,
-    pub settings: Settings,
-}
-
-/// Something that the code asks of the whole run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Preference {
-    Save(String),
-    Compare { baseline: String, strict: bool },
-    Color(bool),
-    Profile(Duration),
-    FromArguments,
-}
-
-/// One line of a list.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum Listed {
+/// One JSON value in the file that the lister writes.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ListingEntry {
     Benchmark(Declaration),
     Preference(Preference),
-    /// A setting that has no effect.
+    /// The name of a setting that has no effect.
     Ignored(String),
 }
 
-/// The process that writes the list.
+/// Writes the listing, in the lister process.
 pub(super) struct Lister {
     file: File,
+    /// How many benchmarks have been written.
     benchmarks: AtomicUsize,
 }
 
-fn quit(cause: &dyn std::fmt::Display) -> ! {
+fn exit_with_error(cause: &dyn fmt::Display) -> ! {
     let _ = writeln!(io::stderr(), "error: cannot list the benchmarks: {cause}");
     process::exit(1)
 }
 
 impl Lister {
+    /// Returns the lister if this process was started as one.
     pub fn of_this_process() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
         let path = arguments
             .next()
-            .filter(|first| first == ARGUMENT)
+            .filter(|first| first == LISTER_ARGUMENT)
             .and(arguments.next())?;
         let file = File::options()
             .append(true)
             .open(path)
-            .unwrap_or_else(|error| quit(&error));
+            .unwrap_or_else(|error| exit_with_error(&error));
         Some(Self {
             file,
             benchmarks: AtomicUsize::new(0),
         })
     }
 
-    pub fn write(&self, listed: &Listed) {
-        if matches!(listed, Listed::Benchmark(_))
+    /// Appends an entry to the listing. Exits the process if that fails.
+    pub fn write(&self, entry: &ListingEntry) {
+        if matches!(entry, ListingEntry::Benchmark(_))
             && self.benchmarks.fetch_add(1, Relaxed) == MAX_BENCHMARKS
         {
-            quit(&format_args!(
+            exit_with_error(&format_args!(
                 "there are more than the limit of {MAX_BENCHMARKS}"
             ));
         }
-        let line = serde_json::to_vec(listed).unwrap_or_else(|error| quit(&error));
+        let line = serde_json::to_vec(entry).unwrap_or_else(|error| exit_with_error(&error));
         (&self.file)
             .write_all(&line)
-            .unwrap_or_else(|error| quit(&error));
+            .unwrap_or_else(|error| exit_with_error(&error));
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+/// Why the benchmarks could not be entry.
 pub(super) enum ListingError {
-    #[error("cannot write {}: {}", .0.display(), .1)]
+    /// The temporary file at this path could not be created.
     Create(PathBuf, io::Error),
-    #[error("cannot list the benchmarks: {0}")]
-    Io(#[from] io::Error),
-    #[error("`main` failed outside any benchmark's closure, so nothing was measured ({0})")]
+    Io(io::Error),
+    /// The lister exited with this status.
     Failed(ExitStatus),
 }
 
-/// All that `main` declared.
-#[derive(Debug, Default)]
+impl fmt::Display for ListingError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Create(path, error) => write!(f, "cannot write {}: {error}", path.display()),
+            Self::Io(error) => write!(f, "cannot list the benchmarks: {error}"),
+            Self::Failed(status) => write!(
+                f,
+                "`main` failed outside any benchmark's closure, so nothing was measured ({status})"
+            ),
+        }
+    }
+}
+
+impl From<io::Error> for ListingError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Everything that `main` declared.
+#[derive(Default)]
 pub(super) struct Listing {
     pub benchmarks: Vec<Declaration>,
     pub preferences: Vec<Preference>,
-    pub ignored: BTreeSet<String>,
+    /// The names of the settings that have no effect. A name can appear many times.
+    pub ignored: Vec<String>,
     /// How long `main` takes when no closure is called.
-    pub took: Duration,
+    pub setup_time: Duration,
 }
 
 impl Listing {
-    /// Runs this executable as a lister. What it prints goes to standard error.
-    pub fn take() -> Result<Self, ListingError> {
+    /// Runs this executable as a lister, and reads its listing. Anything that the lister prints
+    /// goes to standard error.
+    pub fn from_lister() -> Result<Self, ListingError> {
         let mut command = Command::new(env::current_exe()?);
-        let moment = SystemTime::now()
+        let timestamp = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default()
             .as_nanos();
-        let path = env::temp_dir().join(format!("mare-mark-list-{}-{moment}", process::id()));
+        let path = env::temp_dir().join(format!("mare-mark-list-{}-{timestamp}", process::id()));
         let mut file =
             File::create_new(&path).map_err(|error| ListingError::Create(path.clone(), error))?;
         let started = Instant::now();
         let status = command
-            .arg(ARGUMENT)
+            .arg(LISTER_ARGUMENT)
             .arg(&path)
             .stdin(Stdio::null())
             .stdout(io::stderr())
             .status();
-        let (mut listing, mut text) = (
-            Self {
-                took: started.elapsed(),
-                ..Self::default()
-            },
-            String::new(),
-        );
+        let mut listing = Self {
+            setup_time: started.elapsed(),
+            ..Self::default()
+        };
+        // The file is removed before a failure of the lister or of reading is reported.
+        let mut text = String::new();
         let read = file.read_to_string(&mut text);
         drop(file);
         fs::remove_file(&path)?;
-        if let Some(failure) = Some(status?).filter(|status| !status.success()) {
-            return Err(ListingError::Failed(failure));
+        let status = status?;
+        if !status.success() {
+            return Err(ListingError::Failed(status));
         }
         read?;
-        for listed in serde_json::Deserializer::from_str(&text).into_iter() {
-            match listed.map_err(io::Error::from)? {
-                Listed::Benchmark(declaration) => listing.benchmarks.push(declaration),
-                Listed::Preference(preference) => listing.preferences.push(preference),
-                Listed::Ignored(setting) => _ = listing.ignored.insert(setting),
+        for entry in serde_json::Deserializer::from_str(&text).into_iter() {
+            match entry.map_err(io::Error::from)? {
+                ListingEntry::Benchmark(declaration) => listing.benchmarks.push(declaration),
+                ListingEntry::Preference(preference) => listing.preferences.push(preference),
+                ListingEntry::Ignored(setting) => listing.ignored.push(setting),
             }
         }
         Ok(listing)

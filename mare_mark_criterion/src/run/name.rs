@@ -1,18 +1,22 @@
-//! A benchmark's name, and how a worker that has seen only the declarations so far knows its own.
+//! Benchmark names, and how they map to the addresses by which the supervisor asks for a benchmark.
+//!
+//! An *address* is a case, an implementation and a scale. Which case a benchmark is in depends on
+//! the rest of its group, but a worker must recognise its benchmark before it has seen the rest. So
+//! each name has two possible addresses, and names are made unique in both.
 
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-/// The parts of `GROUP/FUNCTION/PARAMETER`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Name {
+/// The parts of a benchmark's full name, `GROUP/FUNCTION/PARAMETER`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct BenchmarkName {
     pub group: String,
     pub function: Option<String>,
     pub parameter: Option<String>,
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for BenchmarkName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.group)?;
         self.function
@@ -22,17 +26,20 @@ impl fmt::Display for Name {
     }
 }
 
-impl Name {
+impl BenchmarkName {
+    /// The name of its implementation: the function, or the group if there is none.
     pub fn implementation(&self) -> &str {
         self.function.as_deref().unwrap_or(&self.group)
     }
 
+    /// The text of its scale: the parameter, or nothing.
     pub fn scale(&self) -> &str {
         self.parameter.as_deref().unwrap_or("")
     }
 
-    /// The id of its case where its function stands apart from the group. Otherwise that is the group's name.
-    pub fn own_case(&self) -> String {
+    /// The id of its case if its function is not ranked with the rest of the group. If it is
+    /// ranked, the id is the group's name.
+    pub fn separate_case_id(&self) -> String {
         Self {
             parameter: None,
             ..self.clone()
@@ -40,39 +47,42 @@ impl Name {
         .to_string()
     }
 
-    /// Whether it is what a supervisor means by a case, an implementation and a scale.
-    pub fn answers_to(&self, [case, implementation, scale]: [&str; 3]) -> bool {
+    /// Whether the supervisor means this benchmark by the given address.
+    pub fn matches_address(&self, [case, implementation, scale]: [&str; 3]) -> bool {
         (implementation, scale) == (self.implementation(), self.scale())
-            && (case == self.group || case == self.own_case())
+            && (case == self.group || case == self.separate_case_id())
     }
 
+    /// Both addresses that the supervisor might use for it.
     fn addresses(&self) -> [[String; 3]; 2] {
-        [self.group.clone(), self.own_case()]
+        [self.group.clone(), self.separate_case_id()]
             .map(|case| [case, self.implementation().into(), self.scale().into()])
     }
 }
 
-/// The names that a process has declared.
+/// The names that this process has declared so far.
 #[derive(Default)]
-pub(super) struct Names {
-    /// Each with the last number that it was given when it came again.
-    whole: HashMap<String, usize>,
+pub(super) struct UsedNames {
+    /// Each full name, with the last number that was appended to a duplicate of it.
+    full_names: HashMap<String, usize>,
+    /// Every address that might refer to one of the names.
     addresses: HashSet<[String; 3]>,
 }
 
-impl Names {
-    /// Takes `name`. One that could be mistaken for an earlier one gains ` #2`, ` #3` and so on.
-    pub fn claim(&mut self, name: &mut Name) {
-        let asked = name.clone();
-        while self.whole.contains_key(&name.to_string())
+impl UsedNames {
+    /// Registers `name`. If it could be mistaken for an earlier name, ` #2`, ` #3` and so on is
+    /// appended to it first.
+    pub fn make_unique(&mut self, name: &mut BenchmarkName) {
+        let requested = name.clone();
+        while self.full_names.contains_key(&name.to_string())
             || name
                 .addresses()
                 .iter()
                 .any(|address| self.addresses.contains(address))
         {
-            let number = self.whole.entry(asked.to_string()).or_insert(1);
+            let number = self.full_names.entry(requested.to_string()).or_insert(1);
             *number += 1;
-            name.clone_from(&asked);
+            name.clone_from(&requested);
             let last = name
                 .parameter
                 .as_mut()
@@ -80,7 +90,7 @@ impl Names {
                 .unwrap_or(&mut name.group);
             *last += &format!(" #{number}");
         }
-        self.whole.insert(name.to_string(), 1);
+        self.full_names.insert(name.to_string(), 1);
         self.addresses.extend(name.addresses());
     }
 }
@@ -91,25 +101,28 @@ mod tests {
 
     #[test]
     fn names_that_would_be_confused_are_numbered() {
-        let mut names = Names::default();
-        let mut claim = |group: &str, function: Option<&str>| {
-            let mut name = Name {
+        let mut names = UsedNames::default();
+        let mut declare = |group: &str, function: Option<&str>| {
+            let mut name = BenchmarkName {
                 group: group.into(),
                 function: function.map(Into::into),
                 parameter: None,
             };
-            names.claim(&mut name);
+            names.make_unique(&mut name);
             name.to_string()
         };
         assert_eq!(
             [
-                claim("a", Some("b")),
-                claim("a", Some("b")),
-                claim("a/b", None)
+                declare("a", Some("b")),
+                declare("a", Some("b")),
+                declare("a/b", None)
             ],
             ["a/b", "a/b #2", "a/b #3"]
         );
         // Both would be the implementation `c` of the case `c`.
-        assert_eq!([claim("c", None), claim("c", Some("c"))], ["c", "c/c #2"]);
+        assert_eq!(
+            [declare("c", None), declare("c", Some("c"))],
+            ["c", "c/c #2"]
+        );
     }
 }

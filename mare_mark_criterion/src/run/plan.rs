@@ -1,28 +1,32 @@
-//! Arranging declarations as cases: a group's functions are implementations, and its parameters are scales.
+//! Arranges the declared benchmarks as mare_mark's cases. A group's functions become
+//! implementations, and its parameters become scales.
 
-use super::Declaration;
+use super::declaration::Declaration;
+use crate::throughput::Throughput;
 use mare_mark::model::{BenchmarkPlan, CasePlan, ImplementationPlan};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-/// `items` by `key`, in the order that each key first comes.
-fn gather<'d>(
-    items: impl IntoIterator<Item = &'d Declaration>,
+/// Groups `items` by `key`. The groups are in the order in which their keys first appear.
+fn group_by<'d>(
+    items: &[&'d Declaration],
     key: &dyn Fn(&Declaration) -> String,
 ) -> Vec<(String, Vec<&'d Declaration>)> {
-    let (mut places, mut sets) = (HashMap::new(), Vec::new());
-    for item in items {
-        let at = *places.entry(key(item)).or_insert_with_key(|key| {
-            sets.push((key.clone(), Vec::new()));
-            sets.len() - 1
+    let (mut indices, mut groups) = (HashMap::new(), Vec::new());
+    for &item in items {
+        let at = *indices.entry(key(item)).or_insert_with_key(|key| {
+            groups.push((key.clone(), Vec::new()));
+            groups.len() - 1
         });
-        sets[at].1.push(item);
+        groups[at].1.push(item);
     }
-    sets
+    groups
 }
 
+/// The cases that hold `declarations`, in the order in which they were declared.
 pub(super) fn cases(declarations: &[Declaration]) -> Vec<CasePlan> {
-    let groups = gather(declarations, &|it| it.name.group.clone());
+    let declarations: Vec<_> = declarations.iter().collect();
+    let groups = group_by(&declarations, &|it| it.name.group.clone());
     let shapes: HashMap<&str, _> = groups
         .iter()
         .map(|(name, members)| (&**name, ranked_shape(members)))
@@ -31,47 +35,50 @@ pub(super) fn cases(declarations: &[Declaration]) -> Vec<CasePlan> {
         if shapes[&*it.name.group] == Some(shape(it)) {
             it.name.group.clone()
         } else {
-            it.name.own_case()
+            it.name.separate_case_id()
         }
     };
-    gather(declarations, &id)
+    group_by(&declarations, &id)
         .into_iter()
         .map(|(id, members)| case(id, &members))
         .collect()
 }
 
-/// Whether a name has a function, and whether it has a parameter.
+/// The shape of a name: whether it has a function, and whether it has a parameter.
 fn shape(Declaration { name, .. }: &Declaration) -> (bool, bool) {
     (name.function.is_some(), name.parameter.is_some())
 }
 
-/// The shape of the members that are ranked against each other, which is the fullest. The others stand apart.
+/// The shape of those members of a group that are ranked against each other in one case. It is the
+/// shape with the most parts. Each other function gets a separate case.
 ///
-/// All do if some at one parameter differ in throughput, as those do not work on the same input, or if one has no
-/// function, as that one needs the group's name for its own case.
+/// Returns `None` if every function gets a separate case. That happens if members at the same
+/// parameter differ in throughput, because they then do not work on the same input. It also happens
+/// if a member has no function name, because that member needs the group's name for its own case.
 fn ranked_shape(members: &[&Declaration]) -> Option<(bool, bool)> {
     let fullest = members.iter().map(|it| shape(it)).max()?;
-    let cells = gather(
-        members.iter().copied().filter(|it| shape(it) == fullest),
-        &|it| it.name.scale().to_owned(),
-    );
-    let work = |it: &Declaration| it.throughput.as_ref().map(crate::Throughput::work);
-    let is_even = cells
-        .iter()
-        .all(|(_, cell)| cell.iter().all(|it| work(it) == work(cell[0])));
-    (is_even && members.iter().all(|it| it.name.function.is_some())).then_some(fullest)
+    let mut ranked = members.to_vec();
+    ranked.retain(|it| shape(it) == fullest);
+    let by_parameter = group_by(&ranked, &|it| it.name.scale().to_owned());
+    let work = |it: &Declaration| it.throughput.as_ref().map(Throughput::work);
+    let throughputs_agree = by_parameter.iter().all(|(_, at_parameter)| {
+        at_parameter
+            .iter()
+            .all(|it| work(it) == work(at_parameter[0]))
+    });
+    (throughputs_agree && members.iter().all(|it| it.name.function.is_some())).then_some(fullest)
 }
 
+/// Makes one case of `members`.
 fn case(id: String, members: &[&Declaration]) -> CasePlan {
-    let mut functions = gather(members.iter().copied(), &|it| {
-        it.name.implementation().to_owned()
-    });
-    // The others are compared against the first, so that is the one that has the most parameters.
+    let mut functions = group_by(members, &|it| it.name.implementation().to_owned());
+    // The other implementations are compared against the first, so the function with the most
+    // parameters is moved to the front.
     let first = (0..functions.len())
         .min_by_key(|&at| Reverse(functions[at].1.len()))
         .unwrap_or(0);
     functions[..=first].rotate_right(1);
-    let places: HashMap<&str, usize> = functions
+    let indices: HashMap<&str, usize> = functions
         .iter()
         .enumerate()
         .map(|(at, (name, _))| (&**name, at))
@@ -85,29 +92,30 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
         case.implementations.push(implementation);
     }
     let has_scales = members.iter().any(|it| it.name.parameter.is_some());
-    for (scale, (text, cell)) in gather(members.iter().copied(), &|it| it.name.scale().into())
+    for (scale, (text, at_parameter)) in group_by(members, &|it| it.name.scale().into())
         .into_iter()
         .enumerate()
     {
         case.scales.extend(has_scales.then_some(text));
-        for Declaration { name, .. } in cell {
+        for Declaration { name, .. } in at_parameter {
             let mut benchmark = BenchmarkPlan::default();
             benchmark.name = name.to_string();
-            (benchmark.implementation, benchmark.scale) = (places[name.implementation()], scale);
+            (benchmark.implementation, benchmark.scale) = (indices[name.implementation()], scale);
             case.benchmarks.push(benchmark);
         }
     }
     case.benchmarks
         .sort_by_key(|benchmark| (benchmark.scale, benchmark.implementation));
 
-    // Limits belong to a case, so where its members differ the loosest holds, and no bound is looser than any.
+    // Limits apply to a whole case. If its members have different limits, the loosest is used. If
+    // any member has no limit, the case has none.
     let loosest = |limit: &dyn Fn(&Declaration) -> Option<f64>| {
         members
             .iter()
-            .try_fold(0.0, |most: f64, it| Some(most.max(limit(it)?)))
+            .try_fold(0.0, |max: f64, it| Some(max.max(limit(it)?)))
     };
-    case.overrides.budget_secs = loosest(&|it| it.settings.most_seconds());
-    case.most_rounds = loosest(&|it| Some(it.settings.samples? as f64)).map(|most| most as u32);
+    case.overrides.budget_secs = loosest(&|it| it.settings.max_seconds());
+    case.most_rounds = loosest(&|it| Some(it.settings.samples? as f64)).map(|max| max as u32);
     case.overrides.threshold_pct = members
         .iter()
         .filter_map(|it| Some(100.0 * it.settings.noise?))
@@ -118,13 +126,15 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Throughput, run::Name, settings::Settings};
+    use crate::{run::name::BenchmarkName, settings::Settings};
 
-    /// The cases of the group `g`, each as its id, implementations and benchmarks. An empty part is an absent one.
+    /// Describes the cases of the group `g`, each by its id, its first implementation and its
+    /// benchmarks. A member is a function, a parameter and a number of bytes. An empty text stands
+    /// for a part that is absent.
     fn arranged(members: &[(&str, &str, u64)]) -> Vec<String> {
         let part = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let declare = |&(function, parameter, bytes): &(&str, &str, u64)| Declaration {
-            name: Name {
+            name: BenchmarkName {
                 group: "g".into(),
                 function: part(function),
                 parameter: part(parameter),
@@ -139,7 +149,7 @@ mod tests {
                 let address = [&*case.id, implementation, case.scale_text(benchmark.scale)];
                 let found = declarations
                     .iter()
-                    .find(|it| it.name.answers_to(address))
+                    .find(|it| it.name.matches_address(address))
                     .unwrap();
                 assert_eq!(found.name.to_string(), benchmark.name);
             }
@@ -155,13 +165,13 @@ mod tests {
     }
 
     #[test]
-    fn a_ragged_grid_is_compared_against_its_fullest_function() {
+    fn the_function_with_the_most_parameters_is_the_reference() {
         let found = arranged(&[("a", "1", 1), ("b", "1", 1), ("b", "2", 2), ("c", "2", 2)]);
         assert_eq!(found, ["g against b: g/b/1 g/a/1 g/b/2 g/c/2"]);
     }
 
     #[test]
-    fn functions_with_other_throughputs_stand_apart() {
+    fn functions_with_different_throughputs_get_separate_cases() {
         assert_eq!(
             arranged(&[("a", "", 1), ("b", "", 1)]),
             ["g against a: g/a g/b"]

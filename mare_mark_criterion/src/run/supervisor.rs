@@ -1,4 +1,5 @@
-//! The process that Cargo started: from its arguments to its exit code.
+//! The supervisor, which is the process that Cargo started. It reads the command line, has the
+//! benchmarks listed, and passes them to mare_mark to run.
 
 use super::arguments::{HELP, Translation};
 use super::listing::Listing;
@@ -9,79 +10,92 @@ use std::io::{self, Write};
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
-/// With more than this outside the closures, a default budget buys too few rounds for most verdicts.
+/// If `main` spends longer than this outside the closures, the default budget allows too few rounds
+/// for most verdicts.
 const SLOW_SETUP: Duration = Duration::from_millis(100);
-/// As much as a main thread usually has.
+/// The stack size of the supervisor's thread, which is the usual size for a main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Carries out the run and exits. It returns only if benchmarks are to be profiled in this process.
-pub(super) fn take_over(origin: Origin) -> Profiling {
-    // The caller may be within an async runtime, where the supervisor could not start its own.
+pub(super) fn supervise_and_exit(origin: Origin) -> Profiling {
+    // The supervisor gets a thread of its own, because the caller may be inside an async runtime,
+    // where the supervisor could not start another.
     let supervisor = thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(move || supervise(&origin));
-    match supervisor.unwrap_or_else(|error| quit(1, &error)).join() {
+    match supervisor
+        .unwrap_or_else(|error| exit_with_error(1, &error))
+        .join()
+    {
         Ok(SupervisorOutcome::Exit(code)) => process::exit(code.into()),
         Ok(SupervisorOutcome::Profile(profiling)) => profiling,
         Err(payload) => panic::resume_unwind(payload),
     }
 }
 
-/// A closed stream has no reader to disappoint.
-fn say(mut stream: impl Write, line: impl Display) {
+/// Prints a line. A write error is ignored, because it means that nobody is reading the output.
+fn print_line(mut stream: impl Write, line: impl Display) {
     let _ = writeln!(stream, "{line}");
 }
 
-fn quit(code: i32, error: &dyn Display) -> ! {
-    say(io::stderr(), format_args!("error: {error}"));
+fn exit_with_error(code: i32, error: &dyn Display) -> ! {
+    print_line(io::stderr(), format_args!("error: {error}"));
     process::exit(code)
 }
 
+/// Reads the command line, lists the benchmarks, and has mare_mark run them.
 fn supervise(origin: &Origin) -> SupervisorOutcome {
-    let mut asked = Translation::of(env::args_os().skip(1)).unwrap_or_else(|error| quit(2, &error));
-    if asked.asks_version {
-        say(
+    let mut command_line =
+        Translation::of(env::args_os().skip(1)).unwrap_or_else(|error| exit_with_error(2, &error));
+    if command_line.asks_version {
+        print_line(
             io::stdout(),
             concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")),
         );
         return SupervisorOutcome::Exit(0);
     }
-    if asked.has("--help") || asked.has("-h") {
-        let ending = bridge::supervise(origin, Vec::new(), asked.invocation);
-        say(io::stdout(), HELP);
-        return ending;
+    if command_line.has("--help") || command_line.has("-h") {
+        let outcome = bridge::supervise(origin, Vec::new(), command_line.invocation);
+        print_line(io::stdout(), HELP);
+        return outcome;
     }
 
-    let mut listing = Listing::take().unwrap_or_else(|error| quit(1, &error));
-    asked.apply_preferences(&listing.preferences);
+    let mut listing = Listing::from_lister().unwrap_or_else(|error| exit_with_error(1, &error));
+    command_line.apply_preferences(&listing.preferences);
     for declaration in &mut listing.benchmarks {
-        declaration.settings = asked.settings.or(declaration.settings);
+        declaration.settings = command_line.settings.or(declaration.settings);
     }
-    if asked.has("--bench") && !asked.has("--list") && !asked.has("--test") {
-        listing.ignored.extend(asked.ignored);
-        remark_on(&listing);
+    if command_line.has("--bench") && !command_line.has("--list") && !command_line.has("--test") {
+        listing.ignored.extend(command_line.ignored);
+        print_notes(listing.ignored, listing.setup_time);
     }
-    bridge::supervise(origin, plan::cases(&listing.benchmarks), asked.invocation)
+    bridge::supervise(
+        origin,
+        plan::cases(&listing.benchmarks),
+        command_line.invocation,
+    )
 }
 
-fn remark_on(Listing { ignored, took, .. }: &Listing) {
+/// Tells the user which settings have no effect, and whether `main` is slow enough to matter.
+fn print_notes(mut ignored: Vec<String>, setup_time: Duration) {
     if !ignored.is_empty() {
-        let names: Vec<&str> = ignored.iter().map(String::as_str).collect();
-        say(
+        ignored.sort();
+        ignored.dedup();
+        print_line(
             io::stderr(),
             format_args!(
                 "note: these have no effect under mare_mark: {}",
-                names.join(", ")
+                ignored.join(", ")
             ),
         );
     }
-    if *took > SLOW_SETUP {
+    if setup_time > SLOW_SETUP {
         let advice = "every worker repeats what comes before its benchmark, out of the budget. Move slow setup into \
             the closure or a `LazyCell`, or raise --budget";
-        say(
+        print_line(
             io::stderr(),
             format_args!(
-                "note: `main` spends {took:.1?} outside its benchmarks' closures, and {advice}"
+                "note: `main` spends {setup_time:.1?} outside its benchmarks' closures, and {advice}"
             ),
         );
     }

@@ -1,0 +1,30 @@
+//! The things that `main` can declare: benchmarks, and preferences for the whole run.
+
+use super::name::BenchmarkName;
+use crate::settings::Settings;
+use crate::throughput::Throughput;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// Everything about a benchmark except its closure.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Declaration {
+    pub name: BenchmarkName,
+    pub throughput: Option<Throughput>,
+    pub settings: Settings,
+}
+
+/// A setting for the whole run that the code made on a `Criterion`. The command line overrides it.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) enum Preference {
+    /// Save this build as the baseline with this name.
+    Save(String),
+    /// Compare with a saved baseline. If `strict` is true, it must exist.
+    Compare { baseline: String, strict: bool },
+    /// Turn coloured output on or off.
+    Color(bool),
+    /// Loop each benchmark for this long instead of measuring it.
+    Profile(Duration),
+    /// Measure only if the command line has `--bench`.
+    FromArguments,
+}
