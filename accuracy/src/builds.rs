@@ -1,32 +1,35 @@
-//! The executables that the rows run, and building them.
+//! The bench executables that the rows run, and how each is built.
 
 use crate::command::{cargo, output};
-use crate::lab::{Lab, ROOT};
-use crate::{Result, machine, rows};
+use crate::context::Context;
+use crate::error::Result;
+use crate::paths::workspace;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-/// How a build differs from the base one; see `suites/variant.rs`.
+/// How a build differs from the base build. `suites/variant.rs` implements the differences.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Variant {
     Base,
-    /// Code that never runs, in four sizes.
+    /// It has extra code that never runs. The number, from 1 to 4, sets how much.
     Edit(u32),
-    /// Bytes allocated at start-up.
+    /// It allocates this many bytes at start-up.
     Allocation(u32),
-    /// The seed of the linker's shuffle.
+    /// The linker shuffles its sections with this seed.
     LinkOrder(u32),
-    /// Percent more steps in the chain.
+    /// Its multiply chain has this many percent more steps.
     MoreWork(u32),
-    /// Percent more mean time, all of it in every 5,000th call.
+    /// Its mean time is this many percent higher, and all the extra time is in every 5,000th call.
     RareCost(u32),
 }
 
+/// A bench executable that runs the kernels under one harness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Build {
-    Mare(Variant),
+    MareMark(Variant),
+    /// A hand-written timing loop, with no harness.
     ByHand,
     Criterion,
     Divan,
@@ -34,19 +37,23 @@ pub enum Build {
 }
 
 impl Build {
-    pub fn path(self, lab: &Lab) -> PathBuf {
-        let name = format!("{self:?}")
-            .to_lowercase()
-            .replace('(', "-")
-            .replace(')', "");
-        lab.work
+    /// Where the executable is kept, in the work folder.
+    pub fn path(self, cx: &Context) -> PathBuf {
+        let name = match self {
+            Self::MareMark(variant) => format!("mare-{variant:?}"),
+            Self::Tango(variant) => format!("tango-{variant:?}"),
+            Self::ByHand | Self::Criterion | Self::Divan => format!("{self:?}"),
+        };
+        let name = name.to_lowercase().replace('(', "-").replace(')', "");
+        cx.work
             .join("builds")
             .join(name + std::env::consts::EXE_SUFFIX)
     }
 
-    fn make(self, lab: &Lab) -> Result<()> {
+    /// Compiles the executable, and copies it to its [`path`](Self::path).
+    fn compile(self, cx: &Context) -> Result<()> {
         let (package, bench, variant) = match self {
-            Self::Mare(variant) => ("suite_mare_mark", "suite", variant),
+            Self::MareMark(variant) => ("suite_mare_mark", "suite", variant),
             Self::ByHand => ("suite_mare_mark", "by_hand", Variant::Base),
             Self::Criterion => ("suite_criterion", "suite", Variant::Base),
             Self::Divan => ("suite_divan", "suite", Variant::Base),
@@ -54,8 +61,8 @@ impl Build {
         };
         let mut command = cargo();
         command
-            .current_dir(ROOT)
-            .env("CARGO_TARGET_DIR", &lab.target);
+            .current_dir(workspace())
+            .env("CARGO_TARGET_DIR", &cx.target);
         command.args([
             "rustc",
             "--release",
@@ -84,33 +91,23 @@ impl Build {
             messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
         fs::copy(
             executable.ok_or("Cargo named no executable")?,
-            self.path(lab),
+            self.path(cx),
         )?;
         Ok(())
     }
 }
 
-/// Builds all that the chosen rows need, so that nothing compiles while they measure.
-pub fn prepare(lab: &Lab) -> Result<()> {
-    let mut builds: BTreeSet<Build> = lab.rows.iter().flat_map(|row| (row.needs)(lab)).collect();
-    builds.retain(|build| lab.peers || matches!(build, Build::Mare(_) | Build::ByHand));
-    // A variant left from older sources would differ from the base by more than its name says.
-    lab.fresh_folder("builds")?;
-    output(cargo().arg("fetch").current_dir(ROOT))?;
+/// Compiles `builds`, in place of all earlier ones. The peers' builds are skipped under
+/// `--no-peers`.
+pub fn build_all(cx: &Context, mut builds: BTreeSet<Build>) -> Result<()> {
+    builds.retain(|build| cx.options.peers || matches!(build, Build::MareMark(_) | Build::ByHand));
+    // Earlier builds are deleted, because a variant from older sources would differ from the base
+    // build in more than the intended way.
+    cx.fresh_folder("builds")?;
+    output(cargo().arg("fetch").current_dir(workspace()))?;
     for (done, build) in builds.iter().enumerate() {
         eprintln!("building {build:?} ({} of {})", done + 1, builds.len());
-        build.make(lab)?;
+        build.compile(cx)?;
     }
-    if lab
-        .rows
-        .iter()
-        .any(|row| row.name == rows::coverage::ROW.name)
-    {
-        eprintln!("building the coverage test");
-        output(rows::coverage::cargo_test(lab).arg("--no-run"))?;
-    }
-    Ok(fs::write(
-        lab.work.join("versions.txt"),
-        machine::versions()?,
-    )?)
+    Ok(())
 }

@@ -1,14 +1,15 @@
-//! Running other programs to their end.
+//! Runs other programs to completion and captures their output.
 
-use crate::Result;
+use crate::error::Result;
 use std::process::Command;
 use std::time::Instant;
 
+/// A command for the Cargo that started this program, or else the one on the path.
 pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
-/// The standard output of a command that must succeed.
+/// Runs a command and returns its standard output. It is an error if the command fails.
 pub fn output(command: &mut Command) -> Result<String> {
     let output = command
         .output()
@@ -21,7 +22,7 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(stdout.into_owned())
 }
 
-/// The same, and the seconds that it took.
+/// Like [`output`], but also returns the seconds that the command took.
 pub fn timed(command: &mut Command) -> Result<(String, f64)> {
     let started = Instant::now();
     Ok((output(command)?, started.elapsed().as_secs_f64()))

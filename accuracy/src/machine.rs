@@ -1,14 +1,17 @@
-//! The machine and the versions that the figures belong to.
+//! Describes the machine and the software versions that the figures were measured with.
 
-use crate::Result;
 use crate::command::output;
-use crate::lab::{Lab, ROOT};
+use crate::context::Context;
+use crate::error::Result;
+use crate::paths::workspace;
 use std::env::consts::{ARCH, OS};
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
-pub fn describe(lab: &Lab) -> Result<String> {
+const VERSIONS_FILE: &str = "versions.txt";
+
+/// The line that is printed above the table: the processor, the versions and the arguments.
+pub fn describe(cx: &Context) -> Result<String> {
     let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = cpuinfo
         .lines()
@@ -17,7 +20,7 @@ pub fn describe(lab: &Lab) -> Result<String> {
     let processor = model.map_or("Unknown processor", |(_, name)| name);
     let cores = std::thread::available_parallelism()?;
     let built =
-        fs::read_to_string(lab.work.join("versions.txt")).map_err(|_| "run `prepare` first")?;
+        fs::read_to_string(cx.work.join(VERSIONS_FILE)).map_err(|_| "run `prepare` first")?;
     let arguments = std::env::args().skip(1).collect::<Vec<_>>().join(" ");
     let arguments = if arguments.is_empty() {
         arguments
@@ -29,9 +32,15 @@ pub fn describe(lab: &Lab) -> Result<String> {
     ))
 }
 
-/// What a build made now is made of.
-pub fn versions() -> Result<String> {
-    let lock = fs::read_to_string(Path::new(ROOT).join("Cargo.lock"))?;
+/// Saves the current versions in the work folder. A later `measure` then reports the versions that
+/// were built, even if the sources have changed since.
+pub fn save_versions(cx: &Context) -> Result<()> {
+    Ok(fs::write(cx.work.join(VERSIONS_FILE), versions()?)?)
+}
+
+/// The versions of the compiler and of each harness, and the commit of this repository.
+fn versions() -> Result<String> {
+    let lock = fs::read_to_string(workspace().join("Cargo.lock"))?;
     let mut parts = vec![output(Command::new("rustc").arg("-V"))?.trim().to_owned()];
     for name in ["criterion", "divan", "tango-bench", "mare_mark"] {
         let entry = lock
@@ -45,7 +54,7 @@ pub fn versions() -> Result<String> {
     let commit = output(
         Command::new("git")
             .args(["describe", "--always", "--dirty"])
-            .current_dir(ROOT),
+            .current_dir(workspace()),
     );
     Ok(parts.join(", ")
         + &commit

@@ -1,20 +1,24 @@
-//! The lines of the accuracy table, and the figures in them.
+//! Formats the accuracy table as Markdown.
 
 use std::fmt;
 
 pub const HEADER: &str = "| Measure | Target | mare_mark | Criterion | Divan | Tango | Met |\n\
                           | --- | --- | --- | --- | --- | --- | --- |";
 
-/// A peer with no cell was not run, or has nothing to measure.
+/// One line of the table. A peer's cell is `None` if it was not run, or cannot make this
+/// measurement.
 #[derive(Default)]
 pub struct Line {
+    /// What was measured.
     pub measure: String,
+    /// What mare_mark should achieve.
     pub target: &'static str,
     pub mare_mark: String,
     pub criterion: Option<String>,
     pub divan: Option<String>,
     pub tango: Option<String>,
-    /// `None` where the target is relative to a peer that was left out.
+    /// Whether the target was met. It is `None` if that cannot be judged, such as when the target
+    /// is relative to a peer that was not run.
     pub met: Option<bool>,
 }
 
@@ -37,16 +41,7 @@ impl fmt::Display for Line {
     }
 }
 
-/// Not a number, if there are no values.
-pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    match values.len() {
-        0 => f64::NAN,
-        count => f64::midpoint(values[(count - 1) / 2], values[count / 2]),
-    }
-}
-
+/// Formats a time in nanoseconds with a suitable unit.
 pub fn duration(ns: f64) -> String {
     match ns {
         ..1e3 => format!("{ns:.2} ns"),

@@ -1,9 +1,9 @@
-//! mare_mark's verdicts, and counting them.
+//! Reads mare_mark's verdicts from its JSON output, and summarises them by kernel.
 
-use crate::Result;
-use crate::table::{duration, median};
+use crate::error::Result;
+use crate::stats::{Share, median};
+use crate::table::duration;
 use serde_json::Value;
-use std::fmt;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Decision {
@@ -13,20 +13,24 @@ pub enum Decision {
     Inconclusive,
 }
 
+/// mare_mark's comparison of one benchmark between two builds.
 pub struct Verdict {
     pub kernel: String,
     pub decision: Decision,
     pub time_ns: f64,
+    /// The change in time from the baseline, in percent.
     pub delta_pct: f64,
     /// Whether the harness warned that interleaving distorts the time.
     pub sensitive: bool,
+    /// The wall time that it took to reach this verdict.
     pub seconds: f64,
-    /// Infinite where there is no interval.
+    /// The width of the confidence interval. It is infinite if there is no interval.
     width_pct: f64,
 }
 
 impl Verdict {
-    /// From a row of `--output-format json`, which must hold a paired comparison with another build.
+    /// Reads a row of `--output-format json`. The row must hold a paired comparison with another
+    /// build.
     pub fn from_row(row: &Value, seconds: f64) -> Result<Self> {
         let (versus, missing) = (&row["vs_build"], || format!("no verdict in {row}"));
         let decision = match versus["decision"].as_str() {
@@ -56,7 +60,7 @@ impl Verdict {
         matches!(self.decision, Decision::Faster | Decision::Slower)
     }
 
-    pub fn is_found(&self) -> bool {
+    pub fn is_slower(&self) -> bool {
         self.decision == Decision::Slower
     }
 
@@ -65,34 +69,8 @@ impl Verdict {
     }
 }
 
-/// So many out of so many.
-#[derive(Clone, Copy)]
-pub struct Share {
-    pub count: usize,
-    pub of: usize,
-}
-
-impl Share {
-    pub fn among<T>(items: &[T], holds: impl Fn(&T) -> bool) -> Self {
-        Self {
-            count: items.iter().filter(|item| holds(item)).count(),
-            of: items.len(),
-        }
-    }
-
-    pub fn percent(self) -> f64 {
-        100.0 * self.count as f64 / self.of as f64
-    }
-}
-
-impl fmt::Display for Share {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} ({:.1} %)", self.count, self.of, self.percent())
-    }
-}
-
-/// A titled table with a line for each kernel.
-pub fn by_kernel(title: &str, verdicts: &[Verdict]) -> String {
+/// A Markdown section with a table that summarises the verdicts of each kernel.
+pub fn table_by_kernel(title: &str, verdicts: &[Verdict]) -> String {
     let mut text = format!(
         "\n### {title}\n\n| Kernel | Time | Called changed | Inconclusive | Median change | Median interval width \
          | Mean seconds per verdict |\n|{}\n",
@@ -105,18 +83,18 @@ pub fn by_kernel(title: &str, verdicts: &[Verdict]) -> String {
         }
     }
     for kernel in kernels {
-        let own: Vec<&Verdict> = verdicts
+        let of_kernel: Vec<&Verdict> = verdicts
             .iter()
             .filter(|verdict| verdict.kernel == kernel)
             .collect();
         text += &format!(
             "| `{kernel}` | {} | {} | {} | {:+.2} % | {:.2} % | {:.2} |\n",
-            duration(median(own.iter().map(|verdict| verdict.time_ns))),
-            Share::among(&own, |verdict| verdict.is_change()),
-            Share::among(&own, |verdict| verdict.is_inconclusive()),
-            median(own.iter().map(|verdict| verdict.delta_pct)),
-            median(own.iter().map(|verdict| verdict.width_pct)),
-            own.iter().map(|verdict| verdict.seconds).sum::<f64>() / own.len() as f64,
+            duration(median(of_kernel.iter().map(|verdict| verdict.time_ns))),
+            Share::among(&of_kernel, |verdict| verdict.is_change()),
+            Share::among(&of_kernel, |verdict| verdict.is_inconclusive()),
+            median(of_kernel.iter().map(|verdict| verdict.delta_pct)),
+            median(of_kernel.iter().map(|verdict| verdict.width_pct)),
+            of_kernel.iter().map(|verdict| verdict.seconds).sum::<f64>() / of_kernel.len() as f64,
         );
     }
     text

@@ -1,4 +1,5 @@
-//! How this build differs from the base one. The driver sets the variables, and only the bench crate is recompiled.
+//! Makes a build differ from the base build, according to environment variables that the accuracy
+//! program sets at compile time. Changing them recompiles only the bench crate.
 
 #![expect(
     clippy::absurd_extreme_comparisons,
@@ -18,7 +19,8 @@ const fn number(text: Option<&str>) -> u64 {
 const EDIT: u64 = number(option_env!("ACCURACY_EDIT"));
 const ALLOCATION: u64 = number(option_env!("ACCURACY_ALLOCATION"));
 
-/// Amounts of work are data that the optimiser cannot see, so builds that differ in them have the same code.
+/// The steps of the chain, and the extra work of a rare slow call. They are data that the optimiser
+/// cannot see, so builds that differ in them have the same code.
 static WORK: [u64; 2] = [
     kernels::suite::CHAIN_STEPS * (100 + number(option_env!("ACCURACY_MORE_WORK"))) / 100,
     number(option_env!("ACCURACY_RARE_COST")) * 5_000 / 100,
@@ -28,12 +30,12 @@ pub fn chain_steps() -> u64 {
     black_box(&WORK)[0]
 }
 
-/// How many calls' work every 5,000th call adds.
+/// How many extra chains every 5,000th call runs.
 pub fn rare_extra() -> u64 {
     black_box(&WORK)[1]
 }
 
-/// Runs first in every process.
+/// Applies the start-up allocation and links in the dead code. Every process calls it first.
 pub fn start() {
     if ALLOCATION > 0 {
         black_box(vec![1u8; ALLOCATION as usize].leak());
@@ -43,7 +45,7 @@ pub fn start() {
     }
 }
 
-/// Code that never runs, and grows with each edit.
+/// Code that never runs. A higher `EDIT` makes it larger.
 #[inline(never)]
 fn unrelated(text: &str) {
     println!("{}", text.trim().len());

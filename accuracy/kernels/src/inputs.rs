@@ -1,4 +1,5 @@
-//! Inputs as functions of a seed, so that every harness can be given the same ones.
+//! The inputs of the kernels. Each is a function of a seed, so every harness can be given the same
+//! ones.
 
 pub fn word(seed: u64) -> u64 {
     crate::hash(seed)
@@ -14,7 +15,7 @@ pub fn digits(seed: u64) -> String {
     word(seed).to_string()
 }
 
-/// Goes round some inputs for ever.
+/// A set of inputs that are handed out in a repeating cycle.
 pub struct Pool<I> {
     inputs: Vec<I>,
     at: std::cell::Cell<usize>,
@@ -28,7 +29,8 @@ impl<I> Pool<I> {
         }
     }
 
-    /// The inputs of the seeds that `ACCURACY_SEEDS` lists, or else one input, as users of the peers write it.
+    /// Makes an input for each seed that `ACCURACY_SEEDS` lists. Without that variable it makes a
+    /// single input, as users of the other harnesses usually do.
     pub fn from_environment(make: fn(u64) -> I) -> Self {
         let listed = std::env::var("ACCURACY_SEEDS").unwrap_or_else(|_| "1".to_owned());
         let seeds: Vec<u64> = listed
@@ -38,6 +40,7 @@ impl<I> Pool<I> {
         Self::new(&seeds, make)
     }
 
+    /// Returns the next input.
     #[inline]
     pub fn draw(&self) -> &I {
         let at = self.at.get();

@@ -1,4 +1,5 @@
-//! The work that every harness measures, from about 2 ns to about 2 ms a call.
+//! The kernels: the functions that every harness measures. A call takes from about 2 ns to about 2
+//! ms.
 
 pub mod inputs;
 pub mod suite;
@@ -7,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A few multiplies and shifts.
+/// Hashes a word with a few multiplies and shifts.
 #[inline]
 pub fn hash(word: u64) -> u64 {
     let word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -15,7 +16,7 @@ pub fn hash(word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
-/// Multiplies that each wait for the one before, so that the time is proportional to `steps`.
+/// A chain of multiplies. Each depends on the one before, so the time is proportional to `steps`.
 #[inline(never)]
 pub fn chain(start: u64, steps: u64) -> u64 {
     (0..steps).fold(start, |word, step| {
@@ -23,7 +24,7 @@ pub fn chain(start: u64, steps: u64) -> u64 {
     })
 }
 
-/// A chain, and `extra` more of them on every 5,000th call of the process.
+/// Runs one chain. Every 5,000th call in the process also runs `extra` more chains.
 pub fn rarely_slow(start: u64, steps: u64, extra: u64) -> u64 {
     static CALLS: AtomicU64 = AtomicU64::new(0);
     let calls = CALLS.load(Relaxed) + 1;
@@ -78,7 +79,7 @@ pub fn spawn() -> bool {
 
 const TABLE_KEYS: u64 = 500_000;
 
-/// About 5 MB, holding half of the keys that [`lookup`] asks for.
+/// Builds a table of about 5 MB, which holds half of the keys that [`lookup`] asks for.
 pub fn table() -> BTreeSet<u64> {
     (0..TABLE_KEYS).map(|key| key * 2).collect()
 }

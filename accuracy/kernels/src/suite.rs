@@ -1,4 +1,5 @@
-//! The suite, for harnesses that are told of benchmarks at run time. mare_mark's bench declares the same one.
+//! Declares the suite of kernels to harnesses that register their benchmarks at run time.
+//! mare_mark's bench declares the same suite with attributes.
 
 use crate::inputs::{digits, word, words};
 use std::collections::BTreeSet;
@@ -7,9 +8,10 @@ use std::sync::LazyLock;
 
 pub const CHAIN_STEPS: u64 = 1_000;
 
-/// Something that can time kernels.
+/// A harness that kernels can be registered with. `make` turns a seed into an input, and `run` is
+/// the kernel.
 pub trait Harness {
-    /// A kernel that reads its input.
+    /// Registers a kernel that only reads its input.
     fn reads<I: 'static, O>(
         &mut self,
         name: &str,
@@ -17,7 +19,7 @@ pub trait Harness {
         run: impl Fn(&I) -> O + Copy + 'static,
     );
 
-    /// A kernel that needs a fresh copy of its input for each call.
+    /// Registers a kernel that changes its input, and so needs a fresh copy for each call.
     fn changes(
         &mut self,
         name: &str,
@@ -26,6 +28,7 @@ pub trait Harness {
     );
 }
 
+/// Registers the twelve kernels. `chain_steps` is the length of the multiply chain.
 pub fn declare(harness: &mut impl Harness, chain_steps: u64) {
     static TABLE: LazyLock<BTreeSet<u64>> = LazyLock::new(crate::table);
     let probes = |seed| {

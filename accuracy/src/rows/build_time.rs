@@ -1,20 +1,24 @@
-//! How long a crate with one benchmark takes to build, from nothing and after an edit.
+//! The row `build-time`: how long a crate with one benchmark takes to build, from scratch and after
+//! an edit.
 
-use super::{Outcome, Row};
-use crate::Result;
 use crate::command::{cargo, timed};
-use crate::lab::{Lab, ROOT, repository};
-use crate::table::{Line, median};
+use crate::context::Context;
+use crate::error::Result;
+use crate::paths::{repository, workspace};
+use crate::row::{Row, RowReport};
+use crate::stats::median;
+use crate::table::Line;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub const ROW: Row = Row {
     name: "build-time",
-    needs: |_| Vec::new(),
+    builds: |_| Vec::new(),
+    prepare: None,
     measure,
 };
 
-/// What each harness needs to measure `work`.
+/// The source that each harness needs in order to benchmark a function named `work`.
 const MARE_MARK: &str = "mare_mark::main!(); #[mare_mark::case] fn one() -> u64 { work() }";
 const CRITERION: &str =
     "fn one(c: &mut criterion::Criterion) { c.bench_function(\"one\", |b| b.iter(work)); }
@@ -23,26 +27,24 @@ const DIVAN: &str = "fn main() { divan::main() } #[divan::bench] fn one() -> u64
 const TANGO: &str =
     "tango_bench::tango_benchmarks!([tango_bench::benchmark_fn(\"one\", |b| b.iter(work))]);";
 
-struct Crate {
+/// A generated crate with one benchmark, for one harness.
+struct BenchCrate {
     folder: PathBuf,
     source: &'static str,
-    /// The cold build first.
+    /// The time of each build so far. The first is the cold build.
     seconds: Vec<f64>,
 }
 
-impl Crate {
-    fn new(lab: &Lab, name: &str, requirement: &str, source: &'static str) -> Result<Self> {
-        let folder = lab.fresh_folder(&format!("one-bench/{name}"))?;
+impl BenchCrate {
+    fn new(cx: &Context, name: &str, requirement: &str, source: &'static str) -> Result<Self> {
+        let folder = cx.fresh_folder(&format!("one-bench/{name}"))?;
         let manifest = format!(
             "[workspace]\n[package]\nname = \"one\"\nedition = \"2024\"\n[dev-dependencies]\n{name} = {requirement}\n\
              [[bench]]\nname = \"one\"\npath = \"one.rs\"\nharness = false\n"
         );
         fs::write(folder.join("Cargo.toml"), manifest)?;
-        // The same versions as in the other rows, which are already fetched.
-        fs::copy(
-            Path::new(ROOT).join("Cargo.lock"),
-            folder.join("Cargo.lock"),
-        )?;
+        // The lock file selects the same versions as in the other rows, which are already fetched.
+        fs::copy(workspace().join("Cargo.lock"), folder.join("Cargo.lock"))?;
         Ok(Self {
             folder,
             source,
@@ -50,6 +52,7 @@ impl Crate {
         })
     }
 
+    /// Changes a constant in the benchmark, builds the crate, and records the time that took.
     fn edit_and_build(&mut self) -> Result<()> {
         let work = format!(
             "fn work() -> u64 {{ std::hint::black_box(7u64).pow({}) }}",
@@ -63,7 +66,7 @@ impl Crate {
         command
             .args(["bench", "--no-run", "--offline"])
             .current_dir(&self.folder);
-        // A compiler cache would make a cold build warm.
+        // Any compiler cache is turned off, because the first build would then not be cold.
         command
             .env("CARGO_TARGET_DIR", self.folder.join("target"))
             .env("RUSTC_WRAPPER", "");
@@ -72,7 +75,10 @@ impl Crate {
     }
 }
 
-fn line(measure: String, target: &'static str, most: f64, seconds: &[f64]) -> Line {
+/// A line of the table. `seconds` holds mare_mark's time, followed by Criterion's, Divan's and
+/// Tango's if they were run. The target is met if mare_mark's is at most `max_ratio` times
+/// Criterion's.
+fn line(measure: String, target: &'static str, max_ratio: f64, seconds: &[f64]) -> Line {
     let cell = |at: usize| seconds.get(at).map(|seconds| format!("{seconds:.2} s"));
     let ratio = seconds.get(1).map(|criterion| seconds[0] / criterion);
     Line {
@@ -88,23 +94,23 @@ fn line(measure: String, target: &'static str, most: f64, seconds: &[f64]) -> Li
         criterion: cell(1),
         divan: cell(2),
         tango: cell(3),
-        met: ratio.map(|ratio| ratio <= most),
+        met: ratio.map(|ratio| ratio <= max_ratio),
     }
 }
 
-fn measure(lab: &Lab, _results: &Path) -> Result<Outcome> {
+fn measure(cx: &Context, _results: &Path) -> Result<RowReport> {
     let ours = format!("{{ path = {:?} }}", repository().join("mare_mark"));
-    let mut crates = vec![Crate::new(lab, "mare_mark", &ours, MARE_MARK)?];
+    let mut crates = vec![BenchCrate::new(cx, "mare_mark", &ours, MARE_MARK)?];
     for (name, source) in [
         ("criterion", CRITERION),
         ("divan", DIVAN),
         ("tango-bench", TANGO),
     ] {
-        crates.extend(lab.peer(|| Crate::new(lab, name, "\"*\"", source))?);
+        crates.extend(cx.if_peers(|| BenchCrate::new(cx, name, "\"*\"", source))?);
     }
-    let edits = lab.times(5);
+    let edits = cx.repetitions(5);
     for _ in 0..=edits {
-        crates.iter_mut().try_for_each(Crate::edit_and_build)?;
+        crates.iter_mut().try_for_each(BenchCrate::edit_and_build)?;
     }
     let cold: Vec<f64> = crates.iter().map(|one| one.seconds[0]).collect();
     let edited: Vec<f64> = crates
@@ -125,7 +131,7 @@ fn measure(lab: &Lab, _results: &Path) -> Result<Outcome> {
             &edited,
         ),
     ];
-    Ok(Outcome {
+    Ok(RowReport {
         lines,
         details: String::new(),
     })

@@ -1,44 +1,52 @@
-//! A build against a copy of itself, where any change is invented.
+//! The rows `copy` and `loaded`: a build is compared with a copy of itself, so any reported change
+//! is false. `loaded` does this while another process keeps a core busy in bursts.
 
-use super::{Outcome, Row};
-use crate::Result;
+use crate::background_load::BackgroundLoad;
 use crate::builds::{Build, Variant};
-use crate::lab::Lab;
-use crate::load::Load;
-use crate::mare::Baseline;
-use crate::peers;
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::Baseline;
+use crate::harnesses::{criterion, tango};
+use crate::row::{Row, RowReport};
+use crate::stats::Share;
 use crate::table::Line;
-use crate::verdicts::{Share, Verdict, by_kernel};
+use crate::verdicts::{Verdict, table_by_kernel};
 use std::path::Path;
 
 pub const QUIET: Row = Row {
     name: "copy",
-    needs: |_| {
+    builds: |_| {
         vec![
-            Build::Mare(Variant::Base),
+            Build::MareMark(Variant::Base),
             Build::Tango(Variant::Base),
             Build::Criterion,
         ]
     },
+    prepare: None,
     measure: quiet,
 };
 
 pub const LOADED: Row = Row {
     name: "loaded",
-    needs: |_| vec![Build::Mare(Variant::Base), Build::Tango(Variant::Base)],
+    builds: |_| vec![Build::MareMark(Variant::Base), Build::Tango(Variant::Base)],
+    prepare: None,
     measure: loaded,
 };
 
-/// With all twelve kernels, 408 comparisons.
+/// The number of runs. With all twelve kernels, this gives 408 comparisons.
 const RUNS: usize = 34;
 
-/// The verdicts, and the line as far as the two rows share it.
-fn compare(lab: &Lab, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Line)> {
-    let baseline = Baseline::save(lab, Variant::Base, results)?;
+/// Runs the comparisons. Returns their verdicts, and a line with the cells that both rows have.
+fn compare(cx: &Context, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Line)> {
+    let baseline = Baseline::save(cx, Variant::Base, results)?;
     let mut verdicts = Vec::new();
-    for _ in 0..lab.times(RUNS) {
-        let run = baseline.compare(Variant::Base, &[&lab.suite_filter()], lab.kernels.len())?;
-        verdicts.extend(run.judge(Verdict::is_change)?);
+    for _ in 0..cx.repetitions(RUNS) {
+        let run = baseline.compare(
+            Variant::Base,
+            &[&cx.suite_filter()],
+            cx.options.kernels.len(),
+        )?;
+        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
     }
     let changed = Share::among(&verdicts, Verdict::is_change);
     let line = Line {
@@ -48,10 +56,10 @@ fn compare(lab: &Lab, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Li
             "{changed} changed; {} inconclusive",
             Share::among(&verdicts, Verdict::is_inconclusive)
         ),
-        tango: lab.peer(|| {
+        tango: cx.if_peers(|| {
             Ok(format!(
                 "{} changed",
-                peers::tango_suite(lab, &[Variant::Base])?
+                tango::changed_kernels(cx, &[Variant::Base])?
             ))
         })?,
         met: Some(changed.percent() <= 1.0),
@@ -60,35 +68,35 @@ fn compare(lab: &Lab, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Li
     Ok((verdicts, line))
 }
 
-fn quiet(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let (verdicts, line) = compare(lab, results, "A build against a copy")?;
+fn quiet(cx: &Context, results: &Path) -> Result<RowReport> {
+    let (verdicts, line) = compare(cx, results, "A build against a copy")?;
     let decisive = Share::among(&verdicts, Verdict::is_inconclusive).percent() <= 30.0;
     let line = Line {
         target: "at most 1 % called changed, and 30 % inconclusive",
-        criterion: lab.peer(|| {
+        criterion: cx.if_peers(|| {
             Ok(format!(
                 "{} changed",
-                peers::criterion_comparison(lab)?.changed
+                criterion::compare_with_itself(cx)?.changed
             ))
         })?,
         met: line.met.map(|met| met && decisive),
         ..line
     };
-    Ok(Outcome {
-        details: by_kernel(&line.measure, &verdicts),
+    Ok(RowReport {
+        details: table_by_kernel(&line.measure, &verdicts),
         lines: vec![line],
     })
 }
 
-fn loaded(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let _load = Load::start()?;
+fn loaded(cx: &Context, results: &Path) -> Result<RowReport> {
+    let _load = BackgroundLoad::start()?;
     let (verdicts, line) = compare(
-        lab,
+        cx,
         results,
         "A build against a copy, with one core loaded in bursts",
     )?;
-    Ok(Outcome {
-        details: by_kernel(&line.measure, &verdicts),
+    Ok(RowReport {
+        details: table_by_kernel(&line.measure, &verdicts),
         lines: vec![line],
     })
 }

@@ -1,33 +1,43 @@
-//! The coverage of the interval, from the simulations that are a test of the crate.
+//! The row `coverage`: how often the confidence interval contains the true value, in simulations
+//! that are one of mare_mark's unit tests.
 
-use super::{Outcome, Row};
-use crate::Result;
-use crate::command::cargo;
-use crate::lab::{Lab, repository};
+use crate::command::{cargo, output};
+use crate::context::Context;
+use crate::error::Result;
+use crate::paths::repository;
+use crate::row::{Row, RowReport};
 use crate::table::Line;
 use std::path::Path;
 use std::process::Command;
 
 pub const ROW: Row = Row {
     name: "coverage",
-    needs: |_| Vec::new(),
+    builds: |_| Vec::new(),
+    prepare: Some(prepare),
     measure,
 };
 
+/// The test in mare_mark that runs the simulations. It prints the coverage for each kind of noise.
 const TEST: &str = "the_interval_covers_the_truth_and_changes_are_not_invented";
 
-pub fn cargo_test(lab: &Lab) -> Command {
+fn cargo_test(cx: &Context) -> Command {
     let mut command = cargo();
     command
         .args(["test", "-p", "mare_mark", "--lib", TEST])
         .current_dir(repository());
-    command.env("CARGO_TARGET_DIR", &lab.target);
+    command.env("CARGO_TARGET_DIR", &cx.target);
     command
 }
 
-fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let ended = cargo_test(lab).args(["--", "--nocapture"]).output()?;
-    let text = String::from_utf8_lossy(&ended.stdout);
+fn prepare(cx: &Context) -> Result<()> {
+    eprintln!("building the coverage test");
+    output(cargo_test(cx).arg("--no-run"))?;
+    Ok(())
+}
+
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let finished = cargo_test(cx).args(["--", "--nocapture"]).output()?;
+    let text = String::from_utf8_lossy(&finished.stdout);
     std::fs::write(results.join("stdout.txt"), &*text)?;
     let figures = text.lines().filter_map(|line| {
         line.split_once(": coverage ")?
@@ -38,10 +48,10 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
             .ok()
     });
     let figures: Vec<f64> = figures.collect();
-    let Some(least) = figures.iter().copied().reduce(f64::min) else {
+    let Some(lowest) = figures.iter().copied().reduce(f64::min) else {
         return Err(format!(
             "`{TEST}` printed no coverage:\n{}",
-            String::from_utf8_lossy(&ended.stderr)
+            String::from_utf8_lossy(&finished.stderr)
         )
         .into());
     };
@@ -49,13 +59,13 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
         measure: "Coverage of the 99 % interval in simulations, stopping rule included".to_owned(),
         target: "at least 98.5 %",
         mare_mark: format!(
-            "{least:.2} % under the worst of {} kinds of noise",
+            "{lowest:.2} % under the worst of {} kinds of noise",
             figures.len()
         ),
-        met: Some(ended.status.success() && least >= 98.5),
+        met: Some(finished.status.success() && lowest >= 98.5),
         ..Line::default()
     };
-    Ok(Outcome {
+    Ok(RowReport {
         lines: vec![line],
         details: String::new(),
     })

@@ -1,29 +1,33 @@
-//! Builds that differ by something that should not matter.
+//! The row `edits`: compares builds that differ only in dead code, a start-up allocation or link
+//! order, so any reported change is false.
 
-use super::{Outcome, Row};
-use crate::Result;
 use crate::builds::Build;
 use crate::builds::Variant::{self, Allocation, Base, Edit, LinkOrder};
-use crate::lab::Lab;
-use crate::mare::Baseline;
-use crate::peers;
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::Baseline;
+use crate::harnesses::tango;
+use crate::row::{Row, RowReport};
+use crate::stats::Share;
 use crate::table::Line;
-use crate::verdicts::{Share, Verdict, by_kernel};
+use crate::verdicts::{Verdict, table_by_kernel};
 use std::path::Path;
 
 pub const ROW: Row = Row {
     name: "edits",
-    needs: |lab| {
+    builds: |cx| {
         let tango = [Base]
             .iter()
             .chain(&VARIANTS[..KINDS])
             .copied()
             .map(Build::Tango);
-        builds(lab).into_iter().chain(tango).collect()
+        builds(cx).into_iter().chain(tango).collect()
     },
+    prepare: None,
     measure,
 };
 
+/// The number of kinds of difference. `VARIANTS` cycles through them.
 const KINDS: usize = 3;
 #[rustfmt::skip]
 const VARIANTS: [Variant; 12] = [
@@ -33,35 +37,37 @@ const VARIANTS: [Variant; 12] = [
     LinkOrder(4), Edit(4), Allocation(70_000),
 ];
 
-/// Pairs of a new build and an old one: each variant against the base, and then against the next of its kind.
-pub fn pairs(lab: &Lab) -> impl Iterator<Item = (Variant, Variant)> {
+/// The pairs of a new build and an old build to compare. Each variant is paired with the base build
+/// first, and then with the next variant of the same kind.
+pub fn pairs(cx: &Context) -> impl Iterator<Item = (Variant, Variant)> {
     let siblings = VARIANTS.into_iter().zip(VARIANTS.into_iter().skip(KINDS));
     VARIANTS
         .into_iter()
         .map(|new| (new, Base))
         .chain(siblings)
         .cycle()
-        .take(lab.times(20))
+        .take(cx.repetitions(20))
 }
 
-pub fn builds(lab: &Lab) -> Vec<Build> {
-    pairs(lab)
-        .flat_map(|(new, old)| [Build::Mare(new), Build::Mare(old)])
+/// The builds of mare_mark's suite that [`pairs`] uses.
+pub fn builds(cx: &Context) -> Vec<Build> {
+    pairs(cx)
+        .flat_map(|(new, old)| [Build::MareMark(new), Build::MareMark(old)])
         .collect()
 }
 
-fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let mut verdicts = Vec::new();
-    for (new, old) in pairs(lab) {
-        let run = Baseline::save(lab, old, results)?.compare(
+    for (new, old) in pairs(cx) {
+        let run = Baseline::save(cx, old, results)?.compare(
             new,
-            &[&lab.suite_filter()],
-            lab.kernels.len(),
+            &[&cx.suite_filter()],
+            cx.options.kernels.len(),
         )?;
-        verdicts.extend(run.judge(Verdict::is_change)?);
+        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
     }
     let changed = Share::among(&verdicts, Verdict::is_change);
-    let distinct = pairs(lab).collect::<std::collections::BTreeSet<_>>().len();
+    let distinct = pairs(cx).collect::<std::collections::BTreeSet<_>>().len();
     let line = Line {
         measure: format!(
             "{distinct} pairs of builds that differ by an unrelated edit, an allocation or link order"
@@ -71,17 +77,17 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
             "{changed} changed; {} inconclusive",
             Share::among(&verdicts, Verdict::is_inconclusive)
         ),
-        tango: lab.peer(|| {
+        tango: cx.if_peers(|| {
             Ok(format!(
                 "{} changed",
-                peers::tango_suite(lab, &VARIANTS[..KINDS])?
+                tango::changed_kernels(cx, &VARIANTS[..KINDS])?
             ))
         })?,
         met: Some(changed.percent() <= 2.0),
         ..Line::default()
     };
-    Ok(Outcome {
-        details: by_kernel(&line.measure, &verdicts),
+    Ok(RowReport {
+        details: table_by_kernel(&line.measure, &verdicts),
         lines: vec![line],
     })
 }

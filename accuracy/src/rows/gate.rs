@@ -1,25 +1,30 @@
-//! The gate on a large suite, after an edit that should not matter.
+//! The row `gate`: how often `--fail-on-regression` passes on a large suite, after an edit that
+//! should not affect its speed. It uses the same pairs of builds as the row `edits`.
 
-use super::{Outcome, Row, edits};
-use crate::Result;
-use crate::lab::Lab;
-use crate::mare::Baseline;
+use super::edits;
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::Baseline;
+use crate::row::{Row, RowReport};
+use crate::stats::Share;
 use crate::table::Line;
-use crate::verdicts::{Share, Verdict, by_kernel};
+use crate::verdicts::{Verdict, table_by_kernel};
 use std::path::Path;
 
 pub const ROW: Row = Row {
     name: "gate",
-    needs: edits::builds,
+    builds: edits::builds,
+    prepare: None,
     measure,
 };
 
+/// The number of benchmarks in the suite whose names start with `gate_`.
 const BENCHMARKS: usize = 200;
 
-fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let (mut failures, mut verdicts) = (Vec::new(), Vec::new());
-    for (new, old) in edits::pairs(lab) {
-        let run = Baseline::save(lab, old, results)?.compare(
+    for (new, old) in edits::pairs(cx) {
+        let run = Baseline::save(cx, old, results)?.compare(
             new,
             &["^gate_", "--fail-on-regression"],
             BENCHMARKS,
@@ -30,20 +35,20 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
             run.seed, run.seconds
         );
         failures.push(run.gate_failed);
-        verdicts.extend(run.judge(Verdict::is_change)?);
+        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
     }
     let passed = Share::among(&failures, |failed| !failed);
-    let [changed, unclear] =
+    let [changed, inconclusive] =
         [Verdict::is_change, Verdict::is_inconclusive].map(|is| Share::among(&verdicts, is));
     let line = Line {
         measure: format!("The gate, on {BENCHMARKS} benchmarks, after such an edit"),
         target: "passes at least 19 times in 20",
-        mare_mark: format!("passed {passed}; {changed} changed; {unclear} inconclusive"),
+        mare_mark: format!("passed {passed}; {changed} changed; {inconclusive} inconclusive"),
         met: Some(passed.percent() >= 95.0),
         ..Line::default()
     };
-    Ok(Outcome {
-        details: by_kernel(&line.measure, &verdicts),
+    Ok(RowReport {
+        details: table_by_kernel(&line.measure, &verdicts),
         lines: vec![line],
     })
 }

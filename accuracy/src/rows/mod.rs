@@ -1,36 +1,20 @@
-//! The rows of the accuracy table.
+//! The list of all rows. To add one, define a [`Row`] in a module here and add it to [`ROWS`].
 
 mod build_time;
 mod copy;
-pub mod coverage;
+mod coverage;
 mod edits;
+mod floor;
 mod gate;
 mod more_work;
 mod rare;
 mod time;
 mod wall_time;
 
-use crate::Result;
-use crate::builds::Build;
-use crate::lab::Lab;
-use crate::table::Line;
-use std::path::Path;
+use crate::row::Row;
 
-pub struct Row {
-    /// What the command line calls it.
-    pub name: &'static str,
-    pub needs: fn(&Lab) -> Vec<Build>,
-    /// Takes an empty folder for its evidence.
-    pub measure: fn(&Lab, &Path) -> Result<Outcome>,
-}
-
-pub struct Outcome {
-    pub lines: Vec<Line>,
-    /// Markdown to follow the table.
-    pub details: String,
-}
-
-pub static ROWS: [Row; 12] = [
+/// All rows, in the order of the table.
+pub static ROWS: &[Row] = &[
     copy::QUIET,
     copy::LOADED,
     edits::ROW,
@@ -40,7 +24,7 @@ pub static ROWS: [Row; 12] = [
     rare::ROW,
     coverage::ROW,
     wall_time::ROW,
-    time::KERNELS,
-    time::FLOOR,
+    time::ROW,
+    floor::ROW,
     build_time::ROW,
 ];

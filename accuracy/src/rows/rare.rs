@@ -1,30 +1,33 @@
-//! A cost that comes once in 5,000 calls, which a median hides.
+//! The row `rare`: how often a slowdown is found if it affects only one call in 5,000. A median
+//! would hide it.
 
-use super::{Outcome, Row};
-use crate::Result;
 use crate::builds::{Build, Variant};
-use crate::lab::Lab;
-use crate::mare::Baseline;
-use crate::peers;
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::Baseline;
+use crate::harnesses::tango;
+use crate::row::{Row, RowReport};
+use crate::stats::Share;
 use crate::table::Line;
-use crate::verdicts::{Decision, Share, Verdict, by_kernel};
+use crate::verdicts::{Decision, Verdict, table_by_kernel};
 use std::path::Path;
 
 const SLOW: Variant = Variant::RareCost(50);
 
 pub const ROW: Row = Row {
     name: "rare",
-    needs: |_| {
+    builds: |_| {
         [Variant::Base, SLOW]
             .into_iter()
-            .flat_map(|it| [Build::Mare(it), Build::Tango(it)])
+            .flat_map(|it| [Build::MareMark(it), Build::Tango(it)])
             .collect()
     },
+    prepare: None,
     measure,
 };
 
-fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let baseline = Baseline::save(lab, Variant::Base, results)?;
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let baseline = Baseline::save(cx, Variant::Base, results)?;
     let (mut lines, mut all) = (Vec::new(), Vec::new());
     for (steps, about) in [(100, "100 ns"), (1_000, "1 µs"), (10_000, "10 µs")] {
         let (filter, kernel, mut verdicts) = (
@@ -32,12 +35,12 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
             format!("rare_{steps}"),
             Vec::new(),
         );
-        for _ in 0..lab.times(12) {
+        for _ in 0..cx.repetitions(12) {
             let run = baseline.compare(SLOW, &[&filter, "--budget", "2"], 1)?;
-            verdicts.extend(run.judge(|verdict| !verdict.is_found())?);
+            verdicts.extend(run.into_verdicts(|verdict| !verdict.is_slower())?);
         }
-        let found = Share::among(&verdicts, Verdict::is_found);
-        let denied = Share::among(&verdicts, |verdict| {
+        let found = Share::among(&verdicts, Verdict::is_slower);
+        let called_equivalent = Share::among(&verdicts, |verdict| {
             verdict.decision == Decision::Equivalent
         })
         .count;
@@ -46,11 +49,11 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
                 "50 % more time from every 5,000th call, on about {about}, with a budget of 2 s"
             ),
             target: "never `equivalent`; found at least 90 % of the time",
-            mare_mark: format!("{found}; {denied} equivalent"),
-            tango: lab.peer(|| {
-                Ok(peers::tango_finds(lab, SLOW, &kernel, &["-t", "2"], 2)?.to_string())
+            mare_mark: format!("{found}; {called_equivalent} equivalent"),
+            tango: cx.if_peers(|| {
+                Ok(tango::detection_rate(cx, SLOW, &kernel, &["-t", "2"], 2)?.to_string())
             })?,
-            met: Some(denied == 0 && found.percent() >= 90.0),
+            met: Some(called_equivalent == 0 && found.percent() >= 90.0),
             ..Line::default()
         });
         verdicts
@@ -58,8 +61,8 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
             .for_each(|verdict| verdict.kernel.clone_from(&kernel));
         all.extend(verdicts);
     }
-    Ok(Outcome {
+    Ok(RowReport {
         lines,
-        details: by_kernel("Rare costs", &all),
+        details: table_by_kernel("Rare costs", &all),
     })
 }

@@ -1,79 +1,73 @@
-//! The time that each harness reports, over a hand-written loop's on the same inputs; and the empty loop's.
+//! The row `time`: compares the time that each harness reports for a kernel with the time of a
+//! hand-written loop on the same inputs.
+//!
+//! The machine's speed drifts, so the harnesses and the loop take turns. One turn of each is an
+//! *alternation*.
 
-use super::{Outcome, Row};
-use crate::Result;
 use crate::builds::{Build, Variant};
 use crate::command::output;
-use crate::lab::Lab;
-use crate::mare::{Baseline, Run};
-use crate::peers;
-use crate::table::{Line, duration, median};
-use crate::verdicts::Share;
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::{Baseline, Run};
+use crate::harnesses::{criterion, divan};
+use crate::row::{Row, RowReport};
+use crate::stats::{Share, median};
+use crate::table::{Line, duration};
 use std::path::Path;
 use std::process::Command;
 
-pub const KERNELS: Row = Row {
+pub const ROW: Row = Row {
     name: "time",
-    needs: |_| {
+    builds: |_| {
         vec![
-            Build::Mare(Variant::Base),
+            Build::MareMark(Variant::Base),
             Build::ByHand,
             Build::Criterion,
             Build::Divan,
         ]
     },
-    measure: kernels,
+    prepare: None,
+    measure,
 };
 
-pub const FLOOR: Row = Row {
-    name: "floor",
-    needs: |_| {
-        vec![
-            Build::Mare(Variant::Base),
-            Build::Criterion,
-            Build::Divan,
-            Build::Tango(Variant::Base),
-        ]
-    },
-    measure: floor,
-};
-
-/// The peers join one alternation in this many.
+/// The peers run in only one alternation out of this many.
 const PEERS_EVERY: usize = 6;
-/// On a shared machine one ratio can be 30 % off, so a median needs about this many to resolve 5 %.
+/// The number of alternations. On a shared machine a single ratio can be 30 % off, so the median
+/// needs about this many to resolve 5 %.
 const ALTERNATIONS: usize = 41;
 
-/// One kernel's alternations. A harness's entries are its times over the loop's in the same alternation.
+/// The measurements of one kernel. Each entry of a harness is its time divided by the loop's time
+/// in the same alternation.
 #[derive(Default)]
 struct Series {
     by_hand_ns: Vec<f64>,
     mare_mark: Vec<f64>,
     criterion: Vec<f64>,
     divan: Vec<f64>,
+    /// Whether mare_mark warned in each run that interleaving distorts the time.
     flags: Vec<bool>,
 }
 
 impl Series {
+    /// Whether mare_mark gave that warning in most runs.
     fn is_flagged(&self) -> bool {
         Share::among(&self.flags, |flag| *flag).percent() > 50.0
     }
 }
 
+/// By how many percent the median of `ratios` exceeds 1.
 fn excess_pct(ratios: &[f64]) -> f64 {
     (median(ratios.iter().copied()) - 1.0) * 100.0
 }
 
-fn run_one(baseline: &Baseline<'_>, kernel: &str) -> Result<Run> {
-    baseline.compare(Variant::Base, &[&format!("^{kernel}(/|$)")], 1)
-}
-
-/// The loop's nanoseconds per call on the last pool of `run`, and that pool's seeds.
-fn by_hand(lab: &Lab, kernel: &str, run: &Run) -> Result<(f64, String)> {
+/// Runs the hand-written loop on the last pool of inputs that `run` used. Returns its nanoseconds
+/// per call, and the seeds of those inputs.
+fn time_by_hand(cx: &Context, kernel: &str, run: &Run) -> Result<(f64, String)> {
     let pool = run.events("pool")?.last().ok_or("the record has no pool")?;
     let chunk = run.first_event("calibration")?["chunk"]
         .as_u64()
         .unwrap_or(u32::MAX.into());
-    let mut command = Command::new(Build::ByHand.path(lab));
+    let mut command = Command::new(Build::ByHand.path(cx));
     command.args([
         kernel,
         &run.seed.to_string(),
@@ -84,7 +78,7 @@ fn by_hand(lab: &Lab, kernel: &str, run: &Run) -> Result<(f64, String)> {
         pool["datasets"].to_string(),
         chunk.to_string(),
     ]);
-    let text = output(command.current_dir(&lab.work))?;
+    let text = output(command.current_dir(&cx.work))?;
     let (ns, seeds) = text
         .trim()
         .split_once('\n')
@@ -92,38 +86,45 @@ fn by_hand(lab: &Lab, kernel: &str, run: &Run) -> Result<(f64, String)> {
     Ok((ns.trim().parse()?, seeds.to_owned()))
 }
 
-fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let mut all: Vec<(&String, Series)> = lab
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let mut all: Vec<(&String, Series)> = cx
+        .options
         .kernels
         .iter()
         .map(|kernel| (kernel, Series::default()))
         .collect();
-    let alternations = lab.times(ALTERNATIONS);
+    let alternations = cx.repetitions(ALTERNATIONS);
     for turn in 0..alternations {
-        let baseline = Baseline::save(lab, Variant::Base, results)?;
+        let baseline = Baseline::save(cx, Variant::Base, results)?;
         for (kernel, series) in &mut all {
-            let run = run_one(&baseline, kernel)?;
-            let (ns, seeds) = by_hand(lab, kernel, &run)?;
+            let run = baseline.compare_kernel(kernel)?;
+            let (ns, seeds) = time_by_hand(cx, kernel, &run)?;
             series.by_hand_ns.push(ns);
             series.mare_mark.push(run.verdicts[0].time_ns / ns);
             series.flags.push(run.verdicts[0].sensitive);
-            if lab.peers && turn % PEERS_EVERY == 0 {
-                series
-                    .divan
-                    .push(peers::divan_time(lab, kernel, &seeds)? / ns);
+            if cx.options.peers && turn % PEERS_EVERY == 0 {
+                series.divan.push(divan::time_ns(cx, kernel, &seeds)? / ns);
                 series
                     .criterion
-                    .push(peers::criterion_time(lab, kernel, &seeds)? / ns);
+                    .push(criterion::time_ns(cx, kernel, &seeds)? / ns);
             }
         }
     }
 
+    save_ratios(&all, results)?;
+    Ok(RowReport {
+        details: details(&all),
+        lines: vec![summary(cx, all, alternations)],
+    })
+}
+
+/// A Markdown section with each harness's difference from the loop on each kernel.
+fn details(all: &[(&String, Series)]) -> String {
     let mut details = "\n### Time over a hand-written loop's\n\n\
                        | Kernel | By hand | mare_mark | Flagged as sensitive | Criterion | Divan |\n\
                        | --- | --- | --- | --- | --- | --- |\n"
         .to_owned();
-    let mut log = String::new();
-    for (kernel, series) in &all {
+    for (kernel, series) in all {
         let Series {
             by_hand_ns,
             mare_mark,
@@ -148,13 +149,28 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
             cell(criterion),
             cell(divan)
         );
+    }
+    details
+}
+
+/// Writes every measurement to `ratios.jsonl`, with one line for each kernel.
+fn save_ratios(all: &[(&String, Series)], results: &Path) -> Result<()> {
+    let mut log = String::new();
+    for (kernel, series) in all {
         let ratios = serde_json::json!({
-            "kernel": kernel, "by_hand_ns": by_hand_ns, "mare_mark": mare_mark, "criterion": criterion, "divan": divan,
+            "kernel": kernel,
+            "by_hand_ns": series.by_hand_ns,
+            "mare_mark": series.mare_mark,
+            "criterion": series.criterion,
+            "divan": series.divan,
         });
         log += &format!("{ratios}\n");
     }
-    std::fs::write(results.join("ratios.jsonl"), log)?;
+    Ok(std::fs::write(results.join("ratios.jsonl"), log)?)
+}
 
+/// The line of the table. It counts only the kernels that take 10 ns or more.
+fn summary(cx: &Context, mut all: Vec<(&String, Series)>, alternations: usize) -> Line {
     all.retain(|(_, series)| median(series.by_hand_ns.iter().copied()) >= 10.0);
     let is_near = |ratios: &[f64]| excess_pct(ratios).abs() <= 5.0;
     let cell = |ratios: fn(&Series) -> &[f64], runs: usize| {
@@ -163,57 +179,32 @@ fn kernels(lab: &Lab, results: &Path) -> Result<Outcome> {
             Share::among(&all, |(_, series)| is_near(ratios(series)))
         )
     };
-    let off: Vec<&Series> = all
+    let outside_target: Vec<&Series> = all
         .iter()
         .map(|(_, series)| series)
         .filter(|it| !is_near(&it.mare_mark))
         .collect();
-    let flagged = off.iter().filter(|series| series.is_flagged()).count();
+    let flagged = outside_target
+        .iter()
+        .filter(|series| series.is_flagged())
+        .count();
     let peer_runs = alternations.div_ceil(PEERS_EVERY);
-    let line = Line {
+    Line {
         measure: "Time reported for kernels of 10 ns and up, over a hand-written loop's".to_owned(),
         target: "within 5 %, or flagged as sensitive",
         mare_mark: format!(
             "{}; {flagged} more flagged",
             cell(|series| &series.mare_mark, alternations)
         ),
-        criterion: lab
+        criterion: cx
+            .options
             .peers
             .then(|| cell(|series| &series.criterion, peer_runs)),
-        divan: lab.peers.then(|| cell(|series| &series.divan, peer_runs)),
-        tango: None,
-        met: (!all.is_empty()).then_some(flagged == off.len()),
-    };
-    Ok(Outcome {
-        lines: vec![line],
-        details,
-    })
-}
-
-fn floor(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let baseline = Baseline::save(lab, Variant::Base, results)?;
-    let (runs, [mut ours, mut criterion, mut divan, mut tango]) =
-        (lab.times(15), [const { Vec::new() }; 4]);
-    for _ in 0..runs {
-        ours.push(run_one(&baseline, "empty")?.verdicts[0].time_ns);
-        criterion.extend(lab.peer(|| peers::criterion_time(lab, "empty", "1"))?);
-        divan.extend(lab.peer(|| peers::divan_time(lab, "empty", "1"))?);
-        tango.extend(lab.peer(|| peers::tango_floor(lab))?);
-    }
-    let [ours, criterion, divan, tango] = [ours, criterion, divan, tango].map(median);
-    let line = Line {
-        measure: format!("The empty loop (medians of {runs})"),
-        target: "no higher than Criterion's",
-        mare_mark: format!("{ours:.3} ns"),
-        criterion: lab.peers.then(|| format!("{criterion:.3} ns")),
-        divan: lab
+        divan: cx
+            .options
             .peers
-            .then(|| format!("{divan:.3} ns, after subtracting its loop")),
-        tango: lab.peers.then(|| format!("{tango:.1} ns")),
-        met: lab.peers.then_some(ours <= criterion),
-    };
-    Ok(Outcome {
-        lines: vec![line],
-        details: String::new(),
-    })
+            .then(|| cell(|series| &series.divan, peer_runs)),
+        tango: None,
+        met: (!all.is_empty()).then_some(flagged == outside_target.len()),
+    }
 }

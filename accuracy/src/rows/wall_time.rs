@@ -1,34 +1,41 @@
-//! How long a user waits for the suite, with a comparison and the report.
+//! The row `wall-time`: how long a user waits for the whole suite to be compared with a baseline
+//! and reported.
 
-use super::{Outcome, Row};
-use crate::Result;
 use crate::builds::{Build, Variant};
-use crate::lab::Lab;
-use crate::mare::Baseline;
-use crate::peers;
-use crate::table::{Line, median};
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::criterion;
+use crate::harnesses::mare_mark::Baseline;
+use crate::row::{Row, RowReport};
+use crate::stats::median;
+use crate::table::Line;
 use std::path::Path;
 
 pub const ROW: Row = Row {
     name: "wall-time",
-    needs: |_| vec![Build::Mare(Variant::Base), Build::Criterion],
+    builds: |_| vec![Build::MareMark(Variant::Base), Build::Criterion],
+    prepare: None,
     measure,
 };
 
-fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
-    let baseline = Baseline::save(lab, Variant::Base, results)?;
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let baseline = Baseline::save(cx, Variant::Base, results)?;
     let run = |_| {
         Ok(baseline
-            .compare(Variant::Base, &[&lab.suite_filter()], lab.kernels.len())?
+            .compare(
+                Variant::Base,
+                &[&cx.suite_filter()],
+                cx.options.kernels.len(),
+            )?
             .seconds)
     };
-    let runs = lab.times(3);
+    let runs = cx.repetitions(3);
     let ours = median((0..runs).map(run).collect::<Result<Vec<f64>>>()?);
-    let theirs = lab.peer(|| Ok(peers::criterion_comparison(lab)?.seconds))?;
+    let theirs = cx.if_peers(|| Ok(criterion::compare_with_itself(cx)?.seconds))?;
     let line = Line {
         measure: format!(
             "Wall time for {} kernels with a comparison, report included",
-            lab.kernels.len()
+            cx.options.kernels.len()
         ),
         target: "at most a tenth of Criterion's",
         mare_mark: format!("{ours:.1} s (median of {runs})"),
@@ -36,7 +43,7 @@ fn measure(lab: &Lab, results: &Path) -> Result<Outcome> {
         met: theirs.map(|theirs| ours <= theirs / 10.0),
         ..Line::default()
     };
-    Ok(Outcome {
+    Ok(RowReport {
         lines: vec![line],
         details: String::new(),
     })

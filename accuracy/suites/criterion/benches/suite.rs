@@ -1,4 +1,4 @@
-//! The kernels under Criterion, with copies made and outputs dropped off the clock.
+//! Runs the kernels under Criterion. Copying inputs and dropping outputs are not timed.
 
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 use kernels::inputs::Pool;
@@ -6,8 +6,8 @@ use kernels::suite::{CHAIN_STEPS, Harness, declare};
 use std::cell::LazyCell;
 use std::hint::black_box;
 
-/// Criterion's larger batches would hold thousands of trees at once.
-const HELD: BatchSize = BatchSize::NumIterations(128);
+/// The size is fixed because Criterion's own larger batches would hold thousands of trees at once.
+const BATCH_SIZE: BatchSize = BatchSize::NumIterations(128);
 
 struct Suite<'c>(&'c mut Criterion);
 
@@ -22,7 +22,7 @@ impl Harness for Suite<'_> {
         self.0.bench_function(name, |bencher| {
             let pool = &*pool;
             if std::mem::needs_drop::<O>() {
-                bencher.iter_batched(|| pool.draw(), run, HELD);
+                bencher.iter_batched(|| pool.draw(), run, BATCH_SIZE);
             } else {
                 bencher.iter(|| run(pool.draw()));
             }
@@ -37,7 +37,7 @@ impl Harness for Suite<'_> {
     ) {
         let pool = LazyCell::new(|| Pool::from_environment(make));
         self.0.bench_function(name, |bencher| {
-            bencher.iter_batched_ref(|| pool.draw().clone(), |copy| run(copy), HELD)
+            bencher.iter_batched_ref(|| pool.draw().clone(), |copy| run(copy), BATCH_SIZE)
         });
     }
 }

@@ -1,15 +1,16 @@
-//! The kernel that `ACCURACY_KERNEL` names, under Divan.
+//! Runs one kernel under Divan. The variable `ACCURACY_KERNEL` names it.
 
 use divan::{Bencher, black_box};
 use kernels::inputs::Pool;
 use kernels::suite::{CHAIN_STEPS, Harness, declare};
 
-struct One<'a, 'b> {
+/// Benchmarks the kernel with this name, and ignores the others.
+struct SelectedKernel<'a, 'b> {
     kernel: String,
     bencher: Option<Bencher<'a, 'b>>,
 }
 
-impl Harness for One<'_, '_> {
+impl Harness for SelectedKernel<'_, '_> {
     fn reads<I: 'static, O>(
         &mut self,
         name: &str,
@@ -42,7 +43,7 @@ fn kernel(bencher: Bencher) {
     match std::env::var("ACCURACY_KERNEL").expect("ACCURACY_KERNEL names a kernel") {
         kernel if kernel == "empty" => bencher.bench_local(|| black_box(1u64)),
         kernel => declare(
-            &mut One {
+            &mut SelectedKernel {
                 kernel,
                 bencher: Some(bencher),
             },

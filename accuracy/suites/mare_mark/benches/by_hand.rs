@@ -1,6 +1,8 @@
-//! Times one kernel with a plain loop, on a pool that mare_mark used. Prints the time per call, and the pool's seeds.
+//! Times one kernel with a plain loop, on a pool of inputs that mare_mark used. It prints the
+//! nanoseconds per call, and then the pool's seeds.
 //!
-//! Arguments: `KERNEL RUN_SEED SCALE FIRST_DATASET DATASETS CHUNK`, the last being how many inputs or outputs to hold.
+//! The arguments are `KERNEL RUN_SEED SCALE FIRST_DATASET DATASETS CHUNK`. `CHUNK` is how many
+//! inputs or outputs may exist at once.
 
 use kernels::inputs::Pool;
 use kernels::suite::{CHAIN_STEPS, Harness, declare};
@@ -8,9 +10,11 @@ use mare_mark::generator::dataset_seed;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-// Where a loop falls in a cache line can be worth 10 %, so the kernels lie here as they do in the suite.
+// A loop's position in a cache line can change its time by 10 %, so functions are aligned here as
+// they are in mare_mark's suite.
 mare_mark::__align! {}
 
+/// Times the kernel with this name, and ignores the others.
 struct Loop<'a> {
     kernel: &'a str,
     seeds: &'a [u64],
@@ -18,7 +22,8 @@ struct Loop<'a> {
 }
 
 impl Loop<'_> {
-    /// Prints the median of 0.1 s of samples, of 1 ms or more each, after 20 ms of warm-up.
+    /// Warms up for 20 ms, takes samples of at least 1 ms each for 0.1 s, and prints the median
+    /// time per call. `time` times the given number of calls.
     fn report(&self, mut time: impl FnMut(usize) -> Duration) {
         let mut sample = |calls: usize| -> Duration {
             (0..calls)

@@ -1,4 +1,5 @@
-//! The kernels under mare_mark: the suite, the floor, the rarely slow chains, and 200 benchmarks for the gate.
+//! Runs the kernels under mare_mark. Besides the suite of twelve, it has an empty benchmark for the
+//! row `floor`, chains with rare slow calls for `rare`, and 200 benchmarks for `gate`.
 
 #[path = "../../variant.rs"]
 mod variant;
@@ -34,9 +35,9 @@ fn table() -> BTreeSet<u64> {
     kernels::table()
 }
 
-/// 25 sizes from `least` to about 75 times as much.
-fn sizes(least: usize) -> impl Iterator<Item = usize> {
-    (0..25).map(move |step| least + least * step * step / 8 + step)
+/// Gives 25 sizes, from `smallest` to about 75 times that.
+fn sizes(smallest: usize) -> impl Iterator<Item = usize> {
+    (0..25).map(move |step| smallest + smallest * step * step / 8 + step)
 }
 
 #[case]

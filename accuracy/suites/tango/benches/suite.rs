@@ -1,4 +1,4 @@
-//! The kernels under Tango, which keeps copying an input and dropping an output on the clock.
+//! Runs the kernels under Tango. Its times include copying an input and dropping an output.
 
 #[path = "../../variant.rs"]
 mod variant;

@@ -1,16 +1,17 @@
-//! A process that loads one core in bursts.
+//! A child process that keeps one core busy in bursts, to disturb the measurements.
 
-use crate::Result;
+use crate::error::Result;
 use std::hint::black_box;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// The argument that makes this executable act as the load.
 pub const ARGUMENT: &str = "--be-the-load";
 
-/// The load, which lasts until this is dropped.
-pub struct Load(Child);
+/// The running child process. It stops when this is dropped.
+pub struct BackgroundLoad(Child);
 
-impl Load {
+impl BackgroundLoad {
     pub fn start() -> Result<Self> {
         Ok(Self(
             Command::new(std::env::current_exe()?)
@@ -21,31 +22,32 @@ impl Load {
     }
 }
 
-impl Drop for Load {
+impl Drop for BackgroundLoad {
     fn drop(&mut self) {
-        // Waiting closes its input.
+        // `wait` closes the child's standard input, which makes it exit.
         let _ = self.0.wait();
     }
 }
 
-/// Copies 8 MB again and again for 5 to 200 ms, rests for 5 to 200 ms, and so on until standard input closes.
-pub fn serve() -> ! {
+/// The body of the child process. It copies 8 MB repeatedly for 5 to 200 ms, sleeps for 5 to 200
+/// ms, and repeats that until its standard input closes.
+pub fn run_until_stdin_closes() -> ! {
     std::thread::spawn(|| {
         let _ = std::io::stdin().read_line(&mut String::new());
         std::process::exit(0);
     });
     let (from, mut to, mut state) = (vec![1u8; 8 << 20], vec![0u8; 8 << 20], 1u64);
-    let mut spell = || {
+    let mut random_duration = || {
         state = state
             .wrapping_mul(6_364_136_223_846_793_005)
             .wrapping_add(1);
         Duration::from_millis(5 + (state >> 33) % 196)
     };
     loop {
-        let until = Instant::now() + spell();
+        let until = Instant::now() + random_duration();
         while Instant::now() < until {
             black_box(&mut to).copy_from_slice(&from);
         }
-        std::thread::sleep(spell());
+        std::thread::sleep(random_duration());
     }
 }

@@ -1,42 +1,44 @@
-//! Comparing builds with mare_mark, through a saved baseline, and keeping the evidence.
+//! Compares two builds with mare_mark through a saved baseline, and keeps the raw results.
 
-use crate::Result;
 use crate::builds::{Build, Variant};
 use crate::command::output;
-use crate::lab::Lab;
+use crate::context::Context;
+use crate::error::Result;
 use crate::verdicts::Verdict;
 use serde_json::Value;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-/// A new mare_mark home in which one build is saved as the baseline.
+/// A build that has been saved as the baseline, in a new `MARE_MARK_HOME`.
 pub struct Baseline<'l> {
-    lab: &'l Lab,
+    cx: &'l Context,
     variant: Variant,
     home: PathBuf,
     results: &'l Path,
 }
 
-/// One run against a baseline.
+/// The result of one run against a baseline.
 pub struct Run {
     pub verdicts: Vec<Verdict>,
     pub seed: u64,
+    /// The wall time of the whole process.
     pub seconds: f64,
+    /// Whether `--fail-on-regression` made the run exit with 3.
     pub gate_failed: bool,
     record: PathBuf,
     results: PathBuf,
 }
 
 impl<'l> Baseline<'l> {
-    /// Rows and records of later runs go to `results`.
-    pub fn save(lab: &'l Lab, variant: Variant, results: &'l Path) -> Result<Self> {
+    /// Saves `variant` as the baseline. Later comparisons keep their raw results in `results`.
+    pub fn save(cx: &'l Context, variant: Variant, results: &'l Path) -> Result<Self> {
         let baseline = Self {
-            lab,
+            cx,
             variant,
-            home: lab.fresh_folder("home")?,
+            home: cx.fresh_folder("home")?,
             results,
         };
         output(baseline.command(variant).args([
@@ -50,24 +52,25 @@ impl<'l> Baseline<'l> {
     }
 
     fn command(&self, variant: Variant) -> Command {
-        let mut command = Command::new(Build::Mare(variant).path(self.lab));
+        let mut command = Command::new(Build::MareMark(variant).path(self.cx));
         command
             .args(["--bench", "--quiet", "--output-format", "json"])
-            .current_dir(&self.lab.work);
+            .current_dir(&self.cx.work);
         command
             .env("MARE_MARK_HOME", &self.home)
             .env("MARE_MARK_RECORD_LIST", self.home.join("records.txt"));
         command
     }
 
-    /// Runs `variant` with a new seed. Anything but `expected` verdicts, from the intended builds, is an error.
+    /// Compares `variant` with the baseline, using a new seed. It is an error if the run does not
+    /// give exactly `expected` verdicts, or if it compared other builds than the intended ones.
     pub fn compare(&self, variant: Variant, arguments: &[&str], expected: usize) -> Result<Run> {
-        let seed = self.lab.next_seed();
+        let seed = self.cx.next_seed();
         let mut command = self.command(variant);
         command
             .args(["--baseline", "old", "--seed", &seed.to_string()])
             .args(arguments)
-            .args(&self.lab.passed_on);
+            .args(&self.cx.options.mare_mark_arguments);
         let errors = self.results.join("stderr.txt");
         let started = Instant::now();
         let mut child = command
@@ -84,28 +87,7 @@ impl<'l> Baseline<'l> {
             return Err(format!("{command:?}: {status}\n{}", fs::read_to_string(errors)?).into());
         }
 
-        let mut rows = Vec::new();
-        for (line, at) in lines {
-            let row: Value = serde_json::from_str(&line?)?;
-            rows.extend((row["type"] == "benchmark").then_some((row, at)));
-        }
-        let mut log = File::options()
-            .create(true)
-            .append(true)
-            .open(self.results.join("rows.jsonl"))?;
-        let (mut verdicts, mut before) = (Vec::new(), 0.0);
-        // The rows of a case arrive together, and share its time.
-        for case in rows.chunk_by(|(a, _), (b, _)| a["case"] == b["case"]) {
-            let ended = case[case.len() - 1].1;
-            let each = (ended - std::mem::replace(&mut before, ended)) / case.len() as f64;
-            for (row, _) in case {
-                let mut logged = row.clone();
-                logged["builds"] = format!("{variant:?} against {:?}", self.variant).into();
-                (logged["seed"], logged["seconds"]) = (seed.into(), each.into());
-                log.write_all(format!("{logged}\n").as_bytes())?;
-                verdicts.push(Verdict::from_row(row, each)?);
-            }
-        }
+        let verdicts = self.read_verdicts(lines, variant, seed)?;
         if verdicts.len() != expected {
             return Err(format!("{command:?}: {} verdicts, not {expected}", verdicts.len()).into());
         }
@@ -136,11 +118,50 @@ impl<'l> Baseline<'l> {
         }
         Ok(run)
     }
+
+    /// Compares the base build with this baseline on a single kernel.
+    pub fn compare_kernel(&self, kernel: &str) -> Result<Run> {
+        self.compare(Variant::Base, &[&format!("^{kernel}(/|$)")], 1)
+    }
+
+    /// Reads the verdicts from a run's output, and appends its rows to `rows.jsonl`. Each line of
+    /// output comes with the seconds after which it arrived.
+    fn read_verdicts(
+        &self,
+        lines: Vec<(io::Result<String>, f64)>,
+        variant: Variant,
+        seed: u64,
+    ) -> Result<Vec<Verdict>> {
+        let mut rows = Vec::new();
+        for (line, at) in lines {
+            let row: Value = serde_json::from_str(&line?)?;
+            rows.extend((row["type"] == "benchmark").then_some((row, at)));
+        }
+        let mut log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.results.join("rows.jsonl"))?;
+        let (mut verdicts, mut before) = (Vec::new(), 0.0);
+        // The rows of a case are printed together, so the case's time is divided among them.
+        for case in rows.chunk_by(|(a, _), (b, _)| a["case"] == b["case"]) {
+            let arrived = case[case.len() - 1].1;
+            let seconds = (arrived - std::mem::replace(&mut before, arrived)) / case.len() as f64;
+            for (row, _) in case {
+                let mut logged = row.clone();
+                logged["builds"] = format!("{variant:?} against {:?}", self.variant).into();
+                (logged["seed"], logged["seconds"]) = (seed.into(), seconds.into());
+                log.write_all(format!("{logged}\n").as_bytes())?;
+                verdicts.push(Verdict::from_row(row, seconds)?);
+            }
+        }
+        Ok(verdicts)
+    }
 }
 
 impl Run {
-    /// Keeps the record if any verdict `is_wrong`, and gives up the verdicts.
-    pub fn judge(self, is_wrong: impl Fn(&Verdict) -> bool) -> Result<Vec<Verdict>> {
+    /// Returns the verdicts. If `is_wrong` is true for any of them, the record is first copied to
+    /// the results folder.
+    pub fn into_verdicts(self, is_wrong: impl Fn(&Verdict) -> bool) -> Result<Vec<Verdict>> {
         if self.verdicts.iter().any(is_wrong) {
             fs::copy(
                 &self.record,
@@ -157,6 +178,7 @@ impl Run {
             .ok_or_else(|| format!("no `{kind}` in {}", self.record.display()).into())
     }
 
+    /// The record's events of this type.
     pub fn events(&self, kind: &str) -> Result<impl Iterator<Item = Value>> {
         let lines = BufReader::new(File::open(&self.record)?)
             .lines()

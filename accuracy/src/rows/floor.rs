@@ -1,0 +1,54 @@
+//! The row `floor`: the time that each harness reports for a benchmark that does nothing.
+
+use crate::builds::{Build, Variant};
+use crate::context::Context;
+use crate::error::Result;
+use crate::harnesses::mare_mark::Baseline;
+use crate::harnesses::{criterion, divan, tango};
+use crate::row::{Row, RowReport};
+use crate::stats::median;
+use crate::table::Line;
+use std::path::Path;
+
+pub const ROW: Row = Row {
+    name: "floor",
+    builds: |_| {
+        vec![
+            Build::MareMark(Variant::Base),
+            Build::Criterion,
+            Build::Divan,
+            Build::Tango(Variant::Base),
+        ]
+    },
+    prepare: None,
+    measure,
+};
+
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let baseline = Baseline::save(cx, Variant::Base, results)?;
+    let (runs, [mut ours, mut criterion, mut divan, mut tango]) =
+        (cx.repetitions(15), [const { Vec::new() }; 4]);
+    for _ in 0..runs {
+        ours.push(baseline.compare_kernel("empty")?.verdicts[0].time_ns);
+        criterion.extend(cx.if_peers(|| criterion::time_ns(cx, "empty", "1"))?);
+        divan.extend(cx.if_peers(|| divan::time_ns(cx, "empty", "1"))?);
+        tango.extend(cx.if_peers(|| tango::empty_loop_ns(cx))?);
+    }
+    let [ours, criterion, divan, tango] = [ours, criterion, divan, tango].map(median);
+    let line = Line {
+        measure: format!("The empty loop (medians of {runs})"),
+        target: "no higher than Criterion's",
+        mare_mark: format!("{ours:.3} ns"),
+        criterion: cx.options.peers.then(|| format!("{criterion:.3} ns")),
+        divan: cx
+            .options
+            .peers
+            .then(|| format!("{divan:.3} ns, after subtracting its loop")),
+        tango: cx.options.peers.then(|| format!("{tango:.1} ns")),
+        met: cx.options.peers.then_some(ours <= criterion),
+    };
+    Ok(RowReport {
+        lines: vec![line],
+        details: String::new(),
+    })
+}

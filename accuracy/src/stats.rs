@@ -1,0 +1,40 @@
+//! The two summaries that the rows use: a share of a count, and a median.
+
+use std::fmt;
+
+/// A count out of a total. It is displayed as `3 of 12 (25.0 %)`.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub count: usize,
+    pub of: usize,
+}
+
+impl Share {
+    /// The share of `items` for which `holds` is true.
+    pub fn among<T>(items: &[T], holds: impl Fn(&T) -> bool) -> Self {
+        Self {
+            count: items.iter().filter(|item| holds(item)).count(),
+            of: items.len(),
+        }
+    }
+
+    pub fn percent(self) -> f64 {
+        100.0 * self.count as f64 / self.of as f64
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} ({:.1} %)", self.count, self.of, self.percent())
+    }
+}
+
+/// The median of `values`, or NaN if there are none.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    match values.len() {
+        0 => f64::NAN,
+        count => f64::midpoint(values[(count - 1) / 2], values[count / 2]),
+    }
+}
