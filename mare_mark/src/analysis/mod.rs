@@ -1,35 +1,34 @@
-//! From events to results and decisions. It needs nothing but the record, so it serves records made elsewhere.
+//! Turns the events of a record into results: times, comparisons and warnings.
+//!
+//! The analysis needs nothing but the record, so it also works on records that were made elsewhere.
 
-mod cell;
+// Events enter through `stream`. `events` groups them by run, case, scale and participant.
+// `summarize` turns each group into the types in `results`, with the statistics in `estimate`.
+// `merge` and `spread` prepare the results of one or more runs for the HTML report.
 mod estimate;
-mod fold;
-mod history;
+mod events;
 mod merge;
-#[cfg(test)]
-mod merge_tests;
+mod name_index;
 mod results;
-mod rows;
-mod side;
 mod spread;
+mod stream;
+mod summarize;
 #[cfg(test)]
 pub(crate) mod synthetic;
 #[cfg(test)]
 mod tests;
-mod tuned;
-mod warnings;
-mod winner;
 
-pub use estimate::Sample;
-pub use fold::{Analysis, analyze};
 pub use results::{
-    Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Status, Tally,
-    Throughput, Time, Warning,
+    Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Sample, Standings,
+    Status, Tally, Throughput, Time, Warning,
 };
-pub use tuned::Standings;
+pub use stream::{Analysis, analyze};
 
 pub(crate) use estimate::{EstimateSettings, MIN_LONG_ROUND_CALLS, compare_samples, estimate_time};
-pub(crate) use history::{Change, Step, history};
-pub(crate) use merge::{Entry, MergedCase, MergedRuns, Row, SourceRun, runs_to_keep};
+pub(crate) use merge::{
+    Change, Entry, HistoryPoint, MergedCase, MergedRuns, Row, ScaleWinner, SourceRun, history,
+    runs_to_keep, winners_by_scale,
+};
+pub(crate) use name_index::NameIndex;
 pub(crate) use spread::Spread;
-pub(crate) use warnings::interleaving_message;
-pub(crate) use winner::{ScaleWinner, winners_by_scale};
+pub(crate) use summarize::interleaving_message;

@@ -1,13 +1,16 @@
-//! Made-up runs with known answers, for the tests of what consumes events.
+//! Builds synthetic runs with known answers, for the tests of the code that reads events.
 
-use super::{RunResults, analyze};
+use super::results::RunResults;
+use super::stream::analyze;
 use crate::generator::Rng;
 use crate::model::*;
 
+/// The number of rounds that each benchmark is measured for.
 pub(crate) const ROUNDS: u32 = 8;
+/// The number of blocks in each round.
 pub(crate) const BLOCKS: u32 = 8;
 
-/// A run of a suite, whose cases are all compared with one baseline build.
+/// A builder for the events of one run. All its cases are compared with one baseline build.
 pub(crate) struct SyntheticRun {
     pub start: RunStart,
     pub events: Vec<Event>,
@@ -15,6 +18,7 @@ pub(crate) struct SyntheticRun {
 }
 
 impl SyntheticRun {
+    /// Begins a run of the bench target `target`, with no cases yet.
     pub fn new(target: &str) -> Self {
         let build = |label: &str| Build {
             label: label.to_owned(),
@@ -36,21 +40,23 @@ impl SyntheticRun {
         }
     }
 
-    /// A run that is `serial`th in time, in a known environment, of build `serial` against build `serial - 1`.
+    /// Begins a run in a known environment, which compares build `serial` with build `serial - 1`.
+    /// A run with a higher `serial` counts as later.
     pub fn numbered(target: &str, serial: u32) -> Self {
-        let mut script = Self::new(target);
-        script.start.run_id = format!("{serial:04}-{target}");
-        script.start.builds[0].id = serial.to_string();
-        script.start.builds[1].id = (serial - 1).to_string();
-        script.start.environment = serde_json::from_str(
-            r#"{"semantic":{"target":"t","toolchain":"r","compiler_flags":"","dtype_abi":"d"},"performance":{"runtime":
-            "native","cpu":"c","device":"cpu","concurrency":2,"frequency_policy":"f","gc":"none","clock":"k"}}"#,
+        let mut run = Self::new(target);
+        run.start.run_id = format!("{serial:04}-{target}");
+        run.start.builds[0].id = serial.to_string();
+        run.start.builds[1].id = (serial - 1).to_string();
+        run.start.environment = serde_json::from_str(
+            r#"{"semantic":{"target":"t","toolchain":"r","compiler_flags":"","dtype_abi":"d"},
+            "performance":{"runtime":"native","cpu":"c","device":"cpu","concurrency":2,
+            "frequency_policy":"f","gc":"none","clock":"k"}}"#,
         )
         .unwrap();
-        script
+        run
     }
 
-    /// Plans a case. What follows is about it, until the next.
+    /// Adds a case to the plan. The events added after this belong to it, until the next case.
     pub fn case(&mut self, id: &str, implementations: &[&str], scales: &[&str]) -> &mut Self {
         let mut plan = CasePlan {
             id: id.to_owned(),
@@ -88,6 +94,7 @@ impl SyntheticRun {
         self
     }
 
+    /// Returns the id of the case that was added last.
     pub fn case_id(&self) -> String {
         self.start.plan.last().unwrap().id.clone()
     }
@@ -97,6 +104,7 @@ impl SyntheticRun {
         self
     }
 
+    /// Returns a validation of the current case, without adding it.
     pub fn validation(
         &self,
         implementation: &str,
@@ -113,6 +121,7 @@ impl SyntheticRun {
         }
     }
 
+    /// Adds a validation. An empty `reason` stands for none.
     pub fn check(
         &mut self,
         implementation: &str,
@@ -127,7 +136,8 @@ impl SyntheticRun {
         })))
     }
 
-    /// Batches of 1,000 calls, whose time per call is `ns` of the block's id, give or take 0.1 %.
+    /// Adds a batch of 1,000 calls for each block. `ns` maps the block's id to the time per call,
+    /// to which noise of up to 0.1 % is added.
     pub fn blocks(
         &mut self,
         implementation: &str,
@@ -152,12 +162,13 @@ impl SyntheticRun {
         self
     }
 
-    /// A benchmark that passed its checks, and takes `ns` a call.
+    /// Adds a benchmark that passed its checks and takes `ns` per call.
     pub fn passes(&mut self, implementation: &str, scale: &str, ns: f64) -> &mut Self {
         self.check(implementation, scale, ValidationStatus::Valid, "")
             .blocks(implementation, scale, 0, |_| ns)
     }
 
+    /// Applies `edit` to every observation added so far.
     pub fn edit(&mut self, mut edit: impl FnMut(&mut Observation)) -> &mut Self {
         for event in &mut self.events {
             if let Event::Observation(observation) = event {
@@ -167,6 +178,7 @@ impl SyntheticRun {
         self
     }
 
+    /// Returns all events of the run, from its `run_start` to its `summary`.
     pub fn record(&self) -> Vec<Event> {
         let (start, summary) = (
             Event::RunStart(Box::new(self.start.clone())),

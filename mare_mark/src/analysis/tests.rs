@@ -1,4 +1,4 @@
-//! Results from made-up events.
+//! Tests that synthetic events give the expected times, verdicts and warnings.
 
 use super::synthetic::{BLOCKS, ROUNDS, SyntheticRun};
 use super::*;
@@ -7,16 +7,18 @@ use crate::generator::Rng;
 use crate::model::Decision::{Equivalent, Faster, Incomparable, Inconclusive, Slower};
 use crate::model::*;
 
-/// A case `c` with implementations `a` and `b`, whose times are functions of the block.
-fn pair(a: impl Fn(u32) -> f64, b: impl Fn(u32) -> f64) -> SyntheticRun {
-    let mut script = SyntheticRun::new("t");
-    script
+/// Returns a run of a case `c` with the implementations `a` and `b`. The two arguments give their
+/// times per call in each block.
+fn two_implementations(a: impl Fn(u32) -> f64, b: impl Fn(u32) -> f64) -> SyntheticRun {
+    let mut synthetic = SyntheticRun::new("t");
+    synthetic
         .case("c", &["a", "b"], &[])
         .blocks("a", "", 0, a)
         .blocks("b", "", 0, b);
-    script
+    synthetic
 }
 
+/// Returns the comparison of the implementation `b` with `a`.
 fn b_vs_a(run: &RunResults) -> Comparison {
     run.benchmarks()
         .find(|row| row.implementation == "b")
@@ -35,7 +37,8 @@ fn assert_verdict(comparison: &Comparison, decision: Decision, delta_pct: f64) {
     );
 }
 
-fn foreign(lines: &str) -> RunResults {
+/// Analyses a record that is given as JSON text.
+fn analyze_json(lines: &str) -> RunResults {
     analyze(
         &Reader::new(lines.as_bytes())
             .map(Result::unwrap)
@@ -44,51 +47,51 @@ fn foreign(lines: &str) -> RunResults {
     .remove(0)
 }
 
-/// A machine whose speed differs widely from block to block.
+/// Returns a time per call on a machine whose speed differs widely from block to block.
 fn drift(block: u32) -> f64 {
     f64::from(100 + block * 37 % 64 * 10)
 }
 
 #[test]
 fn batches_pair_by_block_whatever_their_order() {
-    let mut script = pair(drift, |block| drift(block) * 1.1);
-    let ordered = script.results();
+    let mut synthetic = two_implementations(drift, |block| drift(block) * 1.1);
+    let ordered = synthetic.results();
     assert_verdict(&b_vs_a(&ordered), Slower, 10.0);
-    Rng::new(1).shuffle(&mut script.events);
-    assert_eq!(script.results(), ordered);
+    Rng::new(1).shuffle(&mut synthetic.events);
+    assert_eq!(synthetic.results(), ordered);
 }
 
 #[test]
-fn an_advantage_for_going_second_cancels_although_some_batches_are_interrupted() {
+fn an_advantage_for_running_second_cancels_although_some_batches_are_interrupted() {
     let interrupted = |block| if block % BLOCKS == 0 { 3.0 } else { 1.0 };
-    let mut script = pair(drift, |block| drift(block) * interrupted(block));
-    script.edit(|batch| {
+    let mut synthetic = two_implementations(drift, |block| drift(block) * interrupted(block));
+    synthetic.edit(|batch| {
         let position = (batch.block_id.unwrap() + u64::from(batch.implementation == "b")) % 2;
         batch.position = Some(position as u32);
         batch.elapsed_us *= if position == 1 { 0.9 } else { 1.0 };
     });
-    assert_verdict(&b_vs_a(&script.results()), Equivalent, 0.0);
+    assert_verdict(&b_vs_a(&synthetic.results()), Equivalent, 0.0);
 }
 
 #[test]
-fn an_unusable_side_drops_its_pair_and_no_other() {
-    let spoilers: [fn(&mut Observation); 4] = [
+fn an_unusable_batch_drops_only_its_own_block() {
+    let ways_to_spoil: [fn(&mut Observation); 4] = [
         |batch| batch.phase = Phase::Exploratory,
         |batch| batch.valid = Some(false),
         |batch| batch.batch_sink = Some("discarded:late".into()),
         |batch| batch.elapsed_us = -1.0,
     ];
-    for (spoil, is_worth_a_word) in spoilers.into_iter().zip([false, true, true, true]) {
-        let mut script = pair(
+    for (spoil, expects_warning) in ways_to_spoil.into_iter().zip([false, true, true, true]) {
+        let mut synthetic = two_implementations(
             |block| if block % 4 == 0 { drift(block) } else { 1e6 },
             |block| drift(block) * 0.8,
         );
-        script.edit(|batch| {
+        synthetic.edit(|batch| {
             if batch.implementation == "a" && batch.block_id.unwrap() % 4 != 0 {
                 spoil(batch);
             }
         });
-        let run = script.results();
+        let run = synthetic.results();
         assert_verdict(&b_vs_a(&run), Faster, -20.0);
         assert_eq!(
             run.benchmarks()
@@ -96,23 +99,23 @@ fn an_unusable_side_drops_its_pair_and_no_other() {
                 .collect::<Vec<_>>(),
             [16, 64]
         );
-        let is_mentioned = run
+        let has_warning = run
             .benchmark("c/a")
             .unwrap()
             .warnings
             .iter()
             .any(|warning| warning.message.ends_with(": 48"));
-        assert_eq!(is_mentioned, is_worth_a_word);
+        assert_eq!(has_warning, expects_warning);
     }
 }
 
 #[test]
 fn a_failure_in_any_round_leaves_no_time_and_no_verdict() {
-    let mut script = pair(|_| 50.0, |_| 100.0);
-    script
+    let mut synthetic = two_implementations(|_| 50.0, |_| 100.0);
+    synthetic
         .check("a", "", ValidationStatus::Invalid, "differs")
         .check("a", "", ValidationStatus::Valid, "");
-    let run = script.results();
+    let run = synthetic.results();
     let [a, b] = &run.cases[0].benchmarks[..] else {
         panic!()
     };
@@ -124,8 +127,8 @@ fn a_failure_in_any_round_leaves_no_time_and_no_verdict() {
 }
 
 #[test]
-fn a_side_with_only_invalid_batches_is_shown_as_invalid() {
-    let run = pair(|_| 50.0, |_| 9.0)
+fn a_participant_with_only_invalid_batches_is_shown_as_invalid() {
+    let run = two_implementations(|_| 50.0, |_| 9.0)
         .edit(|batch| batch.valid = Some(batch.implementation == "a"))
         .results();
     assert_eq!(run.benchmark("c/b").unwrap().status, Status::Invalid);
@@ -134,7 +137,7 @@ fn a_side_with_only_invalid_batches_is_shown_as_invalid() {
 
 #[test]
 fn an_expected_difference_is_timed_and_not_ranked() {
-    let run = pair(|_| 100.0, |_| 10.0)
+    let run = two_implementations(|_| 100.0, |_| 10.0)
         .check("b", "", ValidationStatus::ExpectedDifference, "rounds")
         .results();
     assert!(run.benchmark("c/b").unwrap().time_ns.is_some());
@@ -145,12 +148,12 @@ fn an_expected_difference_is_timed_and_not_ranked() {
 }
 
 #[test]
-fn without_rounds_blocks_decide_and_without_blocks_nothing_does() {
-    let mut script = pair(drift, |block| drift(block) * 0.9);
-    let comparison = b_vs_a(&script.edit(|batch| batch.round = None).results());
+fn without_rounds_the_verdict_comes_from_blocks_and_without_blocks_there_is_none() {
+    let mut synthetic = two_implementations(drift, |block| drift(block) * 0.9);
+    let comparison = b_vs_a(&synthetic.edit(|batch| batch.round = None).results());
     assert_verdict(&comparison, Faster, -10.0);
     assert_eq!(comparison.basis, Some(Basis::Blocks));
-    let run = script.edit(|batch| batch.block_id = None).results();
+    let run = synthetic.edit(|batch| batch.block_id = None).results();
     assert!(
         run.benchmarks()
             .all(|row| row.time_ns.is_some() && row.vs_implementation.is_none())
@@ -159,7 +162,7 @@ fn without_rounds_blocks_decide_and_without_blocks_nothing_does() {
 
 #[test]
 fn one_round_gives_no_interval() {
-    let run = pair(|_| 100.0, |_| 200.0)
+    let run = two_implementations(|_| 100.0, |_| 200.0)
         .edit(|batch| batch.round = Some(0))
         .results();
     assert_verdict(&b_vs_a(&run), Inconclusive, 100.0);
@@ -179,7 +182,7 @@ fn a_larger_budget_is_suggested_only_where_a_verdict_is_missing() {
         needed_budget_secs: Some(9.0),
         ..SeriesEnd::default()
     };
-    let mut script = pair(|_| 100.0, |_| 200.0);
+    let mut synthetic = two_implementations(|_| 100.0, |_| 200.0);
     let is_slow = |run: RunResults| {
         run.benchmark("c/b")
             .unwrap()
@@ -187,15 +190,15 @@ fn a_larger_budget_is_suggested_only_where_a_verdict_is_missing() {
             .iter()
             .any(|w| w.kind == NoticeKind::Slow)
     };
-    assert!(!is_slow(script.push(Event::SeriesEnd(end)).results()));
+    assert!(!is_slow(synthetic.push(Event::SeriesEnd(end)).results()));
     assert!(is_slow(
-        script.edit(|batch| batch.round = Some(0)).results()
+        synthetic.edit(|batch| batch.round = Some(0)).results()
     ));
 }
 
 #[test]
-fn a_killed_run_keeps_what_it_reached_and_does_not_leak_into_the_next() {
-    let mut killed = pair(|_| 100.0, |_| 200.0);
+fn a_killed_run_keeps_its_samples_and_does_not_affect_the_next_run() {
+    let mut killed = two_implementations(|_| 100.0, |_| 200.0);
     let whole = killed.record();
     killed.case("never", &["x"], &[]);
     let record = killed.record();
@@ -217,19 +220,21 @@ fn a_killed_run_keeps_what_it_reached_and_does_not_leak_into_the_next() {
 }
 
 #[test]
-fn outlier_policies_change_the_view_and_keep_the_samples() {
+fn outlier_policies_change_the_estimate_and_keep_the_samples() {
     for (policy, expected) in [
         (OutlierPolicy::ReportOnly, 200.0),
         (OutlierPolicy::TukeyFence, 100.0),
         (OutlierPolicy::MadTrim, 100.0),
     ] {
-        // One round of two is wild. It has a quarter as many blocks, so they are outliers among all blocks.
-        let mut script = pair(|_| 100.0, |block| if block < 12 { 400.0 } else { 100.0 });
-        script.edit(|batch| {
+        // The first of two rounds is much slower. It has a quarter as many blocks as the second, so
+        // its blocks are outliers among all blocks.
+        let mut synthetic =
+            two_implementations(|_| 100.0, |block| if block < 12 { 400.0 } else { 100.0 });
+        synthetic.edit(|batch| {
             (batch.round, batch.iterations) = (Some(u32::from(batch.block_id >= Some(12))), Some(1))
         });
-        script.start.protocol.outliers = policy;
-        let run = script.results();
+        synthetic.start.protocol.outliers = policy;
+        let run = synthetic.results();
         let row = run.benchmark("c/b").unwrap();
         assert!(
             (row.time_ns.unwrap().estimate - expected).abs() < 0.5,
@@ -241,13 +246,13 @@ fn outlier_policies_change_the_view_and_keep_the_samples() {
 }
 
 #[test]
-fn totals_decide_where_rare_slow_calls_escape_the_median() {
-    let mut script = pair(
+fn totals_decide_when_the_median_misses_rare_slow_calls() {
+    let mut synthetic = two_implementations(
         |_| 100.0,
         |block| if block % BLOCKS == 3 { 500.0 } else { 100.0 },
     );
-    assert_verdict(&b_vs_a(&script.results()), Equivalent, 0.0);
-    let run = script
+    assert_verdict(&b_vs_a(&synthetic.results()), Equivalent, 0.0);
+    let run = synthetic
         .edit(|batch| batch.iterations = Some(2_000))
         .results();
     assert_verdict(&b_vs_a(&run), Slower, 50.0);
@@ -261,12 +266,12 @@ fn totals_decide_where_rare_slow_calls_escape_the_median() {
 }
 
 #[test]
-fn a_fast_spell_in_each_long_round_is_no_rare_cost() {
-    let mut script = pair(
+fn a_few_fast_blocks_in_each_long_round_are_not_rare_slow_calls() {
+    let mut synthetic = two_implementations(
         |_| 100.0,
         |block| if block % BLOCKS < 3 { 30.0 } else { 100.0 },
     );
-    let run = script
+    let run = synthetic
         .edit(|batch| batch.iterations = Some(2_000))
         .results();
     let row = run.benchmark("c/b").unwrap();
@@ -277,8 +282,8 @@ fn a_fast_spell_in_each_long_round_is_no_rare_cost() {
 }
 
 #[test]
-fn the_range_on_a_time_stays_among_its_rounds() {
-    let run = pair(
+fn the_range_of_a_time_stays_within_the_times_of_its_rounds() {
+    let run = two_implementations(
         |_| 100.0,
         |block| {
             if block / BLOCKS < ROUNDS / 2 {
@@ -298,10 +303,11 @@ fn the_range_on_a_time_stays_among_its_rounds() {
 
 #[test]
 fn one_interruption_does_not_override_the_median() {
-    let mut script = pair(|_| 100.0, |block| if block == 20 { 5_000.0 } else { 100.0 });
+    let mut synthetic =
+        two_implementations(|_| 100.0, |block| if block == 20 { 5_000.0 } else { 100.0 });
     assert_verdict(
         &b_vs_a(
-            &script
+            &synthetic
                 .edit(|batch| batch.iterations = Some(2_000))
                 .results(),
         ),
@@ -313,15 +319,15 @@ fn one_interruption_does_not_override_the_median() {
 #[test]
 fn zero_and_huge_times_give_finite_figures() {
     for (a, b) in [(0.0, 0.0), (0.0, 5.0), (5.0, 0.0), (0.0, 9e17)] {
-        let mut script = pair(|_| a, |_| b);
-        script.push(Event::Pool(Pool {
+        let mut synthetic = two_implementations(|_| a, |_| b);
+        synthetic.push(Event::Pool(Pool {
             case: "c".into(),
             datasets: 1,
             bytes: Some(8.0),
             ..Pool::default()
         }));
-        let run = script.results();
-        // JSON spells what is not finite as null.
+        let run = synthetic.results();
+        // A number that is not finite would be written as `null`.
         assert!(
             run.benchmarks()
                 .all(|row| !serde_json::to_string(row).unwrap().contains("null"))
@@ -334,9 +340,9 @@ fn zero_and_huge_times_give_finite_figures() {
 }
 
 #[test]
-fn a_later_series_alone_counts() {
-    let mut script = SyntheticRun::new("t");
-    script.start.protocol.gate_pct = Some(5.0);
+fn only_the_latest_series_of_rounds_counts() {
+    let mut synthetic = SyntheticRun::new("t");
+    synthetic.start.protocol.gate_pct = Some(5.0);
     let end = |first_round| {
         Event::SeriesEnd(SeriesEnd {
             case: "c".into(),
@@ -344,7 +350,7 @@ fn a_later_series_alone_counts() {
             ..SeriesEnd::default()
         })
     };
-    script
+    synthetic
         .case("c", &["c"], &[])
         .blocks("c", "", 0, |_| 100.0)
         .blocks("c", "", 1, |_| 100.0)
@@ -352,14 +358,14 @@ fn a_later_series_alone_counts() {
             batch.round = batch.round.map(|round| round + ROUNDS);
             batch.block_id = batch.block_id.map(|block| block + 1_000);
         });
-    let second = std::mem::take(&mut script.events);
-    script
+    let second = std::mem::take(&mut synthetic.events);
+    synthetic
         .blocks("c", "", 0, |_| 120.0)
         .blocks("c", "", 1, |_| 100.0)
         .push(end(0));
-    assert_eq!(script.results().regressions().count(), 1);
-    script.events.extend(second);
-    let run = script.push(end(ROUNDS)).results();
+    assert_eq!(synthetic.results().regressions().count(), 1);
+    synthetic.events.extend(second);
+    let run = synthetic.push(end(ROUNDS)).results();
     let row = run.benchmark("c").unwrap();
     assert_verdict(row.vs_build.as_ref().unwrap(), Equivalent, 0.0);
     assert_eq!((run.regressions().count(), row.rounds), (0, Some(ROUNDS)));
@@ -372,22 +378,22 @@ fn a_result_changed_only_if_each_build_repeats_its_own() {
         (["x", "z", "y", "y"], false),
         (["x"; 4], false),
     ] {
-        let mut script = SyntheticRun::new("t");
-        script
+        let mut synthetic = SyntheticRun::new("t");
+        synthetic
             .case("c", &["c"], &[])
             .blocks("c", "", 0, |_| 100.0)
             .blocks("c", "", 1, |_| 100.0);
-        for (at, result) in results.into_iter().enumerate() {
-            let checked = script.validation("c", "", ValidationStatus::Skipped);
+        for (index, result) in results.into_iter().enumerate() {
+            let checked = synthetic.validation("c", "", ValidationStatus::Skipped);
             let checked = Validation {
-                build: at / 2,
+                build: index / 2,
                 result_fingerprint: Some(result.into()),
                 ..checked
             };
-            script.push(Event::Validation(Box::new(checked)));
+            synthetic.push(Event::Validation(Box::new(checked)));
         }
         assert_eq!(
-            script
+            synthetic
                 .results()
                 .benchmark("c")
                 .unwrap()
@@ -401,7 +407,7 @@ fn a_result_changed_only_if_each_build_repeats_its_own() {
 }
 
 #[test]
-fn a_moonbit_check_finds_its_case_and_dataset() {
+fn a_moonbit_check_takes_its_case_and_dataset_from_the_next_observation() {
     let mut lines = String::new();
     for (case, dataset, scale, status) in [
         ("c", 0, 16, "valid"),
@@ -417,7 +423,7 @@ fn a_moonbit_check_finds_its_case_and_dataset() {
             );
         }
     }
-    let run = foreign(&lines);
+    let run = analyze_json(&lines);
     let rows: Vec<_> = run
         .benchmarks()
         .map(|row| (row.name.as_str(), row.validation))
@@ -441,13 +447,13 @@ fn a_moonbit_check_finds_its_case_and_dataset() {
 fn a_moonbit_summary_gives_the_threshold() {
     let mut lines = String::new();
     for (block, (name, us)) in
-        (0..20).flat_map(|block| [("a", 100), ("b", 105)].map(|side| (block, side)))
+        (0..20).flat_map(|block| [("a", 100), ("b", 105)].map(|timed| (block, timed)))
     {
         lines += &format!(
             r#"{{"type":"observation","implementation":"{name}","dataset_id":0,"block_id":{block},"elapsed_us":{us}}}"#
         );
     }
-    assert_verdict(&b_vs_a(&foreign(&lines)), Slower, 5.0);
+    assert_verdict(&b_vs_a(&analyze_json(&lines)), Slower, 5.0);
     lines += r#"{"type":"summary","seed":"7","protocol":{"practical_delta_pct":10,"outlier_policy":"mad_trim"}}"#;
-    assert_verdict(&b_vs_a(&foreign(&lines)), Equivalent, 5.0);
+    assert_verdict(&b_vs_a(&analyze_json(&lines)), Equivalent, 5.0);
 }

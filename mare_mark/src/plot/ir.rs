@@ -1,10 +1,12 @@
-//! The Plot IR: what a plot shows, with nothing about pixels.
+//! The Plot IR (intermediate representation): a plot as serialisable data. It says what the plot
+//! shows, and nothing about pixels.
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-/// The version of the Plot IR. Within one, the JSON only gains fields and kinds.
+/// The version of the Plot IR. Within one version, the JSON can only gain fields and kinds.
 pub const PLOT_VERSION: u32 = 1;
 
+/// Reads the `plot_version` field, and refuses any version but the current one.
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
         PLOT_VERSION => Ok(PLOT_VERSION),
@@ -21,23 +23,23 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
 pub enum PlotKind {
     /// How time grows with the scale.
     Scaling,
-    /// How the times of single batches are spread.
+    /// How the times of single batches are distributed.
     RawDistribution,
     /// Whether times drifted while they were measured.
     BlockOrder,
-    /// Where differences and their intervals lie against the threshold.
+    /// Where differences and their intervals lie, relative to the threshold.
     Interval,
-    /// Which batches lie outside the fences.
+    /// Which batches lie outside the outlier fences.
     Outlier,
     /// How time has changed across runs, and where.
     ChangePoint,
     /// Which implementation wins at which scale.
     Heatmap,
-    /// Which implementations no other beats on both of two costs.
+    /// How implementations trade one cost against another, and which are not beaten on both.
     Pareto,
 }
 
-/// What an axis counts.
+/// The unit of an axis.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -61,9 +63,9 @@ pub enum Spacing {
     /// Equal differences are equally far apart.
     #[default]
     Linear,
-    /// Equal ratios are equally far apart. Only positive values have a place.
+    /// Equal ratios are equally far apart. Only positive values can be shown.
     Log,
-    /// A value is an index into these names. They run from the left, or from the top.
+    /// Each value is an index into these names. The first name is at the left, or at the top.
     Categories(Vec<String>),
 }
 
@@ -72,19 +74,19 @@ pub enum Spacing {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Axis {
-    /// What it measures.
+    /// The name of the quantity that the axis measures.
     pub label: String,
-    /// What it counts.
+    /// The unit of the values.
     pub unit: Unit,
-    /// How it places values.
+    /// How the axis places values.
     pub spacing: Spacing,
-    /// The values to label, in place of round numbers.
+    /// The values to label, and their labels. If this is empty, round numbers are labelled.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ticks: Vec<(f64, String)>,
 }
 
 impl Axis {
-    /// A linear axis.
+    /// Creates a linear axis.
     pub fn linear(label: impl Into<String>, unit: Unit) -> Self {
         Self {
             label: label.into(),
@@ -93,7 +95,7 @@ impl Axis {
         }
     }
 
-    /// A logarithmic axis.
+    /// Creates a logarithmic axis.
     pub fn log(label: impl Into<String>, unit: Unit) -> Self {
         Self {
             spacing: Spacing::Log,
@@ -101,10 +103,11 @@ impl Axis {
         }
     }
 
-    /// A logarithmic axis if `values` are positive and span more than a factor of ten, else a linear one.
-    pub(crate) fn fitting(label: impl Into<String>, unit: Unit, values: &[f64]) -> Self {
-        let least = values.iter().copied().fold(f64::INFINITY, f64::min);
-        let is_wide = least > 0.0 && values.iter().any(|value| *value > least * 10.0);
+    /// Creates a logarithmic axis if `values` are positive and span more than a factor of ten, and
+    /// a linear one otherwise.
+    pub(crate) fn log_if_wide(label: &str, unit: Unit, values: &[f64]) -> Self {
+        let min = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let is_wide = min > 0.0 && values.iter().any(|value| *value > min * 10.0);
         if is_wide {
             Self::log(label, unit)
         } else {
@@ -112,7 +115,7 @@ impl Axis {
         }
     }
 
-    /// An axis of names.
+    /// Creates an axis of names.
     pub fn categories(label: impl Into<String>, names: Vec<String>) -> Self {
         Self {
             spacing: Spacing::Categories(names),
@@ -126,19 +129,21 @@ impl Axis {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mark {
-    /// A line with a marker at each point. Ranges lie along `y`, as a band.
+    /// A line with a marker at each point. The ranges are along `y`, and are drawn as a band.
     Line,
-    /// A thin line alone.
+    /// A thin line, with markers only at its ends.
     Trace,
-    /// A thin staircase, down and to the right.
+    /// A thin staircase that goes down and to the right.
     Steps,
-    /// Markers. Ranges lie along `x`, as whiskers.
+    /// A marker at each point. The ranges are along `x`, and are drawn as whiskers.
     Points,
     /// A bar along `x` for each point, with its range as a whisker. `y` is a category.
     Bars,
-    /// An outline that stands on the category `y`, as high at each `x` as the point's `value`.
+    /// A filled curve in the row of the category `y`. Its height at each `x` is the point's
+    /// `value`.
     Ridge,
-    /// A cell for each point, shaded by its `value`: a multiple of the best, so 1 or more.
+    /// A cell for each point, shaded by its `value`. That is a multiple of the best value, so it is
+    /// 1 or more.
     Cells,
 }
 
@@ -147,7 +152,8 @@ pub enum Mark {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tone {
-    /// One of several peers. An implementation keeps its index in every plot of its case.
+    /// One of several series of equal standing, by its index. An implementation has the same index
+    /// in every plot of its case.
     Peer(usize),
     /// An improvement.
     Better,
@@ -155,32 +161,32 @@ pub enum Tone {
     Worse,
     /// No difference that matters.
     Level,
-    /// Context, or what nothing can be concluded from.
+    /// Background, or data from which nothing can be concluded.
     Muted,
 }
 
-/// One datum.
+/// One data point.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Point {
-    /// Its place on the horizontal axis.
+    /// The value on the horizontal axis.
     pub x: f64,
-    /// Its place on the vertical axis.
+    /// The value on the vertical axis.
     pub y: f64,
-    /// The low and high ends of its range.
+    /// The low and high ends of the point's range.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<(f64, f64)>,
     /// A third quantity, for ridges and cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
-    /// Text to show with it.
+    /// The text to show with the point.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
 }
 
 impl Point {
-    /// A point with only a place.
+    /// Creates a point that has only coordinates.
     pub fn new(x: f64, y: f64) -> Self {
         Self {
             x,
@@ -214,22 +220,22 @@ impl Point {
     }
 }
 
-/// Points that are drawn alike.
+/// Points that are drawn in the same style.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Series {
-    /// Its entry in the legend; empty for none.
+    /// The name in the legend. If it is empty, the legend leaves the series out.
     pub name: String,
-    /// How it is drawn.
+    /// How the series is drawn.
     pub mark: Mark,
-    /// What it stands for.
+    /// What the series stands for.
     pub tone: Tone,
-    /// Its data.
+    /// The data.
     pub points: Vec<Point>,
 }
 
 impl Series {
-    /// A series of these points.
+    /// Creates a series of these points.
     pub fn new(name: impl Into<String>, mark: Mark, tone: Tone, points: Vec<Point>) -> Self {
         Self {
             name: name.into(),
@@ -245,7 +251,8 @@ impl Series {
 /// ```
 /// use mare_mark::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit};
 ///
-/// let (x, y) = (Axis::log("keys", Unit::Number), Axis::log("time per call", Unit::Nanoseconds));
+/// let x = Axis::log("keys", Unit::Number);
+/// let y = Axis::log("time per call", Unit::Nanoseconds);
 /// let mut plot = Plot::new(PlotKind::Scaling, "Time by scale", x, y);
 /// let points = vec![Point::new(16.0, 140.0), Point::new(1024.0, 9_100.0)];
 /// plot.series.push(Series::new("stable", Mark::Line, Tone::Peer(0), points));
@@ -254,35 +261,36 @@ impl Series {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plot {
-    /// The [`PLOT_VERSION`] that it was written in.
+    /// The [`PLOT_VERSION`] that the plot was written in.
     #[serde(deserialize_with = "known_version")]
     pub plot_version: u32,
-    /// The question that it answers.
+    /// The question that the plot answers.
     pub kind: PlotKind,
-    /// The bench target that it is about.
+    /// The bench target that the plot is about.
     #[serde(default)]
     pub suite: String,
-    /// The case that it is about.
+    /// The case that the plot is about.
     #[serde(default)]
     pub case: String,
-    /// A heading.
+    /// The heading.
     pub title: String,
-    /// How to read it, and what it leaves out.
+    /// A text that says how to read the plot, and what it leaves out.
     #[serde(default)]
     pub caption: String,
     /// The horizontal axis.
     pub x: Axis,
     /// The vertical axis.
     pub y: Axis,
-    /// The ratios between which a difference does not matter: a band on a [`Unit::Ratio`] axis, or the cells that tie.
+    /// The two ratios between which a difference does not matter. They are drawn as a band on a
+    /// [`Unit::Ratio`] axis. In a heatmap, the cells within them tie with the best.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<(f64, f64)>,
-    /// Its data, from back to front.
+    /// The data, in drawing order from back to front.
     pub series: Vec<Series>,
 }
 
 impl Plot {
-    /// A plot with no data yet.
+    /// Creates a plot with no data yet.
     pub fn new(kind: PlotKind, title: impl Into<String>, x: Axis, y: Axis) -> Self {
         let (suite, case, caption) = Default::default();
         let (title, series) = (title.into(), Vec::new());
@@ -300,7 +308,7 @@ impl Plot {
         }
     }
 
-    /// The plot as one line of JSON.
+    /// Returns the plot as one line of JSON.
     pub fn to_json(&self) -> String {
         crate::model::json::to_string(self)
     }

@@ -1,5 +1,6 @@
-//! Plots as versioned data, how results become them, and how they become SVG.
+//! Plots as versioned data, which can be written as JSON or drawn as SVG.
 
+// `views` turns results into the plots that `ir` defines, and `svg` draws those.
 mod ir;
 mod label;
 mod svg;

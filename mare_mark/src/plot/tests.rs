@@ -1,4 +1,4 @@
-//! Which plots a case gets, what is in them, and that any plot can be drawn.
+//! Tests of which plots a case gets and what they contain, and that any plot can be drawn.
 
 use super::*;
 use crate::analysis::synthetic::SyntheticRun;
@@ -6,8 +6,12 @@ use crate::analysis::{MergedRuns, RunResults, Spread};
 use crate::generator::Rng;
 use crate::model::{Allocations, Event, Metrics, Phase, ValidationStatus};
 
-fn plots(scripts: &[&SyntheticRun]) -> Vec<Plot> {
-    let runs: Vec<RunResults> = scripts.iter().map(|script| script.results()).collect();
+/// Merges the runs, and returns all plots of the first case.
+fn plots(synthetic_runs: &[&SyntheticRun]) -> Vec<Plot> {
+    let runs: Vec<RunResults> = synthetic_runs
+        .iter()
+        .map(|synthetic| synthetic.results())
+        .collect();
     let spreads: Vec<_> = runs.iter().map(Spread::of_run).collect();
     let plots = CasePlots::new(
         &MergedRuns::new(&runs.iter().collect::<Vec<_>>()).cases[0],
@@ -23,14 +27,15 @@ fn find(plots: &[Plot], kind: PlotKind) -> &Plot {
         .unwrap_or_else(|| panic!("no {kind:?} plot"))
 }
 
-/// `a` is lean and slow, `b` greedy and fast with a hiccup, and `c` worse than both.
-fn contest(serial: u32, scales: &[&str]) -> SyntheticRun {
-    let mut script = SyntheticRun::numbered("x", serial);
-    script.case("case", &["a", "b", "c"], scales);
+/// Returns a run of three implementations. `a` is slow and allocates nothing. `b` is fast,
+/// allocates, and has one slow batch. `c` is worse than both in time and in allocations.
+fn three_implementations(serial: u32, scales: &[&str]) -> SyntheticRun {
+    let mut synthetic = SyntheticRun::numbered("x", serial);
+    synthetic.case("case", &["a", "b", "c"], scales);
     for scale in scales {
         for (name, ns, bytes) in [("a", 200.0, 0.0), ("b", 100.0, 64.0), ("c", 300.0, 128.0)] {
-            script.check(name, scale, ValidationStatus::Valid, "");
-            script.blocks(name, scale, 0, |block| {
+            synthetic.check(name, scale, ValidationStatus::Valid, "");
+            synthetic.blocks(name, scale, 0, |block| {
                 if name == "b" && block == 9 {
                     3.0 * ns
                 } else {
@@ -42,8 +47,8 @@ fn contest(serial: u32, scales: &[&str]) -> SyntheticRun {
                 ..Default::default()
             });
             let (case, implementation, scale) =
-                (script.case_id(), name.to_owned(), (*scale).to_owned());
-            script.push(Event::Metrics(Metrics {
+                (synthetic.case_id(), name.to_owned(), (*scale).to_owned());
+            synthetic.push(Event::Metrics(Metrics {
                 case,
                 implementation,
                 scale,
@@ -52,13 +57,16 @@ fn contest(serial: u32, scales: &[&str]) -> SyntheticRun {
             }));
         }
     }
-    script
+    synthetic
 }
 
 #[test]
 fn all_eight_kinds_come_from_events() {
     use PlotKind::*;
-    let plots = plots(&[&contest(1, &["4", "4096"]), &contest(2, &["4", "4096"])]);
+    let plots = plots(&[
+        &three_implementations(1, &["4", "4096"]),
+        &three_implementations(2, &["4", "4096"]),
+    ]);
     for kind in [
         Scaling,
         RawDistribution,
@@ -96,28 +104,28 @@ fn all_eight_kinds_come_from_events() {
 }
 
 #[test]
-fn a_lone_steady_benchmark_has_only_plots_of_its_batches() {
-    let mut script = SyntheticRun::new("x");
-    script.case("a", &["a"], &[]).passes("a", "", 50.0);
-    let kinds = |script: &SyntheticRun| {
-        plots(&[script])
+fn a_single_steady_benchmark_has_only_plots_of_its_batches() {
+    let mut synthetic = SyntheticRun::new("x");
+    synthetic.case("a", &["a"], &[]).passes("a", "", 50.0);
+    let kinds = |synthetic: &SyntheticRun| {
+        plots(&[synthetic])
             .iter()
             .map(|plot| plot.kind)
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        kinds(&script),
+        kinds(&synthetic),
         [PlotKind::RawDistribution, PlotKind::BlockOrder]
     );
     assert_eq!(
-        kinds(script.edit(|observation| observation.elapsed_us = 0.05)),
+        kinds(synthetic.edit(|observation| observation.elapsed_us = 0.05)),
         []
     );
 }
 
 #[test]
-fn numbers_get_a_true_axis_and_words_get_bars_in_declared_order() {
-    let numbers = plots(&[&contest(1, &["10", "-1", "0", "64"])]);
+fn numeric_scales_get_a_numeric_axis_and_others_get_bars_in_declared_order() {
+    let numbers = plots(&[&three_implementations(1, &["10", "-1", "0", "64"])]);
     let scaling = find(&numbers, PlotKind::Scaling);
     assert_eq!(scaling.x.spacing, Spacing::Linear);
     assert_eq!(
@@ -128,7 +136,7 @@ fn numbers_get_a_true_axis_and_words_get_bars_in_declared_order() {
             .collect::<Vec<_>>(),
         [-1.0, 0.0, 10.0, 64.0]
     );
-    let words = plots(&[&contest(1, &["small", "large"])]);
+    let words = plots(&[&three_implementations(1, &["small", "large"])]);
     let scaling = find(&words, PlotKind::Scaling);
     let Spacing::Categories(names) = &scaling.y.spacing else {
         panic!("{:?}", scaling.y)
@@ -141,8 +149,8 @@ fn numbers_get_a_true_axis_and_words_get_bars_in_declared_order() {
 
 #[test]
 fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
-    let clean = contest(1, &["1", "2"]);
-    let mut dirty = contest(1, &["1", "2"]);
+    let clean = three_implementations(1, &["1", "2"]);
+    let mut dirty = three_implementations(1, &["1", "2"]);
     let Some(Event::Observation(usable)) = dirty
         .events
         .iter()
@@ -176,16 +184,16 @@ fn invalid_discarded_exploratory_and_failed_data_change_no_plot() {
 
 #[test]
 fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
-    let mut script = SyntheticRun::new("x");
-    script.case("case", &["a", "b", "c"], &["1", "2"]);
+    let mut synthetic = SyntheticRun::new("x");
+    synthetic.case("case", &["a", "b", "c"], &["1", "2"]);
     for scale in ["1", "2"] {
-        script
+        synthetic
             .passes("a", scale, 9.0)
             .blocks("b", scale, 0, |_| 5.0)
             .blocks("c", scale, 0, |_| 1.0);
-        script.check("c", scale, ValidationStatus::ExpectedDifference, "");
+        synthetic.check("c", scale, ValidationStatus::ExpectedDifference, "");
     }
-    let plots = plots(&[&script]);
+    let plots = plots(&[&synthetic]);
     let tones: Vec<_> = find(&plots, PlotKind::Interval)
         .series
         .iter()
@@ -202,7 +210,10 @@ fn an_unchecked_or_differing_implementation_is_never_drawn_as_a_win() {
 
 #[test]
 fn an_older_row_from_another_machine_is_in_no_plot() {
-    let (mut older, mut newer) = (contest(1, &["1", "2", "3"]), contest(2, &["1", "2", "3"]));
+    let (mut older, mut newer) = (
+        three_implementations(1, &["1", "2", "3"]),
+        three_implementations(2, &["1", "2", "3"]),
+    );
     newer.start.plan[0].benchmarks.truncate(6);
     let points = |older: &SyntheticRun| {
         find(&plots(&[older, &newer]), PlotKind::Scaling).series[0]

@@ -1,25 +1,25 @@
-//! The few shapes that plots are made of, drawn through plotters, and their colours.
+//! Draws lines, shapes and text through the SVG backend of plotters, and defines their colours.
 //!
-//! The report's style sheet swaps these colours for its dark theme by their values.
+//! The report's style sheet finds these colours by their values, to replace them in its dark theme.
+//!
+//! The backend is called directly. The drawing areas and elements of plotters would draw the same,
+//! but they are generic, and so add to the compile time of every user.
 
-use crate::plot::Tone;
-use plotters::backend::SVGBackend;
-use plotters::coord::Shift;
-use plotters::drawing::{DrawingArea, IntoDrawingArea};
-use plotters::element::{Circle, PathElement, Polygon, Rectangle, Text};
+use crate::plot::ir::Tone;
+use plotters::backend::{DrawingBackend, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, FontDesc, FontFamily, FontStyle, RGBColor, TextStyle};
 use unicode_width::UnicodeWidthStr;
 
-pub(super) const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
-pub(super) const INK: RGBColor = RGBColor(0x1B, 0x24, 0x30);
+const BACKGROUND: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
+pub(super) const FOREGROUND: RGBColor = RGBColor(0x1B, 0x24, 0x30);
 pub(super) const FAINT: RGBColor = RGBColor(0x5B, 0x66, 0x75);
 pub(super) const GRID: RGBColor = RGBColor(0xE4, 0xE8, 0xED);
 pub(super) const BETTER: RGBColor = RGBColor(0x00, 0x79, 0x6B);
 pub(super) const WORSE: RGBColor = RGBColor(0xC2, 0x41, 0x0C);
-/// Okabe and Ito's colours, which stay apart under the common kinds of colour blindness, with a violet and a brown
-/// in place of their yellow and black.
-const PEERS: [RGBColor; 8] = [
+/// The colours of [`Tone::Peer`]. They are Okabe and Ito's, which stay distinct under the common
+/// kinds of colour blindness, with a violet and a brown in place of their yellow and black.
+const PEER_COLOURS: [RGBColor; 8] = [
     RGBColor(0x00, 0x72, 0xB2),
     RGBColor(0xE6, 0x9F, 0x00),
     RGBColor(0xCC, 0x79, 0xA7),
@@ -30,180 +30,13 @@ const PEERS: [RGBColor; 8] = [
     RGBColor(0x8A, 0x70, 0x4A),
 ];
 
-/// plotters rounds to whole units, so a pixel is several.
-const UNITS_PER_PIXEL: f64 = 2.0;
-/// The width of a column of text in a wide sans-serif font, in pixels.
-pub(super) const COLUMN: f64 = 6.9;
-
-/// A place in pixels.
-pub(super) type Xy = (f64, f64);
-
-pub(super) fn colour(tone: Tone) -> RGBColor {
-    match tone {
-        Tone::Peer(index) => PEERS[index % PEERS.len()],
-        Tone::Better => BETTER,
-        Tone::Worse => WORSE,
-        Tone::Level | Tone::Muted => FAINT,
-    }
-}
-
-pub(super) fn text_width(text: &str) -> f64 {
-    let extra = |character| match character {
-        'm' | 'w' | 'M' | 'W' | '…' | '%' | '@' => 0.6,
-        'A'..='Z' => 0.25,
-        _ => 0.0,
-    };
-    (text.width() as f64 + text.chars().map(extra).sum::<f64>()) * COLUMN
-}
-
-fn units((x, y): Xy) -> (i32, i32) {
-    (
-        (x * UNITS_PER_PIXEL).round() as i32,
-        (y * UNITS_PER_PIXEL).round() as i32,
-    )
-}
-
-/// Drawing into a string cannot fail, so no method has an error to return.
-pub(super) struct Canvas<'s>(DrawingArea<SVGBackend<'s>, Shift>);
-
-impl Canvas<'_> {
-    /// The SVG of what `draw` draws. `description` is for those who cannot see it.
-    pub fn svg(size: Xy, description: &str, draw: &dyn Fn(&Canvas<'_>)) -> String {
-        let (mut drawn, (width, height)) = (String::new(), units(size));
-        let canvas = Canvas(
-            SVGBackend::with_string(&mut drawn, (width as u32, height as u32)).into_drawing_area(),
-        );
-        canvas.rectangle((0.0, 0.0), size, PAPER, 1.0);
-        draw(&canvas);
-        drop(canvas);
-
-        let description = description
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('"', "&quot;");
-        let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" \
-             role=\"img\" aria-label=\"{description}\" font-family=\"system-ui,sans-serif\" font-size=\"24\" \
-             stroke-linejoin=\"round\">",
-            size.0, size.1,
-        );
-        // Past its own root element, plotters puts each tag and each text on a line, with every default spelled out.
-        // Those are half of a report's bytes. Text has its quotes escaped, so it cannot be taken for an attribute.
-        for line in drawn.lines().skip(1) {
-            let mut rest = line;
-            while let Some(opening) = rest.find('"') {
-                let end = rest[opening + 1..]
-                    .find('"')
-                    .map_or(rest.len(), |closing| opening + closing + 2);
-                let piece = &rest[..end];
-                svg += IMPLIED
-                    .iter()
-                    .find_map(|implied| piece.strip_suffix(implied))
-                    .unwrap_or(piece);
-                rest = &rest[end..];
-            }
-            svg += rest;
-        }
-        svg
-    }
-
-    pub fn line(&self, path: &[Xy], colour: RGBColor, width: f64) {
-        let style = colour.stroke_width((width * UNITS_PER_PIXEL) as u32);
-        let _ = self.0.draw(&PathElement::new(
-            path.iter().copied().map(units).collect::<Vec<_>>(),
-            style,
-        ));
-    }
-
-    pub fn polygon(&self, corners: &[Xy], colour: RGBColor, opacity: f64) {
-        let _ = self.0.draw(&Polygon::new(
-            corners.iter().copied().map(units).collect::<Vec<_>>(),
-            colour.mix(opacity),
-        ));
-    }
-
-    pub fn rectangle(&self, from: Xy, to: Xy, colour: RGBColor, opacity: f64) {
-        let _ = self.0.draw(&Rectangle::new(
-            [units(from), units(to)],
-            colour.mix(opacity).filled(),
-        ));
-    }
-
-    fn disc(&self, at: Xy, radius: f64, colour: RGBColor) {
-        let _ = self.0.draw(&Circle::new(
-            units(at),
-            (radius * UNITS_PER_PIXEL) as u32,
-            colour.filled(),
-        ));
-    }
-
-    /// Each tone has a shape of its own, so that nothing rests on colour alone.
-    pub fn marker(&self, (x, y): Xy, tone: Tone) {
-        let corners: &[Xy] = match tone {
-            Tone::Peer(index) => SHAPES[index % SHAPES.len()],
-            Tone::Worse => SHAPES[2],
-            Tone::Better => SHAPES[4],
-            Tone::Level | Tone::Muted => &[],
-        };
-        if corners.is_empty() {
-            self.disc((x, y), 4.0, colour(tone));
-        } else {
-            self.polygon(
-                &corners
-                    .iter()
-                    .map(|(dx, dy)| (x + dx, y + dy))
-                    .collect::<Vec<_>>(),
-                colour(tone),
-                1.0,
-            );
-        }
-        if tone == Tone::Muted {
-            self.disc((x, y), 2.5, PAPER);
-        }
-    }
-
-    pub fn text(&self, text: &str, at: Xy, anchor: HPos, colour: RGBColor) {
-        self.styled_text(text, at, anchor, colour, FontStyle::Normal);
-    }
-
-    pub fn styled_text(
-        &self,
-        text: &str,
-        at: Xy,
-        anchor: HPos,
-        colour: RGBColor,
-        style: FontStyle,
-    ) {
-        // plotters divides a size by 1.24 on its way to SVG.
-        let font = FontDesc::new(FontFamily::SansSerif, 24.0 * 1.24, style);
-        let style = TextStyle {
-            font,
-            color: colour.to_backend_color(),
-            pos: Pos::new(anchor, VPos::Center),
-        };
-        if !text.is_empty() {
-            let _ = self.0.draw(&Text::new(text, units(at), style));
-        }
-    }
-}
-
-/// Attributes that SVG assumes, or that the root element sets.
-const IMPLIED: [&str; 6] = [
-    " opacity=\"1\"",
-    " stroke=\"none\"",
-    " stroke-width=\"1\"",
-    " text-anchor=\"start\"",
-    " font-family=\"sans-serif\"",
-    " font-size=\"24\"",
-];
-
-/// The corners of each marker; none for a disc.
-const SHAPES: [&[Xy]; 8] = [
+/// The corners of each marker, relative to its centre. A marker without corners is a disc.
+const MARKER_SHAPES: [&[Xy]; 8] = [
     &[],
     &[(-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)],
-    &[(0.0, -5.0), (5.0, 4.0), (-5.0, 4.0)],
+    TRIANGLE_UP,
     &[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)],
-    &[(0.0, 5.0), (5.0, -4.0), (-5.0, -4.0)],
+    TRIANGLE_DOWN,
     &[(-4.0, -4.0), (4.0, -4.0), (-4.0, 4.0), (4.0, 4.0)],
     &[(5.0, 0.0), (-4.0, 5.0), (-4.0, -5.0)],
     &[
@@ -217,3 +50,215 @@ const SHAPES: [&[Xy]; 8] = [
         (-1.5, -1.5),
     ],
 ];
+const TRIANGLE_UP: &[Xy] = &[(0.0, -5.0), (5.0, 4.0), (-5.0, 4.0)];
+const TRIANGLE_DOWN: &[Xy] = &[(0.0, 5.0), (5.0, -4.0), (-5.0, -4.0)];
+
+/// The attributes that can be left out, because they are SVG's defaults or are set on the root.
+const REDUNDANT_ATTRIBUTES: [&str; 6] = [
+    " opacity=\"1\"",
+    " stroke=\"none\"",
+    " stroke-width=\"1\"",
+    " text-anchor=\"start\"",
+    " font-family=\"sans-serif\"",
+    " font-size=\"24\"",
+];
+
+/// plotters takes only whole coordinates, so the SVG has several units per pixel for precision.
+const UNITS_PER_PIXEL: f64 = 2.0;
+/// The width of an average character in a wide sans-serif font, in pixels.
+pub(super) const CHAR_WIDTH: f64 = 6.9;
+
+/// A position in pixels from the top left corner, or a size in pixels.
+pub(super) type Xy = (f64, f64);
+
+pub(super) fn tone_colour(tone: Tone) -> RGBColor {
+    match tone {
+        Tone::Peer(index) => PEER_COLOURS[index % PEER_COLOURS.len()],
+        Tone::Better => BETTER,
+        Tone::Worse => WORSE,
+        Tone::Level | Tone::Muted => FAINT,
+    }
+}
+
+/// Estimates the width of `text` in pixels.
+#[inline(never)]
+pub(super) fn text_width(text: &str) -> f64 {
+    let extra_width = |character| match character {
+        'm' | 'w' | 'M' | 'W' | '…' | '%' | '@' => 0.6,
+        'A'..='Z' => 0.25,
+        _ => 0.0,
+    };
+    (text.width() as f64 + text.chars().map(extra_width).sum::<f64>()) * CHAR_WIDTH
+}
+
+fn to_units((x, y): Xy) -> (i32, i32) {
+    (
+        (x * UNITS_PER_PIXEL).round() as i32,
+        (y * UNITS_PER_PIXEL).round() as i32,
+    )
+}
+
+/// An SVG image that is being drawn. It is written to a string, which cannot fail, so the methods
+/// ignore the backend's results.
+pub(super) struct Canvas<'s> {
+    backend: SVGBackend<'s>,
+    /// The width and the height, in units.
+    size: (i32, i32),
+}
+
+impl Canvas<'_> {
+    /// Returns the SVG document of what `draw` draws. `description` is for screen readers.
+    pub fn svg(size: Xy, description: &str, draw: &dyn Fn(&mut Canvas<'_>)) -> String {
+        let (width, height) = to_units(size);
+        let mut drawn = String::new();
+        let mut canvas = Canvas {
+            backend: SVGBackend::with_string(&mut drawn, (width as u32, height as u32)),
+            size: (width, height),
+        };
+        canvas.rectangle((0.0, 0.0), size, BACKGROUND, 1.0);
+        draw(&mut canvas);
+        // Dropping the backend writes the closing tag.
+        drop(canvas);
+
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
+             viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{}\" \
+             font-family=\"system-ui,sans-serif\" font-size=\"24\" stroke-linejoin=\"round\">",
+            size.0,
+            size.1,
+            escape_attribute(description),
+        );
+        // The first line is the backend's own root element, which the one above replaces.
+        for line in drawn.lines().skip(1) {
+            push_without_redundant_attributes(&mut svg, line);
+        }
+        svg
+    }
+
+    /// Converts a position to units. One that is outside the image is moved to its edge.
+    #[inline(never)]
+    fn clamped(&self, position: Xy) -> (i32, i32) {
+        let (x, y) = to_units(position);
+        (x.min(self.size.0).max(0), y.min(self.size.1).max(0))
+    }
+
+    fn clamped_path(&self, path: &[Xy]) -> Vec<(i32, i32)> {
+        let mut clamped = Vec::with_capacity(path.len());
+        for &position in path {
+            clamped.push(self.clamped(position));
+        }
+        clamped
+    }
+
+    #[inline(never)]
+    pub fn line(&mut self, path: &[Xy], colour: RGBColor, width: f64) {
+        let style = colour.stroke_width((width * UNITS_PER_PIXEL) as u32);
+        let path = self.clamped_path(path);
+        let _ = self.backend.draw_path(path, &style);
+    }
+
+    #[inline(never)]
+    pub fn polygon(&mut self, corners: &[Xy], colour: RGBColor, opacity: f64) {
+        let style = colour.mix(opacity).filled();
+        let corners = self.clamped_path(corners);
+        let _ = self.backend.fill_polygon(corners, &style);
+    }
+
+    /// Fills the rectangle between any two opposite corners.
+    #[inline(never)]
+    pub fn rectangle(&mut self, from: Xy, to: Xy, colour: RGBColor, opacity: f64) {
+        let ((x0, y0), (x1, y1)) = (self.clamped(from), self.clamped(to));
+        let (top_left, bottom_right) = ((x0.min(x1), y0.min(y1)), (x0.max(x1), y0.max(y1)));
+        let style = colour.mix(opacity).filled();
+        let _ = self.backend.draw_rect(top_left, bottom_right, &style, true);
+    }
+
+    fn disc(&mut self, centre: Xy, radius: f64, colour: RGBColor) {
+        let (centre, radius) = (self.clamped(centre), (radius * UNITS_PER_PIXEL) as u32);
+        let style = colour.filled();
+        let _ = self.backend.draw_circle(centre, radius, &style, true);
+    }
+
+    /// Draws the marker of a point. Tones differ in shape too, so no meaning depends on colour.
+    #[inline(never)]
+    pub fn marker(&mut self, (x, y): Xy, tone: Tone) {
+        let shape = match tone {
+            Tone::Peer(index) => MARKER_SHAPES[index % MARKER_SHAPES.len()],
+            Tone::Worse => TRIANGLE_UP,
+            Tone::Better => TRIANGLE_DOWN,
+            Tone::Level | Tone::Muted => &[],
+        };
+        if shape.is_empty() {
+            self.disc((x, y), 4.0, tone_colour(tone));
+        } else {
+            let mut corners = Vec::new();
+            for (dx, dy) in shape {
+                corners.push((x + dx, y + dy));
+            }
+            self.polygon(&corners, tone_colour(tone), 1.0);
+        }
+        if tone == Tone::Muted {
+            self.disc((x, y), 2.5, BACKGROUND);
+        }
+    }
+
+    pub fn text(&mut self, text: &str, position: Xy, anchor: HPos, colour: RGBColor) {
+        self.styled_text(text, position, anchor, colour, FontStyle::Normal);
+    }
+
+    /// Draws text that is vertically centred on `position`.
+    #[inline(never)]
+    pub fn styled_text(
+        &mut self,
+        text: &str,
+        position: Xy,
+        anchor: HPos,
+        colour: RGBColor,
+        style: FontStyle,
+    ) {
+        if text.is_empty() {
+            return;
+        }
+        let style = TextStyle {
+            // The backend divides the font size by 1.24.
+            font: FontDesc::new(FontFamily::SansSerif, 24.0 * 1.24, style),
+            color: colour.to_backend_color(),
+            pos: Pos::new(anchor, VPos::Center),
+        };
+        let position = self.clamped(position);
+        let _ = self.backend.draw_text(text, &style, position);
+    }
+}
+
+fn escape_attribute(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '"' => escaped.push_str("&quot;"),
+            other => escaped.push(other),
+        }
+    }
+    escaped
+}
+
+/// Appends one line of the backend's output to `svg`, without its `REDUNDANT_ATTRIBUTES`.
+///
+/// The backend puts each tag and each text on its own line, and writes out every default. Those
+/// defaults would be half of a report's bytes. Quotes in text are escaped, so text cannot be
+/// mistaken for an attribute.
+fn push_without_redundant_attributes(svg: &mut String, line: &str) {
+    let mut rest = line;
+    while let Some(opening) = rest.find('"') {
+        let closing = rest[opening + 1..].find('"');
+        let end = closing.map_or(rest.len(), |closing| opening + closing + 2);
+        let through_attribute = &rest[..end];
+        let stripped = REDUNDANT_ATTRIBUTES
+            .iter()
+            .find_map(|redundant| through_attribute.strip_suffix(redundant));
+        svg.push_str(stripped.unwrap_or(through_attribute));
+        rest = &rest[end..];
+    }
+    svg.push_str(rest);
+}

@@ -1,22 +1,11 @@
-//! From the Plot IR to SVG. One frame and a few marks draw every kind of plot.
+//! Draws a [`Plot`](super::Plot) as SVG. Every kind of plot is drawn by the same code, from a frame
+//! and a few kinds of marks.
 
+mod axis_range;
 mod canvas;
 mod frame;
+mod layout;
 mod marks;
-mod ruler;
-
-use super::{Plot, label};
-use canvas::Canvas;
-use frame::Frame;
-
-impl Plot {
-    /// The plot as an SVG document, which can also stand inside HTML. A point that an axis has no place for, such
-    /// as zero on a logarithmic one, is left out.
-    pub fn to_svg(&self) -> String {
-        let frame = Frame::new(self);
-        Canvas::svg(frame.size(), &label::fitted(&self.title, 200), &|canvas| {
-            frame.draw(canvas);
-            marks::draw(canvas, &frame, self);
-        })
-    }
-}
+mod point_labels;
+mod render;
+mod ticks;

@@ -1,127 +1,127 @@
-//! Paired differences, with their intervals, against the threshold.
+//! Plots the paired comparisons of a case, each with its interval, against the threshold.
 
-use super::{MAX_ROWS, Subject, Timed, note_omitted, weightiest};
+use super::case_data::{CaseData, TimedBenchmark};
+use super::selection::{MAX_ROWS, note_omitted, top_scoring};
 use crate::analysis::{Basis, Comparison};
 use crate::model::{CompactSort, Decision};
-use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
+use crate::plot::ir::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit};
+use crate::plot::label;
 
-/// A comparison, and why it must not look like a verified win, if it must not.
-type Judged<'c> = (&'c Timed<'c>, &'c Comparison, Option<&'static str>);
-
-pub(super) fn against_first(subject: &Subject<'_>) -> Option<Plot> {
-    let first = &subject.case.latest.plan.implementations.first()?.name;
-    let judged = subject.timed.iter().filter_map(|one| {
-        let comparison = one
-            .entry
-            .result
-            .vs_implementation
-            .as_ref()
-            .filter(|vs| vs.against.as_ref() == Some(first))?;
-        Some((
-            one,
-            comparison,
-            (!one.entry.is_verified_against_first()).then_some("unchecked"),
-        ))
-    });
-    plot(
-        subject,
-        format!("Against {first}"),
-        judged.collect(),
-        |ratio| label::quantity(ratio, Unit::Ratio, 3),
-    )
+/// One row of the plot.
+struct Difference<'c> {
+    benchmark: &'c TimedBenchmark<'c>,
+    comparison: &'c Comparison,
+    /// The time of the benchmark over the time that it is compared with.
+    ratio: f64,
+    /// Why a `faster` verdict must not look like a verified improvement, if there is a reason.
+    caveat: Option<&'static str>,
 }
 
-pub(super) fn against_build(subject: &Subject<'_>) -> Option<Plot> {
-    let current = subject
-        .timed
-        .iter()
-        .filter(|one| one.entry.source.index == subject.case.source.index);
-    let judged: Vec<Judged<'_>> = current
-        .filter_map(|one| {
-            let comparison = one.entry.result.vs_build.as_ref()?;
-            Some((
-                one,
-                comparison,
-                comparison.result_changed.then_some("result changed"),
-            ))
-        })
-        .collect();
-    // Where all is as it was, the table has said so.
-    judged.iter().find(|(_, comparison, _)| {
-        comparison.decision != Decision::Equivalent && ratio(comparison).is_some()
-    })?;
-    plot(
-        subject,
-        format!(
-            "Against the baseline ({})",
-            judged[0].1.baseline.as_deref().unwrap_or_default()
-        ),
-        judged,
-        label::change,
-    )
-}
-
-fn ratio(comparison: &Comparison) -> Option<f64> {
-    let is_paired = comparison
-        .basis
-        .is_some_and(|basis| basis != Basis::Unpaired);
-    comparison
-        .delta_pct
-        .filter(|_| is_paired)
-        .map(|pct| 1.0 + pct / 100.0)
-        .filter(|ratio| *ratio > 0.0)
-}
-
-fn plot(
-    subject: &Subject<'_>,
-    title: String,
-    mut judged: Vec<Judged<'_>>,
-    text: fn(f64) -> String,
-) -> Option<Plot> {
-    judged.retain(|(_, comparison, _)| ratio(comparison).is_some());
-    let all = judged.len();
-    let mut judged = weightiest(judged, MAX_ROWS, &|(_, vs, _)| {
-        ratio(vs).map_or(0.0, |ratio| ratio.ln().abs())
-    });
-    judged.compact_sort_by_key(|(one, ..)| one.implementation);
-    let is_bootstrap = judged.first()?.1.basis == Some(Basis::Blocks);
-
-    let names = judged
-        .iter()
-        .map(|(one, ..)| subject.short_name(one))
-        .collect();
-    let x = Axis::log("← less time · more time →", Unit::Ratio);
-    let mut plot = Plot::new(PlotKind::Interval, title, x, Axis::categories("", names));
-    plot.threshold = Some(subject.threshold());
-    for (at, (_, comparison, doubt)) in judged.iter().enumerate() {
-        let (name, tone) = match (comparison.decision, doubt) {
-            (Decision::Faster, Some(doubt)) => (format!("faster, {doubt}"), Tone::Muted),
-            (decision @ Decision::Faster, None) => (decision.to_string(), Tone::Better),
-            (decision @ Decision::Slower, _) => (decision.to_string(), Tone::Worse),
-            (decision @ Decision::Equivalent, _) => (decision.to_string(), Tone::Level),
-            (decision, _) => (decision.to_string(), Tone::Muted),
+/// Plots each implementation against the first one.
+pub(super) fn against_first(data: &CaseData<'_>) -> Option<Plot> {
+    let first = &data.case.latest.plan.implementations.first()?.name;
+    let mut differences = Vec::new();
+    for benchmark in &data.benchmarks {
+        let comparison = benchmark.entry.result.vs_implementation.as_ref();
+        let Some(comparison) = comparison.filter(|vs| vs.against.as_ref() == Some(first)) else {
+            continue;
         };
-        let range = comparison
-            .low_pct
-            .zip(comparison.high_pct)
-            .map(|(l, h)| (1.0 + l / 100.0, 1.0 + h / 100.0));
-        let point = ratio(comparison)
-            .map(|ratio| Point::new(ratio, at as f64).range(range).label(text(ratio)));
-        match plot.series.iter_mut().find(|series| series.name == name) {
-            Some(series) => series.points.extend(point),
-            None => plot.series.push(Series::new(
-                name,
-                Mark::Points,
-                tone,
-                point.into_iter().collect(),
-            )),
+        if let Some(ratio) = comparison.paired_ratio() {
+            differences.push(Difference {
+                benchmark,
+                comparison,
+                ratio,
+                caveat: (!benchmark.entry.is_verified_against_first()).then_some("unchecked"),
+            });
         }
     }
+    let as_multiple = |ratio| label::quantity(ratio, Unit::Ratio, 3);
+    plot(data, format!("Against {first}"), &differences, as_multiple)
+}
+
+/// Plots each benchmark of the latest run against the baseline build.
+pub(super) fn against_baseline(data: &CaseData<'_>) -> Option<Plot> {
+    let mut differences = Vec::new();
+    for benchmark in &data.benchmarks {
+        let comparison = benchmark.entry.result.vs_build.as_ref();
+        let Some(comparison) = comparison.filter(|_| data.is_from_latest_run(benchmark)) else {
+            continue;
+        };
+        if let Some(ratio) = comparison.paired_ratio() {
+            differences.push(Difference {
+                benchmark,
+                comparison,
+                ratio,
+                caveat: comparison.result_changed.then_some("result changed"),
+            });
+        }
+    }
+    // If nothing changed, the table already says so, and the plot would add nothing.
+    let is_equivalent = |row: &Difference<'_>| row.comparison.decision == Decision::Equivalent;
+    if differences.iter().all(is_equivalent) {
+        return None;
+    }
+    let baseline = differences[0].comparison.baseline.as_deref();
+    let title = format!("Against the baseline ({})", baseline.unwrap_or_default());
+    plot(data, title, &differences, label::change)
+}
+
+/// Plots the largest `differences`, grouped by implementation. `format_ratio` makes their labels.
+fn plot(
+    data: &CaseData<'_>,
+    title: String,
+    differences: &[Difference<'_>],
+    format_ratio: fn(f64) -> String,
+) -> Option<Plot> {
+    let mut sizes = Vec::new();
+    for difference in differences {
+        sizes.push(difference.ratio.ln().abs());
+    }
+    let mut shown = top_scoring(&sizes, MAX_ROWS);
+    shown.compact_sort_by_key(|&index| differences[index].benchmark.implementation);
+    let is_bootstrap = differences[*shown.first()?].comparison.basis == Some(Basis::Blocks);
+
+    // There is one series for each kind of verdict.
+    let (mut names, mut series) = (Vec::new(), Vec::<Series>::new());
+    for (row, &index) in shown.iter().enumerate() {
+        let difference = &differences[index];
+        names.push(data.short_name(difference.benchmark));
+        let (verdict, tone) = verdict_and_tone(difference);
+        let known = series.iter().position(|series| series.name == verdict);
+        let position = known.unwrap_or(series.len());
+        if known.is_none() {
+            series.push(Series::new(verdict, Mark::Points, tone, Vec::new()));
+        }
+        let (ratio, comparison) = (difference.ratio, difference.comparison);
+        let interval = comparison.low_pct.zip(comparison.high_pct);
+        let point = Point::new(ratio, row as f64)
+            .range(interval.map(|(low, high)| (1.0 + low / 100.0, 1.0 + high / 100.0)))
+            .label(format_ratio(ratio));
+        series[position].points.push(point);
+    }
+    let x = Axis::log("← less time · more time →", Unit::Ratio);
+    let mut plot = Plot::new(PlotKind::Interval, title, x, Axis::categories("", names));
+    plot.series = series;
+    plot.threshold = Some(data.threshold());
     plot.caption = format!(
         "Paired, with 99% {}intervals. The grey band is the threshold, ±{}%.",
         if is_bootstrap { "bootstrap " } else { "" },
-        subject.case.latest.threshold_pct,
+        data.case.latest.threshold_pct,
     );
-    note_omitted(&mut plot, judged.len(), all, "differences: the largest");
+    let what = "differences: the largest";
+    note_omitted(&mut plot, shown.len(), differences.len(), what);
     Some(plot)
+}
+
+/// Returns the name and the tone of the series that a difference belongs to.
+fn verdict_and_tone(difference: &Difference<'_>) -> (String, Tone) {
+    let decision = difference.comparison.decision;
+    let tone = match (decision, difference.caveat) {
+        (Decision::Faster, Some(caveat)) => return (format!("faster, {caveat}"), Tone::Muted),
+        (Decision::Faster, None) => Tone::Better,
+        (Decision::Slower, _) => Tone::Worse,
+        (Decision::Equivalent, _) => Tone::Level,
+        _ => Tone::Muted,
+    };
+    (decision.to_string(), tone)
 }

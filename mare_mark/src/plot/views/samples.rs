@@ -1,193 +1,202 @@
-//! The batches behind the times: their distribution, their order and their outliers.
+//! Plots the batches that the times come from: their distribution, their drift and their outliers.
 
-use super::{MAX_ROWS, Subject, Timed, evenly, note_omitted, weightiest};
+use super::case_data::{CaseData, TimedBenchmark};
+use super::selection::{MAX_ROWS, evenly_spaced, note_omitted, top_scoring};
 use crate::analysis::Spread;
-use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit, label};
+use crate::plot::ir::{Axis, Mark, Plot, PlotKind, Point, Series, Tone, Unit};
+use crate::plot::label;
 
-/// Fewer batches than this have no shape.
+/// With fewer batches than this, there is no distribution to show.
 const MIN_SAMPLES: usize = 4;
-/// How many scales of a case get plots of their own.
+/// How many scales of a case get their own plots of distribution and drift.
 const MAX_SCALES: usize = 3;
 
-const RELATIVE: &str = "time, relative to its median";
+const RELATIVE_TIME_LABEL: &str = "time, relative to its median";
 
-type Sampled<'s> = (&'s Timed<'s>, &'s Spread, Tone);
-
-fn sampled<'s>(subject: &Subject<'_>, timed: &'s [Timed<'s>]) -> Vec<Sampled<'s>> {
-    let all = timed
-        .iter()
-        .filter_map(|one| Some((one, one.spread?, subject.tone(one.implementation)?)));
-    all.filter(|(_, spread, _)| spread.count >= MIN_SAMPLES && spread.median() > 0.0)
-        .collect()
+/// A benchmark whose batches can be plotted.
+struct SampledBenchmark<'c> {
+    benchmark: &'c TimedBenchmark<'c>,
+    spread: &'c Spread,
+    tone: Tone,
 }
 
-pub(super) fn plots(subject: &Subject<'_>) -> Vec<Plot> {
-    let varies = |(_, spread, _): &Sampled<'_>| spread.bins.len() > 1 || spread.outlier_count > 0;
-    let scales: Vec<_> = subject
-        .by_scale()
-        .map(|at| sampled(subject, at))
-        .filter(|at| at.iter().any(varies))
-        .collect();
-    let (all, mut plots) = (scales.len(), Vec::new());
-    for at_scale in evenly(scales, MAX_SCALES) {
-        for mut plot in [
-            distribution(subject, &at_scale),
-            block_order(subject, &at_scale),
-        ] {
-            subject.note_peers(&mut plot);
-            if all > MAX_SCALES {
-                plot.caption += &format!(" Drawn for {MAX_SCALES} of {all} scales.");
-            }
-            plots.push(plot);
+/// Returns the distribution and the drift at each of a few scales, and then the outliers.
+pub(super) fn plots(data: &CaseData<'_>) -> Vec<Plot> {
+    let varies =
+        |row: &SampledBenchmark<'_>| row.spread.bins.len() > 1 || row.spread.outlier_count > 0;
+    let mut scales = Vec::new();
+    for at_scale in data.by_scale() {
+        if with_samples(data, at_scale).iter().any(varies) {
+            scales.push(at_scale);
         }
     }
-    plots.extend(outliers(subject));
+    let mut plots = Vec::new();
+    for index in evenly_spaced(scales.len(), MAX_SCALES) {
+        let sampled = with_samples(data, scales[index]);
+        plots.push(distribution(data, &sampled));
+        plots.push(drift(data, &sampled));
+    }
+    for plot in &mut plots {
+        data.note_uncoloured(plot);
+        if scales.len() > MAX_SCALES {
+            plot.caption += &format!(" Drawn for {MAX_SCALES} of {} scales.", scales.len());
+        }
+    }
+    if let Some(plot) = outliers(data) {
+        plots.push(plot);
+    }
     plots
 }
 
-fn distribution(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
-    let ends: Vec<f64> = sampled
-        .iter()
-        .flat_map(|(_, spread, _)| spread.range)
-        .collect();
-    let (least, most) = ends.iter().fold((f64::MAX, 0.0), |(least, most), ns| {
-        (ns.min(least), ns.max(most))
-    });
-    // On one axis of time, sides that lie far apart would each be a spike.
-    let is_apart = sampled
-        .iter()
-        .all(|(_, spread, _)| (spread.range[1] - spread.range[0]) * 4.0 < most - least);
-    let x = if is_apart {
-        Axis::log(RELATIVE, Unit::Ratio)
-    } else {
-        Axis::fitting("time per call", Unit::Nanoseconds, &ends)
-    };
-    let name = |(one, ..): &Sampled<'_>| subject.names[one.implementation].clone();
-    let y = Axis::categories(
-        "",
-        if subject.names.len() > 1 {
-            sampled.iter().map(name).collect()
-        } else {
-            vec![String::new()]
-        },
-    );
-    let mut plot = Plot::new(
-        PlotKind::RawDistribution,
-        format!("Distribution{}", subject.at(sampled[0].0.scale)),
-        x,
-        y,
-    );
-    for ((_, spread, tone), row) in sampled.iter().zip(0..) {
-        let (unit, row) = (if is_apart { spread.median() } else { 1.0 }, f64::from(row));
-        let ([low, high], [q1, median, q3]) = (
-            spread.range.map(|ns| ns / unit),
-            spread.quartiles.map(|ns| ns / unit),
-        );
-        let width = (high - low) / spread.bins.len() as f64;
-        let bin = |(at, count): (usize, &u32)| {
-            Point::new(low + (at as f64 + 0.5) * width, row).value(f64::from(*count))
+/// Returns those of `benchmarks` that have a colour, enough batches and a median above zero.
+#[inline(never)]
+fn with_samples<'c>(
+    data: &CaseData<'_>,
+    benchmarks: &'c [TimedBenchmark<'c>],
+) -> Vec<SampledBenchmark<'c>> {
+    let mut sampled = Vec::new();
+    for benchmark in benchmarks {
+        let (Some(spread), Some(tone)) = (benchmark.spread, data.tone(benchmark.implementation))
+        else {
+            continue;
         };
-        let [start, end] = [low, high].map(|x| Point::new(x, row).value(0.0));
-        let outline = [start]
-            .into_iter()
-            .chain(spread.bins.iter().enumerate().map(bin))
-            .chain([end]);
-        let text = label::quantity(spread.median(), Unit::Nanoseconds, 3);
-        plot.series
-            .push(Series::new("", Mark::Ridge, *tone, outline.collect()));
-        let middle = Point::new(median, row + 0.3)
-            .range(Some((q1, q3)))
-            .label(text);
-        plot.series
-            .push(Series::new("", Mark::Points, *tone, vec![middle]));
+        if spread.count >= MIN_SAMPLES && spread.median() > 0.0 {
+            sampled.push(SampledBenchmark {
+                benchmark,
+                spread,
+                tone,
+            });
+        }
     }
-    plot.caption =
-        "How many batches took each time, with the median and quartiles. Far outliers are left out.".to_owned();
+    sampled
+}
+
+/// Plots a histogram for each of `sampled`, which are all at one scale.
+fn distribution(data: &CaseData<'_>, sampled: &[SampledBenchmark<'_>]) -> Plot {
+    let (mut ends, mut names) = (Vec::new(), Vec::new());
+    for row in sampled {
+        ends.extend_from_slice(&row.spread.range);
+        names.push(data.names[row.benchmark.implementation].clone());
+    }
+    if !data.has_several_implementations() {
+        names = vec![String::new()];
+    }
+    let (mut min, mut max) = (f64::MAX, 0.0f64);
+    for &ns in &ends {
+        (min, max) = (min.min(ns), max.max(ns));
+    }
+    // On a shared axis of time, histograms that lie far apart would each be a thin spike. So each
+    // is then drawn relative to its own median.
+    let is_relative = sampled
+        .iter()
+        .all(|row| (row.spread.range[1] - row.spread.range[0]) * 4.0 < max - min);
+    let x = if is_relative {
+        Axis::log(RELATIVE_TIME_LABEL, Unit::Ratio)
+    } else {
+        Axis::log_if_wide("time per call", Unit::Nanoseconds, &ends)
+    };
+    let title = data.at_scale("Distribution", sampled[0].benchmark.scale);
+    let y = Axis::categories("", names);
+    let mut plot = Plot::new(PlotKind::RawDistribution, title, x, y);
+    for (row, &SampledBenchmark { spread, tone, .. }) in sampled.iter().enumerate() {
+        let unit_ns = if is_relative { spread.median() } else { 1.0 };
+        let outline = histogram_outline(spread, unit_ns, row as f64);
+        plot.series
+            .push(Series::new("", Mark::Ridge, tone, outline));
+        let [q1, median, q3] = spread.quartiles;
+        let marker = Point::new(median / unit_ns, row as f64 + 0.3)
+            .range(Some((q1 / unit_ns, q3 / unit_ns)))
+            .label(label::quantity(median, Unit::Nanoseconds, 3));
+        plot.series
+            .push(Series::new("", Mark::Points, tone, vec![marker]));
+    }
+    plot.caption += "How many batches took each time, with the median and quartiles. Far outliers \
+                     are left out.";
     plot
 }
 
-fn block_order(subject: &Subject<'_>, sampled: &[Sampled<'_>]) -> Plot {
-    let (x, y) = (
-        Axis::linear("batches, in the order measured", Unit::Number),
-        Axis::log(RELATIVE, Unit::Ratio),
-    );
-    let mut plot = Plot::new(
-        PlotKind::BlockOrder,
-        format!("Drift{}", subject.at(sampled[0].0.scale)),
-        x,
-        y,
-    );
-    for (one, spread, tone) in sampled {
+/// Returns a point at the middle of each bin, and a point of height zero at each end. Times are
+/// divided by `unit_ns`.
+fn histogram_outline(spread: &Spread, unit_ns: f64, row: f64) -> Vec<Point> {
+    let (low, high) = (spread.range[0] / unit_ns, spread.range[1] / unit_ns);
+    let bin_width = (high - low) / spread.bins.len() as f64;
+    let mut outline = vec![Point::new(low, row).value(0.0)];
+    for (bin, &count) in spread.bins.iter().enumerate() {
+        let middle = low + (bin as f64 + 0.5) * bin_width;
+        outline.push(Point::new(middle, row).value(f64::from(count)));
+    }
+    outline.push(Point::new(high, row).value(0.0));
+    outline
+}
+
+/// Plots the times of each of `sampled` in the order in which they were measured.
+fn drift(data: &CaseData<'_>, sampled: &[SampledBenchmark<'_>]) -> Plot {
+    let x = Axis::linear("batches, in the order measured", Unit::Number);
+    let y = Axis::log(RELATIVE_TIME_LABEL, Unit::Ratio);
+    let title = data.at_scale("Drift", sampled[0].benchmark.scale);
+    let mut plot = Plot::new(PlotKind::BlockOrder, title, x, y);
+    for row in sampled {
         let name = if sampled.len() > 1 {
-            subject.names[one.implementation].as_str()
+            data.names[row.benchmark.implementation].as_str()
         } else {
             ""
         };
-        let points = spread
-            .trace
-            .iter()
-            .map(|(place, ns)| Point::new(*place, ns / spread.median()));
+        let mut points = Vec::new();
+        for &(position, ns) in &row.spread.trace {
+            points.push(Point::new(position, ns / row.spread.median()));
+        }
         plot.series
-            .push(Series::new(name, Mark::Trace, *tone, points.collect()));
+            .push(Series::new(name, Mark::Trace, row.tone, points));
     }
-    plot.threshold = Some(subject.threshold());
-    plot.caption =
-        "The median of each stretch of batches. Pairing cancels drift that moves all sides together.".to_owned();
+    plot.threshold = Some(data.threshold());
+    plot.caption += "The median of each stretch of batches. Pairing cancels drift that moves all \
+                     sides together.";
     plot
 }
 
-fn outliers(subject: &Subject<'_>) -> Option<Plot> {
-    let mut sampled = sampled(subject, &subject.timed);
-    // With tight fences, even a batch that is off by too little to matter is an outlier.
-    let matters = |spread: &Spread, ns: f64| {
-        !(subject.threshold().0..=subject.threshold().1).contains(&(ns / spread.median()))
-    };
-    sampled.retain(|(_, spread, _)| spread.outliers.iter().any(|ns| matters(spread, *ns)));
-    let all = Some(sampled.len()).filter(|all| *all > 0)?;
-    let shown = weightiest(sampled, MAX_ROWS, &|(_, spread, _)| {
-        spread.outlier_count as f64 / spread.count as f64
-    });
+/// Plots the fences and the outliers of the benchmarks that have the largest share of outliers.
+fn outliers(data: &CaseData<'_>) -> Option<Plot> {
+    // If the fences are narrow, even a batch that differs too little to matter is an outlier. So a
+    // benchmark is shown only if one of its outliers is beyond the threshold.
+    let (low, high) = data.threshold();
+    let (mut candidates, mut shares) = (Vec::new(), Vec::new());
+    for sampled in with_samples(data, &data.benchmarks) {
+        let spread = sampled.spread;
+        let matters = |ns: &f64| !(low..=high).contains(&(ns / spread.median()));
+        if spread.outliers.iter().any(matters) {
+            shares.push(spread.outlier_count as f64 / spread.count as f64);
+            candidates.push(sampled);
+        }
+    }
+    if candidates.is_empty() {
+        return None;
+    }
 
-    let y = Axis::categories(
-        "",
-        shown
-            .iter()
-            .map(|(one, ..)| subject.short_name(one))
-            .collect(),
-    );
-    let mut plot = Plot::new(
-        PlotKind::Outlier,
-        "Outliers",
-        Axis::log(RELATIVE, Unit::Ratio),
-        y,
-    );
-    let (mut beyond, mut within) = (Vec::new(), Vec::new());
-    for ((_, spread, _), row) in shown.iter().zip(0..) {
-        let ([low, high], row) = (spread.fences.map(|ns| ns / spread.median()), f64::from(row));
-        within.push(
-            Point::new(1.0, row)
-                .range(Some((low, high)))
+    let shown = top_scoring(&shares, MAX_ROWS);
+    let (mut names, mut medians, mut outliers) = (Vec::new(), Vec::new(), Vec::new());
+    for (row, &index) in shown.iter().enumerate() {
+        let spread = candidates[index].spread;
+        let median = spread.median();
+        names.push(data.short_name(candidates[index].benchmark));
+        medians.push(
+            Point::new(1.0, row as f64)
+                .range(Some((spread.fences[0] / median, spread.fences[1] / median)))
                 .label(format!("{} of {}", spread.outlier_count, spread.count)),
         );
-        beyond.extend(
-            spread
-                .outliers
-                .iter()
-                .map(|ns| Point::new(ns / spread.median(), row)),
-        );
+        for ns in &spread.outliers {
+            outliers.push(Point::new(ns / median, row as f64));
+        }
     }
+    let x = Axis::log(RELATIVE_TIME_LABEL, Unit::Ratio);
+    let y = Axis::categories("", names);
+    let mut plot = Plot::new(PlotKind::Outlier, "Outliers", x, y);
     plot.series = vec![
-        Series::new("median and fences", Mark::Points, Tone::Level, within),
-        Series::new("outlier", Mark::Points, Tone::Peer(1), beyond),
+        Series::new("median and fences", Mark::Points, Tone::Level, medians),
+        Series::new("outlier", Mark::Points, Tone::Peer(1), outliers),
     ];
-    plot.caption =
-        "Batches outside the fences, at most twelve a row with the extremes among them. The record keeps all."
-            .to_owned();
-    note_omitted(
-        &mut plot,
-        shown.len(),
-        all,
-        "benchmarks: those with the most",
-    );
+    plot.caption += "Batches outside the fences, at most twelve a row with the extremes among \
+                     them. The record keeps all.";
+    let what = "benchmarks: those with the most";
+    note_omitted(&mut plot, shown.len(), candidates.len(), what);
     Some(plot)
 }

@@ -1,100 +1,97 @@
-//! Time against scale: curves where the scales are numbers, and bars where they are words or there is only one.
+//! Plots time against scale. The plot has curves if there are several scales and all are numbers,
+//! and bars otherwise.
 
-use super::{MAX_ROWS, Subject, Timed, note_omitted};
+use super::case_data::{CaseData, TimedBenchmark};
+use super::selection::{MAX_ROWS, note_omitted};
 use crate::model::CompactSort;
-use crate::plot::{Axis, Mark, Plot, PlotKind, Point, Series, Spacing, Unit, label};
+use crate::plot::ir::{Axis, Mark, Plot, PlotKind, Point, Series, Spacing, Tone, Unit};
+use crate::plot::label;
 
-const TIME: &str = "time per call";
-/// Past this many scales, round numbers make better ticks than the scales themselves.
-const MAX_TICKS: usize = 8;
+const TIME_LABEL: &str = "time per call";
+/// With more scales than this, round numbers make better ticks than the scales themselves.
+const MAX_SCALE_TICKS: usize = 8;
 
-pub(super) fn plot(subject: &Subject<'_>) -> Option<Plot> {
-    let shown: Vec<&Timed<'_>> = subject
-        .timed
-        .iter()
-        .filter(|one| subject.tone(one.implementation).is_some())
-        .collect();
+pub(super) fn plot(data: &CaseData<'_>) -> Option<Plot> {
+    let mut shown = Vec::new();
+    for benchmark in &data.benchmarks {
+        if data.tone(benchmark.implementation).is_some() {
+            shown.push(benchmark);
+        }
+    }
     if shown.len() < 2 {
         return None;
     }
-    let number = |text: &&str| text.parse::<f64>().ok().filter(|value| value.is_finite());
-    let mut plot = match subject
-        .scales
-        .iter()
-        .map(number)
-        .collect::<Option<Vec<f64>>>()
-    {
-        Some(scales) if scales.len() > 1 => curves(subject, &shown, &scales),
-        _ => bars(subject, &shown),
+    let mut plot = match numeric_scales(&data.scales) {
+        Some(scales) if scales.len() > 1 => curves(data, &shown, &scales),
+        _ => bars(data, &shown),
     };
-    subject.note_peers(&mut plot);
-    if shown
-        .iter()
-        .any(|one| one.entry.source.index != subject.case.source.index)
-    {
+    data.note_uncoloured(&mut plot);
+    if !shown.iter().all(|shown| data.is_from_latest_run(shown)) {
         plot.caption +=
             " Some points come from an earlier run, and were not measured beside the others.";
     }
     Some(plot)
 }
 
-fn times(shown: &[&Timed<'_>]) -> Vec<f64> {
-    shown.iter().map(|one| one.time.estimate).collect()
+/// Parses the scales as numbers. Returns `None` if any is not a finite number.
+fn numeric_scales(scales: &[&str]) -> Option<Vec<f64>> {
+    let mut numbers = Vec::new();
+    for text in scales {
+        numbers.push(text.parse::<f64>().ok().filter(|n| n.is_finite())?);
+    }
+    Some(numbers)
 }
 
-/// A series for each implementation that has a point.
-fn series(
-    subject: &Subject<'_>,
-    shown: &[&Timed<'_>],
+/// Returns a series for each implementation in `shown`. `point` makes the point of a benchmark,
+/// given its position in `shown`.
+fn series_by_implementation(
+    data: &CaseData<'_>,
+    shown: &[&TimedBenchmark<'_>],
     mark: Mark,
-    point: &dyn Fn(usize, &Timed<'_>) -> Point,
+    point: &dyn Fn(usize, &TimedBenchmark<'_>) -> Point,
 ) -> Vec<Series> {
-    let of = |&implementation: &usize| {
-        let own = shown
-            .iter()
-            .enumerate()
-            .filter(|(_, one)| one.implementation == implementation);
-        let points: Vec<Point> = own
-            .map(|(at, one)| point(at, one).range(one.time.low.zip(one.time.high)))
-            .collect();
-        let name = if subject.names.len() > 1 {
-            subject.names[implementation].as_str()
+    let mut series = Vec::new();
+    for (colour, &implementation) in data.coloured.iter().enumerate() {
+        let mut points = Vec::new();
+        for (position, benchmark) in shown.iter().enumerate() {
+            if benchmark.implementation == implementation {
+                let range = benchmark.time.low.zip(benchmark.time.high);
+                points.push(point(position, benchmark).range(range));
+            }
+        }
+        let name = if data.has_several_implementations() {
+            data.names[implementation].as_str()
         } else {
             ""
         };
-        Some(Series::new(
-            name,
-            mark,
-            subject.tone(implementation)?,
-            points,
-        ))
-        .filter(|series| !series.points.is_empty())
-    };
-    subject.peers.iter().filter_map(of).collect()
+        if !points.is_empty() {
+            series.push(Series::new(name, mark, Tone::Peer(colour), points));
+        }
+    }
+    series
 }
 
-fn curves(subject: &Subject<'_>, shown: &[&Timed<'_>], scales: &[f64]) -> Plot {
-    let mut x = Axis::fitting("scale", Unit::Number, scales);
-    if scales.len() <= MAX_TICKS {
-        x.ticks = scales
-            .iter()
-            .zip(&subject.scales)
-            .map(|(value, text)| (*value, (*text).to_owned()))
-            .collect();
+/// Plots a curve for each implementation. `scales` has the value of each of `data.scales`.
+fn curves(data: &CaseData<'_>, shown: &[&TimedBenchmark<'_>], scales: &[f64]) -> Plot {
+    let mut x = Axis::log_if_wide("scale", Unit::Number, scales);
+    if scales.len() <= MAX_SCALE_TICKS {
+        for (&value, &text) in scales.iter().zip(&data.scales) {
+            x.ticks.push((value, text.to_owned()));
+        }
     }
-    let mut plot = Plot::new(
-        PlotKind::Scaling,
-        "Time by scale",
-        x,
-        Axis::fitting(TIME, Unit::Nanoseconds, &times(shown)),
-    );
-    plot.series = series(subject, shown, Mark::Line, &|_, one| {
-        Point::new(scales[one.scale], one.time.estimate)
+    let mut times = Vec::new();
+    for benchmark in shown {
+        times.push(benchmark.time.estimate);
+    }
+    let y = Axis::log_if_wide(TIME_LABEL, Unit::Nanoseconds, &times);
+    let mut plot = Plot::new(PlotKind::Scaling, "Time by scale", x, y);
+    plot.series = series_by_implementation(data, shown, Mark::Line, &|_, benchmark| {
+        Point::new(scales[benchmark.scale], benchmark.time.estimate)
     });
-    plot.series
-        .iter_mut()
-        .for_each(|series| series.points.compact_sort_by(|a, b| a.x.total_cmp(&b.x)));
-    plot.caption = "Lower is faster. A band is the range of a time within its run.".to_owned();
+    for series in &mut plot.series {
+        series.points.compact_sort_by(|a, b| a.x.total_cmp(&b.x));
+    }
+    plot.caption += "Lower is faster. A band is the range of a time within its run.";
     plot.caption += match (&plot.x.spacing, &plot.y.spacing) {
         (Spacing::Log, Spacing::Log) => " Both axes are logarithmic.",
         (Spacing::Log, _) => " The scale axis is logarithmic.",
@@ -104,37 +101,36 @@ fn curves(subject: &Subject<'_>, shown: &[&Timed<'_>], scales: &[f64]) -> Plot {
     plot
 }
 
-fn bars(subject: &Subject<'_>, all: &[&Timed<'_>]) -> Plot {
-    let shown = &all[..all.len().min(MAX_ROWS)];
-    let (times, is_single) = (times(shown), subject.scales.len() == 1);
-    let name = |one: &&Timed<'_>| {
-        if is_single {
-            subject.names[one.implementation].clone()
+/// Plots a bar for each of the first `MAX_ROWS` benchmarks.
+fn bars(data: &CaseData<'_>, benchmarks: &[&TimedBenchmark<'_>]) -> Plot {
+    let shown = &benchmarks[..benchmarks.len().min(MAX_ROWS)];
+    let has_one_scale = data.scales.len() == 1;
+    let mut names = Vec::new();
+    for benchmark in shown {
+        names.push(if has_one_scale {
+            data.names[benchmark.implementation].clone()
         } else {
-            subject.short_name(one)
-        }
-    };
-    let title = if is_single {
-        format!("Time{}", subject.at(0))
+            data.short_name(benchmark)
+        });
+    }
+    let title = if has_one_scale {
+        data.at_scale("Time", 0)
     } else {
         "Time by scale".to_owned()
     };
-    let y = Axis::categories("", shown.iter().map(name).collect());
-    let mut plot = Plot::new(
-        PlotKind::Scaling,
-        title,
-        Axis::linear(TIME, Unit::Nanoseconds),
-        y,
-    );
-    plot.series = series(subject, shown, Mark::Bars, &|at, _| {
-        Point::new(times[at], at as f64).label(label::quantity(times[at], Unit::Nanoseconds, 3))
+    let x = Axis::linear(TIME_LABEL, Unit::Nanoseconds);
+    let mut plot = Plot::new(PlotKind::Scaling, title, x, Axis::categories("", names));
+    plot.series = series_by_implementation(data, shown, Mark::Bars, &|row, benchmark| {
+        let ns = benchmark.time.estimate;
+        Point::new(ns, row as f64).label(label::quantity(ns, Unit::Nanoseconds, 3))
     });
-    if is_single {
-        plot.series
-            .iter_mut()
-            .for_each(|series| series.name.clear());
+    if has_one_scale {
+        // The rows already have the names of the implementations, so no legend is needed.
+        for series in &mut plot.series {
+            series.name.clear();
+        }
     }
-    plot.caption = "Shorter is faster. A whisker is the range of a time within its run.".to_owned();
-    note_omitted(&mut plot, shown.len(), all.len(), "benchmarks");
+    plot.caption += "Shorter is faster. A whisker is the range of a time within its run.";
+    note_omitted(&mut plot, shown.len(), benchmarks.len(), "benchmarks");
     plot
 }

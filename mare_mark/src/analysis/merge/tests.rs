@@ -1,19 +1,20 @@
-//! Merging runs, the history of a benchmark, and the winner at each scale.
+//! Tests of merging runs, of the history of a benchmark, and of the winner at each scale.
 
-use super::synthetic::SyntheticRun;
-use super::{Change, MergedRuns, RunResults, history, winners_by_scale};
+use super::{Change, MergedRuns, history, winners_by_scale};
+use crate::analysis::RunResults;
+use crate::analysis::synthetic::SyntheticRun;
 use crate::model::{Event, Notice, NoticeKind, ValidationStatus};
 
-/// A run in which each of `cases` stands alone and takes `ns`.
+/// Returns a run in which each of `cases` has one implementation, which takes `ns` per call.
 fn run(target: &str, serial: u32, cases: &[&str], ns: f64) -> SyntheticRun {
-    let mut script = SyntheticRun::numbered(target, serial);
+    let mut synthetic = SyntheticRun::numbered(target, serial);
     for id in cases {
-        script.case(id, &[id], &[]).passes(id, "", ns);
+        synthetic.case(id, &[id], &[]).passes(id, "", ns);
     }
-    script
+    synthetic
 }
 
-/// Each row as `TARGET NAME TIME`, with a `*` if it is from an older run.
+/// Merges `runs`, and formats each row as `TARGET NAME TIME`. A `*` marks a row of an older run.
 fn rows(runs: &[RunResults]) -> Vec<String> {
     let row = |entry: &super::Entry<'_>| {
         let (target, ns) = (
@@ -53,9 +54,9 @@ fn a_filtered_run_replaces_its_own_rows_and_the_rest_are_marked() {
 #[test]
 fn shards_are_one_pass() {
     let shard = |serial, id| {
-        let mut script = run("x", serial, &[id], serial.into());
-        script.start.command = vec!["--shard".to_owned()];
-        script.results()
+        let mut synthetic = run("x", serial, &[id], serial.into());
+        synthetic.start.command = vec!["--shard".to_owned()];
+        synthetic.results()
     };
     assert_eq!(rows(&[shard(1, "a"), shard(2, "b")]), ["x b 2", "x a 1"]);
     assert_eq!(
@@ -97,9 +98,9 @@ fn a_removed_benchmark_is_listed_and_loses_its_row_until_it_returns() {
     assert_eq!(rows(&runs), ["x a 20*", "x b 30"]);
 }
 
-/// The rounded level of each step, and its change.
-fn steps(scripts: &[SyntheticRun]) -> Vec<(f64, Option<Change>)> {
-    let runs: Vec<RunResults> = scripts.iter().map(SyntheticRun::results).collect();
+/// Returns the rounded level and the change at each point of the first benchmark's history.
+fn history_of(synthetic_runs: &[SyntheticRun]) -> Vec<(f64, Option<Change>)> {
+    let runs: Vec<RunResults> = synthetic_runs.iter().map(SyntheticRun::results).collect();
     let merged = MergedRuns::new(&runs.iter().collect::<Vec<_>>());
     let rounded = |ratio: f64| (ratio * 100.0).round() / 100.0;
     let change = |change| match change {
@@ -108,26 +109,26 @@ fn steps(scripts: &[SyntheticRun]) -> Vec<(f64, Option<Change>)> {
     };
     history(&merged.cases[0].rows[0])
         .iter()
-        .map(|step| (step.level.round(), step.change.map(change)))
+        .map(|point| (point.level.round(), point.change.map(change)))
         .collect()
 }
 
-/// A run that takes `ns`, beside a baseline that takes `baseline_ns`.
+/// Returns a run whose benchmark takes `ns`, measured beside a baseline that takes `baseline_ns`.
 fn paired(serial: u32, ns: f64, baseline_ns: f64) -> SyntheticRun {
-    let mut script = run("x", serial, &["a"], ns);
-    script.blocks("a", "", 1, |_| baseline_ns);
-    script
+    let mut synthetic = run("x", serial, &["a"], ns);
+    synthetic.blocks("a", "", 1, |_| baseline_ns);
+    synthetic
 }
 
 #[test]
 fn history_follows_paired_ratios_and_not_the_drift() {
-    let scripts = [
+    let synthetic_runs = [
         run("x", 1, &["a"], 100.0),
         paired(2, 150.0, 150.0),
         paired(3, 88.0, 80.0),
     ];
     assert_eq!(
-        steps(&scripts),
+        history_of(&synthetic_runs),
         [
             (100.0, None),
             (100.0, None),
@@ -138,16 +139,16 @@ fn history_follows_paired_ratios_and_not_the_drift() {
 
 #[test]
 fn against_one_baseline_a_regression_is_a_change_only_once() {
-    let mut scripts = [
+    let mut synthetic_runs = [
         run("x", 1, &["a"], 100.0),
         paired(2, 120.0, 100.0),
         paired(3, 60.0, 50.0),
         paired(4, 70.0, 70.0),
     ];
-    scripts[1..]
+    synthetic_runs[1..]
         .iter_mut()
-        .for_each(|script| script.start.builds[1].id = "1".to_owned());
-    let changes: Vec<_> = steps(&scripts)
+        .for_each(|synthetic| synthetic.start.builds[1].id = "1".to_owned());
+    let changes: Vec<_> = history_of(&synthetic_runs)
         .into_iter()
         .map(|(_, change)| change)
         .collect();
@@ -163,31 +164,31 @@ fn against_one_baseline_a_regression_is_a_change_only_once() {
 }
 
 #[test]
-fn history_never_joins_another_environment_or_an_unknown_one() {
-    let mut scripts = [
+fn history_leaves_out_runs_from_another_or_an_unknown_environment() {
+    let mut synthetic_runs = [
         run("x", 1, &["a"], 100.0),
         paired(2, 200.0, 200.0),
         paired(3, 200.0, 200.0),
     ];
-    scripts[0].start.environment.performance.cpu = Some("other".to_owned());
-    assert_eq!(steps(&scripts), [(200.0, None), (200.0, None)]);
-    scripts
+    synthetic_runs[0].start.environment.performance.cpu = Some("other".to_owned());
+    assert_eq!(history_of(&synthetic_runs), [(200.0, None), (200.0, None)]);
+    synthetic_runs
         .iter_mut()
-        .for_each(|script| script.start.environment.performance.cpu = None);
-    assert_eq!(steps(&scripts).len(), 1);
+        .for_each(|synthetic| synthetic.start.environment.performance.cpu = None);
+    assert_eq!(history_of(&synthetic_runs).len(), 1);
 }
 
 #[test]
-fn unpaired_times_shift_only_when_the_new_level_holds() {
+fn unpaired_times_count_as_a_shift_only_if_the_new_level_lasts() {
     let changes = |times: [f64; 6]| {
-        let scripts: Vec<SyntheticRun> = (1..)
+        let synthetic_runs: Vec<SyntheticRun> = (1..)
             .zip(times)
             .map(|(serial, ns)| run("x", serial, &["a"], ns))
             .collect();
-        steps(&scripts)
+        history_of(&synthetic_runs)
             .into_iter()
             .enumerate()
-            .filter_map(|(at, (_, change))| Some((at, change?)))
+            .filter_map(|(index, (_, change))| Some((index, change?)))
             .collect::<Vec<_>>()
     };
     assert_eq!(
@@ -198,9 +199,9 @@ fn unpaired_times_shift_only_when_the_new_level_holds() {
 }
 
 #[test]
-fn a_winner_must_beat_every_rival() {
-    let mut script = SyntheticRun::new("x");
-    script.case("c", &["a", "b", "c"], &["1", "2", "3", "4"]);
+fn a_winner_must_beat_every_other_implementation() {
+    let mut synthetic = SyntheticRun::new("x");
+    synthetic.case("c", &["a", "b", "c"], &["1", "2", "3", "4"]);
     for (scale, times) in [
         ("1", [10.0, 20.0, 30.0]),
         ("2", [30.0, 10.0, 10.1]),
@@ -209,17 +210,17 @@ fn a_winner_must_beat_every_rival() {
         ["a", "b", "c"]
             .into_iter()
             .zip(times)
-            .for_each(|(name, ns)| _ = script.passes(name, scale, ns));
+            .for_each(|(name, ns)| _ = synthetic.passes(name, scale, ns));
     }
-    script
+    synthetic
         .passes("a", "4", 30.0)
         .blocks("b", "4", 0, |_| 20.0)
         .blocks("c", "4", 0, |_| 1.0);
-    script.check("c", "4", ValidationStatus::ExpectedDifference, "");
-    let run = script.results();
+    synthetic.check("c", "4", ValidationStatus::ExpectedDifference, "");
+    let run = synthetic.results();
     let found: Vec<_> = winners_by_scale(&MergedRuns::new(&[&run]).cases[0])
         .iter()
-        .map(|one| (one.winner, one.is_verified))
+        .map(|scale| (scale.winner, scale.is_verified))
         .collect();
     assert_eq!(
         found,

@@ -1,0 +1,16 @@
+//! Estimates a time from the samples of one participant, and a verdict from the samples of two.
+//!
+//! The schedule calls the same functions to decide when to stop measuring. So analysing a record
+//! gives the same verdict that ended its run.
+
+mod compare;
+mod log_estimate;
+mod outlier_filter;
+mod rounds;
+mod settings;
+mod time;
+
+pub(crate) use compare::compare_samples;
+pub(crate) use rounds::MIN_LONG_ROUND_CALLS;
+pub(crate) use settings::EstimateSettings;
+pub(crate) use time::{TimeEstimate, estimate_time};

@@ -1,0 +1,95 @@
+//! The result of comparing two times: a verdict, a difference and its interval.
+
+use crate::model::{Allocations, Decision};
+use serde::{Deserialize, Serialize};
+
+/// The data that the estimate of a comparison is computed from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// The median of the paired ratios in each round.
+    Rounds,
+    /// The total time of each long round. This is used when there are rare slow calls, which a
+    /// median does not reflect.
+    Totals,
+    /// The paired ratio of each block, with a bootstrap interval. This is used for a record that
+    /// has no rounds.
+    Blocks,
+    /// Times that were not measured side by side. They never give a verdict.
+    Unpaired,
+}
+
+/// The comparison of a benchmark with the case's first implementation, or with the same benchmark
+/// in another build.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The name of the other implementation, in a comparison of implementations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    /// The label of the other build, in a comparison of builds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
+    /// The verdict.
+    pub decision: Decision,
+    /// How much more time this benchmark takes, in percent of the other's time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delta_pct: Option<f64>,
+    /// The low end of the 99 % interval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub low_pct: Option<f64>,
+    /// The high end of the 99 % interval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub high_pct: Option<f64>,
+    /// The data that the estimate is computed from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// Why there is no verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether the two builds compute different results from the same input.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub result_changed: bool,
+    /// The allocations of this build minus those of the other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocations_delta: Option<Allocations>,
+}
+
+impl Comparison {
+    /// Creates a comparison that has a decision but no figures.
+    pub(crate) fn without_figures(decision: Decision, reason: Option<String>) -> Self {
+        Self {
+            against: None,
+            baseline: None,
+            decision,
+            delta_pct: None,
+            low_pct: None,
+            high_pct: None,
+            basis: None,
+            reason,
+            result_changed: false,
+            allocations_delta: None,
+        }
+    }
+
+    /// Whether the verdict is `slower`, by `gate_pct` percent or more.
+    pub fn is_regression(&self, gate_pct: f64) -> bool {
+        self.decision == Decision::Slower && self.delta_pct.is_some_and(|delta| delta >= gate_pct)
+    }
+
+    /// Whether the verdict is `slower` and the interval contains `gate_pct`, so that it is not yet
+    /// clear whether the gate is exceeded.
+    #[cfg(feature = "harness")]
+    pub(crate) fn straddles(&self, gate_pct: f64) -> bool {
+        let interval = self.low_pct.zip(self.high_pct);
+        self.decision == Decision::Slower
+            && interval.is_some_and(|(low, high)| (low..high).contains(&gate_pct))
+    }
+
+    /// Returns the ratio of the two times, if they were measured side by side and it is positive.
+    pub(crate) fn paired_ratio(&self) -> Option<f64> {
+        let ratio = 1.0 + self.delta_pct? / 100.0;
+        (self.basis? != Basis::Unpaired && ratio > 0.0).then_some(ratio)
+    }
+}

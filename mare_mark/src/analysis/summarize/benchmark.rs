@@ -1,0 +1,92 @@
+//! Computes the results of one benchmark by itself: its status, time, throughput and warnings.
+
+use super::warnings;
+use crate::analysis::estimate::{EstimateSettings, estimate_time};
+use crate::analysis::events::{ScaleEvents, SearchTimes};
+use crate::analysis::results::{BenchmarkResult, Status, Throughput, Time};
+use crate::model::{BenchmarkPlan, CasePlan, Pool};
+
+/// Returns the row of `benchmark`, without comparisons. There is no row if the run never reached
+/// the benchmark, or if it did not fail and yet has no time.
+pub(super) fn benchmark_result(
+    scale: &ScaleEvents,
+    plan: &CasePlan,
+    benchmark: &BenchmarkPlan,
+    settings: EstimateSettings,
+    search_times: &SearchTimes,
+) -> Option<BenchmarkResult> {
+    let implementation = &plan.implementations[benchmark.implementation].name;
+    let participant = scale.find_participant(implementation, 0)?;
+    let (status, validation) = participant.status();
+    let pool = scale.pools.iter().find(|pool| pool.build == 0);
+    let mut row = BenchmarkResult {
+        name: benchmark.name.clone(),
+        case: plan.id.clone(),
+        implementation: implementation.clone(),
+        scale: plan.scales.get(benchmark.scale).cloned(),
+        status,
+        validation,
+        reason: participant.reason(),
+        fingerprint: pool.and_then(|pool| pool.fingerprint.clone()),
+        content_hashed: pool
+            .filter(|pool| pool.fingerprint.is_some() && !pool.content_hashed)
+            .map(|_| false),
+        outcomes: participant.tally,
+        ..BenchmarkResult::default()
+    };
+    if status != Status::Ok {
+        return Some(row);
+    }
+    let samples = scale.latest_samples(participant);
+    let Some(estimate) = estimate_time(&samples, settings) else {
+        // A candidate of the tuner that reached no holdout has only its time from the search.
+        row.time_ns = Some(Time {
+            estimate: search_times.get(implementation)?,
+            low: None,
+            high: None,
+        });
+        row.exploratory = true;
+        return Some(row);
+    };
+    let calibration = participant.calibration.as_ref();
+    row.samples = samples;
+    row.time_ns = Some(estimate.time);
+    row.rounds = Some(estimate.rounds).filter(|rounds| *rounds > 0);
+    row.longest_run = row.rounds.map(|_| estimate.longest_run);
+    row.throughput = throughput(&scale.pools, estimate.time.estimate, plan.threads);
+    row.allocations = participant.allocations;
+    row.latency = participant.latency();
+    row.setup_ns = calibration.and_then(|calibration| calibration.setup_ns);
+    row.warnings = warnings::for_benchmark(scale, implementation, participant, &estimate);
+    Some(row)
+}
+
+/// Returns the throughput of calls that take `ns` each, if the case counts its work or has threads.
+fn throughput(pools: &[Pool], ns: f64, threads: Option<u32>) -> Option<Throughput> {
+    let calls_per_second = f64::from(threads.unwrap_or(1)) * 1e9 / ns;
+    if !calls_per_second.is_finite() {
+        return None;
+    }
+    let per_second = |work| {
+        let rate = mean_work_per_call(pools, work) * calls_per_second;
+        rate.is_finite().then_some(rate)
+    };
+    let throughput = Throughput {
+        bytes_per_second: per_second(|pool| pool.bytes),
+        elements_per_second: per_second(|pool| pool.elements),
+        calls_per_second: threads.map(|_| calls_per_second),
+    };
+    (throughput != Throughput::default()).then_some(throughput)
+}
+
+/// Averages `work` over the datasets of the current build. The result is NaN if no pool counts it.
+fn mean_work_per_call(pools: &[Pool], work: fn(&Pool) -> Option<f64>) -> f64 {
+    let (mut total_work, mut datasets) = (0.0, 0.0);
+    for pool in pools {
+        if let Some(mean) = work(pool).filter(|_| pool.build == 0) {
+            total_work += mean * f64::from(pool.datasets);
+            datasets += f64::from(pool.datasets);
+        }
+    }
+    total_work / datasets
+}
