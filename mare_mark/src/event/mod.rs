@@ -1,4 +1,4 @@
-//! Writing a run's events as a record, and reading them back.
+//! Writes a run's events as a record, and reads them back.
 //!
 //! ```
 //! use mare_mark::event::{JsonlSink, Reader, Sink};
@@ -12,12 +12,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod fault;
 mod line;
 mod reader;
 mod sink;
 #[cfg(test)]
 mod tests;
 
-pub use line::Fault;
+pub use fault::Fault;
 pub use reader::{ReadError, ReadWarning, Reader};
 pub use sink::{JsonlSink, MemorySink, Sink, StreamingSink, TeeSink};

@@ -1,15 +1,15 @@
-//! Where a run's events go.
+//! The destinations that a run can send its events to.
 
 use super::line;
 use crate::model::Event;
 use std::io::{self, BufWriter, Write};
 
-/// Takes a run's events in order. An error from it ends the run.
+/// A destination that receives a run's events in order. An error from it ends the run.
 pub trait Sink {
-    /// Takes one event.
+    /// Receives one event.
     fn emit(&mut self, event: &Event) -> io::Result<()>;
 
-    /// Passes on any events that it has held back.
+    /// Writes out any events that the sink has buffered.
     fn flush(&mut self) -> io::Result<()>;
 }
 
@@ -33,17 +33,17 @@ impl<S: Sink + ?Sized> Sink for Box<S> {
     }
 }
 
-/// Keeps every event.
+/// A sink that keeps every event in memory.
 #[derive(Debug, Default)]
 pub struct MemorySink(Vec<Event>);
 
 impl MemorySink {
-    /// An empty one.
+    /// Creates an empty sink.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The events so far.
+    /// Returns the events that were received so far.
     pub fn events(&self) -> &[Event] {
         &self.0
     }
@@ -60,7 +60,10 @@ impl Sink for MemorySink {
     }
 }
 
-/// Writes a record. It buffers, hands the writer only whole lines, and refuses an event too long to be read back.
+/// A sink that writes a record, with one JSON object on each line.
+///
+/// It buffers its output, passes only whole lines to the writer, and refuses an event that is too
+/// long to be read back.
 #[derive(Debug)]
 pub struct JsonlSink<W: Write> {
     output: BufWriter<W>,
@@ -68,7 +71,7 @@ pub struct JsonlSink<W: Write> {
 }
 
 impl<W: Write> JsonlSink<W> {
-    /// Writes to `output`.
+    /// Creates a sink that writes to `output`.
     pub fn new(output: W) -> Self {
         Self {
             output: BufWriter::with_capacity(64 << 10, output),
@@ -76,7 +79,7 @@ impl<W: Write> JsonlSink<W> {
         }
     }
 
-    /// Writes what is buffered, and gives the writer back.
+    /// Writes what is buffered, and returns the writer.
     pub fn into_inner(self) -> io::Result<W> {
         self.output
             .into_inner()
@@ -95,13 +98,13 @@ impl<W: Write> Sink for JsonlSink<W> {
     }
 }
 
-/// Hands each event to a closure as it happens.
+/// A sink that passes each event to a closure as it happens.
 pub struct StreamingSink<F>(F);
 
 impl<F: FnMut(&Event) -> io::Result<()>> StreamingSink<F> {
-    /// Calls `take` with each event.
-    pub fn new(take: F) -> Self {
-        Self(take)
+    /// Creates a sink that calls `callback` with each event.
+    pub fn new(callback: F) -> Self {
+        Self(callback)
     }
 }
 
@@ -115,12 +118,13 @@ impl<F: FnMut(&Event) -> io::Result<()>> Sink for StreamingSink<F> {
     }
 }
 
-/// Sends each event to two sinks. The second gets it even when the first fails.
+/// A sink that sends each event to two sinks. The second receives it even when the first fails.
 #[derive(Debug)]
 pub struct TeeSink<A, B>(A, B);
 
 impl<A: Sink, B: Sink> TeeSink<A, B> {
-    /// Sends to `first`, then to `second`. Pass `&mut` a sink to keep it.
+    /// Creates a sink that sends to `first` and then to `second`. To use either of them afterwards,
+    /// pass it by `&mut`.
     pub fn new(first: A, second: B) -> Self {
         Self(first, second)
     }

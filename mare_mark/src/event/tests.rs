@@ -1,4 +1,4 @@
-//! Records written, damaged and read back.
+//! Tests that write records, damage them and read them back.
 
 use super::*;
 use crate::generator::Rng;
@@ -8,6 +8,7 @@ use std::io::{self, Write};
 const OBSERVATION: &str =
     r#"{"type":"observation","implementation":"a","dataset_id":0,"elapsed_us":1.5}"#;
 
+/// Returns a short string of characters that need escapes or could confuse a reader.
 fn text(rng: &mut Rng) -> String {
     let pieces = [
         "a", "é", "🦀", "\"", "\\", "\n", "\r", "\0", "{", "[", "\u{feff}", "\u{202e}", "/",
@@ -17,7 +18,7 @@ fn text(rng: &mut Rng) -> String {
         .collect()
 }
 
-/// A run with an event of every type.
+/// Returns the events of a run, with one of every type but `Tuning`.
 fn run(rng: &mut Rng) -> Vec<Event> {
     let validation = Validation {
         case: text(rng),
@@ -78,6 +79,7 @@ fn write(events: &[Event]) -> Vec<u8> {
     sink.into_inner().unwrap()
 }
 
+/// Returns the events in `bytes`, and the numbers of the lines that were cut short.
 fn read(bytes: impl AsRef<[u8]>) -> (Vec<Event>, Vec<u64>) {
     let mut reader = Reader::new(bytes.as_ref());
     let events = reader.by_ref().map(Result::unwrap).collect();
@@ -91,6 +93,7 @@ fn read(bytes: impl AsRef<[u8]>) -> (Vec<Event>, Vec<u64>) {
     )
 }
 
+/// Returns the message of the error that ends the reading of `bytes`.
 fn error(bytes: impl AsRef<[u8]>) -> String {
     let mut reader = Reader::new(bytes.as_ref());
     let error = reader.find_map(Result::err).unwrap();
@@ -99,7 +102,7 @@ fn error(bytes: impl AsRef<[u8]>) -> String {
 }
 
 #[test]
-fn events_survive_any_line_endings_marks_and_concatenation() {
+fn events_survive_any_line_endings_byte_order_marks_and_concatenation() {
     let mut rng = Rng::new(1);
     for _ in 0..100 {
         let events = [run(&mut rng), run(&mut rng)].concat();
@@ -125,6 +128,70 @@ fn events_survive_any_line_endings_marks_and_concatenation() {
         assert_eq!(read(clean), (events.clone(), vec![]));
         assert_eq!(read(messy), (events, vec![]));
     }
+}
+
+/// The types in these lines have a handwritten `Deserialize`, so every field and variant is here.
+#[test]
+fn tuning_events_and_failures_are_written_back_as_they_were_read() {
+    let standings = r#"[{"candidate":"a","time_ns":0.1,"secondary":2.0}]"#;
+    let policies = [
+        r#""global","choice":"a""#,
+        r#""piecewise","regions":[{"upper":"8","choice":"a"},{"lower":"8","choice":"b"}]"#,
+        r#""lookup","entries":[{"scale":"x","choice":"a"}],"default":"b""#,
+        &format!(
+            r#""pareto","fronts":[{{"scale":"x","choice":"a","points":{standings}}}],"default":"b""#
+        ),
+        r#""fallback","choice":"a","reason":"r""#,
+        r#""fallback","reason":"r""#,
+    ];
+    let evidence = json::to_string(&Evidence::default());
+    let policy_steps = policies
+        .map(|policy| format!(r#""policy","policy":{{"kind":{policy}}},"evidence":{evidence}"#));
+    let other_steps = [
+        concat!(
+            r#""stage","scale":"8","stage":"racing","candidates":3,"measurements":4,"#,
+            r#""seconds":0.5,"cut_short":true"#
+        ),
+        r#""eliminated","scale":"8","reason":"outraced","candidates":["a"]"#,
+        &format!(r#""standings","scale":"8","standings":{standings}"#),
+        r#""confirmation","holdout":"shape","at":"8","against":"a","rounds":2,"decision":"faster""#,
+    ];
+    let failure = concat!(
+        r#""validation_failure","case":"c","implementation":"i","status":"invalid","#,
+        r#""dataset_id":1,"name":"n","seed":"2","original_fingerprint":"o","#,
+        r#""minimal_fingerprint":"m","minimal_input":"[]","shrink_path":["s"],"#,
+        r#""replay_command":"r","replay_arguments":["a"],"replay_timeout_ms":3"#
+    );
+    let steps = policy_steps.iter().map(String::as_str).chain(other_steps);
+    let tunings = steps.map(|step| format!(r#""tuning","case":"c","step":{step}"#));
+    for fields in tunings.chain([failure.to_owned()]) {
+        let line = format!("{{\"artifact_version\":\"mmka_1\",\"type\":{fields}}}\n");
+        let events = read(&line).0;
+        assert_eq!(String::from_utf8(write(&events)).unwrap(), line);
+        assert_is_written_as_serde_does(&events[0]);
+        match &events[0] {
+            Event::Tuning(event) => assert_eq!(*event, serde_json::from_str(&line).unwrap()),
+            Event::ValidationFailure(failure) => {
+                assert_eq!(*failure, serde_json::from_str(&line).unwrap());
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+fn assert_is_written_as_serde_does(event: &Event) {
+    let fields = &serde_json::to_string(event).unwrap()[1..];
+    assert_eq!(
+        String::from_utf8(write(std::slice::from_ref(event))).unwrap(),
+        format!("{{\"artifact_version\":\"{ARTIFACT_VERSION}\",{fields}\n")
+    );
+}
+
+#[test]
+fn a_line_is_the_serialised_event_with_the_version_first() {
+    run(&mut Rng::new(6))
+        .iter()
+        .for_each(assert_is_written_as_serde_does);
 }
 
 #[test]
@@ -154,7 +221,7 @@ fn a_run_cut_at_any_byte_keeps_its_whole_lines_and_the_next_run() {
 }
 
 #[test]
-fn damage_never_panics_and_is_placed_on_its_line() {
+fn damage_never_panics_and_is_reported_on_its_line() {
     let mut rng = Rng::new(3);
     let mut refused = 0;
     for _ in 0..500 {
@@ -224,6 +291,14 @@ fn errors_name_the_line_and_the_cause() {
             r#"{"type":"summary",}"#,
             "not valid JSON: trailing comma at column 19",
         ),
+        (
+            r#"{"type":"validation_failure","build":"a","name":"n"}"#,
+            "`build`: invalid type: string",
+        ),
+        (
+            r#"{"type":"tuning","case":"c","step":"standings","scale":8,"standings":[]}"#,
+            "`scale`: invalid type: integer `8`",
+        ),
         (r#"{"case":"a"}"#, "missing field `type`"),
         (r#"["summary"]"#, "not a JSON object"),
         (r#"{"type":"summ"#, "the JSON object is cut short"),
@@ -292,7 +367,7 @@ fn limits_are_exact_and_an_endless_line_is_refused() {
 }
 
 #[test]
-fn the_moonbit_spellings_of_nothing_are_read_as_nothing() {
+fn the_moonbit_placeholders_for_missing_values_are_read_as_missing() {
     let line = r#"{"type":"validation_failure","trap":"","stderr":"","step_id":-1,"replay_command":"","reason":""}"#;
     assert_eq!(read(line).0, [Event::ValidationFailure(Box::default())]);
     for time in ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""] {
@@ -330,7 +405,7 @@ fn the_writer_gets_only_whole_lines() {
 }
 
 #[test]
-fn a_tee_feeds_both_sides_and_reports_a_failure() {
+fn a_tee_feeds_both_sinks_and_reports_a_failure() {
     let (events, mut memory) = (run(&mut Rng::new(5)), MemorySink::new());
     let mut tee = TeeSink::new(
         StreamingSink::new(|_| Err(io::Error::other("full"))),

@@ -1,9 +1,9 @@
-//! What a comparison can conclude.
+//! The verdict of a comparison, and the policy that says which outliers it leaves out.
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// The verdict on one side of a comparison, relative to the other.
+/// The verdict on one participant of a comparison, relative to the other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -14,9 +14,9 @@ pub enum Decision {
     Slower,
     /// Any difference is within the practical threshold.
     Equivalent,
-    /// The evidence does not tell.
+    /// The evidence is not strong enough for any other verdict.
     Inconclusive,
-    /// The two sides did not answer the same question.
+    /// The two participants did not do the same work, so their times cannot be compared.
     Incomparable,
 }
 
@@ -32,18 +32,19 @@ impl fmt::Display for Decision {
     }
 }
 
-/// Which observations derived views set aside. The record always keeps them all.
+/// Which observations are left out of results and plots as outliers. The record always keeps them
+/// all.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OutlierPolicy {
-    /// Count outliers, and keep them.
+    /// Counts outliers, but leaves none out.
     #[default]
     ReportOnly,
-    /// Set aside what lies more than 1.5 interquartile ranges beyond a quartile.
+    /// Leaves out values that lie more than 1.5 interquartile ranges beyond a quartile.
     #[serde(alias = "tukey")]
     TukeyFence,
-    /// Set aside what lies more than 3 median absolute deviations from the median.
+    /// Leaves out values that lie more than 3 median absolute deviations from the median.
     #[serde(alias = "mad")]
     MadTrim,
 }

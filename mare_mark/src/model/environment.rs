@@ -1,8 +1,8 @@
-//! Where a run happened, and which executables took part.
+//! Describes the machine that a run happened on, and the executables that took part in it.
 
 use serde::{Deserialize, Serialize};
 
-/// What can change a program's results. `None` is unknown.
+/// The parts of an environment that can change a program's results. `None` means unknown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -13,16 +13,16 @@ pub struct SemanticEnvironment {
     pub toolchain: Option<String>,
     /// The profile's code generation settings, and any other flags.
     pub compiler_flags: Option<String>,
-    /// Pointer width and byte order.
+    /// The pointer width and byte order.
     pub dtype_abi: Option<String>,
 }
 
-/// What can change a program's speed. `None` is unknown.
+/// The parts of an environment that can change a program's speed. `None` means unknown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct PerformanceEnvironment {
-    /// What runs the code: `native` for Rust.
+    /// The runtime that executes the code, which is `native` for Rust.
     pub runtime: Option<String>,
     /// The processor's model.
     pub cpu: Option<String>,
@@ -32,13 +32,14 @@ pub struct PerformanceEnvironment {
     pub concurrency: Option<u32>,
     /// The frequency governor, or `unmanaged` where the system has none.
     pub frequency_policy: Option<String>,
-    /// The garbage collector: `none` for Rust.
+    /// The garbage collector, which is `none` for Rust.
     pub gc: Option<String>,
-    /// The clock behind the times.
+    /// The clock that the times were read from.
     pub clock: Option<String>,
 }
 
-/// Where and when, for the reader. It has no part in compatibility.
+/// Where and when a run happened, and on which source. It is shown to the reader, but does not
+/// affect whether two environments are compatible.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -55,72 +56,84 @@ pub struct Provenance {
     pub branch: Option<String>,
     /// Whether the working tree differed from the commit.
     pub dirty: Option<bool>,
-    /// The run's identity.
+    /// The run's id.
     pub run_id: Option<String>,
 }
 
-/// The machine and toolchain of a run. The default knows nothing.
+/// The machine and toolchain of a run. In the default value, every field is unknown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct EnvironmentSnapshot {
-    /// What can change results.
+    /// The parts that can change results.
     pub semantic: SemanticEnvironment,
-    /// What can change speed.
+    /// The parts that can change speed.
     pub performance: PerformanceEnvironment,
-    /// Where and when.
+    /// Where and when the run happened.
     pub provenance: Provenance,
 }
 
 impl EnvironmentSnapshot {
-    /// The fields that decide compatibility, by name, with `None` for an unknown value.
+    /// Returns the name and value of each field that must match for two environments to be
+    /// compatible. An unknown value is `None`.
     pub(crate) fn compatibility_fields(&self) -> [(&'static str, Option<String>); 11] {
         let (semantic, performance) = (&self.semantic, &self.performance);
-        let known = |value: &Option<String>| value.clone().filter(|text| text != "unknown");
         [
-            ("target", known(&semantic.target)),
-            ("toolchain", known(&semantic.toolchain)),
-            ("compiler_flags", known(&semantic.compiler_flags)),
-            ("dtype_abi", known(&semantic.dtype_abi)),
-            ("runtime", known(&performance.runtime)),
-            ("cpu", known(&performance.cpu)),
-            ("device", known(&performance.device)),
+            ("target", known_value(&semantic.target)),
+            ("toolchain", known_value(&semantic.toolchain)),
+            ("compiler_flags", known_value(&semantic.compiler_flags)),
+            ("dtype_abi", known_value(&semantic.dtype_abi)),
+            ("runtime", known_value(&performance.runtime)),
+            ("cpu", known_value(&performance.cpu)),
+            ("device", known_value(&performance.device)),
             (
                 "concurrency",
                 performance.concurrency.map(|threads| threads.to_string()),
             ),
-            ("frequency_policy", known(&performance.frequency_policy)),
-            ("gc", known(&performance.gc)),
-            ("clock", known(&performance.clock)),
+            (
+                "frequency_policy",
+                known_value(&performance.frequency_policy),
+            ),
+            ("gc", known_value(&performance.gc)),
+            ("clock", known_value(&performance.clock)),
         ]
     }
 
-    /// The names of the fields that keep `self` and `other` from being compatible.
+    /// Returns the names of the fields that make `self` and `other` incompatible, because they
+    /// differ or are unknown.
     pub fn incompatibilities(&self, other: &Self) -> Vec<&'static str> {
-        let pairs = self
-            .compatibility_fields()
-            .into_iter()
-            .zip(other.compatibility_fields());
-        pairs
-            .filter(|((_, ours), (_, theirs))| ours.is_none() || ours != theirs)
-            .map(|((name, _), _)| name)
-            .collect()
+        let (ours, theirs) = (self.compatibility_fields(), other.compatibility_fields());
+        let mut names = Vec::new();
+        for ((name, ours), (_, theirs)) in ours.iter().zip(&theirs) {
+            if ours.is_none() || ours != theirs {
+                names.push(*name);
+            }
+        }
+        names
     }
 }
 
-/// Whether times stored in one environment may be shown beside those of the other. An unknown field matches nothing.
+/// Returns a copy of a field, or `None` if it is missing or says `unknown`.
+#[inline(never)]
+fn known_value(field: &Option<String>) -> Option<String> {
+    field.clone().filter(|text| text != "unknown")
+}
+
+/// Returns whether times that were stored in one environment may be shown beside those from the
+/// other. An unknown field matches nothing, not even another unknown one.
 pub fn environment_compatible(a: &EnvironmentSnapshot, b: &EnvironmentSnapshot) -> bool {
     a.incompatibilities(b).is_empty()
 }
 
-/// A bench executable.
+/// A description of one bench executable.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Build {
     /// A hash of the executable's bytes.
     pub id: String,
-    /// What a run calls it: `current`, `previous`, a baseline's name or a path.
+    /// The name by which a run refers to the build: `current`, `previous`, a baseline's name or a
+    /// path.
     pub label: String,
     /// The compiler and its version.
     pub toolchain: Option<String>,
@@ -132,7 +145,7 @@ pub struct Build {
     pub optimized: bool,
     /// Whether its functions start on 64-byte boundaries.
     pub aligned: bool,
-    /// The branch and commit that it was first run from, and when.
+    /// The branch and commit from which the build was first run, and when.
     pub provenance: Provenance,
 }
 
@@ -141,9 +154,9 @@ pub struct Build {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Suite {
-    /// The package; empty for a plan run in-process.
+    /// The package's name. It is empty for a plan that was run in-process.
     pub package: String,
-    /// The bench target, or the id of a plan run in-process.
+    /// The bench target's name, or the id of a plan that was run in-process.
     pub target: String,
 }
 
@@ -163,14 +176,15 @@ mod tests {
 
     fn known() -> EnvironmentSnapshot {
         serde_json::from_str(
-            r#"{"semantic":{"target":"t","toolchain":"r","compiler_flags":"","dtype_abi":"d"},"performance":{"runtime":
-            "native","cpu":"c","device":"cpu","concurrency":2,"frequency_policy":"f","gc":"none","clock":"k"}}"#,
+            r#"{"semantic":{"target":"t","toolchain":"r","compiler_flags":"","dtype_abi":"d"},
+            "performance":{"runtime":"native","cpu":"c","device":"cpu","concurrency":2,
+            "frequency_policy":"f","gc":"none","clock":"k"}}"#,
         )
         .unwrap()
     }
 
     #[test]
-    fn provenance_has_no_part_in_compatibility() {
+    fn provenance_does_not_affect_compatibility() {
         let mut elsewhere = known();
         elsewhere.provenance.hostname = Some("other".into());
         assert!(environment_compatible(&known(), &elsewhere));

@@ -1,9 +1,13 @@
-//! The lines of a record.
+//! The events that make up a record, and the types of those that describe the run as a whole.
 
-use super::{
-    Build, Calibration, CasePlan, EnvironmentSnapshot, Fingerprint, Metrics, Observation, Pool,
-    RunProtocol, SeriesEnd, Suite, TuningEvent, Validation, ValidationFailure, field,
-};
+use super::environment::{Build, EnvironmentSnapshot, Suite};
+use super::field;
+use super::fingerprint::Fingerprint;
+use super::measurement::{Calibration, Metrics, Observation, Pool, SeriesEnd};
+use super::plan::CasePlan;
+use super::protocol::RunProtocol;
+use super::tuning::TuningEvent;
+use super::validation::{Validation, ValidationFailure};
 use serde::{Deserialize, Serialize};
 
 /// The version of the record format, which every line carries as `artifact_version`.
@@ -14,51 +18,52 @@ pub const ARTIFACT_VERSION: &str = "mmka_1";
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
-    /// The first line: all that is known before anything runs.
+    /// The first line of a run, with everything that is known before anything runs.
     RunStart(Box<RunStart>),
-    /// The datasets of a round.
+    /// The datasets that were made for a round.
     Pool(Pool),
-    /// A check of results.
+    /// A check of an implementation's results.
     Validation(Box<Validation>),
-    /// A failure, reduced.
+    /// A failure, with its input reduced to a minimal one.
     ValidationFailure(Box<ValidationFailure>),
-    /// The size of batches.
+    /// How an implementation's batches were sized.
     Calibration(Calibration),
     /// A timed batch.
     Observation(Observation),
-    /// Allocations, call times or stored times.
+    /// A benchmark's allocations, times of single calls, or stored time.
     Metrics(Metrics),
     /// The end of a series of rounds.
     SeriesEnd(SeriesEnd),
-    /// A step of a search among candidates.
+    /// A step of the tuner's search among candidates.
     Tuning(Box<TuningEvent>),
     /// Something that a reader of the results should know.
     Notice(Notice),
-    /// The last line.
+    /// The last line of a run, with its totals.
     Summary(Box<RunSummary>),
 }
 
-/// All that is known before anything runs, so that a killed run can still be analysed.
+/// Everything that is known before anything runs. It is written first, so that the record of a
+/// killed run can still be analysed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct RunStart {
-    /// The run's identity. Ids of runs under `cargo bench` sort by time.
+    /// The run's id. The ids of runs under `cargo bench` sort by time.
     pub run_id: String,
     /// The version of `mare_mark` that wrote the record.
     pub producer: String,
     /// The bench target.
     pub suite: Suite,
-    /// What inputs, order and resampling derive from.
+    /// The seed from which inputs, the order of batches and resampling are derived.
     #[serde(with = "field::optional_seed")]
     pub seed: Option<u64>,
-    /// How it measures.
+    /// How the run measures.
     pub protocol: RunProtocol,
-    /// A fingerprint of that.
+    /// A fingerprint of the protocol.
     pub protocol_id: Option<Fingerprint>,
-    /// Where it runs.
+    /// The machine and toolchain of the run.
     pub environment: EnvironmentSnapshot,
-    /// The current build, then the baselines.
+    /// The current build, followed by the baselines.
     pub builds: Vec<Build>,
     /// The selected cases.
     pub plan: Vec<CasePlan>,
@@ -75,7 +80,7 @@ pub enum NoticeKind {
     ResultChanged,
     /// The build has no optimisation.
     Unoptimized,
-    /// A build's functions are not aligned, so link order can move its times.
+    /// A build's functions are not aligned, so the order of linking can change its times.
     Unaligned,
     /// The baseline could not be measured beside this benchmark.
     Incomparable,
@@ -85,13 +90,13 @@ pub enum NoticeKind {
     Removed,
     /// The same seed gave two different inputs.
     UnrepeatableInput,
-    /// The time is that of an empty loop.
+    /// The time is no more than that of an empty loop.
     AtFloor,
-    /// Reading the clock is much of the time.
+    /// Reading the clock accounts for much of the time.
     ClockDominates,
     /// The time depends on what ran just before.
     Sensitive,
-    /// Rare slow calls are much of the time.
+    /// Rare slow calls account for much of the time.
     RareCosts,
     /// The budget allowed too few rounds.
     Slow,
@@ -103,14 +108,15 @@ pub enum NoticeKind {
     Other,
 }
 
-/// Something that a reader should know about the run, or about as much of it as the notice names.
+/// A message for the reader of the results. It is about the whole run, unless it names a case, a
+/// scale or an implementation.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Notice {
-    /// What it is about.
+    /// What kind of notice this is.
     pub kind: NoticeKind,
-    /// What to know.
+    /// The text to show.
     pub message: String,
     /// The case's id.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,7 +130,7 @@ pub struct Notice {
 }
 
 impl Notice {
-    /// A notice about the whole run.
+    /// Creates a notice about the whole run.
     pub(crate) fn new(kind: NoticeKind, message: impl Into<String>) -> Self {
         Self {
             kind,
@@ -139,30 +145,31 @@ impl Notice {
 #[serde(default)]
 #[non_exhaustive]
 pub struct RunSummary {
-    /// The run's identity.
+    /// The run's id.
     pub run_id: String,
-    /// `false` for a run that was interrupted.
+    /// Whether the run finished. It is `false` for a run that was interrupted.
     pub complete: Option<bool>,
-    /// Observations written.
+    /// How many observations were written.
     pub observation_count: u64,
-    /// Validations written.
+    /// How many validations were written.
     pub validation_count: u64,
-    /// Calibrations written.
+    /// How many calibrations were written.
     pub calibration_count: u64,
-    /// Validations that passed.
+    /// How many validations passed.
     pub passed_count: u64,
-    /// Validations that found a wrong result, a crash or a hang.
+    /// How many validations found a wrong result, a crash or a hang.
     pub failed_count: u64,
-    /// Validations that found an implementation unsupported.
+    /// How many validations found an implementation unsupported.
     pub unsupported_count: u64,
-    /// Validations that found an expected difference.
+    /// How many validations found an expected difference.
     pub expected_difference_count: u64,
     /// The run's seed.
     #[serde(with = "field::optional_seed")]
     pub seed: Option<u64>,
-    /// Where it ran.
+    /// The machine and toolchain of the run.
     pub environment: Option<EnvironmentSnapshot>,
-    /// The protocol of a record from the MoonBit library. It is read and never written.
+    /// The protocol, in a record from the MoonBit library, which writes it here and has no
+    /// `run_start`. This crate reads it but never writes it.
     #[serde(skip_serializing)]
     pub(crate) protocol: Option<serde_json::Value>,
 }

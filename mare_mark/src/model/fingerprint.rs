@@ -1,11 +1,12 @@
-//! The identity of a value's content.
+//! A text that identifies a value by its content.
 
 use serde::{Deserialize, Serialize};
 use std::{fmt, ops::Deref};
 
-/// Text that changes when the value it stands for does, usually `sha256:` and a digest.
+/// A text that changes whenever the value that it stands for does. It is usually `sha256:` followed
+/// by a digest.
 ///
-/// It detects accidental change and authenticates nothing.
+/// It detects accidental changes, but is no protection against deliberate ones.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Fingerprint(String);

@@ -1,16 +1,18 @@
-//! The events that carry what was measured.
+//! The events that hold measurements: timed batches, their calibration, their datasets and further
+//! metrics.
 
-use super::{Fingerprint, field};
+use super::field;
+use super::fingerprint::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-/// What a block is for.
+/// The purpose of a block.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Phase {
-    /// It sizes the experiment, and never enters a verdict.
+    /// The block helps to size the experiment, and never counts towards a verdict.
     Exploratory,
-    /// It is evidence.
+    /// The block counts towards the results.
     #[default]
     Confirmatory,
 }
@@ -24,16 +26,17 @@ pub struct Observation {
     pub case: String,
     /// The implementation's name.
     pub implementation: String,
-    /// The scale's text. Without it, the dataset's id stands for the scale.
+    /// The scale's text. If it is absent, the dataset's id is used as the scale.
     #[serde(
         default,
         deserialize_with = "field::optional_text",
         skip_serializing_if = "Option::is_none"
     )]
     pub scale: Option<String>,
-    /// The dataset of the batch's first call.
+    /// The id of the dataset that the batch's first call took.
     pub dataset_id: u64,
-    /// Which block of its case and scale it belongs to. Batches are paired by this.
+    /// The number of the batch's block within its case and scale. Batches with the same number are
+    /// compared in pairs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block_id: Option<u64>,
     /// What the block is for.
@@ -45,41 +48,43 @@ pub struct Observation {
     /// How many calls were timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub iterations: Option<u64>,
-    /// `kept`, or `discarded:` and a reason.
+    /// Whether the batch counts: `kept`, or `discarded:` followed by a reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch_sink: Option<String>,
-    /// `false` for a batch whose results were wrong.
+    /// Whether the batch's results were right. It is `false` if they were wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub valid: Option<bool>,
-    /// Which round of its case and scale it belongs to.
+    /// The number of the batch's round within its case and scale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<u32>,
-    /// Its place in the block, from 0.
+    /// The batch's position in its block, counted from 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub position: Option<u32>,
-    /// An index into the run's builds; 0 is the current one.
+    /// An index into the run's builds, where 0 is the current build.
     #[serde(default, skip_serializing_if = "field::is_default")]
     pub build: usize,
     /// Nanoseconds for the whole batch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch_ns: Option<u64>,
-    /// How many warm-up calls came just before it.
+    /// How many warm-up calls were made just before the batch.
     #[serde(default, skip_serializing_if = "field::is_default")]
     pub warmup_iterations: u64,
-    /// Nanoseconds for all of them.
+    /// Nanoseconds for all of the warm-up calls together.
     #[serde(default, skip_serializing_if = "field::is_default")]
     pub warmup_ns: u64,
 }
 
 impl Observation {
-    /// Whether it is valid, kept and a real time.
+    /// Returns whether the batch can be used: its results were not wrong, it was not discarded, and
+    /// its time is a plausible number.
     pub fn is_usable(&self) -> bool {
         self.valid != Some(false)
             && self.batch_sink.as_deref().is_none_or(|sink| sink == "kept")
             && (0.0..1e15).contains(&self.elapsed_us)
     }
 
-    /// Nanoseconds per call, from the integers where they were recorded.
+    /// Returns nanoseconds per call. It uses the exact `batch_ns` and `iterations` if they were
+    /// recorded, and `elapsed_us` otherwise.
     pub fn ns_per_call(&self) -> f64 {
         match (self.batch_ns, self.iterations) {
             (Some(ns), Some(calls @ 1..)) => ns as f64 / calls as f64,
@@ -103,32 +108,35 @@ pub struct Calibration {
         skip_serializing_if = "Option::is_none"
     )]
     pub scale: Option<String>,
-    /// The first dataset of the pool that it ran on.
+    /// The id of the first dataset of the pool that the calibration ran on.
     pub dataset_id: u64,
     /// Timed calls per batch.
     pub batch_iterations: u64,
     /// Microseconds for a whole batch.
     #[serde(deserialize_with = "field::time")]
     pub elapsed_us: f64,
-    /// What a batch was meant to take.
+    /// Microseconds that a batch was meant to take.
     pub target_elapsed_us: f64,
-    /// How many batches it took to get there.
+    /// How many batches were needed to find the size.
     pub retries: u32,
     /// Warm-up calls before each batch.
     pub warmup_iterations: u64,
-    /// The most calls between two readings of the clock, where inputs or outputs are held for each.
+    /// The most calls between two readings of the clock. There is such a limit only where an input
+    /// or an output is held in memory for each call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chunk: Option<u64>,
-    /// Nanoseconds per turn of the timed loop with nothing in it.
+    /// Nanoseconds per iteration of the timed loop when it is empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub floor_ns: Option<f64>,
     /// Nanoseconds that starting and stopping the clock adds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock_ns: Option<f64>,
-    /// Its time between the other sides over its time alone, where no affordable warm-up made them agree.
+    /// The implementation's time when it alternates with the other participants, divided by its
+    /// time when it runs alone. It is present only if no affordable warm-up made the two agree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interleaving_penalty: Option<f64>,
-    /// Nanoseconds to make one long-lived state, for a fixture whose setup is included.
+    /// Nanoseconds to make one long-lived state, for a fixture whose setup is included in the
+    /// measurement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_ns: Option<f64>,
 }
@@ -142,37 +150,39 @@ pub struct Pool {
     pub case: String,
     /// The scale's text.
     pub scale: String,
-    /// An index into the run's builds; 0 is the current one.
+    /// An index into the run's builds, where 0 is the current build.
     #[serde(skip_serializing_if = "field::is_default")]
     pub build: usize,
-    /// The round.
+    /// The round's number.
     pub round: u32,
-    /// The first dataset's index at this scale. The others follow it.
+    /// The index of the first dataset at this scale. The other datasets have the indices that
+    /// follow.
     pub dataset_id: u64,
-    /// How many datasets.
+    /// How many datasets the pool holds.
     pub datasets: u32,
     /// The first dataset's fingerprint.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
-    /// A fingerprint of them all.
+    /// A fingerprint of all the datasets together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pool_fingerprint: Option<Fingerprint>,
-    /// Whether the fingerprints come from the content, and not only from the generator, version, seed and scale.
+    /// Whether the fingerprints are hashes of the datasets' content. Otherwise they come only from
+    /// the generator, its version, the seed and the scale.
     pub content_hashed: bool,
-    /// The mean of the case's `bytes`.
+    /// The mean over the datasets of the case's `bytes`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<f64>,
-    /// The mean of the case's `elements`.
+    /// The mean over the datasets of the case's `elements`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elements: Option<f64>,
 }
 
-/// Why confirmatory rounds ended.
+/// Why a series of confirmatory rounds ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StopReason {
-    /// Every answer was clear at a declared look.
+    /// Every verdict was clear after one of the round counts at which a series may stop early.
     Clear,
     /// The budget was spent.
     #[default]
@@ -180,7 +190,8 @@ pub enum StopReason {
     Budget,
 }
 
-/// The end of a series of confirmatory rounds. Where a later series follows, to confirm a regression, it alone counts.
+/// The end of a series of confirmatory rounds. If a later series follows to confirm a regression,
+/// only that later series counts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -189,14 +200,16 @@ pub struct SeriesEnd {
     pub case: String,
     /// The scale's text.
     pub scale: String,
-    /// The series' first round.
+    /// The number of the series' first round.
     pub first_round: u32,
-    /// Why it ended.
+    /// Why the series ended.
     pub stop: StopReason,
-    /// Nanoseconds per turn of the empty loop, measured beside the rounds where a time was near it.
+    /// Nanoseconds per iteration of an empty loop. It is measured alongside the rounds if some time
+    /// was close to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub floor_ns: Option<f64>,
-    /// A budget that would allow enough rounds for a verdict, where this one did not.
+    /// A budget, in seconds, that would allow enough rounds for a verdict. It is present only if
+    /// the actual budget did not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needed_budget_secs: Option<f64>,
 }
@@ -205,22 +218,22 @@ pub struct SeriesEnd {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Allocations {
-    /// Allocations and reallocations.
+    /// The number of allocations and reallocations.
     #[serde(serialize_with = "field::whole_if_possible")]
     pub count: f64,
-    /// The bytes that they asked for; for a reallocation, what it grew by.
+    /// The bytes that were requested. A reallocation counts by how much it grew.
     #[serde(serialize_with = "field::whole_if_possible")]
     pub bytes: f64,
-    /// The most bytes that any one call held at once, over what was held before it.
+    /// The most bytes that any one call held at once, beyond what was held before the call.
     #[serde(serialize_with = "field::whole_if_possible")]
     pub peak_bytes: f64,
 }
 
-/// The times of calls that were timed one by one, the clock's own cost included.
+/// The times of calls that were timed one by one. They include the cost of reading the clock.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Latency {
-    /// How many calls.
+    /// How many calls were timed.
     pub calls: u64,
     /// The median.
     pub p50_ns: u64,
@@ -228,13 +241,13 @@ pub struct Latency {
     pub p99_ns: u64,
     /// The 99.9th percentile.
     pub p999_ns: u64,
-    /// The slowest call.
+    /// The time of the slowest call.
     pub max_ns: u64,
-    /// What starting and stopping the clock adds to each.
+    /// Nanoseconds that starting and stopping the clock adds to each time.
     pub clock_ns: f64,
 }
 
-/// What passes outside the timed blocks found out about one benchmark in one build.
+/// Measurements of one benchmark in one build that are made outside the timed blocks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -245,16 +258,17 @@ pub struct Metrics {
     pub implementation: String,
     /// The scale's text.
     pub scale: String,
-    /// An index into the run's builds; 0 is the current one.
+    /// An index into the run's builds, where 0 is the current build.
     #[serde(skip_serializing_if = "field::is_default")]
     pub build: usize,
-    /// Counted only under the counting allocator.
+    /// What a call allocates. It is measured only under the counting allocator.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allocations: Option<Allocations>,
-    /// How many calls of each duration, as `[nanoseconds, calls]` in rising order.
+    /// A histogram of the times of single calls, as `[nanoseconds, calls]` in rising order of time.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub call_times: Vec<(u64, u64)>,
-    /// A baseline's time per call from the run that saved it, where its executable cannot run.
+    /// A baseline's nanoseconds per call in the run that saved it. It is present only if the
+    /// baseline's executable cannot run now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored_ns: Option<f64>,
 }

@@ -1,9 +1,9 @@
-//! The vocabulary that every other module shares: protocol, plan, environment, outcomes, events and decisions.
+//! The data types that every other module shares: protocols, plans, environments, outcomes, events
+//! and decisions.
 
 mod decision;
 mod environment;
 mod event;
-mod evidence;
 mod field;
 mod fingerprint;
 pub(crate) mod json;
@@ -13,7 +13,8 @@ mod plan;
 mod problem;
 mod protocol;
 pub(crate) mod sort;
-mod tuning;
+pub(crate) mod tuning;
+mod validation;
 
 pub use decision::{Decision, OutlierPolicy};
 pub use environment::{
@@ -21,7 +22,6 @@ pub use environment::{
     environment_compatible,
 };
 pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
-pub use evidence::{Validation, ValidationFailure, ValidationStatus};
 pub use fingerprint::Fingerprint;
 pub use measurement::{
     Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason,
@@ -39,7 +39,8 @@ pub use tuning::{
     Confirmation, Elimination, Evidence, Front, HoldoutKind, Policy, Region, Standing, TuningEvent,
     TuningStage, TuningStep, Winner,
 };
+pub use validation::{Validation, ValidationFailure, ValidationStatus};
 
 pub(crate) use {
-    evidence::MAX_TEXT, plan::MAX_BENCHMARKS, protocol::MAX_ROUNDS, sort::CompactSort,
+    plan::MAX_BENCHMARKS, protocol::MAX_ROUNDS, sort::CompactSort, validation::MAX_TEXT,
 };

@@ -1,8 +1,9 @@
-//! What a call can end in, besides a plain value.
+//! The ways in which a call can end, and the roles of the user code that can fail.
 
 use serde::{Deserialize, Serialize};
 
-/// How a call ended. An implementation that returns this in place of its result `T` can report more than a value.
+/// How a call ended. An implementation can return this in place of its result `T`, to report more
+/// than a value.
 ///
 /// ```
 /// use mare_mark::ExecutionOutcome;
@@ -20,39 +21,43 @@ use serde::{Deserialize, Serialize};
 pub enum ExecutionOutcome<T> {
     /// An ordinary result.
     Value(T),
-    /// A result, with flags such as `inexact`. It equals another only if the flags do too.
+    /// A result with flags, such as `inexact`. It equals another result only if the flags are equal
+    /// too.
     RaisedFlags(T, Vec<String>),
-    /// A refusal, such as `division by zero`. It equals only the same trap.
+    /// A refusal to give a result, such as `division by zero`. It equals only the same trap.
     Trapped(String),
-    /// This implementation cannot run on this machine or this input, for this reason. It gets no time.
+    /// The implementation cannot run on this machine or this input, for the given reason. It is not
+    /// timed.
     Unsupported(String),
-    /// A result that may differ from the others', for this reason. Where it does, it is timed but not ranked.
+    /// A result that may differ from those of the other implementations, for the given reason. If
+    /// it does differ, the implementation is timed but not ranked.
     ExpectedDifference(T, String),
-    /// Output that could not be decoded, for this reason. The benchmark fails.
+    /// The output could not be decoded, for the given reason. The benchmark fails.
     ParseFailure(String),
-    /// Something that the implementation relies on died, for this reason. The benchmark fails.
+    /// Something that the implementation relies on died, for the given reason. The benchmark fails.
     Aborted(String),
     /// Something that the implementation relies on did not answer in time. The benchmark fails.
     Timeout,
 }
 
 impl<T> ExecutionOutcome<T> {
-    /// [`Unsupported`](Self::Unsupported), from any text.
+    /// Creates [`Unsupported`](Self::Unsupported) from any kind of string.
     pub fn unsupported(reason: impl Into<String>) -> Self {
         Self::Unsupported(reason.into())
     }
 
-    /// [`Trapped`](Self::Trapped), from any text.
+    /// Creates [`Trapped`](Self::Trapped) from any kind of string.
     pub fn trapped(trap: impl Into<String>) -> Self {
         Self::Trapped(trap.into())
     }
 
-    /// [`ExpectedDifference`](Self::ExpectedDifference), from any text.
+    /// Creates [`ExpectedDifference`](Self::ExpectedDifference) from a value and any kind of
+    /// string.
     pub fn expected_difference(value: T, reason: impl Into<String>) -> Self {
         Self::ExpectedDifference(value, reason.into())
     }
 
-    /// [`RaisedFlags`](Self::RaisedFlags), from any texts.
+    /// Creates [`RaisedFlags`](Self::RaisedFlags) from a value and any kind of strings.
     pub fn flagged(value: T, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self::RaisedFlags(value, flags.into_iter().map(Into::into).collect())
     }
@@ -67,11 +72,11 @@ pub enum OutcomeKind {
     Value,
     /// A result with flags.
     RaisedFlags,
-    /// A trap.
+    /// A refusal to give a result.
     Trapped,
     /// No result on this machine or input.
     Unsupported,
-    /// A result that may differ.
+    /// A result that may differ from those of the other implementations.
     ExpectedDifference,
     /// Output that could not be decoded.
     ParseFailure,
@@ -79,25 +84,27 @@ pub enum OutcomeKind {
     Aborted,
     /// No answer in time.
     Timeout,
-    /// A kind from another producer or a later version.
+    /// A kind that was written by another producer, or by a later version of this crate.
     #[serde(other)]
     Other,
 }
 
-/// The part that a piece of user code plays.
+/// The role of a piece of user code. A failure is attributed to one of these.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// What a worker does before it serves: `init`, and evaluating scales.
+    /// The code that a worker runs before it takes requests: `init`, and the expressions for
+    /// scales.
     Startup,
-    /// The generator, or what describes its input: a fingerprint, a shrinker, `bytes` or `elements`.
+    /// The generator, or code that describes its input: a fingerprint, a shrinker, `bytes` or
+    /// `elements`.
     Generator,
-    /// An implementation's fixture, or the copy of its input.
+    /// An implementation's fixture, or the copying of its input.
     Fixture,
     /// The reference oracle.
     Oracle,
-    /// `compare`, `check` or a relation, at work on an implementation's result.
+    /// `compare`, `check` or a relation, while it examines an implementation's result.
     Check,
     /// An implementation.
     #[default]

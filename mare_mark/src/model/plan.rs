@@ -1,9 +1,10 @@
-//! A plan as data: what an executable offers, and what a run chose from it.
+//! Describes cases and their benchmarks as plain data. A worker uses these types to list what its
+//! executable offers, and a record uses them to say what a run selected.
 
-use super::Overrides;
+use super::protocol::Overrides;
 use serde::{Deserialize, Serialize};
 
-/// The most benchmarks in a plan, and the most candidates in a space.
+/// The most benchmarks in a plan, and the most candidates in a search space.
 pub(crate) const MAX_BENCHMARKS: usize = 100_000;
 
 /// The name and version of a generator or a fixture.
@@ -12,7 +13,7 @@ pub(crate) const MAX_BENCHMARKS: usize = 100_000;
 pub struct Identity {
     /// The name.
     pub id: String,
-    /// Raised whenever what it makes changes.
+    /// The version, which its author raises whenever the values that it makes change.
     pub version: String,
 }
 
@@ -25,7 +26,7 @@ pub enum SetupFrequency {
     PerRun,
     /// Once per dataset.
     PerDataset,
-    /// The same as [`PerDataset`](Self::PerDataset): no two implementations share state.
+    /// The same as [`PerDataset`](Self::PerDataset), because no two implementations share state.
     PerImplementation,
     /// The same as [`PerBatch`](Self::PerBatch).
     PerSample,
@@ -35,15 +36,15 @@ pub enum SetupFrequency {
     PerIteration,
 }
 
-/// Whether making a fixture's state is on the clock.
+/// Whether the time to make a fixture's state is measured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SetupTiming {
-    /// Off the clock.
+    /// The setup is not timed.
     #[default]
     #[serde(rename = "excluded_from_measurement")]
     Excluded,
-    /// On the clock. State that outlives a batch is timed once, and reported on its own.
+    /// The setup is timed. State that outlives a batch is timed once, and reported separately.
     #[serde(rename = "included_in_measurement")]
     Included,
 }
@@ -58,19 +59,19 @@ pub struct ImplementationPlan {
     /// The version that its author gave it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
-    /// Whether it runs only when asked for.
+    /// Whether it runs only when ignored benchmarks are asked for.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ignored: bool,
     /// Whether its calls are also timed one by one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub latency: bool,
-    /// Its fixture.
+    /// Its fixture, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Identity>,
     /// How often its state, or its copy of the input, is made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_frequency: Option<SetupFrequency>,
-    /// Whether that is on the clock.
+    /// Whether making that state or copy is timed.
     pub setup_timing: SetupTiming,
 }
 
@@ -79,37 +80,37 @@ pub struct ImplementationPlan {
 #[serde(default)]
 #[non_exhaustive]
 pub struct BenchmarkPlan {
-    /// The name that filters match and results carry.
+    /// The benchmark's name, which filters match and results show.
     pub name: String,
     /// An index into the case's implementations.
     pub implementation: usize,
-    /// An index into the case's scales; 0 where it has none.
+    /// An index into the case's scales, or 0 if the case has none.
     pub scale: usize,
-    /// Whether its `when` is false at this scale.
+    /// Whether the implementation's `when` is false at this scale.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unsupported: bool,
 }
 
-/// One question, and the implementations that answer it.
+/// A case: one input at its scales, and the implementations that are compared on it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct CasePlan {
     /// The case's id.
     pub id: String,
-    /// What makes its inputs. Without one, the scale is the input.
+    /// The generator of its inputs. Without a generator, the scale is the input.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generator: Option<Identity>,
     /// The name of its reference oracle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub oracle: Option<String>,
-    /// The text of each scale, in declared order; empty for a case with no scales.
+    /// The text of each scale, in declared order. It is empty for a case with no scales.
     pub scales: Vec<String>,
-    /// Every implementation, selected or not. The others are compared against the first.
+    /// Every implementation, whether selected or not. The others are compared against the first.
     pub implementations: Vec<ImplementationPlan>,
-    /// Its benchmarks, scale by scale. In a record, only those that the run selected.
+    /// Its benchmarks, ordered by scale. A record lists only those that the run selected.
     pub benchmarks: Vec<BenchmarkPlan>,
-    /// A fixed pool size.
+    /// The number of datasets in a pool, if the case fixes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pool: Option<u32>,
     /// How many threads call at once.
@@ -117,22 +118,24 @@ pub struct CasePlan {
     pub threads: Option<u32>,
     /// The limits that the case asks for.
     pub overrides: Overrides,
-    /// The most rounds in a series, unless the protocol's fewest are more.
+    /// The most rounds in a series. The protocol's `fewest_rounds` takes precedence if it is
+    /// larger.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most_rounds: Option<u32>,
-    /// Whether a worker can serve only one of its implementations, so that their results cannot be compared.
+    /// Whether each of its implementations needs a worker of its own, in which case their results
+    /// cannot be compared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolated: bool,
-    /// Whether its implementations are candidates to search among.
+    /// Whether its implementations are candidates for the tuner to search among.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tuned: bool,
-    /// In a record: which of the run's builds it is compared with.
+    /// In a record, the index of the build that the case is compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<usize>,
 }
 
 impl CasePlan {
-    /// The text of a scale, which is empty for a case with no scales.
+    /// Returns the text of the scale at this index. It is empty for a case with no scales.
     pub fn scale_text(&self, scale: usize) -> &str {
         self.scales.get(scale).map_or("", String::as_str)
     }

@@ -1,4 +1,4 @@
-//! What is wrong with a plan or a protocol.
+//! The errors that are found when a plan or a protocol is validated.
 
 use std::{fmt, ops::Deref};
 
@@ -8,12 +8,12 @@ use std::{fmt, ops::Deref};
 pub struct SourceLocation {
     /// The file, as the compiler names it.
     pub file: &'static str,
-    /// The line, from 1.
+    /// The line, counted from 1.
     pub line: u32,
 }
 
 impl SourceLocation {
-    /// Where the nearest caller that is not `#[track_caller]` stands.
+    /// Returns the location of the nearest caller that is not `#[track_caller]`.
     #[track_caller]
     pub(crate) fn caller() -> Self {
         let location = std::panic::Location::caller();
@@ -34,7 +34,7 @@ impl fmt::Display for SourceLocation {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Problem {
-    /// Where the fault was written, when it was written in source.
+    /// Where the mistake is in the user's source, if it is there.
     pub location: Option<SourceLocation>,
     /// What is wrong, and what to do about it.
     pub message: String,
@@ -49,23 +49,27 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Every reason why a plan or a protocol cannot run. It prints one on each line.
+/// Every reason why a plan or a protocol cannot run. It is displayed with one problem on each line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Problems(Vec<Problem>);
 
 impl Problems {
+    /// Adds a problem, unless it is the same as the last one.
     pub(crate) fn add(&mut self, location: Option<SourceLocation>, message: impl Into<String>) {
-        let problem = Problem {
-            location,
-            message: message.into(),
-        };
-        // A case with several generators or thread counts repeats each of its faults.
+        let message = message.into();
+        self.push(Problem { location, message });
+    }
+
+    #[inline(never)]
+    fn push(&mut self, problem: Problem) {
+        // A case with several generators or thread counts reports each of its problems several
+        // times.
         if self.0.last() != Some(&problem) {
             self.0.push(problem);
         }
     }
 
-    /// `value`, unless there is a problem.
+    /// Returns `value` if there are no problems, and otherwise the problems.
     pub(crate) fn into_result<T>(self, value: T) -> Result<T, Self> {
         if self.0.is_empty() {
             Ok(value)
@@ -85,14 +89,11 @@ impl Deref for Problems {
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .map(Problem::to_string)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        for (index, problem) in self.0.iter().enumerate() {
+            let separator = if index == 0 { "" } else { "\n" };
+            write!(f, "{separator}{problem}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,15 +1,16 @@
-//! How a run measures: presets, policies and limits.
+//! The settings that say how a run measures: presets, policies and limits.
 
-use super::{OutlierPolicy, Problems};
+use super::decision::OutlierPolicy;
+use super::problem::Problems;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// The longest budget or timeout: a year, in seconds.
+/// The longest budget or timeout, in seconds. It is one year.
 const MAX_SECONDS: f64 = 31_536_000.0;
 /// The most rounds that one benchmark runs, whatever its budget.
 pub(crate) const MAX_ROUNDS: u32 = 2_000;
 
-/// A starting point for the budget, the fewest rounds and the threshold.
+/// A set of defaults for the budget, the minimum number of rounds and the threshold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -24,7 +25,7 @@ pub enum Preset {
 }
 
 impl Preset {
-    /// The budget in seconds, the fewest rounds and the threshold in percent.
+    /// Returns the budget in seconds, the minimum number of rounds and the threshold in percent.
     const fn defaults(self) -> (f64, u32, f64) {
         match self {
             Self::Quick => (0.2, 1, 5.0),
@@ -56,7 +57,7 @@ pub enum ValidationCoverage {
     /// On every dataset, before it is timed.
     #[default]
     EveryDataset,
-    /// Only on the datasets that enter a verdict.
+    /// Only on the datasets that count towards a verdict.
     ConfirmatoryOnly,
     /// On every dataset, and again after every block.
     EveryMeasurement,
@@ -67,28 +68,29 @@ pub enum ValidationCoverage {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OrderPolicy {
-    /// Seeded, and balanced for position and for predecessor.
+    /// A seeded order, which is balanced for each participant's position and for which one runs
+    /// before it.
     #[default]
     BalancedBlocks,
     /// The declared order, every time.
     FixedOrder,
 }
 
-/// How many calls a batch makes.
+/// How the number of calls in a batch is chosen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BatchPolicy {
-    /// Implementations of similar cost share a count.
+    /// Implementations of similar cost make the same number of calls.
     #[default]
     SimilarCost,
-    /// Each implementation has a count of its own.
+    /// Each implementation has its own number of calls.
     PerImplementation,
-    /// All implementations use the count of the slowest.
+    /// Every implementation makes as many calls as the slowest.
     SharedSize,
 }
 
-/// Limits that somebody asked for, in place of the preset's.
+/// Limits that a protocol or a case asks for in place of the preset's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -105,31 +107,31 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    /// One sentence for each value that is out of range.
+    /// Returns a message for each value that is out of range.
     pub(crate) fn range_errors(&self) -> Vec<String> {
-        let seconds = [("budget", self.budget_secs), ("timeout", self.timeout_secs)];
-        let mut faults: Vec<String> = seconds
-            .into_iter()
-            .filter_map(|(name, value)| {
-                Some((name, value.filter(|&s| !(s > 0.0 && s <= MAX_SECONDS))?))
-            })
-            .map(|(name, value)| {
-                format!("the {name} must be more than 0 seconds and at most a year, not {value}")
-            })
-            .collect();
-        if let Some(value) = self
-            .threshold_pct
-            .filter(|&pct| !(pct >= 0.0 && pct.is_finite()))
-        {
-            faults.push(format!(
+        let mut errors = Vec::new();
+        for (name, seconds) in [("budget", self.budget_secs), ("timeout", self.timeout_secs)] {
+            if let Some(value) = seconds.filter(|&value| !(value > 0.0 && value <= MAX_SECONDS)) {
+                errors.push(format!(
+                    "the {name} must be more than 0 seconds and at most a year, not {value}"
+                ));
+            }
+        }
+        if let Some(value) = self.threshold_pct.filter(|&pct| !is_percentage(pct)) {
+            errors.push(format!(
                 "the threshold must be a percentage of 0 or more, not {value}"
             ));
         }
-        faults
+        errors
     }
 }
 
-/// The limits in force for one case.
+/// Returns whether `value` is finite and not negative.
+fn is_percentage(value: f64) -> bool {
+    value >= 0.0 && value.is_finite()
+}
+
+/// The limits that apply to one case, once the preset and all overrides are combined.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
@@ -139,17 +141,17 @@ pub struct Limits {
     pub timeout_secs: f64,
     /// The smallest difference that matters, in percent.
     pub threshold_pct: f64,
-    /// Confirmatory rounds that run even when the budget is spent.
+    /// How many confirmatory rounds run even when the budget is spent.
     pub fewest_rounds: u32,
 }
 
 impl Limits {
-    /// The budget per benchmark.
+    /// Returns the budget per benchmark.
     pub(crate) fn budget(&self) -> Duration {
         Duration::try_from_secs_f64(self.budget_secs).unwrap_or_default()
     }
 
-    /// The time that one step of a worker may take.
+    /// Returns the time that one step of a worker may take.
     pub(crate) fn timeout(&self) -> Duration {
         Duration::try_from_secs_f64(self.timeout_secs).unwrap_or_default()
     }
@@ -168,30 +170,31 @@ impl Limits {
 #[serde(default)]
 #[non_exhaustive]
 pub struct RunProtocol {
-    /// Where the limits start from.
+    /// The preset that supplies the default limits.
     pub preset: Preset,
-    /// Limits in place of the preset's and of a case's own.
+    /// Limits that replace those of the preset and of a case.
     pub overrides: Overrides,
-    /// The fewest rounds, in place of the preset's.
+    /// The minimum number of rounds, in place of the preset's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fewest_rounds: Option<u32>,
     /// Which datasets are measured.
     pub design: ExperimentDesign,
     /// When results are checked.
     pub coverage: ValidationCoverage,
-    /// The order within a block.
+    /// The order of the batches within a block.
     pub order: OrderPolicy,
-    /// The size of a batch.
+    /// How batches are sized.
     pub batch: BatchPolicy,
-    /// Which observations the results set aside.
+    /// Which observations the results leave out as outliers.
     pub outliers: OutlierPolicy,
-    /// A slowdown, in percent, that is measured again in fresh rounds and then counts as a regression.
+    /// The regression gate, in percent. A slowdown beyond it is measured again in fresh rounds, and
+    /// counts as a regression if those confirm it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate_pct: Option<f64>,
 }
 
 impl RunProtocol {
-    /// The preset, with every policy at its default.
+    /// Creates a protocol from a preset, with every policy at its default.
     pub fn new(preset: Preset) -> Self {
         Self {
             preset,
@@ -253,25 +256,32 @@ impl RunProtocol {
         Self { batch, ..self }
     }
 
-    /// Sets which observations the results set aside.
+    /// Sets which observations the results leave out as outliers.
     #[must_use]
     pub fn outliers(self, outliers: OutlierPolicy) -> Self {
         Self { outliers, ..self }
     }
 
-    /// The limits for a case that asks for `case`. The protocol wins, except that a case's larger threshold stands.
+    /// Returns the limits for a case whose own overrides are `case`.
+    ///
+    /// The protocol's overrides take precedence over the case's, except that the larger of the two
+    /// thresholds is used.
     pub fn limits(&self, case: &Overrides) -> Limits {
         let (budget, rounds, threshold) = self.preset.defaults();
-        let own = &self.overrides;
-        // A gate at 1 % could never fire behind a threshold of 2 %.
-        let gated = |pct: f64| self.gate_pct.map_or(pct, |gate| pct.min(gate));
-        let threshold_pct = match (own.threshold_pct.map(gated), case.threshold_pct) {
+        let overrides = &self.overrides;
+        // The gate lowers the threshold, because a slowdown of 1 % could never trigger a gate if it
+        // counted as equivalent under a threshold of 2 %.
+        let cap_at_gate = |pct: f64| self.gate_pct.map_or(pct, |gate| pct.min(gate));
+        let threshold_pct = match (overrides.threshold_pct.map(cap_at_gate), case.threshold_pct) {
             (Some(asked), Some(case)) => asked.max(case),
-            (asked, case) => asked.or(case).unwrap_or(gated(threshold)),
+            (asked, case) => asked.or(case).unwrap_or(cap_at_gate(threshold)),
         };
         Limits {
-            budget_secs: own.budget_secs.or(case.budget_secs).unwrap_or(budget),
-            timeout_secs: own.timeout_secs.or(case.timeout_secs).unwrap_or(300.0),
+            budget_secs: overrides.budget_secs.or(case.budget_secs).unwrap_or(budget),
+            timeout_secs: overrides
+                .timeout_secs
+                .or(case.timeout_secs)
+                .unwrap_or(300.0),
             threshold_pct,
             fewest_rounds: self.fewest_rounds.unwrap_or(rounds),
         }
@@ -283,21 +293,21 @@ impl RunProtocol {
 pub struct ValidatedProtocol(RunProtocol);
 
 impl ValidatedProtocol {
-    /// The protocol itself.
+    /// Returns the protocol that was accepted.
     pub fn get(&self) -> &RunProtocol {
         &self.0
     }
 }
 
-/// Checks a protocol.
+/// Checks that every value of a protocol is in range.
 ///
 /// # Errors
 ///
-/// Every value that is out of range, at once.
+/// Returns one problem for each value that is out of range.
 pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Problems> {
     let mut problems = Problems::default();
-    for fault in protocol.overrides.range_errors() {
-        problems.add(None, fault);
+    for error in protocol.overrides.range_errors() {
+        problems.add(None, error);
     }
     if let Some(rounds) = protocol
         .fewest_rounds
@@ -308,10 +318,7 @@ pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Pro
             format!("the fewest rounds must be from 1 to {MAX_ROUNDS}, not {rounds}"),
         );
     }
-    if let Some(gate) = protocol
-        .gate_pct
-        .filter(|&pct| !(pct >= 0.0 && pct.is_finite()))
-    {
+    if let Some(gate) = protocol.gate_pct.filter(|&pct| !is_percentage(pct)) {
         problems.add(
             None,
             format!("the regression gate must be a percentage of 0 or more, not {gate}"),
@@ -325,7 +332,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_protocol_wins_except_over_a_larger_threshold() {
+    fn the_protocol_overrides_a_case_except_for_a_larger_threshold() {
         let case = Overrides {
             budget_secs: Some(9.0),
             timeout_secs: Some(7.0),

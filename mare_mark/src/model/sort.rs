@@ -1,11 +1,12 @@
-//! One compiled sort for every type.
+//! A sort that is compiled once and shared by every type.
 //!
-//! Users build this crate optimised, and the standard sort is compiled anew at each place that calls it. Those copies
-//! came to a tenth of the crate's code. Only what sorts many values often calls it directly.
+//! Users build this crate with optimisation, and the standard sort is compiled again for each place
+//! that calls it. Such copies would make up a tenth of the crate's code. Only code that often sorts
+//! many values should call the standard sort directly.
 
 use std::cmp::Ordering;
 
-/// Stable sorts, as the slice's own of the same shape.
+/// Stable sorts that behave like the slice methods `sort_by` and `sort_by_key`.
 pub trait CompactSort<T> {
     /// Sorts by a comparison.
     fn compact_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
@@ -18,24 +19,28 @@ pub trait CompactSort<T> {
 
 impl<T> CompactSort<T> for [T] {
     fn compact_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
-        let mut sources = sorted_places(self.len(), &|a, b| compare(&self[a], &self[b]));
+        // `sources[i]` is the index of the value that belongs at `i`.
+        let mut sources = sorted_indices(self.len(), &|a, b| compare(&self[a], &self[b]));
         for first in 0..sources.len() {
-            // The value from `first` is carried round its cycle, and each place that it leaves is done.
-            let mut at = first;
-            while sources[at] != first {
-                let source = std::mem::replace(&mut sources[at], at);
-                self.swap(at, source);
-                at = source;
+            // Follow the cycle of the permutation that starts at `first`. Each swap puts the right
+            // value at `index`, which is then marked as done by pointing it at itself.
+            let mut index = first;
+            while sources[index] != first {
+                let source = std::mem::replace(&mut sources[index], index);
+                self.swap(index, source);
+                index = source;
             }
-            sources[at] = at;
+            sources[index] = index;
         }
     }
 }
 
-fn sorted_places(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..length).collect();
-    places.sort_by(|&a, &b| compare(a, b));
-    places
+/// Returns the indices below `length` in sorted order. This is the only copy of the standard sort.
+#[inline(never)]
+fn sorted_indices(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut indices: Vec<usize> = (0..length).collect();
+    indices.sort_by(|&a, &b| compare(a, b));
+    indices
 }
 
 #[cfg(test)]

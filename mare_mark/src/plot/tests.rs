@@ -79,7 +79,7 @@ fn all_eight_kinds_come_from_events() {
     ] {
         let plot = find(&plots, kind);
         assert_eq!(
-            serde_json::from_str::<Plot>(&plot.to_json()).unwrap(),
+            crate::model::json::from_str::<Plot>(&plot.to_json()).unwrap(),
             *plot
         );
         assert!(plot.to_svg().contains(&plot.title) && plot.to_svg().ends_with("</svg>"));

@@ -1,4 +1,5 @@
-//! Selection among measured candidates, and the policies that say which to ship at which scale.
+//! Selects among measured candidates, and saves and loads the policies that say which candidate to
+//! use at which scale.
 //!
 //! ```
 //! use mare_mark::policy::{Policy, Winner};
@@ -8,13 +9,12 @@
 //! assert_eq!(policy.choice(1_000_000), Some("merge"));
 //! ```
 
-mod rules;
-mod saved;
 mod selection;
-mod text;
+mod tuning;
 
+pub use crate::model::tuning::pareto_front;
 pub use crate::model::{
     Confirmation, Evidence, Front, HoldoutKind, Policy, Region, Standing, Winner,
 };
-pub use saved::{LoadError, Tuning};
-pub use selection::{pareto_front, select};
+pub use selection::select;
+pub use tuning::{LoadError, Tuning};

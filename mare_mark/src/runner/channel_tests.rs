@@ -32,7 +32,7 @@ impl Clock for SteppingClock {
 /// Converts a message to JSON and back, and checks that it is one line and did not change.
 fn round_trip<T: Serialize + DeserializeOwned + PartialEq + Debug>(message: &T) -> T {
     let line = serde_json::to_string(message).unwrap();
-    let read = serde_json::from_str(&line).unwrap();
+    let read = crate::model::json::from_str(&line).unwrap();
     assert!(read == *message && !line.contains('\n'), "{line}");
     read
 }
@@ -99,7 +99,7 @@ impl Connection for DamagingConnection<'_> {
             (0..rng.range(0..6) - 3).for_each(|_| damage(&mut value, &mut rng));
             let unreadable =
                 |_| Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, "unreadable")));
-            reply = serde_json::from_value(value).unwrap_or_else(unreadable);
+            reply = crate::model::json::from_value(&value).unwrap_or_else(unreadable);
         }
         if let Reply::Failed(fault) = reply {
             Err(WorkerError::Failed(fault))

@@ -1,20 +1,21 @@
-//! A seeded bootstrap interval for a median.
+//! Computes a confidence interval for a median by the bootstrap, from a seed.
 
-use super::sample::{Interval, Sorted, StatsError};
+use super::error::{MAX_RESAMPLES, StatsError};
+use super::sample::{Interval, Sorted};
 use crate::generator::Rng;
 use distrs::Normal;
 
-pub(super) const MAX_RESAMPLES: usize = 1_000_000;
-
-/// The median of `values` and its percentile bootstrap interval, at a `confidence` such as 0.99.
+/// Returns the median of `values` and its percentile bootstrap interval, at a `confidence` such as
+/// 0.99.
 ///
-/// The same values and seed give the same interval. It assumes independent values, and is too narrow for fewer than
-/// about ten. The cost is one sort, plus a constant for each resample.
+/// The same values and seed give the same interval. The method assumes independent values, and its
+/// interval is too narrow for fewer than about ten. The cost is one sort, plus a constant for each
+/// resample.
 ///
 /// # Errors
 ///
-/// If there are no values or one is not finite, `confidence` is not between 0 and 1, or `resamples` is not from 1 to
-/// 1,000,000.
+/// Fails if there are no values or one is not finite, if `confidence` is not between 0 and 1, or if
+/// `resamples` is not from 1 to 1,000,000.
 pub fn bootstrap_median(
     values: &[f64],
     confidence: f64,
@@ -41,26 +42,29 @@ pub fn bootstrap_median(
     })
 }
 
-/// The median of a resample, drawn from its exact distribution without making the resample.
+/// Draws the median of a resample from its exact distribution, without making the resample.
 ///
-/// Resampling picks n uniform positions in the sorted values, and only the middle one or two matter. The n + 1 gaps
-/// around such positions are proportional to independent exponentials, and a sum of k of those is Gamma(k).
+/// Resampling picks n uniformly random positions in the sorted values, and only the middle one or
+/// two of them decide the median. The n + 1 gaps around such positions are proportional to
+/// independent exponential variables, and a sum of k of those has the distribution Gamma(k). So it
+/// is enough to draw the total of the gaps before the middle, the total after it, and any gap
+/// between the middle two.
 fn resampled_median(sorted: &[f64], rng: &mut Rng) -> f64 {
     let count = sorted.len();
-    let side = count.div_ceil(2) as f64;
-    let (before, after) = (gamma(side, rng), gamma(side, rng));
+    let gaps_per_half = count.div_ceil(2) as f64;
+    let (before, after) = (gamma(gaps_per_half, rng), gamma(gaps_per_half, rng));
     let between = if count.is_multiple_of(2) {
         gamma(1.0, rng)
     } else {
         0.0
     };
-    let at = |gaps: f64| {
+    let value_after = |gaps: f64| {
         sorted[((gaps / (before + between + after) * count as f64) as usize).min(count - 1)]
     };
-    at(before).midpoint(at(before + between))
+    value_after(before).midpoint(value_after(before + between))
 }
 
-/// A draw from the gamma distribution of a `shape` of 1 or more, by Marsaglia and Tsang's method.
+/// Draws from the gamma distribution with a `shape` of 1 or more, by Marsaglia and Tsang's method.
 fn gamma(shape: f64, rng: &mut Rng) -> f64 {
     let d = shape - 1.0 / 3.0;
     loop {
@@ -73,6 +77,7 @@ fn gamma(shape: f64, rng: &mut Rng) -> f64 {
     }
 }
 
+/// Draws from the standard normal distribution.
 pub(super) fn normal(rng: &mut Rng) -> f64 {
     Normal::ppf(rng.range(f64::MIN_POSITIVE..1.0), 0.0, 1.0)
 }
@@ -88,20 +93,21 @@ mod tests {
         let mut rng = Rng::new(1);
         for count in [1, 2, 3, 4, 7, 10] {
             let values: Vec<f64> = (0..count).map(|value| value as f64).collect();
-            let mut surplus = vec![0i32; 2 * count];
+            let mut difference = vec![0i32; 2 * count];
             for _ in 0..DRAWS {
                 let resample: Vec<f64> = (0..count).map(|_| values[rng.range(0..count)]).collect();
-                surplus[(2.0 * median(&resample).unwrap()) as usize] += 1;
-                surplus[(2.0 * resampled_median(&values, &mut rng)) as usize] -= 1;
+                difference[(2.0 * median(&resample).unwrap()) as usize] += 1;
+                difference[(2.0 * resampled_median(&values, &mut rng)) as usize] -= 1;
             }
             assert!(
-                surplus.iter().all(|surplus| surplus.abs() < 220),
-                "{count}: {surplus:?}"
+                difference.iter().all(|difference| difference.abs() < 220),
+                "{count}: {difference:?}"
             );
         }
     }
 
-    /// The median of n evenly spread values has a standard error of √n / 2 ranks: 2.576 of those are 911 ranks.
+    /// The median of n evenly spread values has a standard error of √n / 2 ranks. A 99 % interval
+    /// reaches 2.576 standard errors each way, which is 911 ranks here.
     #[test]
     fn a_large_sample_gets_the_interval_of_theory() {
         let values: Vec<f64> = (0..=500_000).map(f64::from).collect();

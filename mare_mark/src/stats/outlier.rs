@@ -1,50 +1,54 @@
-//! Telling outliers from the bulk of a sample.
+//! Finds the outliers of a sample.
 
-use super::sample::{Sorted, StatsError};
+use super::error::StatsError;
+use super::sample::Sorted;
 use crate::model::OutlierPolicy;
 
-/// A sample's fences under an outlier policy. A value on a fence is inside it.
+/// The fences of a sample under an outlier policy, which are the bounds beyond which a value is an
+/// outlier. A value exactly on a fence is not an outlier.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct OutlierView {
-    /// The policy that drew the fences.
+    /// The policy by which the fences were computed.
     pub policy: OutlierPolicy,
-    /// What lies below this is an outlier.
+    /// A value below this is an outlier.
     pub low_fence: f64,
-    /// What lies above this is an outlier.
+    /// A value above this is an outlier.
     pub high_fence: f64,
     /// How many of the sample's values are outliers.
     pub count: usize,
 }
 
 impl OutlierView {
-    /// Whether `value` lies outside the fences.
+    /// Returns whether `value` lies outside the fences.
     pub fn is_outlier(&self, value: f64) -> bool {
         !(self.low_fence..=self.high_fence).contains(&value)
     }
 
-    /// Whether a derived view includes `value`. Under [`OutlierPolicy::ReportOnly`] it always does.
+    /// Returns whether results and plots should include `value`. Under
+    /// [`OutlierPolicy::ReportOnly`], they always do.
     pub fn keeps(&self, value: f64) -> bool {
         self.policy == OutlierPolicy::ReportOnly || !self.is_outlier(value)
     }
 }
 
-/// Draws the fences of `values`. [`OutlierPolicy::ReportOnly`] counts by Tukey's.
+/// Computes the fences of `values`, and counts the outliers. [`OutlierPolicy::ReportOnly`] uses
+/// Tukey's fences.
 ///
 /// # Errors
 ///
-/// If there are no values, or one is not finite.
+/// Fails if there are no values, or if one is not finite.
 pub fn outliers(values: &[f64], policy: OutlierPolicy) -> Result<OutlierView, StatsError> {
     let sorted = Sorted::new(values)?;
     let [q1, median, q3] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
-    let (low, high, reach) = match policy {
+    let (low, high, margin) = match policy {
         OutlierPolicy::ReportOnly | OutlierPolicy::TukeyFence => (q1, q3, 1.5 * (q3 - q1)),
         OutlierPolicy::MadTrim => (median, median, 3.0 * sorted.mad()),
     };
     let view = OutlierView {
         policy,
-        low_fence: low - reach,
-        high_fence: high + reach,
+        low_fence: low - margin,
+        high_fence: high + margin,
         count: 0,
     };
     Ok(OutlierView {

@@ -1,9 +1,11 @@
-//! Comparing two samples whose values were measured in pairs.
+//! Compares two samples whose values were measured in pairs.
 
-use super::bootstrap_median;
-use super::sample::{Interval, Sorted, StatsError, check};
+use super::bootstrap::bootstrap_median;
+use super::error::StatsError;
+use super::sample::{Interval, Sorted, check_usable};
 
-/// A baseline and a candidate, each value of one measured beside the value at the same position in the other.
+/// A baseline sample and a candidate sample, in which the two values at each position were measured
+/// together.
 ///
 /// ```
 /// let paired = mare_mark::stats::Paired::new(&[10.0, 20.0, 40.0], &[5.0, 10.0, 30.0])?;
@@ -22,7 +24,7 @@ impl<'a> Paired<'a> {
     ///
     /// # Errors
     ///
-    /// If their lengths differ, they are empty, or a value is not finite.
+    /// Fails if their lengths differ, if they are empty, or if a value is not finite.
     pub fn new(baseline: &'a [f64], candidate: &'a [f64]) -> Result<Self, StatsError> {
         if baseline.len() != candidate.len() {
             return Err(StatsError::Mismatched {
@@ -30,44 +32,46 @@ impl<'a> Paired<'a> {
                 candidate: candidate.len(),
             });
         }
-        check(baseline)?;
-        check(candidate)?;
+        check_usable(baseline)?;
+        check_usable(candidate)?;
         Ok(Self {
             baseline,
             candidate,
         })
     }
 
-    /// The candidate minus the baseline, for each pair.
+    /// Returns the candidate minus the baseline, for each pair.
     pub fn deltas(&self) -> Vec<f64> {
         self.pairs()
             .map(|(baseline, candidate)| candidate - baseline)
             .collect()
     }
 
-    /// How much larger the candidate is in the median pair, in percent of the baseline.
+    /// Returns how much larger the candidate is in the median pair, in percent of the baseline.
     ///
     /// # Errors
     ///
-    /// If a value is not positive.
+    /// Fails if a value is not positive.
     pub fn relative_delta_pct(&self) -> Result<f64, StatsError> {
         Ok((self.median_ratio()? - 1.0) * 100.0)
     }
 
-    /// The baseline over the candidate in the median pair: for times, above 1 when the candidate is faster.
+    /// Returns the baseline divided by the candidate in the median pair. For times, it is above 1
+    /// when the candidate is faster.
     ///
     /// # Errors
     ///
-    /// If a value is not positive.
+    /// Fails if a value is not positive.
     pub fn speedup(&self) -> Result<f64, StatsError> {
         Ok(self.median_ratio()?.recip())
     }
 
-    /// The median delta, with the interval of [`bootstrap_median`].
+    /// Returns the median of the [`deltas`](Self::deltas), with the interval of
+    /// [`bootstrap_median`].
     ///
     /// # Errors
     ///
-    /// If `confidence` or `resamples` is out of range.
+    /// Fails if `confidence` or `resamples` is out of range.
     pub fn bootstrap(
         &self,
         confidence: f64,
@@ -77,7 +81,8 @@ impl<'a> Paired<'a> {
         bootstrap_median(&self.deltas(), confidence, resamples, seed)
     }
 
-    /// The geometric mean of the middle two ratios, so that swapping the sides inverts it.
+    /// Returns the median ratio of candidate to baseline. For an even count, it takes the geometric
+    /// mean of the middle two ratios, so that swapping the samples exactly inverts the result.
     fn median_ratio(&self) -> Result<f64, StatsError> {
         if let Some(index) = self
             .pairs()
@@ -106,7 +111,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn pairing_removes_what_both_sides_share() {
+    fn pairing_removes_what_both_samples_share() {
         let baseline: Vec<f64> = (1..=20).map(|block| f64::from(block) * 100.0).collect();
         let candidate: Vec<f64> = baseline.iter().map(|time| time + 1.0).collect();
         let interval = Paired::new(&baseline, &candidate)
@@ -123,7 +128,7 @@ mod tests {
     }
 
     #[test]
-    fn swapping_the_sides_inverts_the_speedup() {
+    fn swapping_the_samples_inverts_the_speedup() {
         let (a, b) = ([1.0, 1.0], [2.0, 8.0]);
         assert_eq!(
             [Paired::new(&a, &b), Paired::new(&b, &a)].map(|p| p.unwrap().speedup()),

@@ -1,39 +1,7 @@
-//! What makes a sample usable, its quantiles, and the form of an estimate.
+//! Checks and sorts a sample and computes its quantiles. Also defines [`Interval`], the form of an
+//! estimate.
 
-/// Why a statistic cannot be computed.
-#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum StatsError {
-    /// There are no values.
-    #[error("the sample is empty")]
-    Empty,
-    /// A value is NaN or infinite.
-    #[error("value {index} of the sample is not finite")]
-    NonFinite {
-        /// Its position, from 0.
-        index: usize,
-    },
-    /// A ratio was asked of a value that is zero or negative.
-    #[error("pair {index} has a value that is not positive, so it has no ratio")]
-    NotPositive {
-        /// Its position, from 0.
-        index: usize,
-    },
-    /// Paired samples differ in length.
-    #[error("cannot pair {baseline} baseline values with {candidate} candidate values")]
-    Mismatched {
-        /// The baseline's length.
-        baseline: usize,
-        /// The candidate's length.
-        candidate: usize,
-    },
-    /// The confidence is not strictly between 0 and 1.
-    #[error("the confidence must lie between 0 and 1, not {0}")]
-    Confidence(f64),
-    /// The number of resamples is out of range.
-    #[error("the number of resamples must be from 1 to {most}, not {0}", most = super::bootstrap::MAX_RESAMPLES)]
-    Resamples(usize),
-}
+use super::error::StatsError;
 
 /// An estimate, and the range that the true value is likely to lie in.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,7 +16,8 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// The same interval on another scale. `convert` must be increasing, as `f64::exp` is.
+    /// Converts the interval to another scale. `convert` must be an increasing function, such as
+    /// `f64::exp`.
     #[must_use]
     pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
         Self {
@@ -59,14 +28,17 @@ impl Interval {
     }
 }
 
-/// The middle value, or halfway between the middle two. `None` if there are no values or one is not finite.
+/// Returns the middle value, or the value halfway between the middle two. Returns `None` if there
+/// are no values or one is not finite.
 pub fn median(values: &[f64]) -> Option<f64> {
     quantile(values, 0.5)
 }
 
-/// The value that a `share` of the sample lies below, interpolated linearly between neighbours.
+/// Returns the value that a `share` of the sample lies below, interpolated linearly between
+/// neighbours.
 ///
-/// `None` if there are no values, one is not finite, or `share` is outside `0.0..=1.0`.
+/// Returns `None` if there are no values, if one is not finite, or if `share` is outside
+/// `0.0..=1.0`.
 ///
 /// ```
 /// assert_eq!(mare_mark::stats::quantile(&[30.0, 10.0, 20.0], 0.25), Some(15.0));
@@ -76,7 +48,8 @@ pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
     (0.0..=1.0).contains(&share).then(|| sorted.quantile(share))
 }
 
-pub(super) fn check(values: &[f64]) -> Result<(), StatsError> {
+/// Checks that there is at least one value, and that all are finite.
+pub(super) fn check_usable(values: &[f64]) -> Result<(), StatsError> {
     match values.iter().position(|value| !value.is_finite()) {
         Some(index) => Err(StatsError::NonFinite { index }),
         None if values.is_empty() => Err(StatsError::Empty),
@@ -84,15 +57,17 @@ pub(super) fn check(values: &[f64]) -> Result<(), StatsError> {
     }
 }
 
-/// At least one value, in ascending order.
+/// A sample of at least one value, in ascending order.
 pub(super) struct Sorted(Vec<f64>);
 
 impl Sorted {
+    #[inline(never)]
     pub(super) fn new(values: &[f64]) -> Result<Self, StatsError> {
-        check(values)?;
+        check_usable(values)?;
         Ok(Self::sort(values.to_vec()))
     }
 
+    #[inline(never)]
     fn sort(mut values: Vec<f64>) -> Self {
         values.sort_unstable_by(f64::total_cmp);
         Self(values)
@@ -102,6 +77,8 @@ impl Sorted {
         &self.0
     }
 
+    /// Returns the quantile at `share`, from 0 to 1, interpolated linearly.
+    #[inline(never)]
     pub(super) fn quantile(&self, share: f64) -> f64 {
         let position = share * (self.0.len() - 1) as f64;
         let (below, above) = (
@@ -116,7 +93,7 @@ impl Sorted {
         }
     }
 
-    /// The median distance from the median.
+    /// Returns the median absolute deviation, which is the median distance from the median.
     pub(super) fn mad(&self) -> f64 {
         let median = self.quantile(0.5);
         Self::sort(self.0.iter().map(|value| (value - median).abs()).collect()).quantile(0.5)

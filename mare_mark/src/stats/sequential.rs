@@ -1,25 +1,32 @@
-//! From one log ratio per round to a verdict: the interval, when to look at it, and what it decides.
+//! Turns one log ratio of times per round into a confidence interval and a verdict.
+//!
+//! A run may stop as soon as its verdict is clear. Each time that it examines the interval is
+//! called a look. Every look is another chance to be wrong, so the looks are fixed in advance and
+//! share one error rate.
 
 use super::sample::{Interval, Sorted};
 use super::summary::mean;
 use crate::model::Decision;
 use distrs::StudentsT;
 
-/// The share of runs in which the interval at any of their looks may miss the true value.
+/// The share of runs in which the interval may miss the true value at one or more looks.
 const ERROR_RATE: f64 = 0.01;
 
 /// The round counts at which a run may stop early. Each is about 1.6 times the last.
 const INTERIM_LOOKS: [usize; 6] = [5, 8, 13, 21, 34, 55];
 
-/// Caps the widening for serial correlation at three times.
-const HIGHEST_CORRELATION: f64 = 0.8;
+/// The highest correlation between consecutive rounds that is allowed for. It widens an interval
+/// three times.
+const MAX_CORRELATION: f64 = 0.8;
 
-/// Why the evidence is being read. Each reading is a chance to be wrong, so they share the 1 % error rate.
+/// The kind of look at the interval, which decides its share of the 1 % error rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Look {
-    /// To see whether the run can stop, where [`is_look`] allows it. These share half of the error rate equally.
+    /// A look to see whether the run can stop early, at a round count that [`is_look`] allows.
+    /// These looks share half of the error rate equally.
     Interim,
-    /// Once, because the budget has ended. It has the other half.
+    /// The one look that is taken when the budget has ended. It has the other half of the error
+    /// rate.
     Final,
 }
 
@@ -32,31 +39,34 @@ impl Look {
     }
 }
 
-/// Whether an interim look is declared after this many rounds: 5, 8, 13, 21, 34 or 55.
+/// Returns whether an interim look is allowed after this many rounds: 5, 8, 13, 21, 34 or 55.
 pub(crate) fn is_look(rounds: usize) -> bool {
     INTERIM_LOOKS.contains(&rounds)
 }
 
-/// The mean without the lowest and the highest eighth, and of three or more values without at least one of each.
+/// Returns the mean without the lowest and the highest eighth of the values. Of three or more
+/// values, it leaves out at least one at each end.
 ///
-/// `None` if there are no values or one is not finite.
+/// Returns `None` if there are no values or one is not finite.
 pub(crate) fn trimmed_mean(values: &[f64]) -> Option<f64> {
-    Some(mean(middle(&Sorted::new(values).ok()?)))
+    Some(mean(trimmed(&Sorted::new(values).ok()?)))
 }
 
-/// The [`trimmed_mean`] of one value per round, in time order, with an interval that holds 99 % across all looks.
+/// Returns the [`trimmed_mean`] of `values`, with an interval whose confidence is 99 % over all
+/// looks together. `values` has one value per round, in time order.
 ///
-/// It is Yuen's t interval on the winsorised values, widened when neighbouring rounds are alike. With
-/// fewer than five rounds it is a t interval on them all, which a wild round widens. `None` with fewer than two, or if
-/// a value is not finite.
+/// The interval is Yuen's t interval on the winsorised values, and is widened when consecutive
+/// rounds are correlated. With fewer than five rounds it is a plain t interval on all the values,
+/// so an outlying round widens it. Returns `None` with fewer than two values, or if a value is not
+/// finite.
 pub(crate) fn across_rounds(values: &[f64], look: Look) -> Option<Interval> {
     let sorted = Sorted::new(values).ok().filter(|_| values.len() >= 2)?;
-    let estimate = mean(middle(&sorted));
-    // Trimming three or four values would leave next to no degrees of freedom.
+    let estimate = mean(trimmed(&sorted));
+    // Trimming a sample of three or four values would leave almost no degrees of freedom.
     let kept = if values.len() < 5 {
         sorted.values()
     } else {
-        middle(&sorted)
+        trimmed(&sorted)
     };
 
     let winsorised: Vec<f64> = values
@@ -78,20 +88,23 @@ pub(crate) fn across_rounds(values: &[f64], look: Look) -> Option<Interval> {
         1.0
     };
 
-    let freedom = (kept.len() - 1) as f64;
-    let standard_error = (inflation * squares / (kept.len() as f64 * freedom)).sqrt();
-    let reach = StudentsT::ppf(1.0 - look.error_rate() / 2.0, freedom) * standard_error;
+    let degrees_of_freedom = (kept.len() - 1) as f64;
+    let standard_error = (inflation * squares / (kept.len() as f64 * degrees_of_freedom)).sqrt();
+    let half_width =
+        StudentsT::ppf(1.0 - look.error_rate() / 2.0, degrees_of_freedom) * standard_error;
     Some(Interval {
         estimate,
-        low: mean(kept) - reach,
-        high: mean(kept) + reach,
+        low: mean(kept) - half_width,
+        high: mean(kept) + half_width,
     })
 }
 
-/// The verdict on an interval for ln(candidate time / baseline time), given the smallest change that matters.
+/// Returns the verdict on an interval for ln(candidate time / baseline time), given the smallest
+/// change that matters.
 ///
-/// `Faster` or `Slower` needs an estimate past the threshold and an interval clear of half of it. `Equivalent` needs
-/// the interval inside the threshold. Anything else is `Inconclusive`.
+/// `Faster` and `Slower` need an estimate beyond the threshold, and a whole interval beyond half of
+/// the threshold. `Equivalent` needs the whole interval within the threshold. Anything else is
+/// `Inconclusive`.
 pub(crate) fn decide(log_ratio: &Interval, threshold_pct: f64) -> Decision {
     let Interval {
         estimate,
@@ -109,8 +122,9 @@ pub(crate) fn decide(log_ratio: &Interval, threshold_pct: f64) -> Decision {
     }
 }
 
-/// What trimming leaves. In simulation, trimming a fifth made the interval on ten normal rounds 19 % wider.
-fn middle(sorted: &Sorted) -> &[f64] {
+/// Returns the values that remain after trimming an eighth from each end. In simulation, trimming a
+/// fifth instead made the interval on ten normally distributed rounds 19 % wider.
+fn trimmed(sorted: &Sorted) -> &[f64] {
     let values = sorted.values();
     let cut = if values.len() < 3 {
         0
@@ -120,12 +134,14 @@ fn middle(sorted: &Sorted) -> &[f64] {
     &values[cut..values.len() - cut]
 }
 
-/// How many times more a mean varies when each round is correlated with the last, as in an AR(1) process.
+/// Returns the factor by which the variance of a mean grows when each round is correlated with the
+/// previous one, as in an AR(1) process.
 ///
-/// The observed correlation r is too low by about (1 + 4r) / n. A further 1 / n allows for its noise.
+/// The observed correlation r over n rounds is too low by about (1 + 4r) / n, which is added back.
+/// A further 1 / n allows for its noise.
 fn variance_inflation(observed: f64, rounds: usize) -> f64 {
     let correlation =
-        (observed + (2.0 + 4.0 * observed) / rounds as f64).clamp(0.0, HIGHEST_CORRELATION);
+        (observed + (2.0 + 4.0 * observed) / rounds as f64).clamp(0.0, MAX_CORRELATION);
     (1.0 + correlation) / (1.0 - correlation)
 }
 
@@ -144,14 +160,16 @@ mod tests {
             .unwrap()
     }
 
-    /// From `scipy.stats.trim_mean`, `mstats.trimmed_mean_ci` and `t.interval`.
+    /// The expected values are from `scipy.stats.trim_mean`, `mstats.trimmed_mean_ci` and
+    /// `t.interval`.
     #[test]
     fn intervals_agree_with_scipy() {
-        // Scipy scales the winsorised deviation by the nominal share trimmed; Yuen's form uses the count kept.
-        let yuen = |scipy_reach: f64| {
-            scipy_reach * (1.0 - 2.0 * (1.0 / 12.0 + 0.001)) * (132.0f64 / 90.0).sqrt()
+        // Scipy scales the winsorised deviation by the nominal share trimmed; Yuen's form uses the
+        // count kept.
+        let yuen = |scipy_half_width: f64| {
+            scipy_half_width * (1.0 - 2.0 * (1.0 / 12.0 + 0.001)) * (132.0f64 / 90.0).sqrt()
         };
-        for (values, look, estimate, centre, reach) in [
+        for (values, look, estimate, centre, half_width) in [
             (
                 &ROUNDS[..],
                 Look::Final,
@@ -177,8 +195,8 @@ mod tests {
             let interval = across_rounds(values, look).unwrap();
             let errors = [
                 interval.estimate - estimate,
-                interval.low - centre + reach,
-                interval.high - centre - reach,
+                interval.low - centre + half_width,
+                interval.high - centre - half_width,
             ];
             assert!(
                 errors.iter().all(|error| error.abs() < 1e-4),
@@ -208,19 +226,19 @@ mod tests {
     }
 
     #[test]
-    fn how_wild_one_round_is_makes_no_difference() {
+    fn the_size_of_one_outlying_round_makes_no_difference() {
         for count in 5..=ROUNDS.len() {
-            let mut wilder = ROUNDS;
-            wilder[4] = 1e12;
+            let mut more_extreme = ROUNDS;
+            more_extreme[4] = 1e12;
             assert_eq!(
-                across_rounds(&wilder[..count], Look::Final),
+                across_rounds(&more_extreme[..count], Look::Final),
                 across_rounds(&ROUNDS[..count], Look::Final)
             );
         }
     }
 
     #[test]
-    fn a_wild_round_among_few_gives_no_verdict() {
+    fn an_outlier_among_few_rounds_gives_no_verdict() {
         for values in [
             &[0.0, 3.0][..],
             &[0.0, 3.0, 0.001],
@@ -241,7 +259,7 @@ mod tests {
     }
 
     #[test]
-    fn no_interval_is_invented() {
+    fn unusable_values_give_no_interval_and_equal_values_an_exact_one() {
         for values in [&[][..], &[1.0], &[1.0, 2.0, f64::NAN]] {
             assert_eq!(across_rounds(values, Look::Final), None);
         }

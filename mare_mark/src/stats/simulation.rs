@@ -1,15 +1,18 @@
-//! The error rates of the whole procedure, stopping rule included, on simulated machines.
+//! Tests the error rates of the verdicts, including the rule for stopping early, on simulated
+//! machines.
 //!
 //! `cargo test -p mare_mark --lib simulation -- --nocapture` prints them.
 
 use super::bootstrap::normal;
-use super::{Interval, Look, across_rounds, decide, is_look};
+use super::sample::Interval;
+use super::sequential::{Look, across_rounds, decide, is_look};
 use crate::generator::Rng;
 use crate::model::Decision;
 
 const RUNS: usize = 4_000;
 
-/// What disturbs the log time of a worker process. Each has a spread of about 1, and affects both sides alike.
+/// The kinds of noise in the log time of a worker process. Each has a spread of about 1, and
+/// affects both participants alike.
 #[derive(Debug, Clone, Copy)]
 enum Noise {
     Normal,
@@ -18,16 +21,18 @@ enum Noise {
     /// A log-normal offset for each process.
     Skewed,
     /// One process in twenty is very slow.
-    Wild,
-    /// The machine's speed takes a random walk, also between the two sides' turns, and the noise grows as it does.
+    RareSlowProcess,
+    /// The machine's speed takes a random walk, even between the two participants' batches, and the
+    /// noise grows over time.
     Drift,
-    /// An offset with this correlation from each round to the next.
+    /// An offset that has this correlation between one round and the next.
     Correlated(f64),
-    /// All at once: drift, heavy tails, and skewed offsets that are correlated between rounds and between sides.
+    /// Several kinds at once: drift, heavy tails, and skewed offsets that are correlated between
+    /// rounds and between participants.
     Everything,
 }
 
-/// Gives the error in each successive round's log ratio.
+/// A simulated machine, which gives the error in the log ratio of each successive round.
 struct Machine<'a> {
     noise: Noise,
     rng: &'a mut Rng,
@@ -51,16 +56,18 @@ impl<'a> Machine<'a> {
         (self.process(0, shared) - self.process(1, shared)) / 2f64.sqrt()
     }
 
-    fn process(&mut self, side: usize, shared: f64) -> f64 {
+    fn process(&mut self, participant: usize, shared: f64) -> f64 {
         match self.noise {
             Noise::Normal => normal(self.rng),
             Noise::HeavyTails => self.heavy_tail(),
             Noise::Skewed => normal(self.rng).exp() / 2.0,
-            Noise::Wild => normal(self.rng) + if self.rng.chance(0.05) { 50.0 } else { 0.0 },
+            Noise::RareSlowProcess => {
+                normal(self.rng) + if self.rng.chance(0.05) { 50.0 } else { 0.0 }
+            }
             Noise::Drift => self.drift(),
-            Noise::Correlated(correlation) => self.offset(side, correlation),
+            Noise::Correlated(correlation) => self.offset(participant, correlation),
             Noise::Everything => {
-                let skewed = (0.8 * self.offset(side, 0.5) + 0.4 * shared).exp();
+                let skewed = (0.8 * self.offset(participant, 0.5) + 0.4 * shared).exp();
                 (skewed + self.drift() + self.heavy_tail() / 2.0) / 2.0
             }
         }
@@ -70,19 +77,21 @@ impl<'a> Machine<'a> {
         normal(self.rng) / (-self.rng.range(f64::MIN_POSITIVE..1.0).ln()).sqrt()
     }
 
-    /// Pairing cancels where the walk had got to, and leaves the step taken within the round.
+    /// Pairing cancels the level that the random walk has reached, and leaves only the step that it
+    /// takes within the round.
     fn drift(&mut self) -> f64 {
         normal(self.rng) * (0.5 + self.rounds / 20.0)
     }
 
-    fn offset(&mut self, side: usize, correlation: f64) -> f64 {
+    fn offset(&mut self, participant: usize, correlation: f64) -> f64 {
         let fresh = (1.0 - correlation * correlation).sqrt() * normal(self.rng);
-        self.offsets[side] = correlation * self.offsets[side] + fresh;
-        self.offsets[side]
+        self.offsets[participant] = correlation * self.offsets[participant] + fresh;
+        self.offsets[participant]
     }
 }
 
-/// Stops at the first interim look that decides, or else at the budget.
+/// Simulates one run. It stops at the first interim look that gives a verdict, or else after
+/// `budget` rounds.
 fn run(mut round: impl FnMut() -> f64, budget: usize, threshold_pct: f64) -> (Interval, Decision) {
     let mut values = Vec::new();
     loop {
@@ -102,8 +111,9 @@ fn run(mut round: impl FnMut() -> f64, budget: usize, threshold_pct: f64) -> (In
     }
 }
 
-/// The percentages of intervals that cover the truth, and of unchanged builds that are called changed, at a threshold of
-/// 2 %, over budgets of 3 to 60 rounds and spreads of 0.2 % to 3 %.
+/// Returns the percentage of intervals that cover the true change, and the percentage of unchanged
+/// builds that are called changed. The runs have a threshold of 2 %, budgets of 3 to 60 rounds and
+/// spreads of 0.2 % to 3 %.
 fn rates(noise: Noise) -> (f64, f64) {
     let mut rng = Rng::new(1);
     let (mut covered, mut changed) = (0, 0);
@@ -126,13 +136,13 @@ fn percent(count: usize, of: usize) -> f64 {
 }
 
 #[test]
-fn the_interval_covers_the_truth_and_changes_are_not_invented() {
-    use Noise::{Correlated, Drift, Everything, HeavyTails, Normal, Skewed, Wild};
+fn the_interval_covers_the_truth_and_false_changes_are_rare() {
+    use Noise::{Correlated, Drift, Everything, HeavyTails, Normal, RareSlowProcess, Skewed};
     for noise in [
         Normal,
         HeavyTails,
         Skewed,
-        Wild,
+        RareSlowProcess,
         Drift,
         Correlated(0.3),
         Everything,
@@ -142,17 +152,21 @@ fn the_interval_covers_the_truth_and_changes_are_not_invented() {
     }
 }
 
-/// A few rounds cannot reveal how strongly they are correlated. This is the known limit of the interval.
+/// A few rounds cannot reveal how strongly they are correlated. This is a known limitation of the
+/// interval.
 #[test]
-fn strong_correlation_costs_coverage_but_invents_few_changes() {
-    for (correlation, least) in [(0.5, 97.0), (0.7, 94.0)] {
+fn strong_correlation_costs_coverage_but_gives_few_false_changes() {
+    for (correlation, min_coverage) in [(0.5, 97.0), (0.7, 94.0)] {
         let (coverage, false_changes) = rates(Noise::Correlated(correlation));
-        assert!(coverage >= least && false_changes <= 1.0, "{correlation}");
+        assert!(
+            coverage >= min_coverage && false_changes <= 1.0,
+            "{correlation}"
+        );
     }
 }
 
 #[test]
-fn small_changes_are_found_and_sameness_is_confirmed() {
+fn small_changes_are_found_and_equivalence_is_confirmed() {
     let mut rng = Rng::new(2);
     for (truth, spread, budget, threshold_pct, expected) in [
         (0.01, 0.003, 10, 0.5, Decision::Slower),

@@ -1,8 +1,9 @@
 //! The descriptive statistics of one sample.
 
-use super::sample::{Sorted, StatsError};
+use super::error::StatsError;
+use super::sample::Sorted;
 
-/// Where a sample lies and how far it spreads.
+/// The location and spread of a sample.
 ///
 /// ```
 /// let summary = mare_mark::stats::Summary::new(&[4.0, 1.0, 3.0, 2.0, 100.0])?;
@@ -15,9 +16,9 @@ use super::sample::{Sorted, StatsError};
 pub struct Summary {
     /// How many values there are.
     pub count: usize,
-    /// The smallest.
+    /// The smallest value.
     pub min: f64,
-    /// The largest.
+    /// The largest value.
     pub max: f64,
     /// The arithmetic mean.
     pub mean: f64,
@@ -40,7 +41,7 @@ impl Summary {
     ///
     /// # Errors
     ///
-    /// If there are none, or one is not finite.
+    /// Fails if there are no values, or if one is not finite.
     pub fn new(values: &[f64]) -> Result<Self, StatsError> {
         let sorted = Sorted::new(values)?;
         let [min, q1, median, q3, max] =
@@ -64,7 +65,8 @@ impl Summary {
     }
 }
 
-/// Sums distances from one of the values, so that the mean of identical values is exactly that value.
+/// Returns the arithmetic mean. It sums the distances from one of the values, so that the mean of
+/// identical values is exactly that value.
 pub(super) fn mean(values: &[f64]) -> f64 {
     let origin = values[values.len() / 2];
     origin + values.iter().map(|value| value - origin).sum::<f64>() / values.len() as f64

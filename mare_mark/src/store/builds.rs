@@ -1,269 +1,234 @@
-//! Kept executables: the last few of each bench target, and those that were given a name.
+//! Stores the kept builds of a bench target: its last few builds, and those that were given a name.
 //!
-//! Both kinds have a folder per target, holding copies of executables named by content, and a JSON file for each build
-//! or name. The copy is complete before its JSON is written, and outlasts it.
+//! Each of the two kinds has one folder per bench target. The folder holds copies of executables,
+//! named by their ids, and a JSON description of each build or name. A copy is complete before its
+//! description is written and is removed after it, so a description never lacks its executable.
 
-use super::kept::{KeptBuild, surplus};
-use super::{OutputFolder, StoreError, files, write_atomically};
+use super::error::StoreError;
+use super::executable::Executable;
+use super::files;
+use super::kept_build::{self, KeptBuild};
+use super::output_folder::OutputFolder;
 use crate::generator::stable_fingerprint;
-use crate::model::Suite;
-use sha2::{Digest, Sha256};
-use std::collections::{BTreeSet, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use crate::model::{CompactSort, Suite, json};
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 
-const UNNAMED: &str = "builds";
-const NAMED: &str = "baselines";
-/// How much of an executable's hash is its id.
-const ID_BYTES: usize = 8;
-
-/// An open executable, which can still be copied after a rebuild has replaced it.
-#[derive(Debug)]
-pub(crate) struct Executable {
-    file: File,
-    /// A hash of its bytes.
-    pub id: String,
-}
-
-impl Executable {
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let hash = || {
-            if !fs::metadata(path)?.is_file() {
-                return Err(io::Error::other("it is not a file"));
-            }
-            let (mut file, mut hasher, mut buffer) =
-                (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
-            while let read @ 1.. = file.read(&mut buffer)? {
-                hasher.update(&buffer[..read]);
-            }
-            Ok(Self {
-                file,
-                id: hasher.finalize()[..ID_BYTES]
-                    .iter()
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect(),
-            })
-        };
-        hash().map_err(StoreError::io("read", path))
-    }
-
-    /// Leaves a copy at `path`. A link would not do, since a linker may write over its output in place.
-    fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
-        let permissions = self
-            .file
-            .metadata()
-            .map_err(StoreError::io("write", path))?
-            .permissions();
-        if Self::open(path).is_ok_and(|held| held.id == self.id) {
-            return fs::set_permissions(path, permissions).map_err(StoreError::io("write", path));
-        }
-        files::replace(path, &|aside| {
-            let mut source = &self.file;
-            source.rewind()?;
-            io::copy(&mut source, &mut File::create(aside)?)?;
-            fs::set_permissions(aside, permissions.clone())
-        })
-    }
-}
+const UNNAMED_FOLDER: &str = "builds";
+const NAMED_FOLDER: &str = "baselines";
 
 /// The kept builds of one bench target.
-#[derive(Debug)]
 pub(crate) struct KeptBuilds {
+    /// The output folder's path.
     root: PathBuf,
-    key: String,
+    /// The name of this bench target's folders.
+    target_folder: String,
     unnamed: Vec<KeptBuild>,
     named: Vec<KeptBuild>,
-    /// One for each description that cannot be read.
+    /// A message for each description that cannot be read.
     pub warnings: Vec<String>,
 }
 
-/// A file name for any text: a part for people to read, and a hash that tells apart what that part does not.
-fn file_name(text: &str) -> String {
-    let readable = text.chars().take(48).map(|c| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    });
-    let hash = stable_fingerprint(text).to_string();
-    format!(
-        "{}-{}",
-        readable.collect::<String>(),
-        &hash[hash.len() - 12..]
-    )
-}
-
-fn load(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<KeptBuild>, StoreError> {
-    let paths = if folder.is_dir() {
-        files::list(folder, "json")?
-    } else {
-        Vec::new()
-    };
-    let read = paths
-        .iter()
-        .map(|path| KeptBuild::read(path).map_err(|error| warnings.push(error.to_string())));
-    Ok(read.flatten().collect())
-}
-
 impl KeptBuilds {
-    pub fn open(home: &OutputFolder, suite: &Suite) -> Result<Self, StoreError> {
-        // Only Cargo knows whether a target's name has dashes, and it may not be there to ask.
-        let key = file_name(&format!(
-            "{} {}",
-            suite.package,
-            suite.target.replace('-', "_")
-        ));
-        let (root, mut warnings) = (home.root().to_owned(), Vec::new());
-        let unnamed = load(&root.join(UNNAMED).join(&key), &mut warnings)?;
-        let named = load(&root.join(NAMED).join(&key), &mut warnings)?;
-        Ok(Self {
-            root,
-            key,
-            unnamed,
-            named,
-            warnings,
-        })
+    /// Reads the descriptions of all the builds that `output` holds for `suite`.
+    pub fn open(output: &OutputFolder, suite: &Suite) -> Result<Self, StoreError> {
+        // Dashes count as underscores, because only Cargo knows which of them a target's name has,
+        // and Cargo may not be there to ask.
+        let target = suite.target.replace('-', "_");
+        let mut builds = Self {
+            root: output.root().to_owned(),
+            target_folder: file_name(&format!("{} {target}", suite.package)),
+            unnamed: Vec::new(),
+            named: Vec::new(),
+            warnings: Vec::new(),
+        };
+        builds.unnamed = read_descriptions(&builds.folder(UNNAMED_FOLDER), &mut builds.warnings)?;
+        builds.named = read_descriptions(&builds.folder(NAMED_FOLDER), &mut builds.warnings)?;
+        Ok(builds)
     }
 
-    fn folder(&self, kept: &KeptBuild) -> PathBuf {
-        self.root
-            .join(if kept.name.is_some() { NAMED } else { UNNAMED })
-            .join(&self.key)
-    }
-
-    fn description(&self, kept: &KeptBuild) -> PathBuf {
-        self.folder(kept)
-            .join(file_name(kept.name.as_ref().unwrap_or(&kept.build.id)))
-            .with_extension("json")
-    }
-
+    /// Returns the path of the copy of a build's executable.
+    #[inline(never)]
     pub fn executable(&self, kept: &KeptBuild) -> PathBuf {
-        self.folder(kept)
+        self.folder_of(kept)
             .join(&kept.build.id)
-            .with_extension(std::env::consts::EXE_EXTENSION)
+            .with_extension(EXE_EXTENSION)
     }
 
-    fn all(&self) -> impl Iterator<Item = &KeptBuild> {
-        self.named.iter().chain(&self.unnamed)
-    }
-
-    /// The build of this content, if it has run before.
+    /// Returns the build with this id, if it has run before and is still kept.
     pub fn with_id(&self, id: &str) -> Option<&KeptBuild> {
         self.all().find(|kept| kept.build.id == id)
     }
 
+    /// Returns the build that was saved under `name`.
     pub fn named(&self, name: &str) -> Option<&KeptBuild> {
         self.named
             .iter()
             .find(|kept| kept.name.as_deref() == Some(name))
     }
 
-    /// Whether something was saved under this name, even if it cannot be read now.
+    /// Returns whether a build was saved under `name`, even if its description cannot be read now.
     pub fn has_file_for(&self, name: &str) -> bool {
-        self.root
-            .join(NAMED)
-            .join(&self.key)
-            .join(file_name(name))
-            .with_extension("json")
-            .exists()
+        description_path(&self.folder(NAMED_FOLDER), name).exists()
     }
 
-    /// The names that any target has saved.
-    pub fn names_of_all_targets(&self) -> BTreeSet<String> {
-        let folders = fs::read_dir(self.root.join(NAMED))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let kept =
-            folders.flat_map(|folder| load(&folder.path(), &mut Vec::new()).unwrap_or_default());
-        kept.filter_map(|kept| kept.name).collect()
+    /// Returns the names under which any bench target has saved a build, sorted and distinct.
+    pub fn names_of_all_targets(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for folder in files::readable_entries(&self.root.join(NAMED_FOLDER)) {
+            for kept in &read_descriptions(&folder.path(), &mut Vec::new()).unwrap_or_default() {
+                if let Some(name) = &kept.name
+                    && !names.contains(name)
+                {
+                    names.push(name.clone());
+                }
+            }
+        }
+        names.compact_sort_by(Ord::cmp);
+        names
     }
 
-    /// The latest build other than `current` that got a time for `case`.
-    pub fn previous(&self, case: &str, current: &str) -> Option<&KeptBuild> {
-        super::kept::previous(self.all(), case, current)
+    /// Returns the build that most recently got a time for `case`, other than the one with
+    /// `current_id`.
+    pub fn previous(&self, case: &str, current_id: &str) -> Option<&KeptBuild> {
+        kept_build::previous(&mut self.all(), case, current_id)
     }
 
-    /// A number above that of every earlier run.
+    /// Returns a run number that is higher than that of every earlier run.
     pub fn next_run_number(&self) -> u64 {
-        self.all()
-            .map(KeptBuild::latest_run_number)
-            .max()
-            .unwrap_or(0)
-            .saturating_add(1)
+        let latest = self.all().map(KeptBuild::latest_run_number).max();
+        latest.unwrap_or(0).saturating_add(1)
     }
 
-    /// Keeps `executable` as `kept` describes it, and removes what that makes obsolete.
+    /// Keeps `executable` as `kept` describes it, and removes whatever that makes obsolete.
     ///
-    /// A name moves to the new build. A build that was kept before retains its times for what did not run now.
+    /// A name that is already in use moves to the new build. A build that was kept before retains
+    /// its times for the benchmarks that did not run now.
     pub fn keep(&mut self, executable: &Executable, mut kept: KeptBuild) -> Result<(), StoreError> {
-        let (folder, description) = (self.folder(&kept), self.description(&kept));
+        let (folder, description) = (self.folder_of(&kept), self.description(&kept));
         files::create_folder(&folder)?;
         executable.copy_to(&self.executable(&kept))?;
 
         let is_named = kept.name.is_some();
-        let shelf = if is_named {
+        let builds = if is_named {
             &mut self.named
         } else {
             &mut self.unnamed
         };
-        let same = shelf
+        let replaced = builds
             .iter()
             .position(|old| old.name == kept.name && (is_named || old.build.id == kept.build.id));
-        let replaced = same.map(|at| shelf.remove(at));
-        if let Some(earlier) = replaced
-            .as_ref()
-            .filter(|old| old.build.id == kept.build.id)
-        {
-            kept.inherit(earlier);
-        }
-        write_atomically(&description, &kept.to_json())?;
-        shelf.push(kept);
-
-        for id in if is_named {
-            Vec::new()
-        } else {
-            surplus(&self.unnamed, &executable.id)
-        } {
-            for old in self
-                .unnamed
-                .extract_if(.., |kept| kept.build.id == id)
-                .collect::<Vec<_>>()
-            {
-                files::remove(&self.description(&old))?;
-                files::remove(&self.executable(&old))?;
+        if let Some(index) = replaced {
+            let earlier = builds.remove(index);
+            if earlier.build.id == kept.build.id {
+                kept.inherit(&earlier);
             }
+        }
+        files::write_atomically(&description, json::to_string(&kept).as_bytes())?;
+        builds.push(kept);
+
+        if !is_named {
+            self.remove_excess_unnamed(&executable.id)?;
         }
         self.remove_undescribed(&folder)
     }
 
-    /// Removes the executables in `folder` whose name has moved on, or whose run was killed before it described them.
+    /// Removes the unnamed builds that exceed the limit on their number.
+    fn remove_excess_unnamed(&mut self, current_id: &str) -> Result<(), StoreError> {
+        for id in &kept_build::ids_to_remove(&self.unnamed, current_id) {
+            if let Some(index) = self.unnamed.iter().position(|kept| kept.build.id == *id) {
+                let old = self.unnamed.remove(index);
+                files::remove(&self.description(&old))?;
+                files::remove(&self.executable(&old))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the executables in `folder` that have no description. That happens when a name moves
+    /// to another build, or when a run is killed between writing the two files.
     fn remove_undescribed(&self, folder: &Path) -> Result<(), StoreError> {
-        // A description that cannot be read may be about any of them.
+        // A description that cannot be read may be about any of the executables.
         if !self.warnings.is_empty() {
             return Ok(());
         }
-        let described: HashSet<PathBuf> = self.all().map(|kept| self.executable(kept)).collect();
-        let is_id = |stem: &str| {
-            stem.len() == 2 * ID_BYTES && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let mut copies = files::list(folder, std::env::consts::EXE_EXTENSION)?;
-        copies.retain(|path| {
-            path.file_stem()
-                .is_some_and(|stem| is_id(&stem.to_string_lossy()))
-        });
-        copies
-            .iter()
-            .filter(|path| !described.contains(*path))
-            .try_for_each(|path| files::remove(path))
+        for path in &files::list(folder, EXE_EXTENSION)? {
+            let id = files::stem(path);
+            let describes =
+                |kept: &KeptBuild| kept.build.id == id && self.executable(kept) == *path;
+            if Executable::is_id(id) && !self.all().any(describes) {
+                files::remove(path)?;
+            }
+        }
+        Ok(())
     }
+
+    fn all(&self) -> impl Iterator<Item = &KeptBuild> {
+        self.named.iter().chain(&self.unnamed)
+    }
+
+    /// Returns this bench target's folder within [`NAMED_FOLDER`] or [`UNNAMED_FOLDER`].
+    #[inline(never)]
+    fn folder(&self, parent: &str) -> PathBuf {
+        self.root.join(parent).join(&self.target_folder)
+    }
+
+    fn folder_of(&self, kept: &KeptBuild) -> PathBuf {
+        self.folder(if kept.name.is_some() {
+            NAMED_FOLDER
+        } else {
+            UNNAMED_FOLDER
+        })
+    }
+
+    /// Returns the path of a build's description.
+    fn description(&self, kept: &KeptBuild) -> PathBuf {
+        description_path(
+            &self.folder_of(kept),
+            kept.name.as_ref().unwrap_or(&kept.build.id),
+        )
+    }
+}
+
+#[inline(never)]
+fn description_path(folder: &Path, name_or_id: &str) -> PathBuf {
+    folder.join(file_name(name_or_id) + ".json")
+}
+
+/// Returns a safe file name for any text. It has a part for people to read, and then a hash that
+/// tells apart texts for which that part is the same.
+fn file_name(text: &str) -> String {
+    let mut readable = String::new();
+    for character in text.chars().take(48) {
+        let is_safe = character.is_ascii_alphanumeric() || character == '-';
+        readable.push(if is_safe { character } else { '_' });
+    }
+    let hash = stable_fingerprint(text);
+    format!("{readable}-{}", &hash[hash.len() - 12..])
+}
+
+/// Reads the descriptions in `folder`, which need not exist. Adds a warning for each unreadable
+/// one.
+fn read_descriptions(
+    folder: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<KeptBuild>, StoreError> {
+    let mut builds = Vec::new();
+    if folder.is_dir() {
+        for path in &files::list(folder, "json")? {
+            match KeptBuild::read(path) {
+                Ok(kept) => builds.push(kept),
+                Err(error) => warnings.push(error.to_string()),
+            }
+        }
+    }
+    Ok(builds)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::collections::HashSet;
 
     #[test]
     fn any_names_get_distinct_harmless_file_names() {

@@ -1,17 +1,21 @@
-//! The output folder: records, kept builds, the report and its plots.
+//! The output folder on disk: records, kept builds, saved policies, the report and its plots.
 
 mod builds;
+mod digest;
 mod error;
+mod executable;
 mod files;
-mod home;
-mod kept;
+mod kept_build;
 mod lock;
+mod name_map;
+mod output_folder;
 mod plots;
 mod policies;
-mod records;
+mod refresh;
 
-pub(crate) use builds::{Executable, KeptBuilds};
+pub(crate) use builds::KeptBuilds;
 pub use error::StoreError;
+pub(crate) use executable::Executable;
 pub use files::write_atomically;
-pub(crate) use home::OutputFolder;
-pub(crate) use kept::KeptBuild;
+pub(crate) use kept_build::KeptBuild;
+pub(crate) use output_folder::OutputFolder;

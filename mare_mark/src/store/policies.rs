@@ -1,61 +1,57 @@
-//! The `policies` folder: the latest policy of each tuned case.
+//! Writes the `policies` folder, which holds the latest policy of each tuned case.
 
-use super::{OutputFolder, StoreError, files, write_atomically};
+use super::error::StoreError;
+use super::files;
 use crate::generator::stable_fingerprint;
 use crate::model::Suite;
 use crate::policy::Tuning;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-const MAX_PLAIN_BYTES: usize = 80;
+/// The most characters of a text that its file name keeps.
+const MAX_READABLE_CHARS: usize = 80;
+/// How many digits of a hash are added to a file name that differs from its text.
 const HASH_DIGITS: usize = 16;
 
-/// `text` itself where that is a safe file name on any system. Otherwise what is safe of it, a `+` and a hash.
+/// Saves a policy under the folder `policies`, and returns its path.
+///
+/// `is_whole` says whether the search covered every candidate and scale. If it did not, the policy
+/// gets a file of its own, so that it does not replace the policy from a whole search.
+pub(super) fn save(
+    policies: &Path,
+    suite: &Suite,
+    tuning: &Tuning,
+    is_whole: bool,
+) -> Result<PathBuf, StoreError> {
+    let folder = policies
+        .join(file_name(&suite.package))
+        .join(file_name(&suite.target));
+    files::create_folder(&folder)?;
+    let ending = if is_whole { ".json" } else { ".filtered.json" };
+    let path = folder.join(file_name(&tuning.case) + ending);
+    files::write_atomically(&path, tuning.to_file_text().as_bytes())?;
+    Ok(path)
+}
+
+/// Returns `text` itself if that is a safe file name on every system. Otherwise returns a safe form
+/// of it, followed by `+` and a hash.
+#[inline(never)]
 fn file_name(text: &str) -> String {
-    let is_safe = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-');
-    let is_device = matches!(
+    let mut safe = String::new();
+    for character in text.chars().take(MAX_READABLE_CHARS) {
+        safe.push(match character.to_ascii_lowercase() {
+            lower @ ('a'..='z' | '0'..='9' | '-') => lower,
+            _ => '_',
+        });
+    }
+    let is_windows_device = matches!(
         text.trim_end_matches(|c: char| c.is_ascii_digit()),
         "con" | "prn" | "aux" | "nul" | "com" | "lpt"
     );
-    let safe = text
-        .chars()
-        .map(|c| c.to_ascii_lowercase())
-        .map(|c| if is_safe(c) { c } else { '_' });
-    let (safe, hash): (String, _) = (
-        safe.take(MAX_PLAIN_BYTES).collect(),
-        stable_fingerprint(text),
-    );
-    if safe == text && !is_device && !text.is_empty() {
-        safe
-    } else {
-        format!("{safe}+{}", &hash[hash.len() - HASH_DIGITS..])
+    if safe == text && !is_windows_device && !text.is_empty() {
+        return safe;
     }
-}
-
-impl OutputFolder {
-    /// Saves a policy and gives its path. One from only part of the space or the scales does not replace the whole's.
-    pub(crate) fn save_policy(
-        &self,
-        suite: &Suite,
-        tuning: &Tuning,
-        is_whole: bool,
-    ) -> Result<PathBuf, StoreError> {
-        let folder = self
-            .root()
-            .join("policies")
-            .join(file_name(&suite.package))
-            .join(file_name(&suite.target));
-        files::create_folder(&folder)?;
-        let path = folder.join(format!(
-            "{}{}.json",
-            file_name(&tuning.case),
-            if is_whole { "" } else { ".filtered" }
-        ));
-        let mut bytes = Vec::new();
-        tuning
-            .save(&mut bytes)
-            .map_err(StoreError::io("write", &path))?;
-        write_atomically(&path, &bytes).map(|()| path)
-    }
+    let hash = stable_fingerprint(text);
+    format!("{safe}+{}", &hash[hash.len() - HASH_DIGITS..])
 }
 
 #[cfg(test)]

@@ -137,7 +137,8 @@ fn a_crossover_gives_a_piecewise_policy_and_a_readable_record() {
             step,
         };
         assert_eq!(
-            serde_json::from_str::<TuningEvent>(&serde_json::to_string(&event).unwrap()).unwrap(),
+            crate::model::json::from_str::<TuningEvent>(&serde_json::to_string(&event).unwrap())
+                .unwrap(),
             event
         );
     }

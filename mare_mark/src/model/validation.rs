@@ -1,12 +1,15 @@
-//! The events that say whether results were right.
+//! The events that say whether an implementation's results were right.
 
-use super::{Fingerprint, OutcomeKind, Role, field};
-use serde::{Deserialize, Serialize};
+use super::field;
+use super::fingerprint::Fingerprint;
+use super::json::{self, Fields};
+use super::outcome::{OutcomeKind, Role};
+use serde::{Deserialize, Deserializer, Serialize};
 
-/// The most bytes of a value's text in a record.
+/// The most bytes of a value's text that a record holds.
 pub(crate) const MAX_TEXT: usize = 64 * 1024;
 
-/// What checking an implementation found.
+/// The outcome of checking an implementation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -17,23 +20,25 @@ pub enum ValidationStatus {
     Invalid,
     /// A result differed, as the implementation said it might.
     ExpectedDifference,
-    /// It cannot run here.
+    /// It cannot run on this machine or this input.
     Unsupported,
-    /// It, or something it needs, panicked, died or hung.
+    /// It, or something that it needs, panicked, died or hung.
     InfrastructureFailure,
-    /// It ran, and nothing could say whether it was right.
+    /// It ran, but there was nothing to check its results against.
     #[default]
     #[serde(other)]
     Skipped,
 }
 
 impl ValidationStatus {
-    /// Whether this makes the run fail.
+    /// Returns whether this status makes the run fail.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Invalid | Self::InfrastructureFailure)
     }
 
-    /// Of several findings, the gravest speaks for all. So one that nothing could judge leaves them unchecked.
+    /// Returns a rank for combining several statuses, of which the highest stands for them all.
+    /// `Skipped` ranks above `Valid`, so one dataset that could not be checked leaves the whole
+    /// unchecked.
     pub(crate) fn severity(self) -> u8 {
         match self {
             Self::Valid => 0,
@@ -45,14 +50,15 @@ impl ValidationStatus {
     }
 }
 
-/// The check of one implementation on one dataset, or on several in a row that all ended alike.
+/// The check of one implementation on one dataset, or on several consecutive datasets that all had
+/// the same outcome.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Validation {
     /// The case's id.
     pub case: String,
-    /// The implementation. Where the culprit is the oracle, the oracle's name.
+    /// The implementation's name, or the oracle's if the oracle is what failed.
     pub implementation: String,
     /// The scale's text.
     #[serde(
@@ -60,50 +66,51 @@ pub struct Validation {
         skip_serializing_if = "Option::is_none"
     )]
     pub scale: Option<String>,
-    /// An index into the run's builds; 0 is the current one.
+    /// An index into the run's builds, where 0 is the current build.
     #[serde(skip_serializing_if = "field::is_default")]
     pub build: usize,
-    /// What was found.
+    /// The outcome of the check.
     pub status: ValidationStatus,
-    /// Why.
+    /// An explanation of the status.
     #[serde(
         deserialize_with = "field::nonempty",
         skip_serializing_if = "Option::is_none"
     )]
     pub reason: Option<String>,
-    /// Whose failure it is.
+    /// The role of the code that failed.
     #[serde(skip_serializing_if = "field::is_default")]
     pub culprit: Role,
-    /// What judged it: an oracle's name, `majority`, `check` or a relation's name.
+    /// What the result was checked against: an oracle's name, `majority`, `check` or a relation's
+    /// name.
     #[serde(
         deserialize_with = "field::nonempty",
         skip_serializing_if = "Option::is_none"
     )]
     pub oracle: Option<String>,
-    /// The first dataset checked, or the one that failed.
+    /// The id of the first dataset that was checked, or of the one that failed.
     pub dataset_id: u64,
-    /// How many datasets this stands for, where that is not one.
+    /// How many datasets this event covers, if that is not one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub datasets: Option<u32>,
-    /// Which call of a sequence failed, from 0.
+    /// Which call of a sequence failed, counted from 0.
     #[serde(
         deserialize_with = "field::optional_index",
         skip_serializing_if = "Option::is_none"
     )]
     pub step_id: Option<u32>,
-    /// The right result's text.
+    /// The text of the expected result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
-    /// This implementation's result's text.
+    /// The text of this implementation's result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actual: Option<String>,
-    /// How the right call ended.
+    /// How the call was expected to end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_kind: Option<OutcomeKind>,
-    /// How this call ended.
+    /// How this implementation's call ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actual_kind: Option<OutcomeKind>,
-    /// The flags of the right call.
+    /// The flags that the call was expected to raise.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expected_flags: Vec<String>,
     /// The flags that this implementation raised.
@@ -139,18 +146,17 @@ pub struct Validation {
 }
 
 impl Validation {
-    /// Whether a call returned `Err`, raised flags or trapped.
+    /// Returns whether a call returned `Err`, raised flags or trapped.
     pub(crate) fn is_suspect(&self) -> bool {
         self.returned_err || self.trap.is_some() || !self.actual_flags.is_empty()
     }
 }
 
-/// A failure, reduced to a minimal input, with the way to run it again.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// A failure, with its input reduced to a minimal one, and the command that reproduces it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ValidationFailure {
-    /// The failure as the minimal input shows it.
+    /// The failure as it occurs on the minimal input.
     #[serde(flatten)]
     pub validation: Validation,
     /// The benchmark's name.
@@ -171,14 +177,35 @@ pub struct ValidationFailure {
     /// A description of each smaller input that still failed, in order.
     pub shrink_path: Vec<String>,
     /// The program that runs the minimal input again.
-    #[serde(
-        deserialize_with = "field::nonempty",
-        skip_serializing_if = "Option::is_none"
-    )]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub replay_command: Option<String>,
-    /// Its arguments.
+    /// The arguments of that program.
     pub replay_arguments: Vec<String>,
-    /// How long it may take, the build aside.
+    /// Milliseconds that the replay may take, not counting the time to build it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay_timeout_ms: Option<u64>,
+}
+
+impl<'de> Deserialize<'de> for ValidationFailure {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Fields::read(deserializer, Self::from_fields)
+    }
+}
+
+impl ValidationFailure {
+    fn from_fields(fields: &Fields) -> Result<Self, json::Error> {
+        let replay_command: Option<String> = fields.or_default("replay_command")?;
+        Ok(Self {
+            validation: fields.flattened()?,
+            name: fields.or_default("name")?,
+            seed: field::parse_seed(fields.or_default("seed")?)?,
+            original_fingerprint: fields.or_default("original_fingerprint")?,
+            minimal_fingerprint: fields.or_default("minimal_fingerprint")?,
+            minimal_input: fields.or_default("minimal_input")?,
+            shrink_path: fields.or_default("shrink_path")?,
+            replay_command: replay_command.filter(|command| !command.is_empty()),
+            replay_arguments: fields.or_default("replay_arguments")?,
+            replay_timeout_ms: fields.or_default("replay_timeout_ms")?,
+        })
+    }
 }
