@@ -81,12 +81,12 @@ impl Tail {
 
 /// The end of what one or more processes printed to standard output and to standard error.
 #[derive(Default)]
-pub(crate) struct Printed {
+pub(crate) struct CapturedOutput {
     pub stdout: Tail,
     pub stderr: Tail,
 }
 
-impl Printed {
+impl CapturedOutput {
     /// Adds what a later process printed.
     pub(super) fn append(&mut self, other: &mut Self) {
         self.stdout.append(&mut other.stdout);
@@ -100,7 +100,7 @@ pub(super) struct OutputReader {
     pipes: [Option<OutputPipe>; 2],
     /// Whether everything that is read is also copied to this process's standard error.
     forwards: bool,
-    pub captured: Printed,
+    pub captured: CapturedOutput,
 }
 
 impl OutputReader {
@@ -113,7 +113,7 @@ impl OutputReader {
                 child.stderr.take().map(OutputPipe::new).transpose()?,
             ],
             forwards,
-            captured: Printed {
+            captured: CapturedOutput {
                 stdout: Tail::new(max_stdout_bytes),
                 stderr: Tail::default(),
             },

@@ -2,7 +2,7 @@
 //! When no reply comes, it finds out whether the worker died or hung, and in which code.
 
 use super::backtrace::trim_backtraces;
-use super::capture::{MAX_CAPTURED_BYTES, OutputReader, Printed};
+use super::capture::{CapturedOutput, MAX_CAPTURED_BYTES, OutputReader};
 use super::child::kill_and_wait;
 use super::faults;
 use super::live_workers::LiveWorkers;
@@ -34,7 +34,7 @@ pub(super) struct SharedState {
     /// Whether what workers print is also copied to standard error as it arrives.
     pub forwards_output: bool,
     /// What the workers printed. Each connection adds its worker's output when it is dropped.
-    pub output: Rc<RefCell<Printed>>,
+    pub output: Rc<RefCell<CapturedOutput>>,
 }
 
 /// A connection to a worker process. Dropping it kills the worker and whatever the worker started.

@@ -1,6 +1,6 @@
 //! Starts worker processes from the bench executables of a run.
 
-use super::capture::Printed;
+use super::capture::CapturedOutput;
 use super::connection::{ProcessConnection, SharedState};
 use super::faults;
 use super::live_workers::LiveWorkers;
@@ -72,7 +72,7 @@ impl<'w> ProcessLauncher<'w> {
     }
 
     /// The buffer to which each worker's output is added when that worker ends.
-    pub fn printed(&self) -> Rc<RefCell<Printed>> {
+    pub fn captured_output(&self) -> Rc<RefCell<CapturedOutput>> {
         Rc::clone(&self.shared.output)
     }
 

@@ -21,10 +21,10 @@ mod shared_core;
 mod watchdog;
 mod worker;
 
-pub(crate) use capture::Printed;
+pub(crate) use capture::CapturedOutput;
 pub use command::ExternalCommand;
 pub(crate) use launcher::{ProcessLauncher, WorkerSettings};
-pub(crate) use worker::Channel;
+pub(crate) use worker::SupervisorConnection;
 
 /// What the `mare-mark` command needs in order to run a child process with a time limit.
 pub(crate) mod for_command {

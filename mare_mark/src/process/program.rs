@@ -1,6 +1,6 @@
 //! Runs the program of an external command once: feeds its input, and collects its output.
 
-use super::capture::{OutputReader, Printed};
+use super::capture::{CapturedOutput, OutputReader};
 use super::child::{self, Ending};
 use super::faults;
 use super::platform::{InputPipe, WaitSet};
@@ -105,7 +105,7 @@ fn communicate(
     child: &mut Child,
     stdin: Option<Vec<u8>>,
     deadline: Option<Instant>,
-) -> io::Result<(Ending, Printed)> {
+) -> io::Result<(Ending, CapturedOutput)> {
     let mut output = OutputReader::new(child, MAX_STDOUT_BYTES, false)?;
     let mut input = match child.stdin.take().zip(stdin) {
         Some((pipe, bytes)) => Some(InputPipe::new(pipe, bytes)?),

@@ -24,19 +24,19 @@ pub(super) const WORKER_ARGUMENT: &str = "--mare-mark-worker";
 static PANIC_SITE: Mutex<Option<String>> = Mutex::new(None);
 
 /// A worker's connection to its supervisor.
-pub(crate) struct Channel {
+pub(crate) struct SupervisorConnection {
     socket: BufReader<File>,
     progress: Arc<SharedProgress>,
     /// The buffer for the line that is being read or written.
     line: Vec<u8>,
 }
 
-impl Channel {
+impl SupervisorConnection {
     /// Connects to the supervisor, or returns `None` if this process was not started as a worker.
     ///
     /// Call this before doing anything else. The executable may also have been started to clean up
     /// after a killed supervisor. It does that job here, and then the function never returns.
-    pub fn to_supervisor() -> Option<Self> {
+    pub fn open() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
         let (first, second) = (arguments.next()?, arguments.next()?);
         platform::run_cleaner_if_asked(&first, &|| {
@@ -47,21 +47,21 @@ impl Channel {
         if first != WORKER_ARGUMENT {
             return None;
         }
-        Some(Self::open(Path::new(&second)).unwrap_or_else(|error| exit_disconnected(&error)))
+        Some(Self::connect(Path::new(&second)).unwrap_or_else(|error| exit_disconnected(&error)))
     }
 
-    fn open(progress_path: &Path) -> io::Result<Self> {
+    fn connect(progress_path: &Path) -> io::Result<Self> {
         let progress = Arc::new(SharedProgress::open(progress_path)?);
-        let mut channel = Self {
+        let mut connection = Self {
             socket: BufReader::new(platform::connect_to_supervisor(progress_path)?),
             progress,
             line: Vec::new(),
         };
         record_panic_sites();
-        channel.send(&Hello {
+        connection.send(&Hello {
             version: wire::VERSION,
         })?;
-        Ok(channel)
+        Ok(connection)
     }
 
     /// The services that this process offers to the code that runs payloads.

@@ -1,6 +1,6 @@
 //! Writes results to standard output and messages to standard error. Either may be closed.
 
-use crate::process::Printed;
+use crate::process::CapturedOutput;
 use crate::report::plain;
 use std::cell::Cell;
 use std::io::{self, Write};
@@ -17,7 +17,7 @@ pub(super) fn warn(message: &str) {
 }
 
 /// Shows on standard error what the workers of `case` printed.
-pub(super) fn show_output(case: &str, mut printed: Printed) {
+pub(super) fn show_output(case: &str, mut printed: CapturedOutput) {
     for (stream, output) in [
         ("stdout", &mut printed.stdout),
         ("stderr", &mut printed.stderr),

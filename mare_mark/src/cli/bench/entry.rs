@@ -8,7 +8,7 @@ use super::profile_mode;
 use super::program::Program;
 use super::supervisor::{self, Next};
 use super::variables::variable;
-use crate::process::{Channel, platform};
+use crate::process::{SupervisorConnection, platform};
 use crate::runner::clock::SystemClock;
 use crate::runner::spec::BenchSpec;
 use crate::runner::worker::Worker;
@@ -32,7 +32,7 @@ pub fn main(
         init,
         extend,
     };
-    if let Some(channel) = Channel::to_supervisor() {
+    if let Some(channel) = SupervisorConnection::open() {
         let (clock, host) = (SystemClock::new(), channel.host());
         channel.serve(&mut Worker::new(&program, &clock, host));
     }

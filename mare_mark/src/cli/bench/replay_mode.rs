@@ -26,7 +26,7 @@ pub(super) fn run(
         return Err(Error::Interrupted);
     }
     if options.shows_output {
-        console::show_output("replay", launcher.printed().take());
+        console::show_output("replay", launcher.captured_output().take());
     }
     let Some(failure) = replayed.map_err(Error::Replay)? else {
         stdout.print("replay: it passes now\n");

@@ -90,7 +90,7 @@ pub(super) fn run(
     let command = LazyCell::new(|| Workspace::ask_cargo(origin).rerun_command());
     let (rerun, clock) = (|| command.clone(), SystemClock::new());
     let mut launcher = ProcessLauncher::new(options.workers, &rerun).map_err(Error::Workers)?;
-    let printed = launcher.printed();
+    let printed = launcher.captured_output();
     let start = RunStart {
         suite: manifest.suite.clone(),
         seed: Some(options.seed),

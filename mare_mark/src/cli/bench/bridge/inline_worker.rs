@@ -7,7 +7,7 @@ use super::manifest::manifest;
 use crate::cli::bench::origin::Origin;
 use crate::generator::stable_fingerprint;
 use crate::model::{CasePlan, OutcomeKind, Role, Validation};
-use crate::process::Channel;
+use crate::process::SupervisorConnection;
 use crate::runner::clock::{Clock, SystemClock, nanos};
 use crate::runner::payload::{Batch, Fault, Meter, Position, PositionTracker, Routine};
 use crate::runner::wire::{CheckReport, Job, OpenedPool, PreparedParticipant, Reply, Request};
@@ -37,7 +37,7 @@ pub struct Work {
 ///
 /// Whenever the user's code is running, the supervisor is waiting for a reply from this worker.
 pub struct InlineWorker {
-    channel: Mutex<Channel>,
+    channel: Mutex<SupervisorConnection>,
     job: Job,
 }
 
@@ -70,7 +70,7 @@ impl InlineWorker {
         origin: &Origin,
         describe: &dyn Fn() -> Result<Vec<CasePlan>, String>,
     ) -> Option<Self> {
-        let mut channel = Channel::to_supervisor()?;
+        let mut channel = SupervisorConnection::open()?;
         loop {
             let reply = match channel.receive() {
                 Request::Describe => match describe() {
@@ -91,7 +91,7 @@ impl InlineWorker {
         }
     }
 
-    fn channel(&self) -> MutexGuard<'_, Channel> {
+    fn channel(&self) -> MutexGuard<'_, SupervisorConnection> {
         self.channel.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -50,7 +50,7 @@ pub(super) fn record(
         Ok(())
     });
     let mut sink = TeeSink::new(JsonlSink::new(file), analysis_sink);
-    let (clock, printed) = (SystemClock::new(), launcher.printed());
+    let (clock, printed) = (SystemClock::new(), launcher.captured_output());
     let mut manifests = vec![setup.manifest.clone()];
     for baseline in baselines {
         manifests.push(baseline.manifest.clone());
