@@ -18,7 +18,7 @@ pub const ROW: Row = Row {
 };
 
 /// The test in mare_mark that runs the simulations. It prints the coverage for each kind of noise.
-const TEST: &str = "the_interval_covers_the_truth_and_changes_are_not_invented";
+const TEST: &str = "the_interval_covers_the_truth_and_false_changes_are_rare";
 
 fn cargo_test(cx: &Context) -> Command {
     let mut command = cargo();
