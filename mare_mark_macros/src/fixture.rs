@@ -1,17 +1,21 @@
-//! `#[fixture]`. A case simply calls the function, and finds what is declared here by its name.
+//! Expands `#[fixture]`, and writes the closures through which a case uses a fixture.
 //!
-//! Only a fixture with `reset` also gives its name to a type, to carry that function: a type would hide a crate of the
-//! same name, and fixtures get called `regex`.
+//! A case calls the fixture's function directly, and looks up its options at run time by the
+//! function's name. Only a fixture with `reset` also declares a type with the function's name, to
+//! carry the reset function. The others do not, because such a type hides a crate of the same name,
+//! and fixtures are often named after a crate, such as `regex`.
 
 use crate::closure;
 use crate::options::Options;
-use crate::signature::{Signature, Taking};
-use crate::tokens::{hidden, library, local, name_of, submit, unique};
+use crate::signature::{Access, Signature};
+use crate::tokens::{hidden_attributes, library, local_at, locals, name_of, submit, unique_name};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::spanned::Spanned;
 use syn::{Error, Expr, FnArg, ItemFn, Path, PathArguments, Result, ReturnType};
 
 const EXAMPLE: &str = "#[fixture(id = \"index\", version = 1)]";
+/// The values of `setup`, each with its variant of `SetupFrequency`.
 const FREQUENCIES: [(&str, &str); 6] = [
     ("per_iteration", "PerIteration"),
     ("per_batch", "PerBatch"),
@@ -20,6 +24,8 @@ const FREQUENCIES: [(&str, &str); 6] = [
     ("per_implementation", "PerImplementation"),
     ("per_run", "PerRun"),
 ];
+/// The values of `timing`, each with its variant of `SetupTiming`.
+const TIMINGS: [(&str, &str); 2] = [("excluded", "Excluded"), ("included", "Included")];
 
 pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let options = Options::parse(
@@ -27,30 +33,14 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         "`#[fixture]`",
         &["id", "version", "setup", "timing", "reset"],
     )?;
-    let (id, version) = (
-        options.required("id", EXAMPLE)?,
-        options.required("version", EXAMPLE)?,
-    );
+    let id = options.required("id", EXAMPLE)?;
+    let version = options.required("version", EXAMPLE)?;
     let signature = Signature::read(function)?;
-    match &signature.parameters[..] {
-        [_, extra, ..] => {
-            return Err(Error::new(
-                extra.span,
-                "a fixture takes the input, or nothing",
-            ));
-        }
-        [input] if input.taking == Taking::Exclusive => {
-            return Err(Error::new(
-                input.span,
-                "a fixture cannot change the input; take it by `&`, or by value for a copy",
-            ));
-        }
-        _ => {}
-    }
+    check_parameters(&signature)?;
     let (takes_input, is_async) = (!signature.parameters.is_empty(), signature.is_async);
-    let frequency = options.word("setup", &FREQUENCIES)?;
+    let frequency = options.one_of("setup", &FREQUENCIES)?;
     if frequency == Some("PerRun") && takes_input {
-        options.refuse(
+        options.reject(
             "setup",
             "`per_run` is for a fixture with no input; use `per_dataset`",
         )?;
@@ -60,64 +50,77 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         quote!(None),
         |name| quote!(Some(::mare_mark::SetupFrequency::#name)),
     );
-    let timing = options.word(
-        "timing",
-        &[("excluded", "Excluded"), ("included", "Included")],
-    )?;
+    let timing = options.one_of("timing", &TIMINGS)?;
     let timing = format_ident!("{}", timing.unwrap_or("Excluded"));
-    let marker = options
+    let reset_type = options
         .expression("reset")?
-        .map(|reset| marker(reset, function, &signature))
+        .map(|reset| reset_type(reset, function, &signature))
         .transpose()?;
-    let (library, name, resets) = (library(), name_of(&signature.name), marker.is_some());
-    let (hidden, neighbour) = (hidden(), unique("Fixture"));
+    let (library, name, resets) = (library(), name_of(&signature.name), reset_type.is_some());
+    let (hidden, sibling_type) = (hidden_attributes(), unique_name("Fixture"));
     let submission = submit(&quote!(#library::FixtureEntry {
-        neighbour: ::core::any::type_name::<#neighbour>,
+        sibling_type: ::core::any::type_name::<#sibling_type>,
         function: #name,
-        identity: || (::std::string::String::from(#id), ::std::string::ToString::to_string(&#version)),
+        identity: || (
+            ::std::string::String::from(#id),
+            ::std::string::ToString::to_string(&#version),
+        ),
         frequency: ::core::option::Option::#frequency,
         timing: ::mare_mark::SetupTiming::#timing,
         takes_input: #takes_input,
         resets: #resets,
         is_async: #is_async,
     }));
-    Ok(quote!(#hidden enum #neighbour {} #marker #submission))
+    Ok(quote!(#hidden enum #sibling_type {} #reset_type #submission))
 }
 
-/// The type that carries `reset`, as a method with the fixture's own generics.
-fn marker(reset: &Expr, function: &ItemFn, signature: &Signature) -> Result<TokenStream> {
+fn check_parameters(signature: &Signature) -> Result<()> {
+    match &signature.parameters[..] {
+        [_, extra, ..] => Err(Error::new(
+            extra.span,
+            "a fixture takes the input, or nothing",
+        )),
+        [input] if input.access == Access::Exclusive => Err(Error::new(
+            input.span,
+            "a fixture cannot change the input; take it by `&`, or by value for a copy",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Declares the type that carries `reset`. It is an enum with the fixture's name and one variant,
+/// and its method `reset` has the fixture's own generic parameters.
+fn reset_type(reset: &Expr, function: &ItemFn, signature: &Signature) -> Result<TokenStream> {
     let ReturnType::Type(_, state_type) = &function.sig.output else {
         return Err(Error::new_spanned(
             reset,
             "this fixture returns no state to reset",
         ));
     };
-    let (library, state, input, done) = (library(), local("state"), local("input"), local("done"));
-    let input_type = match (
-        function.sig.inputs.first(),
-        signature
-            .parameters
-            .first()
-            .map(|parameter| parameter.taking),
-    ) {
-        (Some(FnArg::Typed(typed)), Some(Taking::Shared)) => {
-            quote::ToTokens::to_token_stream(&typed.ty)
-        }
-        (Some(FnArg::Typed(syn::PatType { ty, .. })), _) => quote!(&#ty),
+    let library = library();
+    let [state, input, reset_fn, returned] = locals(["state", "input", "reset_fn", "returned"]);
+    let input_type = match function.sig.inputs.first() {
+        Some(FnArg::Typed(syn::PatType { ty, .. })) => match signature.parameters[0].access {
+            Access::Shared => quote!(#ty),
+            _ => quote!(&#ty),
+        },
         _ => quote!(&(impl ?::core::marker::Sized + ::core::any::Any)),
     };
     let call = match reset {
         Expr::Closure(closure) if closure.inputs.len() == 1 => {
-            let closure = closure::of(reset, "reset", &["state"])?;
+            let closure = closure::with_parameters(reset, "reset", &["state"])?;
             quote!(#library::apply(#state, #closure))
         }
         Expr::Closure(_) => {
-            let closure = closure::of(reset, "reset", &["state", "input"])?;
+            let closure = closure::with_parameters(reset, "reset", &["state", "input"])?;
             quote!(#library::apply_two(#state, #input, #closure))
         }
-        path => quote!({ let #done = #library::Restorer::of(#path); #done.call(#state, #input) }),
+        path => quote!({
+            let #reset_fn = #library::ResetFn::of(#path);
+            #reset_fn.call(#state, #input)
+        }),
     };
-    let (hidden, visibility, name) = (hidden(), &function.vis, &signature.name);
+    let (hidden, visibility, name) = (hidden_attributes(), &function.vis, &signature.name);
     let (generics, bounds) = (&function.sig.generics, &function.sig.generics.where_clause);
     Ok(quote! {
         #hidden #visibility enum #name { __MareMarkReset }
@@ -127,38 +130,39 @@ fn marker(reset: &Expr, function: &ItemFn, signature: &Signature) -> Result<Toke
             pub fn reset #generics (self, #state: &mut #state_type, #input: #input_type) #bounds {
                 #[allow(unused_imports)]
                 use #library::Fallback as _;
-                let (#done, _) = (#call, #input);
-                let _ = #library::Probe::of(&#done).completion().finish(#done);
+                let (#returned, _) = (#call, #input);
+                let _ = #library::Probe::of(&#returned).completion().finish(#returned);
             }
         }
     })
 }
 
-/// A closure that makes a state with the fixture at `path`.
-pub fn maker(path: &Path) -> TokenStream {
-    let (library, maker, made) = (library(), local("maker"), local("made"));
-    let input = proc_macro2::Ident::new(
-        "input",
-        local("input")
-            .span()
-            .located_at(syn::spanned::Spanned::span(path)),
-    );
+/// Writes a closure that makes a state with the fixture at `path`, and awaits it if it is async.
+pub fn make_closure(path: &Path) -> TokenStream {
+    let library = library();
+    let [fixture, returned] = locals(["fixture", "returned"]);
+    let input = local_at("input", path.span());
     quote!(|#input| {
-        let #maker = #library::Maker::of(#path);
-        let #made = #maker.call(#input);
-        #library::Probe::of(&#made).completion().finish(#made)
+        let #fixture = #library::InputFn::of(#path);
+        let #returned = #fixture.call(#input);
+        #library::Probe::of(&#returned).completion().finish(#returned)
     })
 }
 
-/// A closure that resets a state with the fixture at `path`, and does nothing if it has no `reset`.
+/// Writes a closure that resets a state with the fixture at `path`, or does nothing if that fixture
+/// has no `reset`.
 ///
-/// The import hides the empty module only if the name means a type too, and only a marker's glob hides the constant.
-pub fn resetter(path: &Path) -> TokenStream {
-    let (library, state, input) = (library(), local("state"), local("input"));
+/// The macro cannot know which is the case, so it lets name resolution choose. The outer block
+/// declares an empty module and a constant that does nothing. If the fixture's name is also a type,
+/// importing it shadows the module, and the glob import of its variant then shadows the constant.
+pub fn reset_closure(path: &Path) -> TokenStream {
+    let library = library();
+    let [state, input] = locals(["state", "input"]);
+    // A `use` item cannot have generic arguments.
     let mut path = path.clone();
-    path.segments
-        .iter_mut()
-        .for_each(|segment| segment.arguments = PathArguments::None);
+    for segment in &mut path.segments {
+        segment.arguments = PathArguments::None;
+    }
     quote!(|#state, #input| {
         #[allow(dead_code, non_snake_case)]
         mod __MareMarkFixture {}

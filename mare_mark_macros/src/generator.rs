@@ -1,9 +1,12 @@
-//! `#[generator]`: the function's name also comes to mean a type, so that one `use` imports both.
+//! Expands `#[generator]`.
+//!
+//! The expansion declares a type alias with the function's own name, so that one `use` imports both.
+//! A case with `input = generator` learns the scale and input types from that alias.
 
 use crate::closure;
 use crate::options::Options;
-use crate::signature::{Signature, Taking, is_opaque};
-use crate::tokens::{hidden, library, library_at, local, unique};
+use crate::signature::{Access, Signature, is_opaque};
+use crate::tokens::{hidden_attributes, library, library_at, local, locals, unique_name};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Error, FnArg, ItemFn, Pat, Result};
@@ -16,10 +19,8 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         "`#[generator]`",
         &["id", "version", "fingerprint", "shrink"],
     )?;
-    let (id, version) = (
-        options.required("id", EXAMPLE)?,
-        options.required("version", EXAMPLE)?,
-    );
+    let id = options.required("id", EXAMPLE)?;
+    let version = options.required("version", EXAMPLE)?;
     let signature = Signature::read(function)?;
     let generics = &function.sig.generics;
     if generics.type_params().next().is_some() || generics.const_params().next().is_some() {
@@ -31,17 +32,73 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let Some(input) = signature
         .returned
         .as_ref()
-        .filter(|ty| !is_opaque(ty) && !signature.reports_outcome)
+        .filter(|ty| !is_opaque(ty) && !signature.returns_outcome)
     else {
         return Err(Error::new(
             signature.result_span,
             "a generator returns its input, as a type that has a name",
         ));
     };
+    let (scale, generate) = scale_type_and_closure(&signature)?;
+
+    let library = library();
+    let [probe, generator, value, out, k] = locals(["probe", "generator", "value", "out", "k"]);
+    let id = quote!(::std::string::String::from(#id));
+    let version = quote!(::std::string::ToString::to_string(&#version));
+    let new_generator = match options.expression("fingerprint")? {
+        Some(fingerprint) => {
+            let fingerprint = closure::with_parameters(fingerprint, "fingerprint", &["input"])?;
+            quote! {
+                ::mare_mark::generator::Generator::new(#id, #version, #generate, |#value: &#input| {
+                    ::std::string::ToString::to_string(&#library::apply(#value, #fingerprint))
+                })
+            }
+        }
+        None => quote!(#probe.generator(#id, #version, #generate)),
+    };
+    let with_shrinking = match options.expression("shrink")? {
+        Some(shrink) => {
+            let shrink = closure::with_parameters(shrink, "shrink", &["input"])?;
+            quote!(#generator.shrink_nth(|#value: &#input, #k| {
+                ::core::iter::Iterator::nth(
+                    &mut ::core::iter::IntoIterator::into_iter(#library::apply(#value, #shrink)),
+                    #k,
+                )
+            }))
+        }
+        None => quote!(#probe.shrinking(#generator)),
+    };
+    let (is_async, reads_scale) = (signature.is_async, reads_scale(function));
+    let (hidden, visibility, name) = (hidden_attributes(), &function.vis, &signature.name);
+    let tag = unique_name("Generator");
+    Ok(quote! {
+        #hidden pub enum #tag {}
+        #hidden #visibility type #name = #library::GeneratorTypes<#tag, #scale, #input>;
+        impl #library::GeneratorTag for #tag {
+            fn info() -> #library::GeneratorInfo {
+                #[allow(unused_imports)]
+                use #library::Fallback as _;
+                let #probe = #library::Probe::<#input>::from(::core::marker::PhantomData);
+                let (#generator, _) = (#new_generator, &#probe);
+                let render = |#value: &#input, #out: &mut dyn ::core::fmt::Write| {
+                    #library::Probe::of(#value).render(#value, #out)
+                };
+                #library::GeneratorInfo {
+                    source: #library::InputSource::from_generator(#with_shrinking, render),
+                    is_async: #is_async,
+                    reads_scale: #reads_scale,
+                }
+            }
+        }
+    })
+}
+
+/// Returns the generator's scale type, and a closure that takes a `Context` and calls the generator.
+fn scale_type_and_closure(signature: &Signature) -> Result<(TokenStream, TokenStream)> {
     let (library, name, cx) = (library(), &signature.name, local("cx"));
     let (scale, mut call) = match &signature.parameters[..] {
         [] => (quote!(usize), quote!(#name())),
-        [context] if matches!(context.taking, Taking::Exclusive | Taking::Shared) => {
+        [context] if matches!(context.access, Access::Exclusive | Access::Shared) => {
             let (library, context) = (library_at(context.span), &context.referent);
             (
                 quote!(<#context as #library::ContextOf>::Scale),
@@ -55,64 +112,20 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
             ));
         }
     };
-    let (is_async, reads_scale) = (signature.is_async, reads_scale(function));
-    if is_async {
+    if signature.is_async {
         call = quote!(#library::block_on(#call));
     }
-
-    let (probe, generator, value, out, k) = (
-        local("probe"),
-        local("generator"),
-        local("value"),
-        local("out"),
-        local("k"),
-    );
-    let (id, version) = (
-        quote!(::std::string::String::from(#id)),
-        quote!(::std::string::ToString::to_string(&#version)),
-    );
-    let make = quote!(|#cx: &mut ::mare_mark::Context<#scale>| { let _ = &#cx; #call });
-    let made = match options.expression("fingerprint")? {
-        Some(function) => {
-            let function = closure::of(function, "fingerprint", &["input"])?;
-            quote!(::mare_mark::generator::Generator::new(#id, #version, #make, |#value: &#input| {
-                ::std::string::ToString::to_string(&#library::apply(#value, #function))
-            }))
-        }
-        None => quote!(#probe.generator(#id, #version, #make)),
-    };
-    let shrinking = match options.expression("shrink")? {
-        Some(function) => {
-            let function = closure::of(function, "shrink", &["input"])?;
-            quote!(#generator.shrink_nth(|#value: &#input, #k| {
-                ::core::iter::Iterator::nth(&mut ::core::iter::IntoIterator::into_iter(#library::apply(#value, #function)), #k)
-            }))
-        }
-        None => quote!(#probe.shrinking(#generator)),
-    };
-    let (hidden, visibility, tag) = (hidden(), &function.vis, unique("Generator"));
-    Ok(quote! {
-        #hidden pub enum #tag {}
-        #hidden #visibility type #name = #library::Generated<#tag, #scale, #input>;
-        impl #library::Describe for #tag {
-            fn describe() -> #library::Described {
-                #[allow(unused_imports)]
-                use #library::Fallback as _;
-                let #probe = #library::Probe::<#input>::from(::core::marker::PhantomData);
-                let (#generator, _) = (#made, &#probe);
-                let render = |#value: &#input, #out: &mut dyn ::core::fmt::Write| #library::Probe::of(#value).render(#value, #out);
-                #library::Described { source: #library::Source::generated(#shrinking, render), is_async: #is_async, reads_scale: #reads_scale }
-            }
-        }
-    })
+    let closure = quote!(|#cx: &mut ::mare_mark::Context<#scale>| { let _ = &#cx; #call });
+    Ok((scale, closure))
 }
 
-/// Whether the body has `cx.scale`, in a macro's arguments or anywhere else.
+/// Whether the tokens `cx.scale` appear in the function's body, where `cx` is its parameter. Looking
+/// at tokens also finds them in the arguments of a macro.
 fn reads_scale(function: &ItemFn) -> bool {
-    fn within(tokens: TokenStream, context: &Ident) -> bool {
+    fn appears_in(tokens: TokenStream, context: &Ident) -> bool {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-        (0..tokens.len()).any(|at| match &tokens[at..] {
-            [TokenTree::Group(group), ..] => within(group.stream(), context),
+        (0..tokens.len()).any(|start| match &tokens[start..] {
+            [TokenTree::Group(group), ..] => appears_in(group.stream(), context),
             [
                 TokenTree::Ident(name),
                 TokenTree::Punct(dot),
@@ -125,14 +138,18 @@ fn reads_scale(function: &ItemFn) -> bool {
     let Some(FnArg::Typed(parameter)) = function.sig.inputs.first() else {
         return false;
     };
-    matches!(&*parameter.pat, Pat::Ident(context) if within(function.block.to_token_stream(), &context.ident))
+    let Pat::Ident(context) = &*parameter.pat else {
+        return false;
+    };
+    appears_in(function.block.to_token_stream(), &context.ident)
 }
 
-/// What stands for a generator after an error, so that the cases that use it raise no more.
+/// Declares the alias of a generator whose attribute has an error, so that the cases that use the
+/// generator report no further errors.
 pub fn stub(function: &ItemFn) -> TokenStream {
-    let (library, hidden, visibility, name) =
-        (library(), hidden(), &function.vis, &function.sig.ident);
-    // If only the options are wrong, its types are known.
+    let (library, hidden) = (library(), hidden_attributes());
+    let (visibility, name) = (&function.vis, &function.sig.ident);
+    // If only the options are wrong, expanding with valid ones gives the alias its real types.
     expand(quote!(id = "", version = 0), function)
-        .unwrap_or_else(|_| quote!(#hidden #visibility type #name = #library::Misdeclared;))
+        .unwrap_or_else(|_| quote!(#hidden #visibility type #name = #library::InvalidGenerator;))
 }

@@ -1,15 +1,17 @@
-//! The attributes of [`mare_mark`](https://docs.rs/mare_mark), a benchmark harness. Depend on that crate instead: it
-//! re-exports and documents them, and what they expand to works only with its matching version.
+//! The attributes of [`mare_mark`](https://docs.rs/mare_mark), a benchmark harness. Depend on that
+//! crate instead. It re-exports and documents them, and their expansions work only with the
+//! matching version of it.
 //!
-//! Each attribute checks its options against its function's signature, and writes a thin adapter beside the function,
-//! which it leaves as it is. The logic lives in the library.
+//! Each attribute checks its options against the signature of its function. It leaves the function
+//! unchanged, and writes a thin adapter beside it. The logic lives in the library.
 
 mod case;
 mod closure;
-mod entry;
 mod fixture;
 mod generator;
+mod main_fn;
 mod options;
+mod rustc_arguments;
 mod signature;
 mod tokens;
 
@@ -18,15 +20,18 @@ use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 use syn::ItemFn;
 
-/// The function as written and what `expand` adds. After an error, what `stub` adds keeps it from causing others.
-fn attribute(
+/// Returns the annotated function as it was written, followed by what `expand` generates.
+///
+/// If `expand` fails, the error and the output of `stub` follow instead. The stub declares what
+/// other expansions refer to, so that one mistake does not cause more errors.
+fn expand_attribute(
     name: &str,
     (options, item): (TokenStream, TokenStream),
     expand: fn(Tokens, &ItemFn) -> syn::Result<Tokens>,
     stub: fn(&ItemFn) -> Tokens,
 ) -> TokenStream {
     let item = Tokens::from(item);
-    let added = match syn::parse2::<ItemFn>(item.clone()) {
+    let generated = match syn::parse2::<ItemFn>(item.clone()) {
         Ok(function) => expand(options.into(), &function).unwrap_or_else(|error| {
             let (error, stub) = (error.into_compile_error(), stub(&function));
             quote!(#error #stub)
@@ -34,27 +39,29 @@ fn attribute(
         Err(error) => syn::Error::new(error.span(), format!("`#[{name}]` goes on a free function"))
             .into_compile_error(),
     };
-    quote!(#item #added).into()
+    quote!(#item #generated).into()
+}
+
+fn no_stub(_: &ItemFn) -> Tokens {
+    Tokens::new()
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn case(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("case", (options, item), case::expand_case, case::stub)
+    expand_attribute("case", (options, item), case::expand_case, case::stub)
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn oracle(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("oracle", (options, item), case::expand_oracle, |_| {
-        Tokens::new()
-    })
+    expand_attribute("oracle", (options, item), case::expand_oracle, no_stub)
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn generator(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(
+    expand_attribute(
         "generator",
         (options, item),
         generator::expand,
@@ -65,15 +72,13 @@ pub fn generator(options: TokenStream, item: TokenStream) -> TokenStream {
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_attribute]
 pub fn fixture(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute("fixture", (options, item), fixture::expand, |_| {
-        Tokens::new()
-    })
+    expand_attribute("fixture", (options, item), fixture::expand, no_stub)
 }
 
 #[allow(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro]
 pub fn main(options: TokenStream) -> TokenStream {
-    let expanded = entry::expand(options.into()).unwrap_or_else(|error| {
+    let expanded = main_fn::expand(options.into()).unwrap_or_else(|error| {
         let error = error.into_compile_error();
         quote!(#error fn main() {})
     });
@@ -83,5 +88,5 @@ pub fn main(options: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn with_build(callback: TokenStream) -> TokenStream {
-    entry::with_build(callback.into()).into()
+    main_fn::with_build(callback.into()).into()
 }

@@ -1,4 +1,4 @@
-//! Reading `name = value, flag, …`.
+//! Parses the options of an attribute, which have the form `name = value, flag, …`.
 
 use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
@@ -7,16 +7,18 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, Ident, Lit, Path, Result, Token, Type};
 
 enum Value {
+    /// The option was written without `=`.
     Flag,
     Expression(Box<Expr>),
+    /// The value of `types`, which is a list of types and so is not an expression.
     Types(Vec<Type>),
 }
 
-/// The options of one attribute, each of which is among those that it knows.
+/// The options of one attribute. Each has a name that the attribute knows, and occurs only once.
 pub struct Options(Vec<(Ident, Value)>);
 
-/// How many letters must be changed, added or dropped to turn one word into the other.
-fn distance(a: &str, b: &str) -> usize {
+/// Returns how many letters must be changed, added or removed to turn one word into the other.
+fn edit_distance(a: &str, b: &str) -> usize {
     let mut row: Vec<usize> = (0..=b.len()).collect();
     for (i, x) in a.bytes().enumerate() {
         let mut diagonal = std::mem::replace(&mut row[0], i + 1);
@@ -30,8 +32,8 @@ fn distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
-/// The option that does the job of one of Divan's.
-fn counterpart(typed: &str) -> Option<&'static str> {
+/// Returns our option for the job that an option of the Divan benchmark harness does.
+fn equivalent_of_divan_option(typed: &str) -> Option<&'static str> {
     Some(match typed {
         "args" => "scales",
         "bytes_count" => "bytes",
@@ -41,13 +43,14 @@ fn counterpart(typed: &str) -> Option<&'static str> {
     })
 }
 
-fn unknown(name: &Ident, attribute: &str, known: &[&str]) -> Error {
+/// Makes the error for an unknown option. It suggests the likely one, or else lists them all.
+fn unknown_option(name: &Ident, attribute: &str, known: &[&str]) -> Error {
     let typed = name.to_string();
     let nearest = known
         .iter()
-        .min_by_key(|option| distance(&typed, option))
-        .filter(|option| distance(&typed, option) <= 2);
-    let advice = counterpart(&typed)
+        .min_by_key(|option| edit_distance(&typed, option))
+        .filter(|option| edit_distance(&typed, option) <= 2);
+    let advice = equivalent_of_divan_option(&typed)
         .filter(|option| known.contains(option))
         .or(nearest.copied())
         .map_or_else(
@@ -61,6 +64,7 @@ fn unknown(name: &Ident, attribute: &str, known: &[&str]) -> Error {
 }
 
 impl Options {
+    /// Parses options whose names must be among `known`. `attribute` is its name in error messages.
     pub fn parse(tokens: TokenStream, attribute: &str, known: &[&str]) -> Result<Self> {
         let parser = |input: ParseStream<'_>| {
             let mut options: Vec<(Ident, Value)> = Vec::new();
@@ -68,7 +72,7 @@ impl Options {
                 let name = Ident::parse_any(input)
                     .map_err(|error| Error::new(error.span(), "expected `option = value`"))?;
                 if !known.iter().any(|option| name == option) {
-                    return Err(unknown(&name, attribute, known));
+                    return Err(unknown_option(&name, attribute, known));
                 }
                 if options.iter().any(|(other, _)| *other == name) {
                     return Err(Error::new(
@@ -103,17 +107,19 @@ impl Options {
         self.0.iter().find(|(other, _)| other == name)
     }
 
-    /// The option's name as it was written, for an error to sit on.
-    pub fn name(&self, name: &str) -> Option<&Ident> {
-        self.find(name).map(|(name, _)| name)
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
     }
 
-    /// An error on an option, if it is there.
-    pub fn refuse(&self, name: &str, message: &str) -> Result<()> {
-        self.name(name)
-            .map_or(Ok(()), |name| Err(Error::new(name.span(), message)))
+    /// Fails with `message` if the option was given. The error points at the option's name.
+    pub fn reject(&self, name: &str, message: &str) -> Result<()> {
+        match self.find(name) {
+            Some((name, _)) => Err(Error::new(name.span(), message)),
+            None => Ok(()),
+        }
     }
 
+    /// Returns the value of an option that takes an expression.
     pub fn expression(&self, name: &str) -> Result<Option<&Expr>> {
         match self.find(name) {
             None => Ok(None),
@@ -125,7 +131,8 @@ impl Options {
         }
     }
 
-    /// An option that takes any `IntoIterator`, which no literal is.
+    /// Returns the value of an option that takes any `IntoIterator`. A literal is never one, so it
+    /// gets an error that suggests a list.
     pub fn list(&self, name: &str) -> Result<Option<&Expr>> {
         match self.expression(name)? {
             Some(Expr::Lit(ExprLit {
@@ -142,7 +149,7 @@ impl Options {
         }
     }
 
-    /// An option that must be there. `example` shows the attribute as it should be.
+    /// Returns the value of a required option. The error shows `example`, a correct attribute.
     pub fn required(&self, name: &str, example: &str) -> Result<&Expr> {
         self.expression(name)?.ok_or_else(|| {
             Error::new(
@@ -152,40 +159,36 @@ impl Options {
         })
     }
 
-    /// An option written alone, or as `true` or `false`.
+    /// Returns the value of a boolean option, which is written alone or with `true` or `false`.
     pub fn flag(&self, name: &str) -> Result<Option<bool>> {
-        match self.find(name) {
-            None => Ok(None),
-            Some((_, Value::Flag)) => Ok(Some(true)),
-            Some((_, Value::Expression(value)))
-                if matches!(
-                    **value,
-                    Expr::Lit(ExprLit {
-                        lit: Lit::Bool(_),
-                        ..
-                    })
-                ) =>
-            {
-                Ok(Some(
-                    matches!(&**value, Expr::Lit(ExprLit { lit: Lit::Bool(flag), .. }) if flag.value),
-                ))
-            }
-            Some((name, _)) => Err(Error::new(
-                name.span(),
-                format!("write `{name}` alone, or `{name} = true`"),
-            )),
+        let Some((name, value)) = self.find(name) else {
+            return Ok(None);
+        };
+        if let Value::Flag = value {
+            return Ok(Some(true));
         }
+        if let Value::Expression(value) = value
+            && let Expr::Lit(literal) = &**value
+            && let Lit::Bool(flag) = &literal.lit
+        {
+            return Ok(Some(flag.value));
+        }
+        Err(Error::new(
+            name.span(),
+            format!("write `{name}` alone, or `{name} = true`"),
+        ))
     }
 
-    /// An option that names a function.
+    /// Returns the value of an option that names a function.
     pub fn path(&self, name: &str) -> Result<Option<Path>> {
         self.expression(name)?
-            .map(|value| path(value, name))
+            .map(|value| function_path(value, name))
             .transpose()
     }
 
-    /// An option that is one of a few words, bare or quoted. Gives what the word stands for.
-    pub fn word<T: Copy>(&self, name: &str, words: &[(&str, T)]) -> Result<Option<T>> {
+    /// Reads an option whose value is one of `words`, with or without quotes. Returns the item that
+    /// is paired with that word.
+    pub fn one_of<T: Copy>(&self, name: &str, words: &[(&str, T)]) -> Result<Option<T>> {
         let Some(value) = self.expression(name)? else {
             return Ok(None);
         };
@@ -204,6 +207,7 @@ impl Options {
             .ok_or_else(|| Error::new_spanned(value, format!("`{name}` is one of `{list}`")))
     }
 
+    /// Returns the value of the option `types`.
     pub fn types(&self) -> Result<Option<&[Type]>> {
         match self.find("types") {
             None => Ok(None),
@@ -216,7 +220,7 @@ impl Options {
     }
 }
 
-/// An expression without the invisible group that a `macro_rules!` fragment comes in.
+/// Removes the invisible group in which `macro_rules!` wraps an expression that it passes on.
 pub fn ungrouped(value: Expr) -> Expr {
     if let Expr::Group(group) = value {
         ungrouped(*group.expr)
@@ -225,8 +229,8 @@ pub fn ungrouped(value: Expr) -> Expr {
     }
 }
 
-/// The path that the value of the option `name` must be.
-pub fn path(value: &Expr, name: &str) -> Result<Path> {
+/// Returns `value` as the path of a function, or else an error about the option `name`.
+pub fn function_path(value: &Expr, name: &str) -> Result<Path> {
     match ungrouped(value.clone()) {
         Expr::Path(value) if value.qself.is_none() => Ok(value.path),
         _ => Err(Error::new_spanned(

@@ -1,25 +1,31 @@
-//! What a function's signature says about how to call it.
+//! Reads from a function's signature how it takes its parameters, and what it returns.
 
-use crate::tokens::{elide, mentions};
+use crate::tokens::{elide_lifetimes, mentions};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::spanned::Spanned;
 use syn::{Error, FnArg, GenericArgument, ItemFn, PathArguments, Result, ReturnType, Safety, Type};
 
-/// How a parameter is taken.
+/// How a function takes a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Taking {
+pub enum Access {
+    /// By `&`.
     Shared,
+    /// By `&mut`.
     Exclusive,
+    /// By value.
     Owned,
-    /// By value, and so plainly `Copy` that it can be read from a shared input in the timed loop.
+    /// By value, with a type that is known to be `Copy` from its text alone. The timed loop can then
+    /// read it from a shared input, and needs no copies made beforehand.
     Copied,
 }
 
 pub struct Parameter {
-    pub taking: Taking,
-    /// Its whole type, and what that refers to if it is a reference; both with their lifetimes elided.
-    pub whole: TokenStream,
+    pub access: Access,
+    /// The parameter's type, with the function's lifetimes elided.
+    pub ty: TokenStream,
+    /// The same type without its outer `&` or `&mut`, unless the access is `Copied`.
     pub referent: TokenStream,
+    /// The span of the type.
     pub span: Span,
 }
 
@@ -27,30 +33,34 @@ pub struct Signature {
     pub name: Ident,
     pub is_async: bool,
     pub parameters: Vec<Parameter>,
-    /// What it returns, out of any `ExecutionOutcome` and with its lifetimes elided; `None` for `()`.
+    /// The return type, or the `T` of `ExecutionOutcome<T>`, with the function's lifetimes elided.
+    /// It is `None` for `()` and `!`.
     pub returned: Option<TokenStream>,
-    pub reports_outcome: bool,
-    /// Where an error about its result belongs.
+    /// Whether the function returns an `ExecutionOutcome`.
+    pub returns_outcome: bool,
+    /// The span for an error about the result: the return type, or else the function's name.
     pub result_span: Span,
 }
 
-fn bare(ty: &Type) -> &Type {
+/// Removes the parentheses and invisible groups around a type.
+fn ungrouped(ty: &Type) -> &Type {
     match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(paren) => ungrouped(&paren.elem),
         other => other,
     }
 }
 
-fn is_plainly_copy(ty: &Type) -> bool {
+/// Whether a type is a primitive, a `&'static` reference, or a tuple of such types.
+fn is_known_copy(ty: &Type) -> bool {
     const PRIMITIVES: &str =
         "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char";
-    match bare(ty) {
+    match ungrouped(ty) {
         Type::Path(path) => PRIMITIVES.split(' ').any(|name| path.path.is_ident(name)),
-        Type::Tuple(tuple) => tuple.elems.iter().all(is_plainly_copy),
-        Type::Reference(to) => {
-            to.mutability.is_none()
-                && to
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_known_copy),
+        Type::Reference(reference) => {
+            reference.mutability.is_none()
+                && reference
                     .lifetime
                     .as_ref()
                     .is_some_and(|lifetime| lifetime.ident == "static")
@@ -59,8 +69,8 @@ fn is_plainly_copy(ty: &Type) -> bool {
     }
 }
 
-/// The `T` of `ExecutionOutcome<T>`.
-fn outcome_of(ty: &Type) -> Option<&Type> {
+/// Returns the `T` of `ExecutionOutcome<T>`, or `None` for any other type.
+fn outcome_value_type(ty: &Type) -> Option<&Type> {
     let Type::Path(path) = ty else { return None };
     let last = path
         .path
@@ -71,13 +81,13 @@ fn outcome_of(ty: &Type) -> Option<&Type> {
         return None;
     };
     if let GenericArgument::Type(inner) = arguments.args.first()? {
-        Some(bare(inner))
+        Some(ungrouped(inner))
     } else {
         None
     }
 }
 
-/// Whether a type is, or holds, one that has no name.
+/// Whether a type is or contains an `impl Trait`, which generated code cannot name.
 pub fn is_opaque(ty: &TokenStream) -> bool {
     mentions(ty, &|word| word == "impl")
 }
@@ -88,7 +98,8 @@ impl Signature {
         if let Safety::Unsafe(word) = &signature.safety {
             return Err(Error::new(
                 word.span,
-                "the harness cannot call an `unsafe fn`; put an `unsafe` block inside a safe one",
+                "the harness cannot call an `unsafe fn`; \
+                 put an `unsafe` block inside a safe one",
             ));
         }
         let lifetimes: Vec<Ident> = signature
@@ -103,27 +114,27 @@ impl Signature {
                     "a method cannot be annotated; call it from a free function",
                 ));
             };
-            let (taking, referent) = match bare(&typed.ty) {
-                ty if is_plainly_copy(ty) => (Taking::Copied, ty),
-                Type::Reference(to) if to.mutability.is_some() => {
-                    (Taking::Exclusive, bare(&to.elem))
+            let (access, referent) = match ungrouped(&typed.ty) {
+                ty if is_known_copy(ty) => (Access::Copied, ty),
+                Type::Reference(reference) if reference.mutability.is_some() => {
+                    (Access::Exclusive, ungrouped(&reference.elem))
                 }
-                Type::Reference(to) => (Taking::Shared, bare(&to.elem)),
-                ty => (Taking::Owned, ty),
+                Type::Reference(reference) => (Access::Shared, ungrouped(&reference.elem)),
+                ty => (Access::Owned, ty),
             };
             Ok(Parameter {
-                taking,
-                whole: elide(&typed.ty, &lifetimes),
-                referent: elide(referent, &lifetimes),
+                access,
+                ty: elide_lifetimes(&typed.ty, &lifetimes),
+                referent: elide_lifetimes(referent, &lifetimes),
                 span: typed.ty.span(),
             })
         };
-        let written = if let ReturnType::Type(_, ty) = &signature.output {
-            Some(bare(ty))
+        let return_type = if let ReturnType::Type(_, ty) = &signature.output {
+            Some(ungrouped(ty))
         } else {
             None
         };
-        let is_nothing = |ty: &&Type| {
+        let is_unit_or_never = |ty: &&Type| {
             matches!(ty, Type::Never(_))
                 || matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty())
         };
@@ -135,12 +146,12 @@ impl Signature {
                 .iter()
                 .map(parameter)
                 .collect::<Result<_>>()?,
-            returned: written
-                .map(|ty| outcome_of(ty).unwrap_or(ty))
-                .filter(|ty| !is_nothing(ty))
-                .map(|ty| elide(ty, &lifetimes)),
-            reports_outcome: written.and_then(outcome_of).is_some(),
-            result_span: written.map_or(signature.ident.span(), Spanned::span),
+            returned: return_type
+                .map(|ty| outcome_value_type(ty).unwrap_or(ty))
+                .filter(|ty| !is_unit_or_never(ty))
+                .map(|ty| elide_lifetimes(ty, &lifetimes)),
+            returns_outcome: return_type.and_then(outcome_value_type).is_some(),
+            result_span: return_type.map_or(signature.ident.span(), Spanned::span),
         })
     }
 }

@@ -1,63 +1,72 @@
-//! Names and small rewrites that every expansion uses.
+//! The paths, identifiers, spans and small token rewrites that all the expansions use.
 
 use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use syn::ext::IdentExt;
 
-/// The path to what the library keeps for expansions.
+/// Returns the path of the library's module for expansions.
 pub fn library() -> TokenStream {
     quote!(::mare_mark::__private)
 }
 
-/// The same path, so that an error about what follows it sits at `span`.
+/// Like [`library`], but an error about the item that the path names points at `span`.
 pub fn library_at(span: Span) -> TokenStream {
-    quote_spanned!(located(span)=> ::mare_mark::__private)
+    quote_spanned!(generated_at(span)=> ::mare_mark::__private)
 }
 
-/// A span that errors show at `span`, but that lints know for generated code.
-pub fn located(span: Span) -> Span {
+/// Returns a span that errors display at `span`, but that lints still recognise as generated code.
+pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
-/// A local variable that nothing of the user's can see or shadow.
+/// Returns the name of a local variable that the user's code can neither see nor shadow. Within one
+/// expansion, the same `name` always gives the same variable.
 pub fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// The same, so that an error about it sits at `span`.
+/// Calls [`local`] on each of `names`.
+pub fn locals<const N: usize>(names: [&str; N]) -> [Ident; N] {
+    names.map(local)
+}
+
+/// Like [`local`], but an error about the variable points at `span`.
 pub fn local_at(name: &str, span: Span) -> Ident {
     Ident::new(name, Span::mixed_site().located_at(span))
 }
 
-/// A name for an item beside the user's that no other expansion has, even one that a glob import brings in.
-pub fn unique(what: &str) -> Ident {
+/// Returns a name for a generated item. No other expansion in the crate uses the same name, so it
+/// does not clash even with what a glob import brings in.
+pub fn unique_name(kind: &str) -> Ident {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    format_ident!("__MareMark{what}{}", COUNT.fetch_add(1, Ordering::Relaxed))
+    format_ident!("__MareMark{kind}{}", COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
-/// The attributes of an item that exists for other expansions alone.
-pub fn hidden() -> TokenStream {
-    quote!(#[doc(hidden)] #[allow(dead_code, non_camel_case_types, private_interfaces, unreachable_pub, unnameable_types)])
+/// Returns the attributes for an item that exists only for other expansions to use.
+pub fn hidden_attributes() -> TokenStream {
+    quote! {
+        #[doc(hidden)]
+        #[allow(dead_code, non_camel_case_types)]
+        #[allow(private_interfaces, unreachable_pub, unnameable_types)]
+    }
 }
 
-/// An item that registers `entry`.
+/// Writes an item that adds `entry` to the library's `inventory` registry.
 pub fn submit(entry: &TokenStream) -> TokenStream {
     let library = library();
     quote!(#library::inventory::submit! { #entry })
 }
 
-/// A function's name as a user would say it.
+/// Returns a function's name without any `r#` prefix.
 pub fn name_of(function: &Ident) -> String {
     function.unraw().to_string()
 }
 
-/// Where a function is.
+/// Writes an expression that gives the file and the line of a function.
 pub fn location(function: &Ident) -> TokenStream {
-    let (file, line) = (
-        quote_spanned!(function.span()=> ::core::file!()),
-        quote_spanned!(function.span()=> ::core::line!()),
-    );
+    let file = quote_spanned!(function.span()=> ::core::file!());
+    let line = quote_spanned!(function.span()=> ::core::line!());
     quote!(::mare_mark::__private::location(#file, #line))
 }
 
@@ -73,8 +82,8 @@ pub fn mentions(tokens: impl ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
         })
 }
 
-/// `tokens` with each of `lifetimes` elided.
-pub fn elide(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
+/// Returns `tokens` with each of `lifetimes` replaced by `'_`.
+pub fn elide_lifetimes(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
     let mut after_quote = false;
     let rewrite = |token: TokenTree| {
         let is_lifetime = std::mem::replace(
@@ -86,7 +95,10 @@ pub fn elide(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
                 Ident::new("_", name.span()).into()
             }
             TokenTree::Group(group) => {
-                let mut rewritten = Group::new(group.delimiter(), elide(group.stream(), lifetimes));
+                let mut rewritten = Group::new(
+                    group.delimiter(),
+                    elide_lifetimes(group.stream(), lifetimes),
+                );
                 rewritten.set_span(group.span());
                 rewritten.into()
             }
@@ -100,19 +112,21 @@ pub fn elide(tokens: impl ToTokens, lifetimes: &[Ident]) -> TokenStream {
         .collect()
 }
 
-/// The family of a type whose elided lifetimes are those of a borrow.
+/// Writes the *family* of a type with elided lifetimes. The library uses a family to name the type
+/// for any lifetime: `fn(&()) -> PhantomData<T>` ties the elided lifetimes of `T` to the argument.
 pub fn family(elided: &TokenStream) -> TokenStream {
     quote!(fn(&()) -> ::core::marker::PhantomData<#elided>)
 }
 
-/// A type with `'static` for each elided lifetime, seen or not.
-pub fn with_static(elided: &TokenStream) -> TokenStream {
+/// Writes a type with `'static` for each of its elided lifetimes, including those that its text does
+/// not show, as in `Chars`.
+pub fn with_static_lifetimes(elided: &TokenStream) -> TokenStream {
     let (library, family) = (library(), family(elided));
-    quote!(#library::Of<'static, #family>)
+    quote!(#library::ResultType<'static, #family>)
 }
 
-/// A type or a constant as a person would write it.
-pub fn spelled(tokens: impl ToTokens) -> String {
+/// Returns the text of a type or a constant with the spacing that a person would use.
+pub fn display_text(tokens: impl ToTokens) -> String {
     let mut text = String::new();
     let mut after_word = false;
     for token in tokens.into_token_stream() {
@@ -128,14 +142,14 @@ pub fn spelled(tokens: impl ToTokens) -> String {
                 text += &format!(
                     "{}{}{}",
                     open.trim(),
-                    spelled(group.stream()).trim_end(),
+                    display_text(group.stream()).trim_end(),
                     close.trim()
                 );
             }
-            TokenTree::Punct(mark)
-                if matches!(mark.as_char(), ',' | ';') && mark.spacing() == Spacing::Alone =>
+            TokenTree::Punct(punct)
+                if matches!(punct.as_char(), ',' | ';') && punct.spacing() == Spacing::Alone =>
             {
-                text += &format!("{mark} ")
+                text += &format!("{punct} ")
             }
             other => text += &other.to_string(),
         }

@@ -1,52 +1,51 @@
-//! The small pieces from which an expansion builds the adapter around a user's function.
+//! Small helpers from which an expansion builds the adapter around a user's function.
+//!
+//! A macro cannot see types, so many of these exist to make the compiler infer one. A *witness* is a
+//! `PhantomData<T>` that passes the type `T` to another expression without naming it.
 
-use super::collect::declaration;
-use super::{ByRef, ByValue, NoInput};
+use super::key::{ByRef, ByValue, NoInput};
 use crate::generator::Context;
 use crate::model::{ExecutionOutcome, Fingerprint, MAX_BENCHMARKS, SourceLocation};
-use crate::runner::payload::{Binding, Bound, Families, Give, Held, Lifecycle, Owned, Window};
-use crate::runner::spec::{Judge, Member};
+use crate::runner::payload::{
+    Binding, CheckableRoutine, Lifecycle, OwnedResult, ResultFamily, ResultOps, ResultSink,
+    StateSlot, Window,
+};
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::fmt;
 use std::hint::black_box;
 use std::marker::PhantomData;
 
-/// The place that `file!` and `line!` name.
+/// Makes a location from the values of `file!` and `line!`.
 pub const fn location(file: &'static str, line: u32) -> SourceLocation {
     SourceLocation { file, line }
 }
 
-/// `Lifecycle::bind`, with a witness that tells the closures their input's type.
-pub fn bind<'i, I: 'static, S: 'i, F: Families>(
-    _input: PhantomData<I>,
+/// Calls `Lifecycle::bind`. The witness tells the closures the type of their input.
+pub fn bind<'i, I: 'static, S: 'i, F: ResultFamily>(
+    _input_type: PhantomData<I>,
     binding: Binding<'i>,
     make: impl Fn(&'i I) -> S + 'i,
     reset: impl Fn(&mut S, &'i I) + 'i,
-    timed: impl Fn(Window<'_, 'i, I, S>) -> bool + 'i,
-    lend: impl Fn(Held<'_, S>, &'i I, Give<'_, F>) + 'i,
-) -> Box<dyn Bound<F> + 'i> {
-    Lifecycle::bind(binding, make, reset, timed, lend)
+    timed_loop: impl Fn(Window<'_, 'i, I, S>) -> bool + 'i,
+    call_once: impl Fn(StateSlot<'_, S>, &'i I, ResultSink<'_, F>) + 'i,
+) -> Box<dyn CheckableRoutine<F> + 'i> {
+    Lifecycle::bind(binding, make, reset, timed_loop, call_once)
 }
 
-/// Gives a member the declaration of the fixture that it calls.
-pub fn use_fixture<F: Families, Function>(member: &mut Member<F>, _fixture: &Function) {
-    declaration(&mut member.info, std::any::type_name::<Function>());
-}
-
-/// Calls a closure, which thereby learns the type of its argument.
+/// Calls a closure. Passing it here lets the compiler infer the type of its parameter.
 #[inline(always)]
 pub fn apply<A, B>(argument: A, function: impl FnOnce(A) -> B) -> B {
     function(argument)
 }
 
-/// The same, with two arguments.
+/// Like [`apply`], for a closure with two parameters.
 #[inline(always)]
 pub fn apply_two<A, B, C>(first: A, second: B, function: impl FnOnce(A, B) -> C) -> C {
     function(first, second)
 }
 
-/// An input of which each call can have a copy.
+/// An input that can be copied for each call. This is `Clone` with a more helpful error message.
 #[diagnostic::on_unimplemented(
     message = "each call gets a fresh copy of this input, and `{Self}` is not `Clone`",
     label = "derive `Clone` for it, take it by `&`, or make the state in a `fixture`"
@@ -62,18 +61,19 @@ impl<T: Clone> Fresh for T {
     }
 }
 
-/// A copy of an input, for one call.
+/// Copies an input for one call.
 pub fn fresh_copy<T: Fresh>(input: &T) -> T {
     input.copy()
 }
 
-/// The generator of a case that has none.
-pub fn scale_of<S: Clone>(_scale: PhantomData<S>) -> fn(&mut Context<S>) -> S {
+/// Returns a generator function whose input is the scale itself, for a case without `input =`.
+pub fn scale_as_input<S: Clone>(_scale_type: PhantomData<S>) -> fn(&mut Context<S>) -> S {
     |cx| cx.scale()
 }
 
-/// The thread counts of a case. An endless list ends up as more benchmarks than a plan may have.
-pub fn counts(counts: impl IntoIterator<Item: Borrow<usize>>) -> Vec<usize> {
+/// Collects the value of `threads =`. It stops after more counts than a plan may have benchmarks,
+/// so that an endless iterator ends in an error about that limit.
+pub fn thread_counts(counts: impl IntoIterator<Item: Borrow<usize>>) -> Vec<usize> {
     counts
         .into_iter()
         .take(MAX_BENCHMARKS + 1)
@@ -81,91 +81,93 @@ pub fn counts(counts: impl IntoIterator<Item: Borrow<usize>>) -> Vec<usize> {
         .collect()
 }
 
-/// The value of an outcome, for code that is only there for its type.
-pub fn value_of<T>(_: ExecutionOutcome<T>) -> T {
-    absent()
+/// Has the type of an outcome's value. It is for code that is type-checked but never run.
+pub fn outcome_value<T>(_: ExecutionOutcome<T>) -> T {
+    any_value()
 }
 
-/// A value of any type, for code that is only there for its type.
-pub fn absent<T>() -> T {
+/// Has any type. It is for code that is type-checked but never run.
+pub fn any_value<T>() -> T {
     unreachable!("a witness is never called")
 }
 
-/// The type that `witness` would return.
-pub fn type_of<R>(_witness: impl FnOnce() -> R) -> PhantomData<R> {
+/// Returns a witness of the type that a closure would return, without calling the closure.
+pub fn return_type_of<R>(_closure: impl FnOnce() -> R) -> PhantomData<R> {
     PhantomData
 }
 
-/// [`Judge::new`], for a result type that is known only through a witness.
-pub fn judge_of<R: 'static>(
-    _result: PhantomData<R>,
+/// Calls [`ResultOps::new`] for a result type that is known only through a witness.
+pub fn result_ops_for<R: 'static>(
+    _result_type: PhantomData<R>,
     equal: impl Fn(&R, &R) -> Option<bool> + 'static,
     fingerprint: impl Fn(&R) -> Option<Fingerprint> + 'static,
     render: impl Fn(&R, &mut dyn fmt::Write) -> Option<fmt::Result> + 'static,
-) -> Judge<Owned<R>> {
-    Judge::<Owned<R>>::new(equal, fingerprint, render)
+) -> ResultOps<OwnedResult<R>> {
+    ResultOps::<OwnedResult<R>>::new(equal, fingerprint, render)
 }
 
-/// A function with the parameters `Parameters`.
+/// A function with one parameter or none. `Parameters` is the tuple of their types.
 #[diagnostic::on_unimplemented(
     message = "expected a function that takes one argument or none, found `{Self}`"
 )]
-pub trait Takes<Parameters> {}
+pub trait InputSignature<Parameters> {}
 
-impl<F: Fn() -> S, S> Takes<()> for F {}
-impl<F: Fn(A) -> S, A, S> Takes<(A,)> for F {}
+impl<F: Fn() -> S, S> InputSignature<()> for F {}
+impl<F: Fn(A) -> S, A, S> InputSignature<(A,)> for F {}
 
-/// Calls a function that takes a value by reference, by value or not at all, given a reference to that value.
-pub struct Maker<F, Parameters>(F, PhantomData<Parameters>);
+/// Wraps a function of an input or a scale, such as a fixture, so that it can always be called with
+/// a reference. The function itself may take a reference, a value, or nothing.
+pub struct InputFn<F, Parameters>(F, PhantomData<Parameters>);
 
-impl<F: Takes<Parameters>, Parameters> Maker<F, Parameters> {
-    /// Learns the function's parameters.
+impl<F: InputSignature<Parameters>, Parameters> InputFn<F, Parameters> {
+    /// Wraps `function`, which makes the compiler infer its parameters.
     #[inline(always)]
     pub fn of(function: F) -> Self {
         Self(function, PhantomData)
     }
 }
 
-impl<F: Fn() -> S, S> Maker<F, ()> {
-    /// Calls it.
+impl<F: Fn() -> S, S> InputFn<F, ()> {
+    /// Calls the function without the argument.
     #[inline(always)]
     pub fn call<I: ?Sized>(&self, _: &I) -> S {
         self.0()
     }
 
-    /// Its parameter.
-    pub fn hint(&self) -> NoInput {
+    /// Describes the function's parameter, for [`case_types`](super::case_types).
+    pub fn parameter(&self) -> NoInput {
         NoInput
     }
 }
 
-impl<'a, F: Fn(&'a A) -> S, A: ?Sized, S> Maker<F, (&'a A,)> {
-    /// Calls it.
+impl<'a, F: Fn(&'a A) -> S, A: ?Sized, S> InputFn<F, (&'a A,)> {
+    /// Calls the function with the reference.
     #[inline(always)]
     pub fn call(&self, argument: &'a A) -> S {
         self.0(argument)
     }
 
-    /// Its parameter.
-    pub fn hint(&self) -> ByRef<A> {
+    /// Describes the function's parameter, for [`case_types`](super::case_types).
+    pub fn parameter(&self) -> ByRef<A> {
         ByRef(PhantomData)
     }
 }
 
-/// The methods of a [`Maker`] whose function takes no reference. As a trait's, they yield to the inherent ones.
-pub trait TakesValue<A, S> {
-    /// Calls it with a copy.
+/// The methods of an [`InputFn`] whose function takes its argument by value. They are in a trait so
+/// that the inherent methods take priority when the parameter is a reference.
+pub trait InputFnByValue<A, S> {
+    /// Calls the function with a clone of the argument.
     fn call(&self, argument: &A) -> S
     where
         A: Clone;
 
-    /// Its parameter.
-    fn hint(&self) -> ByValue<A> {
+    /// Describes the function's parameter, for [`case_types`](super::case_types).
+    fn parameter(&self) -> ByValue<A> {
         ByValue(PhantomData)
     }
 }
 
-impl<F: Fn(A) -> S, A, S> TakesValue<A, S> for Maker<F, (A,)> {
+impl<F: Fn(A) -> S, A, S> InputFnByValue<A, S> for InputFn<F, (A,)> {
     #[inline(always)]
     fn call(&self, argument: &A) -> S
     where
@@ -175,82 +177,82 @@ impl<F: Fn(A) -> S, A, S> TakesValue<A, S> for Maker<F, (A,)> {
     }
 }
 
-/// A function with the parameters `Parameters`, of which the first is a state.
+/// A function that takes a state, and perhaps an input. `Parameters` is the tuple of their types.
 #[diagnostic::on_unimplemented(
     message = "`reset` takes a function of `&mut` the state and, if it needs it, `&` the input"
 )]
-pub trait Restores<Parameters> {}
+pub trait ResetSignature<Parameters> {}
 
-impl<F: Fn(S) -> R, S, R> Restores<(S,)> for F {}
-impl<F: Fn(S, A) -> R, S, A, R> Restores<(S, A)> for F {}
+impl<F: Fn(S) -> R, S, R> ResetSignature<(S,)> for F {}
+impl<F: Fn(S, A) -> R, S, A, R> ResetSignature<(S, A)> for F {}
 
-/// Calls a `reset` function, which may or may not take the input.
-pub struct Restorer<F, Parameters>(F, PhantomData<Parameters>);
+/// Wraps a `reset` function so that it can always be called with the state and the input.
+pub struct ResetFn<F, Parameters>(F, PhantomData<Parameters>);
 
-impl<F: Restores<Parameters>, Parameters> Restorer<F, Parameters> {
-    /// Learns the function's parameters.
+impl<F: ResetSignature<Parameters>, Parameters> ResetFn<F, Parameters> {
+    /// Wraps `function`, which makes the compiler infer its parameters.
     pub fn of(function: F) -> Self {
         Self(function, PhantomData)
     }
 }
 
-impl<F: Fn(S) -> R, S, R> Restorer<F, (S,)> {
-    /// Calls it.
+impl<F: Fn(S) -> R, S, R> ResetFn<F, (S,)> {
+    /// Calls the function without the input.
     pub fn call<I: ?Sized>(&self, state: S, _: &I) -> R {
         self.0(state)
     }
 }
 
-impl<F: Fn(S, A) -> R, S, A, R> Restorer<F, (S, A)> {
-    /// Calls it.
+impl<F: Fn(S, A) -> R, S, A, R> ResetFn<F, (S, A)> {
+    /// Calls the function with the input.
     pub fn call(&self, state: S, input: A) -> R {
         self.0(state, input)
     }
 }
 
-/// The accumulator of a `fold`.
+/// The accumulator of the `fold` option.
 pub struct Fold<A>(Cell<Option<A>>);
 
 impl<A> Fold<A> {
-    /// Starts from `initial`.
+    /// Starts the accumulator at `initial`.
     pub fn new(initial: A) -> Self {
         Self(Cell::new(Some(initial)))
     }
 
-    /// Folds in an output.
+    /// Folds one output into the accumulator.
     #[inline(always)]
     pub fn add<O>(&self, output: O, step: impl FnOnce(A, O) -> A) {
         self.0.set(self.0.take().map(|so_far| step(so_far, output)));
     }
 
-    /// Ends it, out of the optimiser's sight.
+    /// Passes the final value to `finish`, and keeps the optimiser from discarding the result.
     pub fn finish<T>(self, finish: impl FnOnce(A) -> T) {
         black_box(self.0.into_inner().map(finish));
     }
 }
 
-/// A number of any type.
+/// A number of any primitive type, as options such as `bytes` and `budget` accept.
 #[diagnostic::on_unimplemented(message = "expected a number, found `{Self}`")]
-pub trait Amount {
-    /// The number.
-    fn amount(&self) -> f64;
+pub trait Number {
+    /// Converts the number to `f64`.
+    fn to_f64(&self) -> f64;
 }
 
-impl<T: Amount> Amount for &T {
-    fn amount(&self) -> f64 {
-        T::amount(self)
+impl<T: Number> Number for &T {
+    fn to_f64(&self) -> f64 {
+        T::to_f64(self)
     }
 }
 
-macro_rules! amounts {
+macro_rules! impl_number {
     ($($number:ty)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl Amount for $number {
-            fn amount(&self) -> f64 {
+        impl Number for $number {
+            fn to_f64(&self) -> f64 {
                 *self as f64
             }
         }
     )*};
 }
 
-amounts!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+impl_number!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);

@@ -1,16 +1,20 @@
-//! The types by which one annotated function finds another's.
+//! The types through which the expansion of one annotated function learns the types of another.
 //!
-//! A key is a type alias, and not a type with associated types, because only an alias may mention a private type on
-//! behalf of a public function.
+//! An attribute sees only its own function. So each one declares a *key* beside its function: a type
+//! alias whose arguments carry the scale, input and result types. `input = generator` and
+//! `against = function` expand to uses of those aliases, and the compiler checks that they fit.
+//!
+//! A key is an alias, and not a type with associated types, because only an alias may mention a
+//! private type on behalf of a public function.
 
 use crate::generator::Context;
-use crate::runner::payload::{Families, Nothing};
-use crate::runner::spec::{Scales, Source};
+use crate::runner::payload::{NoResult, ResultFamily};
+use crate::runner::spec::{InputSource, Scales};
 use std::any::Any;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// The scale type of a generator's parameter.
+/// Extracts the scale type from the type of a generator's parameter.
 #[diagnostic::on_unimplemented(
     message = "a generator takes `&mut Context` or `&mut Context<Scale>`, not `&mut {Self}`"
 )]
@@ -23,63 +27,66 @@ impl<S> ContextOf for Context<S> {
     type Scale = S;
 }
 
-/// A generator, ready to be a case's source.
-pub struct Described {
-    /// Its inputs.
-    pub source: Source,
-    /// Whether it needs a runtime.
+/// What `#[generator]` knows about its function.
+pub struct GeneratorInfo {
+    /// The source that calls the generator.
+    pub source: InputSource,
+    /// Whether the generator is an `async fn`, and so needs a runtime.
     pub is_async: bool,
-    /// Whether it plainly asks for its scale.
+    /// Whether `cx.scale` appears in the generator's body.
     pub reads_scale: bool,
 }
 
-/// Implemented for the tag that `#[generator]` makes.
-pub trait Describe {
-    /// The generator.
-    fn describe() -> Described;
+/// A type that stands for one generator. `#[generator]` declares one for each function.
+pub trait GeneratorTag {
+    /// Describes the generator.
+    fn info() -> GeneratorInfo;
 }
 
-/// What the name of a generator means as a type.
-pub struct Generated<Tag, S, I>(PhantomData<(Tag, S, I)>);
+/// The key of a generator with scales of type `S` and inputs of type `I`. The alias has the same
+/// name as the generator's function.
+pub struct GeneratorTypes<Tag, S, I>(PhantomData<(Tag, S, I)>);
 
-/// What the name of any other function means there, so that one error can say so and the rest still compiles.
+/// The key that is used when `input =` names a function without `#[generator]`. It lets one error
+/// say so, while the rest of the expansion still compiles.
 pub enum NotAGenerator {}
 
-/// What may stand after `input =`.
+/// The key of a function that is named by `input =`.
 pub trait GeneratorKey {
-    /// [`Given`], or `Guessed` for a function that is no generator.
+    /// [`KnownTypes`], or `GuessedTypes` if the function is not a valid generator.
     type Input;
-    /// What describes it.
-    type Tag: Describe;
+    /// The type that describes the generator.
+    type Tag: GeneratorTag;
 }
 
-impl<Tag: Describe, S, I> GeneratorKey for Generated<Tag, S, I> {
-    type Input = Given<S, I>;
+impl<Tag: GeneratorTag, S, I> GeneratorKey for GeneratorTypes<Tag, S, I> {
+    type Input = KnownTypes<S, I>;
     type Tag = Tag;
 }
 
 impl GeneratorKey for NotAGenerator {
-    type Input = Guessed;
+    type Input = GuessedTypes;
     type Tag = Self;
 }
 
-/// What the name of a generator means when its attribute has an error, which is enough.
-pub enum Misdeclared {}
+/// The key of a generator whose own attribute has an error. It causes no further errors.
+pub enum InvalidGenerator {}
 
-impl GeneratorKey for Misdeclared {
-    type Input = Guessed;
+impl GeneratorKey for InvalidGenerator {
+    type Input = GuessedTypes;
     type Tag = NotAGenerator;
 }
 
 #[diagnostic::do_not_recommend]
-impl IsGenerator for Misdeclared {}
+impl IsGenerator for InvalidGenerator {}
 
-impl Describe for NotAGenerator {
-    fn describe() -> Described {
+impl GeneratorTag for NotAGenerator {
+    fn info() -> GeneratorInfo {
         unreachable!("a case with such an input does not compile")
     }
 }
 
+/// The key of a function that has `#[generator]`.
 #[diagnostic::on_unimplemented(
     message = "this function is not a generator",
     label = "put `#[mare_mark::generator(id = \"…\", version = 1)]` on it"
@@ -87,11 +94,12 @@ impl Describe for NotAGenerator {
 pub trait IsGenerator {}
 
 #[diagnostic::do_not_recommend]
-impl<Tag, S, I> IsGenerator for Generated<Tag, S, I> {}
+impl<Tag, S, I> IsGenerator for GeneratorTypes<Tag, S, I> {}
 
-/// Compiles only for a generator.
+/// A call of this compiles only if `G` is the key of a generator.
 pub fn is_generator<G: IsGenerator>() {}
 
+/// Says that a generator has the same scale and input types as the first generator of its case.
 #[diagnostic::on_unimplemented(
     message = "the generators of one case must have the same scale and input types",
     label = "this one differs from the first; give it a case of its own"
@@ -101,138 +109,147 @@ pub trait SameInput<First> {}
 #[diagnostic::do_not_recommend]
 impl<T> SameInput<T> for T {}
 
-/// The generator `G`, which must make the inputs of the case `K`.
-pub fn described<K: CaseKey, G: GeneratorKey<Input: SameInput<K::Input>>>() -> Described {
-    G::Tag::describe()
+/// Describes the generator `G`. This compiles only if `G` makes the inputs of the case `K`.
+pub fn generator_info<K: CaseKey, G: GeneratorKey<Input: SameInput<K::Input>>>() -> GeneratorInfo {
+    G::Tag::info()
 }
 
-/// A case whose first function names its scale and input types.
-pub struct Given<S, I>(PhantomData<(S, I)>);
+/// The scale type `S` and the input type `I` of a case whose first function or generator names them.
+pub struct KnownTypes<S, I>(PhantomData<(S, I)>);
 
-/// A case with no generator whose first function takes only a fixture's state. Each function's own signature, or its
-/// fixture's, then says what the scale is, and the plan checks that they agree.
-pub enum Inferred {}
+/// The types of a case that has no generator, and whose first function takes only a fixture's state.
+///
+/// Each function then takes the scale type from its own signature or its fixture's. Compiling the
+/// plan checks that they all agree.
+pub enum InferredTypes {}
 
-/// A case whose generator has an error. It takes each function's word for the input, and the usual type for the scale.
-pub enum Guessed {}
+/// The types of a case whose generator has an error. To avoid further errors, the input type is
+/// whatever each function takes, and the scale type is `usize`.
+pub enum GuessedTypes {}
 
-impl<S, I> Given<S, I> {
-    /// What the case's scales are added to.
-    pub fn listing(scales: &mut Scales<S>) -> &mut Scales<S> {
+impl<S, I> KnownTypes<S, I> {
+    /// Returns the list to which the expansion adds the case's scales.
+    pub fn scale_list(scales: &mut Scales<S>) -> &mut Scales<S> {
         scales
     }
 }
 
-impl Inferred {
-    /// What the case's scales are added to.
-    pub fn listing<S>(scales: &mut Scales<S>) -> &mut Scales<S> {
+impl InferredTypes {
+    /// Returns the list to which the expansion adds the case's scales.
+    pub fn scale_list<S>(scales: &mut Scales<S>) -> &mut Scales<S> {
         scales
     }
 }
 
-impl Guessed {
-    /// What the case's scales are added to.
-    pub fn listing<S>(_: &mut Scales<S>) -> AnyScales {
+impl GuessedTypes {
+    /// Returns a list that accepts any scale, so that the scales cause no further errors.
+    pub fn scale_list<S>(_: &mut Scales<S>) -> AnyScales {
         AnyScales
     }
 }
 
-/// Takes scales of any type, for a case that does not compile and whose scales' type is only a guess.
+/// Accepts scales of any type, for a case that already fails to compile and whose scale type is
+/// only a guess. Its methods never run.
 pub struct AnyScales;
 
 impl AnyScales {
-    /// Is never called.
+    /// Stands in for [`Scales::push`].
     pub fn push<T>(self, _: T) {}
 
-    /// Is never called.
+    /// Stands in for [`Scales::extend`].
     pub fn extend<T>(self, _: T) {}
 }
 
-/// A parameter of the type `&A`.
+/// Describes an input parameter of the type `&A` or `&mut A`.
 pub struct ByRef<A: ?Sized>(pub PhantomData<A>);
-/// A parameter of the type `A`.
+/// Describes an input parameter of the type `A`.
 pub struct ByValue<A>(pub PhantomData<A>);
-/// No parameter.
+/// Describes a function that has no input parameter.
 pub struct NoInput;
 
-/// A case's scale and input types, for a function whose parameter is `Hint`.
-pub trait Resolve<Hint> {
+/// Gives a case's scale and input types to one of its functions. `Parameter` describes that
+/// function's input parameter, and is [`ByRef`], [`ByValue`] or [`NoInput`].
+pub trait ResolveTypes<Parameter> {
     type Scale;
     type Input;
 }
 
-impl<S, I, Hint> Resolve<Hint> for Given<S, I> {
+impl<S, I, Parameter> ResolveTypes<Parameter> for KnownTypes<S, I> {
     type Scale = S;
     type Input = I;
 }
 
-impl<A: ToOwned + ?Sized> Resolve<ByRef<A>> for Inferred {
+impl<A: ToOwned + ?Sized> ResolveTypes<ByRef<A>> for InferredTypes {
     type Scale = A::Owned;
     type Input = A::Owned;
 }
 
-impl<A> Resolve<ByValue<A>> for Inferred {
+impl<A> ResolveTypes<ByValue<A>> for InferredTypes {
     type Scale = A;
     type Input = A;
 }
 
-impl Resolve<NoInput> for Inferred {
+impl ResolveTypes<NoInput> for InferredTypes {
     type Scale = ();
     type Input = ();
 }
 
-impl<Hint> Resolve<Hint> for Guessed
+impl<Parameter> ResolveTypes<Parameter> for GuessedTypes
 where
-    Inferred: Resolve<Hint>,
+    InferredTypes: ResolveTypes<Parameter>,
 {
     type Scale = usize;
-    type Input = <Inferred as Resolve<Hint>>::Input;
+    type Input = <InferredTypes as ResolveTypes<Parameter>>::Input;
 }
 
-type Types<In, Hint> = (
-    PhantomData<<In as Resolve<Hint>>::Scale>,
-    PhantomData<<In as Resolve<Hint>>::Input>,
+type TypeWitnesses<In, Parameter> = (
+    PhantomData<<In as ResolveTypes<Parameter>>::Scale>,
+    PhantomData<<In as ResolveTypes<Parameter>>::Input>,
 );
 
-/// The scale and input types of the case `K`.
-pub fn types<K: CaseKey<Input: Resolve<Hint>>, Hint>(_: Hint) -> Types<K::Input, Hint> {
+/// Returns a `PhantomData` of the scale type of the case `K`, and one of its input type.
+pub fn case_types<K: CaseKey<Input: ResolveTypes<Parameter>>, Parameter>(
+    _: Parameter,
+) -> TypeWitnesses<K::Input, Parameter> {
     (PhantomData, PhantomData)
 }
 
-/// A case with an `id`.
+/// Marks a case that has an `id`.
 pub enum Named {}
-/// A case with none.
+/// Marks a case that has no `id`.
 pub enum Unnamed {}
 
-/// What a function's mangled name means as a type: the case that it belongs to.
-pub struct Key<Tag, Input, Family, Calling, Naming>(
-    PhantomData<(Tag, Input, Family, Calling, Naming)>,
+/// The key of a case. Each function with `#[case]` has an alias for it, under a name that is
+/// derived from the function's own.
+pub struct Key<Tag, Input, Family, Threading, Naming>(
+    PhantomData<(Tag, Input, Family, Threading, Naming)>,
 );
 
-/// The parts of a [`Key`].
+/// Gives access to the arguments of a [`Key`].
 pub trait CaseKey {
     /// A type that no other case has.
     type Tag: 'static;
-    /// [`Given`] or [`Inferred`].
+    /// The scale and input types: [`KnownTypes`] or [`InferredTypes`].
     type Input;
-    /// The family of its results.
-    type Family: Families;
-    /// `Solo` or `Threaded`.
-    type Calling;
+    /// The family of the case's results.
+    type Family: ResultFamily;
+    /// `SingleThreaded` or `MultiThreaded`.
+    type Threading;
     /// [`Named`] or [`Unnamed`].
     type Naming;
 }
 
-impl<Tag: 'static, Input, Family: Families, Calling, Naming> CaseKey
-    for Key<Tag, Input, Family, Calling, Naming>
+impl<Tag: 'static, Input, Family: ResultFamily, Threading, Naming> CaseKey
+    for Key<Tag, Input, Family, Threading, Naming>
 {
     type Tag = Tag;
     type Input = Input;
     type Family = Family;
-    type Calling = Calling;
+    type Threading = Threading;
     type Naming = Naming;
 }
 
+/// Says that other functions may join a case.
 #[diagnostic::on_unimplemented(
     message = "a case needs an `id` once another function joins it",
     label = "add `id = \"…\"` to this function's `#[case]`"
@@ -242,20 +259,22 @@ pub trait Joinable {}
 #[diagnostic::do_not_recommend]
 impl Joinable for Named {}
 
-/// Compiles only for a case that has an id.
+/// A use of this compiles only if the case `K` has an `id`.
 pub fn joinable<K: CaseKey<Naming: Joinable>>() {}
 
-/// A result that can be looked at as the case's result type `R`. `How` only keeps the ways apart.
+/// A function's result that can be viewed as `R`, the result type of its case. `How` only keeps the
+/// implementations from overlapping.
 #[diagnostic::on_unimplemented(
     message = "this function's result is `{Self}`, and its case's is `{R}`",
     label = "convert it off the clock with `map = |result| …`, or mark the function `unchecked`"
 )]
 pub trait ResultOf<R: ?Sized, How> {
-    /// The result; `None` in a case that has none.
+    /// Returns the result as an `R`, or `None` if the case has no result.
     fn as_result(&self) -> Option<&R>;
 }
 
-macro_rules! results {
+/// Implements [`ResultOf`] for each line of the form `NUMBER: [GENERICS] FROM => TO, CLOSURE;`.
+macro_rules! impl_result_of {
     ($($how:literal: [$($generics:tt)*] $from:ty => $to:ty, |$this:ident| $view:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> ResultOf<$to, [(); $how]> for $from {
@@ -267,20 +286,21 @@ macro_rules! results {
     )*};
 }
 
-results! {
+impl_result_of! {
     0: [R: ?Sized] R => R, |this| Some(this);
     1: [T: Deref<Target = R>, R: ?Sized] T => R, |this| Some(&**this);
     2: [T, const N: usize] [T; N] => [T], |this| Some(this);
     3: [T: Any] T => dyn Any, |this| Some(this);
-    4: [T: ?Sized] T => Nothing, |_this| None;
+    4: [T: ?Sized] T => NoResult, |_this| None;
     5: [T, const N: usize] Box<[T; N]> => [T], |this| Some(&**this);
     6: [T: Deref<Target = Vec<E>>, E] T => [E], |this| Some(&***this);
 }
 
-/// Stands in for the marker of a fixture that has no `reset`.
+/// A fixture with `reset` has a type that carries that function. This type takes its place for a
+/// fixture without one.
 pub struct NoReset;
 
 impl NoReset {
-    /// Is never called.
+    /// Does nothing. It only lets the expansion compile, and is never called.
     pub fn reset<S: ?Sized, I: ?Sized>(self, _: &mut S, _: &I) {}
 }

@@ -1,28 +1,35 @@
-//! What the attributes expand to, and how their registrations become a [`BenchSpec`](crate::BenchSpec).
+//! The items that the attributes expand to, and the code that turns the registered functions into a
+//! [`BenchSpec`](crate::BenchSpec).
 //!
-//! Nothing here is public API: expansions reach it as `mare_mark::__private`, and the macro crate's version is pinned
-//! to this one's.
+//! Nothing here is public API. Expansions reach it as `mare_mark::__private`, and this crate depends
+//! on one exact version of the macro crate.
 
 mod adapter;
 mod collect;
+mod fixtures;
+mod functions;
 mod key;
 mod probe;
 
 pub use adapter::{
-    Amount, Fold, Maker, Restorer, TakesValue, absent, apply, apply_two, bind, counts, fresh_copy,
-    judge_of, location, scale_of, type_of, use_fixture, value_of,
+    Fold, InputFn, InputFnByValue, Number, ResetFn, any_value, apply, apply_two, bind, fresh_copy,
+    location, outcome_value, result_ops_for, return_type_of, scale_as_input, thread_counts,
 };
-pub use collect::{Assembly, FixtureEntry, Kind, Registration};
+pub use fixtures::{FixtureEntry, use_fixture};
+pub use functions::{FunctionEntry, FunctionKind, RegisteredCase};
 pub use key::{
-    ByRef, ByValue, CaseKey, ContextOf, Describe, Described, Generated, GeneratorKey, Given,
-    Inferred, Key, Misdeclared, Named, NoInput, NoReset, NotAGenerator, ResultOf, Unnamed,
-    described, is_generator, joinable, types,
+    ByRef, ByValue, CaseKey, ContextOf, GeneratorInfo, GeneratorKey, GeneratorTag, GeneratorTypes,
+    InferredTypes, InvalidGenerator, Key, KnownTypes, Named, NoInput, NoReset, NotAGenerator,
+    ResultOf, Unnamed, case_types, generator_info, is_generator, joinable,
 };
-pub use probe::{Awaited, Fallback, Probe, Shown};
+pub use probe::{BlockOn, Fallback, PathLike, Probe};
 
 pub(crate) use collect::registered;
 
 pub use crate::fixture::Access;
-pub use crate::runner::payload::{Dynamic, Nothing, Of, Owned, Solo, Threaded, block_on, settle};
-pub use crate::runner::spec::{CaseSpec, Judge, Member, Scales, Source};
+pub use crate::runner::payload::{
+    DynamicResult, MultiThreaded, NoResult, OwnedResult, ResultOps, ResultType, SingleThreaded,
+    block_on, require_completed,
+};
+pub use crate::runner::spec::{CaseSpec, FunctionSpec, InputSource, Scales};
 pub use inventory;

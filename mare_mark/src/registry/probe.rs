@@ -1,7 +1,9 @@
-//! Using a trait of a user's type if it has it.
+//! Lets an expansion use a trait of the user's type if the type implements it, and do without if not.
 //!
-//! An inherent method whose bounds hold wins over [`Fallback`]'s of the same name. That is decided where the call is
-//! written, so probes work only in expansions, whose types are concrete: in generic code they always fall back.
+//! [`Probe<T>`] has inherent methods that each require a trait of `T`, and the trait [`Fallback`]
+//! has methods of the same names that require nothing. The compiler prefers an inherent method whose
+//! bounds hold. It chooses where the call is written, so probes work only in expansions, where types
+//! are concrete. In generic code they always fall back.
 
 use crate::experiment::Shrink;
 use crate::generator::{Context, Generator, canonical_fingerprint};
@@ -12,37 +14,37 @@ use std::fmt::{self, Debug, Display};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-/// A question about the type `T`.
+/// A value whose methods depend on the traits that `T` implements.
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Probe<T> {
-    /// About the type of a value.
+    /// Probes the type of a value.
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
     }
 
-    /// About the type of a witness.
+    /// Probes the type that a `PhantomData` stands for.
     pub fn from(witness: PhantomData<T>) -> Self {
         Self(witness)
     }
 }
 
 impl<T: PartialEq + ?Sized> Probe<T> {
-    /// `==`.
+    /// Compares two values with `==`.
     pub fn equal(&self, a: &T, b: &T) -> Option<bool> {
         Some(a == b)
     }
 }
 
 impl<T: Serialize + ?Sized> Probe<T> {
-    /// The canonical fingerprint.
+    /// Returns the canonical fingerprint of a value.
     pub fn fingerprint(&self, value: &T) -> Option<Fingerprint> {
         canonical_fingerprint(value).ok()
     }
 }
 
 impl<T: Serialize + 'static> Probe<T> {
-    /// A generator whose inputs are content-hashed.
+    /// Makes a generator whose inputs are fingerprinted by their content.
     pub fn generator<S>(
         &self,
         id: String,
@@ -54,66 +56,66 @@ impl<T: Serialize + 'static> Probe<T> {
 }
 
 impl<T: Debug + ?Sized> Probe<T> {
-    /// The `Debug` text.
+    /// Writes the `Debug` text of a value.
     pub fn render(&self, value: &T, out: &mut dyn fmt::Write) -> Option<fmt::Result> {
         Some(write!(out, "{value:?}"))
     }
 
-    /// The same, as a scale's name.
+    /// Returns the `Debug` text of a value, to name a scale.
     pub fn debug(&self, value: &T) -> Option<String> {
         Some(format!("{value:?}"))
     }
 }
 
 impl<T: Display + ?Sized> Probe<T> {
-    /// The `Display` text.
+    /// Returns the `Display` text of a value, to name a scale.
     pub fn display(&self, value: &T) -> Option<String> {
         Some(value.to_string())
     }
 }
 
-/// A path, whose `Debug` text has quotes that a name should not.
-pub trait Shown: AsRef<Path> {}
+/// A path. It has no `Display`, and its `Debug` text has quotes that a scale's name should not.
+pub trait PathLike: AsRef<Path> {}
 
-impl Shown for PathBuf {}
-impl Shown for &Path {}
+impl PathLike for PathBuf {}
+impl PathLike for &Path {}
 
-impl<T: Shown> Probe<T> {
-    /// A path's text.
+impl<T: PathLike> Probe<T> {
+    /// Returns the text of a path, to name a scale.
     pub fn path(&self, value: &T) -> Option<String> {
         Some(value.as_ref().display().to_string())
     }
 }
 
 impl<T: Shrink + 'static> Probe<T> {
-    /// The generator, with built-in shrinking.
+    /// Adds the built-in shrinking to a generator.
     pub fn shrinking<S>(&self, generator: Generator<S, T>) -> Generator<S, T> {
         generator.shrink_nth(T::nth_smaller)
     }
 }
 
 impl<T, E> Probe<Result<T, E>> {
-    /// Whether it is `Err`.
+    /// Whether the value is `Err`.
     pub fn is_err(&self, value: &Result<T, E>) -> bool {
         value.is_err()
     }
 }
 
-/// What a future comes to.
-pub struct Awaited;
+/// Gets the final value from a function that returned a future.
+pub struct BlockOn;
 
-impl Awaited {
-    /// Runs it.
+impl BlockOn {
+    /// Runs the future to completion.
     pub fn finish<F: Future>(self, future: F) -> F::Output {
         block_on(future)
     }
 }
 
-/// What any other value comes to.
+/// Gets the final value from a function that returned anything but a future.
 pub struct Ready;
 
 impl Ready {
-    /// Itself.
+    /// Returns the value unchanged.
     #[inline(always)]
     pub fn finish<T>(self, value: T) -> T {
         value
@@ -121,13 +123,13 @@ impl Ready {
 }
 
 impl<T: Future> Probe<T> {
-    /// The way to a value from what a function returned.
-    pub fn completion(&self) -> Awaited {
-        Awaited
+    /// Returns a value whose `finish` method runs the future.
+    pub fn completion(&self) -> BlockOn {
+        BlockOn
     }
 }
 
-/// The answers for a type that lacks the trait. Each mirrors a method of [`Probe`].
+/// The methods of [`Probe`] for a type that lacks the trait that they require.
 #[allow(missing_docs)]
 pub trait Fallback {
     fn equal<A: ?Sized, B: ?Sized>(&self, _: &A, _: &B) -> Option<bool> {

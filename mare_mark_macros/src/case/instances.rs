@@ -1,7 +1,7 @@
-//! The instantiations that `types` and `consts` ask for.
+//! Lists the instantiations of a generic function that the options `types` and `consts` ask for.
 
 use crate::options::{Options, ungrouped};
-use crate::tokens::{mentions, spelled, with_static};
+use crate::tokens::{display_text, mentions, with_static_lifetimes};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Expr, GenericParam, Generics, Result, Type};
@@ -9,21 +9,23 @@ use syn::{Error, Expr, GenericParam, Generics, Result, Type};
 /// One choice of a function's type and const arguments.
 #[derive(Default)]
 pub struct Instance {
-    /// Items that give each parameter's name to its argument, so that options can use them: `fixture = filled::<T>`.
+    /// Type aliases and constants that give each argument the name of its parameter. With these,
+    /// other options can use the parameters, as in `fixture = filled::<T>`.
     pub aliases: TokenStream,
-    /// The turbofish to call it with.
-    pub arguments: TokenStream,
-    /// The arguments as a name shows them.
-    pub text: Option<String>,
+    /// The generic arguments for a call, such as `::<T, N>`.
+    pub turbofish: TokenStream,
+    /// The arguments as the implementation's name shows them. `None` if there are none.
+    pub arguments_text: Option<String>,
 }
 
-/// The choices that a list gives for `wanted` parameters: for several, each entry is a tuple.
-fn choices<T: ToTokens>(
+/// Turns each entry of `types` or `consts` into a list of `wanted` arguments. If more than one is
+/// wanted, the entry must be a tuple, which `parts` takes apart.
+fn argument_lists<T: ToTokens>(
     entries: &[T],
     wanted: usize,
     parts: impl Fn(&T) -> Option<Vec<TokenStream>>,
 ) -> Result<Vec<Vec<TokenStream>>> {
-    let choice = |entry: &T| match parts(entry) {
+    let argument_list = |entry: &T| match parts(entry) {
         _ if wanted == 1 => Ok(vec![entry.to_token_stream()]),
         Some(parts) if parts.len() == wanted => Ok(parts),
         _ => Err(Error::new_spanned(
@@ -31,11 +33,12 @@ fn choices<T: ToTokens>(
             format!("the function has {wanted} such parameters, so write a tuple of {wanted}"),
         )),
     };
-    entries.iter().map(choice).collect()
+    entries.iter().map(argument_list).collect()
 }
 
-/// Checks that the option `name` is there, and not empty, exactly when the function has parameters for it.
-fn check(
+/// Checks that the option `name` is given, with at least one entry, if and only if the function has
+/// a generic parameter of that kind. `parameter` is the first such parameter.
+fn check_option(
     options: &Options,
     name: &str,
     entries: Option<usize>,
@@ -46,16 +49,17 @@ fn check(
             parameter,
             format!("say what to run this with: `{name} = […]`"),
         )),
-        (Some(_), None) => options.refuse(
+        (Some(_), None) => options.reject(
             name,
             &format!("the function has no generic parameter for `{name}`; add one, or remove this"),
         ),
-        (Some(0), _) => options.refuse(name, &format!("`{name}` is empty; list at least one")),
+        (Some(0), _) => options.reject(name, &format!("`{name}` is empty; list at least one")),
         _ => Ok(()),
     }
 }
 
-pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
+/// Returns an instance for each combination of an entry of `types` with an entry of `consts`.
+pub fn list(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
     let types = options.types()?;
     let consts: Option<Vec<Expr>> = match options.expression("consts")? {
         Some(Expr::Array(list)) => Some(list.elems.iter().cloned().map(ungrouped).collect()),
@@ -67,7 +71,7 @@ pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
         }
         None => None,
     };
-    check(
+    check_option(
         options,
         "types",
         types.map(<[Type]>::len),
@@ -76,7 +80,7 @@ pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
             .next()
             .map(|first| &first.ident as &dyn ToTokens),
     )?;
-    check(
+    check_option(
         options,
         "consts",
         consts.as_ref().map(Vec::len),
@@ -104,10 +108,10 @@ pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
         }
     };
     let types = types.map_or(Ok(vec![Vec::new()]), |types| {
-        choices(types, generics.type_params().count(), type_parts)
+        argument_lists(types, generics.type_params().count(), type_parts)
     })?;
     let consts = consts.map_or(Ok(vec![Vec::new()]), |consts| {
-        choices(&consts, generics.const_params().count(), const_parts)
+        argument_lists(&consts, generics.const_params().count(), const_parts)
     })?;
     Ok(types
         .iter()
@@ -119,6 +123,7 @@ pub fn all(options: &Options, generics: &Generics) -> Result<Vec<Instance>> {
         .collect())
 }
 
+/// Makes the instance that assigns `types` and `consts`, in order, to the generic parameters.
 fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) -> Instance {
     let (mut types, mut consts) = (types.iter(), consts.iter());
     let (mut aliases, mut names, mut texts) = (TokenStream::new(), Vec::new(), Vec::new());
@@ -132,7 +137,7 @@ fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) 
                 let borrows =
                     argument.to_string().contains('&') || mentions(argument, &|word| word == "_");
                 let ty = if borrows {
-                    with_static(argument)
+                    with_static_lifetimes(argument)
                 } else {
                     argument.clone()
                 };
@@ -150,11 +155,11 @@ fn instance(generics: &Generics, types: &[TokenStream], consts: &[TokenStream]) 
         };
         aliases.extend(quote!(#[allow(dead_code)] #alias));
         names.push(name);
-        texts.push(spelled(argument));
+        texts.push(display_text(argument));
     }
     Instance {
         aliases,
-        arguments: quote!(::<#(#names),*>),
-        text: Some(texts.join(", ")),
+        turbofish: quote!(::<#(#names),*>),
+        arguments_text: Some(texts.join(", ")),
     }
 }

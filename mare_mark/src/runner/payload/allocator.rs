@@ -1,7 +1,7 @@
-//! Counting what a payload asks of the allocator.
+//! Counts a payload's allocations, with a global allocator that the user installs.
 #![allow(unsafe_code)]
 
-use super::Meter;
+use super::meter::Meter;
 use crate::model::Allocations;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -9,15 +9,22 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+/// Whether an [`AllocationMeter`] is running. The counters below change only while it is.
 static COUNTING: AtomicBool = AtomicBool::new(false);
+/// The number of allocations and reallocations.
 static COUNT: AtomicU64 = AtomicU64::new(0);
+/// The bytes that were allocated. A reallocation adds only its growth.
 static BYTES: AtomicU64 = AtomicU64::new(0);
+/// The bytes allocated minus the bytes freed since the meter started, which can be negative.
 static LIVE: AtomicI64 = AtomicI64::new(0);
+/// The highest value of `LIVE`.
 static PEAK: AtomicI64 = AtomicI64::new(0);
 
-/// A global allocator that lets results show the allocations, bytes and peak of each call, on all its threads.
+/// A global allocator that counts. With it, results show the allocations, the allocated bytes and
+/// the peak memory of each call, summed over all of the call's threads.
 ///
-/// It counts only in a pass of its own. While calls are timed it adds one load and one branch to each request.
+/// Counting happens in a separate, untimed pass. While calls are timed, the allocator adds one load
+/// and one branch to each request.
 ///
 /// ```
 /// #[global_allocator]
@@ -40,9 +47,10 @@ impl<A> CountingAllocator<A> {
     }
 }
 
-/// Notes a request that changed a block from `before` bytes to `after`; none of either is a block that is not there.
+/// Records a request that changes the size of a block from `before` bytes to `after`. An allocation
+/// has a `before` of 0, and a deallocation has an `after` of 0.
 #[inline]
-fn note(before: usize, after: usize) {
+fn record_resize(before: usize, after: usize) {
     #[cold]
     fn count(before: usize, after: usize) {
         COUNT.fetch_add(u64::from(after > 0), Relaxed);
@@ -58,38 +66,39 @@ fn note(before: usize, after: usize) {
     }
 }
 
-// SAFETY: every request goes unchanged to `A`, whose answer comes back unchanged, and counting does not allocate.
+// SAFETY: every request is passed to `A` unchanged, and its answer is returned unchanged. Counting
+// does not allocate.
 unsafe impl<A: GlobalAlloc> GlobalAlloc for CountingAllocator<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        note(0, layout.size());
-        // SAFETY: the caller keeps the same contract.
+        record_resize(0, layout.size());
+        // SAFETY: the caller upholds this method's contract, which is the same for `A`.
         unsafe { self.0.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        note(0, layout.size());
-        // SAFETY: the caller keeps the same contract.
+        record_resize(0, layout.size());
+        // SAFETY: the caller upholds this method's contract, which is the same for `A`.
         unsafe { self.0.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        note(layout.size(), new_size);
-        // SAFETY: the caller keeps the same contract, and `block` came from `A`.
+        record_resize(layout.size(), new_size);
+        // SAFETY: the caller upholds this method's contract, and `block` came from `A`.
         unsafe { self.0.realloc(block, layout, new_size) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        note(layout.size(), 0);
-        // SAFETY: the caller keeps the same contract, and `block` came from `A`.
+        record_resize(layout.size(), 0);
+        // SAFETY: the caller upholds this method's contract, and `block` came from `A`.
         unsafe { self.0.dealloc(block, layout) }
     }
 }
 
-/// Counts the requests made on the clock.
+/// A meter that counts the allocations of the code that would otherwise be timed.
 #[derive(Default)]
 pub(crate) struct AllocationMeter {
     count: Cell<u64>,
@@ -99,15 +108,16 @@ pub(crate) struct AllocationMeter {
 }
 
 impl AllocationMeter {
-    /// A meter, if the global allocator is a counting one.
+    /// Returns a meter if a test allocation shows that a [`CountingAllocator`] is installed.
     pub fn if_installed() -> Option<Self> {
-        let trial = Self::default();
-        trial.start();
+        let probe = Self::default();
+        probe.start();
         drop(black_box(Box::new(0u8)));
-        trial.stop(1);
-        (trial.count.get() > 0).then(Self::default)
+        probe.stop(1);
+        (probe.count.get() > 0).then(Self::default)
     }
 
+    /// Returns the mean count and bytes of a call, and the highest peak.
     pub fn per_call(&self) -> Allocations {
         let calls = self.calls.get().max(1) as f64;
         Allocations {

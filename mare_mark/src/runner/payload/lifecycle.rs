@@ -1,98 +1,72 @@
-//! Making, using, resetting and dropping an implementation's states as its setup policy says.
+//! Makes, resets and drops an implementation's states around its timed calls, as its fixture says.
 //!
-//! With P for making a state, X for a call, R for resetting or dropping it, and `[ ]` on the clock:
+//! In the table, P is making a state, X is a call, and R is resetting or dropping a state. Brackets
+//! enclose what is timed. The columns are the two values of the fixture's `timing`.
 //!
-//! | Lifetime | Excluded | Included |
+//! | Lifetime of a state | Setup excluded | Setup included |
 //! | --- | --- | --- |
-//! | run, dataset | P once, then `[n·X]` | the same, with P timed on its own |
+//! | run, dataset | P once, then `[n·X]` | the same, and P is timed separately |
 //! | batch | P `[n·X]` R | `[P n·X R]` |
 //! | iteration | n·P `[n·X]` n·R, in chunks | `[n·(P X R)]` |
 //!
-//! A fixture with `reset` makes each state once, beforehand, and has no other P.
+//! A fixture with `reset` makes each state once, before the first batch, and has no other P. A
+//! function without a fixture also has a state: its copy of the input, or else `()`.
 
-use super::window::{Shape, Turn, Window};
-use super::{Batch, Bound, Families, Give, Meter, PositionTracker, Routine};
+use super::binding::{Binding, CallStyle};
+use super::family::ResultFamily;
+use super::meter::Meter;
+use super::result::ResultSink;
+use super::routine::{Batch, CheckableRoutine, Routine};
+use super::tracker::PositionTracker;
+use super::window::{CallArgs, LoopKind, StateSlot, Window};
 use crate::fixture::{Access, Lifetime, SetupPolicy};
 use crate::model::Role;
-use std::any::Any;
 use std::mem::needs_drop;
 
-/// How many values that own something, such as a file, may be live at once: half of the smallest usual limit on files.
-const MAX_OWNERS: u64 = 128;
-/// How many bytes of plain states may be: they should stay in the nearest cache.
-const MAX_PLAIN_BYTES: u64 = 16 * 1024;
-/// Turns are repeated up to about this many, so that going round them again is rare even for a pool of one.
-const MIN_TURNS: usize = 256;
+/// The maximum number of live states or outputs that need dropping. Each might hold a file open, so
+/// this is half of the smallest common limit on open files.
+const MAX_LIVE_DROPPABLE: u64 = 128;
+/// The maximum total size of live states that need no dropping, so that they fit in the L1 cache.
+const MAX_PLAIN_STATE_BYTES: u64 = 16 * 1024;
+/// The list of call arguments is repeated to at least this length, so that a timed loop seldom has
+/// to wrap around, even for a pool of one.
+const MIN_CALL_ARGS: usize = 256;
 
-/// A pool, and how an implementation is to run on it.
-pub struct Binding<'i> {
-    pub(crate) inputs: Vec<&'i dyn Any>,
-    pub(crate) policy: SetupPolicy,
-    pub(crate) style: Style,
-    pub(crate) tracker: &'i PositionTracker,
-    /// In a tuned case, what tells this implementation from the others.
-    pub(crate) candidate: Option<&'i dyn Any>,
-}
+type ResetFn<'i, I, S> = Box<dyn Fn(&mut S, &'i I) + 'i>;
+/// Runs one of the window's loops, and returns whether that loop keeps outputs.
+type TimedLoopFn<'i, I, S> = Box<dyn Fn(Window<'_, 'i, I, S>) -> bool + 'i>;
+/// Makes one call, and lends its result to the sink.
+type CallOnceFn<'i, I, S, F> = Box<dyn Fn(StateSlot<'_, S>, &'i I, ResultSink<'_, F>) + 'i>;
 
-/// Which loops a function has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Style {
-    /// All of them.
-    Direct,
-    /// None that makes or resets states, as an async fixture cannot be awaited from a loop that is not.
-    Async,
-    /// Its own.
-    Manual,
-}
-
-/// The state of one call.
-pub struct Held<'h, S> {
-    pub(super) states: &'h mut Vec<S>,
-    pub(super) at: usize,
-}
-
-impl<'h, S> Held<'h, S> {
-    /// For a function that takes it by `&` or `&mut`.
-    pub fn borrow(self) -> &'h mut S {
-        &mut self.states[self.at]
-    }
-
-    /// For one that takes it by value, which is always the only one held.
-    pub fn take(self) -> S {
-        self.states.swap_remove(self.at)
-    }
-}
-
-type Reset<'i, I, S> = Box<dyn Fn(&mut S, &'i I) + 'i>;
-type Timed<'i, I, S> = Box<dyn Fn(Window<'_, 'i, I, S>) -> bool + 'i>;
-type Lend<'i, I, S, F> = Box<dyn Fn(Held<'_, S>, &'i I, Give<'_, F>) + 'i>;
-
-/// One implementation on one pool.
-pub struct Lifecycle<'i, I, S, F: Families + ?Sized> {
+/// One implementation bound to one pool, with its states. Its inputs have the type `I`, its states
+/// the type `S`, and its results a type of the family `F`.
+pub struct Lifecycle<'i, I, S, F: ResultFamily + ?Sized> {
     inputs: Vec<&'i I>,
     policy: SetupPolicy,
-    style: Style,
+    style: CallStyle,
     tracker: &'i PositionTracker,
     make: Box<dyn Fn(&'i I) -> S + 'i>,
-    reset: Reset<'i, I, S>,
-    timed: Timed<'i, I, S>,
-    lend: Lend<'i, I, S, F>,
-    /// States that outlive a batch. The one at `k` belongs to dataset `k` modulo the pool's size.
-    kept: Vec<S>,
-    /// States that do not.
-    brief: Vec<S>,
-    turns: Vec<Turn<'i, I>>,
+    reset: ResetFn<'i, I, S>,
+    timed_loop: TimedLoopFn<'i, I, S>,
+    call_once: CallOnceFn<'i, I, S, F>,
+    /// The states that outlive a batch. State `k` belongs to dataset `k` modulo the pool's size.
+    kept_states: Vec<S>,
+    /// The states that are dropped after one batch, chunk or sequence.
+    temporary_states: Vec<S>,
+    /// The arguments for the next window.
+    call_args: Vec<CallArgs<'i, I>>,
 }
 
-impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Lifecycle<'i, I, S, F> {
-    /// Binds a function, given as its timed loops and as one call that lends its result, to a pool.
+impl<'i, I: 'static, S: 'i, F: ResultFamily + ?Sized> Lifecycle<'i, I, S, F> {
+    /// Binds a function to a pool. `make` and `reset` manage its states. The function itself comes
+    /// in two forms: `timed_loop` to measure it, and `call_once` to validate it.
     pub fn bind(
         binding: Binding<'i>,
         make: impl Fn(&'i I) -> S + 'i,
         reset: impl Fn(&mut S, &'i I) + 'i,
-        timed: impl Fn(Window<'_, 'i, I, S>) -> bool + 'i,
-        lend: impl Fn(Held<'_, S>, &'i I, Give<'_, F>) + 'i,
-    ) -> Box<dyn Bound<F> + 'i> {
+        timed_loop: impl Fn(Window<'_, 'i, I, S>) -> bool + 'i,
+        call_once: impl Fn(StateSlot<'_, S>, &'i I, ResultSink<'_, F>) + 'i,
+    ) -> Box<dyn CheckableRoutine<F> + 'i> {
         let Binding {
             inputs,
             policy,
@@ -114,20 +88,21 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Lifecycle<'i, I, S, F> {
             tracker,
             make: Box::new(make),
             reset: Box::new(reset),
-            timed: Box::new(timed),
-            lend: Box::new(lend),
-            kept: Vec::new(),
-            brief: Vec::new(),
-            turns: Vec::new(),
+            timed_loop: Box::new(timed_loop),
+            call_once: Box::new(call_once),
+            kept_states: Vec::new(),
+            temporary_states: Vec::new(),
+            call_args: Vec::new(),
         })
     }
 
+    /// Whether the states are in `kept_states`, as opposed to `temporary_states`.
     fn keeps_states(&self) -> bool {
         self.policy.is_long_lived() || self.policy.resets
     }
 
-    /// Where the kept state of a dataset is.
-    fn kept_at(&self, dataset: usize) -> usize {
+    /// Returns the index of a dataset's state in `kept_states`.
+    fn kept_index(&self, dataset: usize) -> usize {
         if self.policy.lifetime() == Lifetime::Run {
             0
         } else {
@@ -135,200 +110,216 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Lifecycle<'i, I, S, F> {
         }
     }
 
-    /// Does `work`, which is a fixture's, on `meter`.
-    fn fixture_work(&mut self, meter: &dyn Meter, work: &mut dyn FnMut(&mut Self)) {
+    /// Runs `work` under `meter`, and attributes any failure in it to the fixture.
+    fn run_fixture(&mut self, meter: &dyn Meter, work: &mut dyn FnMut(&mut Self)) {
         self.tracker.set_role(Role::Fixture);
         meter.start();
         work(self);
         meter.stop(0);
     }
 
-    fn keep_at_least(&mut self, states: usize) {
-        while self.kept.len() < states {
-            self.kept.push((self.make)(
-                self.inputs[self.kept.len() % self.inputs.len()],
+    /// Makes more kept states until there are at least `states` of them.
+    fn grow_kept_states(&mut self, states: usize) {
+        while self.kept_states.len() < states {
+            self.kept_states.push((self.make)(
+                self.inputs[self.kept_states.len() % self.inputs.len()],
             ));
         }
     }
 
-    /// Lays out `count` turns from the dataset at `start`. `state` maps a turn and its dataset to its state.
-    fn lay_turns(
+    /// Fills `call_args` for `count` calls, starting at the dataset `start`. `state_index` maps the
+    /// index of a call and that of its dataset to the index of its state.
+    fn fill_call_args(
         &mut self,
         start: usize,
         pinned: bool,
         count: usize,
-        state: &dyn Fn(usize, usize) -> usize,
+        state_index: &dyn Fn(usize, usize) -> usize,
     ) {
-        self.turns.clear();
-        for turn in 0..count {
-            let dataset = if pinned { start } else { start + turn } % self.inputs.len();
-            self.turns.push(Turn {
-                state: state(turn, dataset),
+        self.call_args.clear();
+        for call in 0..count {
+            let dataset = if pinned { start } else { start + call } % self.inputs.len();
+            self.call_args.push(CallArgs {
+                state: state_index(call, dataset),
                 input: self.inputs[dataset],
             });
         }
     }
 
-    fn window(&mut self, shape: Shape, calls: u64, threads: u32, meter: &dyn Meter) -> bool {
+    /// Runs the timed loop on `call_args`, and returns whether that loop keeps outputs.
+    fn run_window(&mut self, kind: LoopKind, calls: u64, threads: u32, meter: &dyn Meter) -> bool {
         self.tracker.set_role(Role::Implementation);
         let states = if self.keeps_states() {
-            &mut self.kept
+            &mut self.kept_states
         } else {
-            &mut self.brief
+            &mut self.temporary_states
         };
-        (self.timed)(Window {
-            shape,
+        (self.timed_loop)(Window {
+            kind,
             states,
-            turns: &self.turns,
+            call_args: &self.call_args,
             calls,
             threads,
             meter,
         })
     }
 
-    /// The shape of this policy's windows.
-    fn shape(&self) -> Shape {
+    /// Returns the kind of loop that the setup policy calls for.
+    fn loop_kind(&self) -> LoopKind {
         match (self.policy.lifetime(), self.policy.access) {
             (Lifetime::Iteration, _)
-                if self.policy.is_included() && self.style == Style::Direct =>
+                if self.policy.is_included() && self.style == CallStyle::Direct =>
             {
                 if self.policy.resets {
-                    Shape::Reset
+                    LoopKind::Reset
                 } else {
-                    Shape::Remade
+                    LoopKind::Remade
                 }
             }
-            (Lifetime::Iteration, _) | (_, Access::Shared) => Shape::Plain,
-            _ => Shape::Reused,
+            (Lifetime::Iteration, _) | (_, Access::Shared) => LoopKind::Plain,
+            _ => LoopKind::Reused,
         }
     }
 
-    /// Makes a batch's calls on states that are already there, or that the loop itself makes.
-    fn cycle(&mut self, batch: Batch, meter: &dyn Meter, state: &dyn Fn(usize) -> usize) {
-        let pool = if batch.pinned { 1 } else { self.inputs.len() };
-        let repeated = if self.style == Style::Manual {
-            pool
+    /// Runs a batch, a chunk at a time, on states that already exist or that the loop itself makes.
+    /// `state_index` maps the index of a dataset to that of its state.
+    fn run_in_chunks(
+        &mut self,
+        batch: Batch,
+        meter: &dyn Meter,
+        state_index: &dyn Fn(usize) -> usize,
+    ) {
+        let pool_size = if batch.pinned { 1 } else { self.inputs.len() };
+        let max_args = if self.style == CallStyle::Manual {
+            pool_size
         } else {
-            MIN_TURNS.next_multiple_of(pool)
+            MIN_CALL_ARGS.next_multiple_of(pool_size)
         };
         let (mut start, mut left) = (batch.start, batch.calls);
         while left > 0 {
             let calls = left.min(batch.chunk);
-            self.lay_turns(
+            self.fill_call_args(
                 start,
                 batch.pinned,
-                calls.min(repeated as u64) as usize,
-                &|_, dataset| state(dataset),
+                calls.min(max_args as u64) as usize,
+                &|_, dataset| state_index(dataset),
             );
-            self.window(self.shape(), calls, batch.threads, meter);
-            start += (calls % pool as u64) as usize;
+            self.run_window(self.loop_kind(), calls, batch.threads, meter);
+            start += (calls % pool_size as u64) as usize;
             left -= calls;
         }
     }
 
-    /// Makes a batch's calls on the one state that is made, or was reset, for it.
-    fn run_on_one(&mut self, batch: Batch, meter: &dyn Meter, setup: &dyn Meter) {
+    /// Runs a whole batch on one state, which is either made for it or was reset after its last
+    /// use. The meter `setup` measures the fixture's work.
+    fn run_on_one_state(&mut self, batch: Batch, meter: &dyn Meter, setup: &dyn Meter) {
         let dataset = batch.start % self.inputs.len();
         let input = self.inputs[dataset];
-        let at = if self.policy.resets { dataset } else { 0 };
+        let index = if self.policy.resets { dataset } else { 0 };
         if !self.policy.resets {
-            self.fixture_work(setup, &mut |this| this.brief.push((this.make)(input)));
+            self.run_fixture(setup, &mut |this| {
+                this.temporary_states.push((this.make)(input))
+            });
         }
-        self.cycle(
+        self.run_in_chunks(
             Batch {
                 pinned: true,
                 ..batch
             },
             meter,
-            &|_| at,
+            &|_| index,
         );
-        self.fixture_work(setup, &mut |this| {
+        self.run_fixture(setup, &mut |this| {
             if this.policy.resets {
-                (this.reset)(&mut this.kept[at], input)
+                (this.reset)(&mut this.kept_states[index], input)
             } else {
-                this.brief.clear()
+                this.temporary_states.clear()
             }
         });
     }
 
-    /// Makes a batch's calls a chunk at a time, each on a state that is made, or was reset, for it alone.
-    fn run_on_fresh(&mut self, batch: Batch, meter: &dyn Meter, setup: &dyn Meter) {
-        let pool = self.inputs.len();
-        let (mut start, mut left) = (batch.start % pool, batch.calls);
+    /// Runs a batch, a chunk at a time, with a separate state for each call. The states are either
+    /// made before the chunk or were reset after their last use.
+    fn run_on_fresh_states(&mut self, batch: Batch, meter: &dyn Meter, setup: &dyn Meter) {
+        let pool_size = self.inputs.len();
+        let (mut start, mut left) = (batch.start % pool_size, batch.calls);
         while left > 0 {
             let mut calls = left.min(batch.chunk) as usize;
             let mut first = 0;
             if self.policy.resets {
-                // Consecutive kept states belong to consecutive datasets, so a chunk takes a run of them.
-                self.fixture_work(&(), &mut |this| {
-                    this.keep_at_least(calls.next_multiple_of(pool))
+                // Consecutive kept states belong to consecutive datasets, so a chunk uses a
+                // contiguous range of them.
+                self.run_fixture(&(), &mut |this| {
+                    this.grow_kept_states(calls.next_multiple_of(pool_size))
                 });
                 first = start;
-                calls = if batch.pinned && pool > 1 {
+                calls = if batch.pinned && pool_size > 1 {
                     1
                 } else {
-                    calls.min(self.kept.len() - first)
+                    calls.min(self.kept_states.len() - first)
                 };
             }
-            self.lay_turns(start, batch.pinned, calls, &|turn, _| first + turn);
+            self.fill_call_args(start, batch.pinned, calls, &|call, _| first + call);
             if !self.policy.resets {
-                self.brief.reserve(calls);
-                self.fixture_work(setup, &mut |this| {
-                    this.brief
-                        .extend(this.turns.iter().map(|turn| (this.make)(turn.input)))
+                self.temporary_states.reserve(calls);
+                self.run_fixture(setup, &mut |this| {
+                    this.temporary_states
+                        .extend(this.call_args.iter().map(|args| (this.make)(args.input)))
                 });
             }
-            self.window(Shape::Plain, calls as u64, batch.threads, meter);
-            self.fixture_work(setup, &mut |this| {
-                this.brief.clear();
+            self.run_window(LoopKind::Plain, calls as u64, batch.threads, meter);
+            self.run_fixture(setup, &mut |this| {
+                this.temporary_states.clear();
                 if this.policy.resets {
-                    this.turns
-                        .iter()
-                        .for_each(|turn| (this.reset)(&mut this.kept[turn.state], turn.input));
+                    this.call_args.iter().for_each(|args| {
+                        (this.reset)(&mut this.kept_states[args.state], args.input)
+                    });
                 }
             });
             start = if batch.pinned {
                 start
             } else {
-                (start + calls) % pool
+                (start + calls) % pool_size
             };
             left -= calls as u64;
         }
     }
 
-    /// Whether a sequence runs on the kept state. One that calls change for good would differ from the next sequence's.
-    fn checks_on_kept(&self) -> bool {
+    /// Whether validation uses the kept state instead of a temporary one. It avoids a per-dataset
+    /// state that calls change and nothing resets, because each sequence would then start from a
+    /// different state.
+    fn validates_on_kept_state(&self) -> bool {
         self.policy.resets
             || self.policy.lifetime() == Lifetime::Run
             || (self.policy.is_long_lived() && self.policy.access == Access::Shared)
     }
 }
 
-impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Routine for Lifecycle<'i, I, S, F> {
+impl<'i, I: 'static, S: 'i, F: ResultFamily + ?Sized> Routine for Lifecycle<'i, I, S, F> {
     fn prepare(&mut self, meter: &dyn Meter) -> Option<u64> {
         if self.keeps_states() {
-            let states = self.kept_at(self.inputs.len() - 1) + 1;
+            let states = self.kept_index(self.inputs.len() - 1) + 1;
             let meter = if self.policy.is_long_lived() && self.policy.is_included() {
                 meter
             } else {
                 &()
             };
             self.tracker.set_role(Role::Fixture);
-            self.kept.reserve(states);
+            self.kept_states.reserve(states);
             meter.start();
-            self.keep_at_least(states);
+            self.grow_kept_states(states);
             meter.stop(states as u64);
         }
-        // A window with no calls says whether its loop would keep outputs.
-        self.turns.clear();
-        let keeps_outputs = self.window(self.shape(), 0, 1, &());
+        // Run a window with no calls, only to learn whether the loop keeps outputs.
+        self.call_args.clear();
+        let keeps_outputs = self.run_window(self.loop_kind(), 0, 1, &());
         let holds_states = self.policy.lifetime() == Lifetime::Iteration
-            && self.shape() == Shape::Plain
-            && self.style != Style::Manual;
+            && self.loop_kind() == LoopKind::Plain
+            && self.style != CallStyle::Manual;
         if keeps_outputs || (holds_states && needs_drop::<S>()) {
-            Some(MAX_OWNERS)
+            Some(MAX_LIVE_DROPPABLE)
         } else {
-            holds_states.then(|| (MAX_PLAIN_BYTES / size_of::<S>().max(16) as u64).max(1))
+            holds_states.then(|| (MAX_PLAIN_STATE_BYTES / size_of::<S>().max(16) as u64).max(1))
         }
     }
 
@@ -341,21 +332,22 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Routine for Lifecycle<'i, I, S
         match self.policy.lifetime() {
             Lifetime::Run | Lifetime::Dataset => {
                 let one_state = self.policy.lifetime() == Lifetime::Run;
-                self.cycle(batch, meter, &|dataset| if one_state { 0 } else { dataset });
+                self.run_in_chunks(batch, meter, &|dataset| if one_state { 0 } else { dataset });
                 if self.policy.resets {
-                    self.fixture_work(&(), &mut |this| {
-                        this.kept
+                    self.run_fixture(&(), &mut |this| {
+                        this.kept_states
                             .iter_mut()
                             .zip(&this.inputs)
                             .for_each(|(state, input)| (this.reset)(state, input));
                     });
                 }
             }
-            Lifetime::Batch => self.run_on_one(batch, meter, setup),
-            // A manual function is called once for all of a chunk's iterations.
-            Lifetime::Iteration if self.style == Style::Manual => {
+            Lifetime::Batch => self.run_on_one_state(batch, meter, setup),
+            // A `manual` function is called once for all the iterations of a chunk, so they share a
+            // state.
+            Lifetime::Iteration if self.style == CallStyle::Manual => {
                 for done in (0..batch.calls).step_by(batch.chunk.try_into().unwrap_or(usize::MAX)) {
-                    self.run_on_one(
+                    self.run_on_one_state(
                         Batch {
                             calls: batch.chunk.min(batch.calls - done),
                             ..batch
@@ -365,54 +357,57 @@ impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Routine for Lifecycle<'i, I, S
                     );
                 }
             }
-            Lifetime::Iteration if self.shape() == Shape::Plain => {
-                self.run_on_fresh(batch, meter, setup)
+            Lifetime::Iteration if self.loop_kind() == LoopKind::Plain => {
+                self.run_on_fresh_states(batch, meter, setup)
             }
-            Lifetime::Iteration => self.cycle(batch, meter, &|dataset| dataset),
+            Lifetime::Iteration => self.run_in_chunks(batch, meter, &|dataset| dataset),
         }
     }
 
     fn release(&mut self) {
-        self.fixture_work(&(), &mut |this| this.kept.clear());
+        self.run_fixture(&(), &mut |this| this.kept_states.clear());
     }
 }
 
-impl<'i, I: 'static, S: 'i, F: Families + ?Sized> Bound<F> for Lifecycle<'i, I, S, F> {
-    fn begin(&mut self, dataset: usize) {
-        if !self.checks_on_kept() {
-            self.fixture_work(&(), &mut |this| {
-                this.brief.push((this.make)(this.inputs[dataset]))
+impl<'i, I: 'static, S: 'i, F: ResultFamily + ?Sized> CheckableRoutine<F>
+    for Lifecycle<'i, I, S, F>
+{
+    fn begin_sequence(&mut self, dataset: usize) {
+        if !self.validates_on_kept_state() {
+            self.run_fixture(&(), &mut |this| {
+                this.temporary_states
+                    .push((this.make)(this.inputs[dataset]))
             });
         }
     }
 
-    fn step(&mut self, dataset: usize, give: Give<'_, F>) {
-        if self.brief.is_empty() {
-            // The previous step consumed it.
-            self.begin(dataset);
+    fn step(&mut self, dataset: usize, sink: ResultSink<'_, F>) {
+        if self.temporary_states.is_empty() {
+            // The previous step may have consumed the state.
+            self.begin_sequence(dataset);
         }
         self.tracker.set_role(Role::Implementation);
-        let held = if self.checks_on_kept() {
-            Held {
-                at: self.kept_at(dataset),
-                states: &mut self.kept,
+        let slot = if self.validates_on_kept_state() {
+            StateSlot {
+                index: self.kept_index(dataset),
+                states: &mut self.kept_states,
             }
         } else {
-            Held {
-                at: 0,
-                states: &mut self.brief,
+            StateSlot {
+                index: 0,
+                states: &mut self.temporary_states,
             }
         };
-        (self.lend)(held, self.inputs[dataset], give);
+        (self.call_once)(slot, self.inputs[dataset], sink);
     }
 
-    fn end(&mut self, dataset: usize) {
-        let at = self.kept_at(dataset);
-        self.fixture_work(&(), &mut |this| {
+    fn end_sequence(&mut self, dataset: usize) {
+        let index = self.kept_index(dataset);
+        self.run_fixture(&(), &mut |this| {
             if this.policy.resets {
-                (this.reset)(&mut this.kept[at], this.inputs[dataset])
+                (this.reset)(&mut this.kept_states[index], this.inputs[dataset])
             } else {
-                this.brief.clear()
+                this.temporary_states.clear()
             }
         });
     }

@@ -1,23 +1,23 @@
-//! What is started and stopped around the timed calls.
+//! Meters, which the timed loops start and stop around their calls.
 
 use crate::runner::clock::{Clock, nanos};
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-/// Measures something about the stretches of a batch that are on the clock.
+/// Measures something, such as time or allocations, over the timed intervals of a batch.
 pub trait Meter {
-    /// A stretch begins.
+    /// Starts an interval.
     fn start(&self);
 
-    /// It ends, having made `calls` calls; none for a stretch of setup.
+    /// Ends the interval, in which `calls` calls were made. An interval of setup has no calls.
     fn stop(&self, calls: u64);
 
-    /// It ends, and the payload says how long it took.
+    /// Ends the interval, with a duration that the payload measured by itself.
     fn stop_with(&self, calls: u64, elapsed: Duration);
 }
 
-/// Measures nothing.
+/// The unit type is a meter that measures nothing.
 impl Meter for () {
     fn start(&self) {}
 
@@ -26,7 +26,7 @@ impl Meter for () {
     fn stop_with(&self, _: u64, _: Duration) {}
 }
 
-/// Adds up time and calls.
+/// A meter that adds up the time and the calls of its intervals.
 pub(crate) struct Stopwatch<'c> {
     clock: &'c dyn Clock,
     started: Cell<Duration>,
@@ -44,7 +44,7 @@ impl<'c> Stopwatch<'c> {
         }
     }
 
-    /// The nanoseconds and the calls since they were last taken.
+    /// Returns the total nanoseconds and the total calls, and resets both to zero.
     pub fn take(&self) -> (u64, u64) {
         (nanos(self.elapsed.take()), self.calls.take())
     }
@@ -65,26 +65,29 @@ impl Meter for Stopwatch<'_> {
     }
 }
 
-/// Keeps each call's time. Included setup goes to the call after it.
+/// A meter that keeps one time, a *lap*, for each interval that has calls. With one call in each
+/// interval, this gives latencies. The time of included setup is added to the next lap.
 pub(crate) struct LapMeter<'c> {
-    watch: Stopwatch<'c>,
+    stopwatch: Stopwatch<'c>,
     laps: RefCell<Vec<u64>>,
 }
 
 impl<'c> LapMeter<'c> {
     pub fn new(clock: &'c dyn Clock, calls: usize) -> Self {
         Self {
-            watch: Stopwatch::new(clock),
+            stopwatch: Stopwatch::new(clock),
             laps: RefCell::new(Vec::with_capacity(calls)),
         }
     }
 
-    fn lap(&self, calls: u64) {
+    /// Records the time per call since the previous lap, unless there were no calls.
+    fn finish_lap(&self, calls: u64) {
         if let Some(calls) = NonZeroU64::new(calls) {
-            self.laps.borrow_mut().push(self.watch.take().0 / calls);
+            self.laps.borrow_mut().push(self.stopwatch.take().0 / calls);
         }
     }
 
+    /// Returns the laps in nanoseconds.
     pub fn into_laps(self) -> Vec<u64> {
         self.laps.into_inner()
     }
@@ -92,21 +95,22 @@ impl<'c> LapMeter<'c> {
 
 impl Meter for LapMeter<'_> {
     fn start(&self) {
-        self.watch.start();
+        self.stopwatch.start();
     }
 
     fn stop(&self, calls: u64) {
-        self.watch.stop(calls);
-        self.lap(calls);
+        self.stopwatch.stop(calls);
+        self.finish_lap(calls);
     }
 
     fn stop_with(&self, calls: u64, elapsed: Duration) {
-        self.watch.stop_with(calls, elapsed);
-        self.lap(calls);
+        self.stopwatch.stop_with(calls, elapsed);
+        self.finish_lap(calls);
     }
 }
 
-/// Calls a hook just before another meter starts and stops, so that queued work lands on the right side of it.
+/// A meter that calls the user's `synchronize` hook just before another meter starts or stops. The
+/// hook waits for queued work, so that the work counts towards the interval that queued it.
 pub(crate) struct Synchronized<'m> {
     pub meter: &'m dyn Meter,
     pub hook: &'m dyn Fn(),

@@ -1,152 +1,119 @@
-//! Lending out a call's result, which may borrow from its input and its state.
+//! Passes the result of a call to the code that validates it.
+//!
+//! A result may borrow from the call's input and state, so it is never stored. It is lent to a
+//! callback instead.
 
-use super::Fault;
+use super::family::{ResultFamily, ResultType};
+use super::fault::Fault;
 use crate::model::{ExecutionOutcome, OutcomeKind};
-use std::any::Any;
-use std::marker::PhantomData;
 
-/// A result type for the lifetime `'a`.
-///
-/// A family is spelled `fn(&()) -> PhantomData<R>`: the compiler then ties every elided lifetime of `R` to the
-/// argument, even one that the user's signature does not show.
-pub trait Family<'a> {
-    /// The result type.
-    type Result: ?Sized;
-}
-
-// Going through `F::Output`, and not `R`, lets the compiler work the type out under a `for<'a>`.
-impl<'a, F: FnOnce(&'a ()) -> R, R: Phantom> Family<'a> for F {
-    type Result = <F::Output as Phantom>::Of;
-}
-
-/// What a `PhantomData` stands for.
-pub trait Phantom {
-    type Of: ?Sized;
-}
-
-impl<R: ?Sized> Phantom for PhantomData<R> {
-    type Of = R;
-}
-
-/// A result type for every lifetime.
-pub trait Families: for<'a> Family<'a> + 'static {}
-
-impl<F: for<'a> Family<'a> + 'static> Families for F {}
-
-/// The result type of the family `F` that borrows for `'a`.
-pub type Of<'a, F> = <F as Family<'a>>::Result;
-
-/// The family of a result that borrows nothing.
-pub type Owned<R> = fn(&()) -> PhantomData<R>;
-
-/// The family of a result whose type is inferred, so that joining functions cannot name it.
-pub type Dynamic = Owned<dyn Any>;
-
-/// The result type of a case that has no result.
-pub enum Nothing {}
-
-/// What a call said besides its value.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum Remark {
-    #[default]
+/// What an [`ExecutionOutcome`] reports apart from its value. A failure is a [`Fault`] instead.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum OutcomeDetail {
+    /// The call returned a plain value.
     None,
+    /// The call returned a value and raised these flags, which are sorted and distinct.
     Flags(Vec<String>),
+    /// The call ended in this trap, and has no value.
     Trap(String),
+    /// The call does not support its input, for this reason, and has no value.
     Unsupported(String),
-    MayDiffer(String),
+    /// The call returned a value that may differ from the others', for this reason.
+    ExpectedDifference(String),
 }
 
-impl Remark {
+impl OutcomeDetail {
     pub fn kind(&self) -> OutcomeKind {
         match self {
             Self::None => OutcomeKind::Value,
             Self::Flags(_) => OutcomeKind::RaisedFlags,
             Self::Trap(_) => OutcomeKind::Trapped,
             Self::Unsupported(_) => OutcomeKind::Unsupported,
-            Self::MayDiffer(_) => OutcomeKind::ExpectedDifference,
+            Self::ExpectedDifference(_) => OutcomeKind::ExpectedDifference,
         }
+    }
+
+    /// Whether two calls raised the same flags or ended in the same trap, or neither did either.
+    pub fn has_same_flags_and_trap(&self, other: &Self) -> bool {
+        let is_compared = |detail: &Self| matches!(detail, Self::Flags(_) | Self::Trap(_));
+        self == other || !(is_compared(self) || is_compared(other))
     }
 }
 
-/// A result on loan.
-pub(crate) struct Lent<'r, 'a, F: Families + ?Sized> {
-    /// Absent where the call has no result that the case can look at.
-    pub value: Option<&'r Of<'a, F>>,
-    pub remark: Remark,
+/// The result of one call, borrowed for `'r`. The result itself borrows for `'a`.
+pub(super) struct BorrowedResult<'r, 'a, F: ResultFamily + ?Sized> {
+    /// `None` if the call has no value that the case can inspect.
+    pub value: Option<&'r ResultType<'a, F>>,
+    pub detail: OutcomeDetail,
+    /// Whether the function returned `Result::Err`.
     pub is_err: bool,
 }
 
-/// Where a call lends its result.
-pub struct Give<'g, F: Families + ?Sized> {
-    take: &'g mut dyn FnMut(Lent<'_, '_, F>),
-    remark: Remark,
+/// The receiver of one call's result. The function's adapter records how the call ended, and then
+/// calls [`lend`](Self::lend) exactly once.
+pub struct ResultSink<'s, F: ResultFamily + ?Sized> {
+    receive: &'s mut dyn FnMut(BorrowedResult<'_, '_, F>),
+    detail: OutcomeDetail,
     is_err: bool,
 }
 
-impl<'g, F: Families + ?Sized> Give<'g, F> {
-    pub(crate) fn new(take: &'g mut dyn FnMut(Lent<'_, '_, F>)) -> Self {
+impl<'s, F: ResultFamily + ?Sized> ResultSink<'s, F> {
+    pub(super) fn new(receive: &'s mut dyn FnMut(BorrowedResult<'_, '_, F>)) -> Self {
         Self {
-            take,
-            remark: Remark::None,
+            receive,
+            detail: OutcomeDetail::None,
             is_err: false,
         }
     }
 
-    /// Notes whether the call returned `Err`.
-    pub fn note_err(&mut self, is_err: bool) {
+    /// Records whether the function returned `Err`.
+    pub fn set_is_err(&mut self, is_err: bool) {
         self.is_err = is_err;
     }
 
-    /// Notes what an outcome says, and returns its value if it has one.
-    pub fn unwrap<T>(&mut self, outcome: ExecutionOutcome<T>) -> Option<T> {
+    /// Records what `outcome` reports, and returns its value if it has one.
+    pub fn unpack<T>(&mut self, outcome: ExecutionOutcome<T>) -> Option<T> {
         let value;
-        (value, self.remark) = open(outcome);
+        (value, self.detail) = split_outcome(outcome);
         value
     }
 
-    /// Lends the result.
-    pub fn lend<'a>(self, value: Option<&Of<'a, F>>) {
-        (self.take)(Lent::<'_, 'a, F> {
+    /// Lends the result to the receiver.
+    pub fn lend<'a>(self, value: Option<&ResultType<'a, F>>) {
+        (self.receive)(BorrowedResult::<'_, 'a, F> {
             value,
-            remark: self.remark,
+            detail: self.detail,
             is_err: self.is_err,
         });
     }
 }
 
-/// An outcome's value and remark. One that reports a failure raises it.
-fn open<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, Remark) {
-    let fail = |kind, site: &str, cause: String| {
-        Fault {
-            site: site.to_owned(),
-            ..Fault::new(kind, cause)
-        }
-        .raise()
-    };
+/// Splits an outcome into its value and the rest. If it reports a failure, this raises a [`Fault`].
+fn split_outcome<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, OutcomeDetail) {
     match outcome {
-        ExecutionOutcome::Value(value) => (Some(value), Remark::None),
+        ExecutionOutcome::Value(value) => (Some(value), OutcomeDetail::None),
         ExecutionOutcome::RaisedFlags(value, flags) if flags.is_empty() => {
-            (Some(value), Remark::None)
+            (Some(value), OutcomeDetail::None)
         }
         ExecutionOutcome::RaisedFlags(value, mut flags) => {
             flags.sort_unstable();
             flags.dedup();
-            (Some(value), Remark::Flags(flags))
+            (Some(value), OutcomeDetail::Flags(flags))
         }
         ExecutionOutcome::ExpectedDifference(value, reason) => {
-            (Some(value), Remark::MayDiffer(reason))
+            (Some(value), OutcomeDetail::ExpectedDifference(reason))
         }
-        ExecutionOutcome::Trapped(trap) => (None, Remark::Trap(trap)),
-        ExecutionOutcome::Unsupported(reason) => (None, Remark::Unsupported(reason)),
-        ExecutionOutcome::ParseFailure(why) => fail(
+        ExecutionOutcome::Trapped(trap) => (None, OutcomeDetail::Trap(trap)),
+        ExecutionOutcome::Unsupported(reason) => (None, OutcomeDetail::Unsupported(reason)),
+        ExecutionOutcome::ParseFailure(why) => raise(
             OutcomeKind::ParseFailure,
             "undecodable",
             format!("gave undecodable output: {why}"),
         ),
         ExecutionOutcome::Aborted(why) => {
-            fail(OutcomeKind::Aborted, "aborted", format!("aborted: {why}"))
+            raise(OutcomeKind::Aborted, "aborted", format!("aborted: {why}"))
         }
-        ExecutionOutcome::Timeout => fail(
+        ExecutionOutcome::Timeout => raise(
             OutcomeKind::Timeout,
             "timeout",
             "reported a timeout".to_owned(),
@@ -154,12 +121,20 @@ fn open<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, Remark) {
     }
 }
 
-/// An outcome in a timed loop, where one that did not do the work must not pass for a fast call.
+fn raise(kind: OutcomeKind, site: &str, cause: String) -> ! {
+    let mut fault = Fault::new(kind, cause);
+    fault.site = site.to_owned();
+    fault.raise()
+}
+
+/// Returns `outcome` if its call did the work, and raises a fault if it did not.
+///
+/// The timed loops use this, so that a call that gave up is not mistaken for a fast one.
 #[inline]
-pub fn settle<T>(outcome: ExecutionOutcome<T>) -> ExecutionOutcome<T> {
+pub fn require_completed<T>(outcome: ExecutionOutcome<T>) -> ExecutionOutcome<T> {
     #[cold]
-    fn refuse<T>(outcome: ExecutionOutcome<T>) -> ! {
-        let reason = if let (_, Remark::Unsupported(reason)) = open(outcome) {
+    fn raise_incomplete<T>(outcome: ExecutionOutcome<T>) -> ! {
+        let reason = if let (_, OutcomeDetail::Unsupported(reason)) = split_outcome(outcome) {
             reason
         } else {
             String::new()
@@ -173,6 +148,6 @@ pub fn settle<T>(outcome: ExecutionOutcome<T>) -> ExecutionOutcome<T> {
     ) {
         outcome
     } else {
-        refuse(outcome)
+        raise_incomplete(outcome)
     }
 }

@@ -1,4 +1,4 @@
-//! The values of a case's parameter, and their text.
+//! Scales: the values of a case's parameter, each with the text that names it.
 
 use crate::model::MAX_BENCHMARKS;
 use std::any::Any;
@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-/// A scale with a name of its own, from [`labeled`].
+/// A scale with an explicit name. [`labeled`] makes one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Labeled<T> {
     label: String,
@@ -28,29 +28,36 @@ pub fn labeled<T>(label: impl Into<String>, value: T) -> Labeled<T> {
     }
 }
 
-/// An item of `scales` for a case whose scales have the type `S`: an `S`, a borrowed form of one, or either
-/// [`labeled`]. `How` only keeps these apart, and is always inferred.
+/// A value that can be listed in `scales`, for a case whose scales have the type `S`.
+///
+/// It is an `S`, a borrowed form of an `S`, or either of those wrapped by [`labeled`]. `How` only
+/// keeps these implementations from overlapping, and is always inferred.
 #[diagnostic::on_unimplemented(
     message = "this case's scales have the type `{S}`, and `{Self}` is not one",
     label = "not a `{S}`",
-    note = "with `input = generator`, a scale is the `S` of its `Context<S>`; with none, it is the parameter itself"
+    note = "with `input = generator`, a scale is the `S` of its `Context<S>`; with none, it is the parameter into_same"
 )]
 pub trait IntoScale<S, How> {
+    /// Returns the label, if there is one, and the scale.
     #[doc(hidden)]
     fn into_scale(self) -> (Option<String>, S);
 }
 
+/// The `How` of a value that already has the scale's type.
 pub enum Itself {}
+/// The `How` of a reference whose owned form has the scale's type.
 pub enum Cloned {}
+/// The `How` of the other conversions, such as from `&str` to `PathBuf`.
 pub enum Converted {}
 
-/// `Self` is `S`. Unlike `Owned = S`, this fails as a trait bound does, and so with the message of [`IntoScale`].
-pub trait Is<S> {
-    fn itself(self) -> S;
+/// Says that `Self` is the type `S`. The bound `Owned = S` would say the same, but a mismatch there
+/// is not a missing trait, so the compiler would not show the message of [`IntoScale`].
+pub trait SameType<S> {
+    fn into_same(self) -> S;
 }
 
-impl<S> Is<S> for S {
-    fn itself(self) -> S {
+impl<S> SameType<S> for S {
+    fn into_same(self) -> S {
         self
     }
 }
@@ -63,9 +70,9 @@ impl<S> IntoScale<S, Itself> for S {
 }
 
 #[diagnostic::do_not_recommend]
-impl<B: ToOwned<Owned: Is<S>> + ?Sized, S> IntoScale<S, Cloned> for &B {
+impl<B: ToOwned<Owned: SameType<S>> + ?Sized, S> IntoScale<S, Cloned> for &B {
     fn into_scale(self) -> (Option<String>, S) {
-        (None, self.to_owned().itself())
+        (None, self.to_owned().into_same())
     }
 }
 
@@ -83,7 +90,8 @@ impl<T: Clone + IntoScale<S, How>, S, How> IntoScale<S, Labeled<How>> for &Label
     }
 }
 
-macro_rules! converts {
+/// Implements [`IntoScale`] for each line of the form `[GENERICS] FROM => TO, FUNCTION;`.
+macro_rules! impl_conversions {
     ($([$($generics:tt)*] $item:ty => $scale:ty, $convert:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> IntoScale<$scale, Converted> for $item {
@@ -94,7 +102,7 @@ macro_rules! converts {
     )*};
 }
 
-converts! {
+impl_conversions! {
     [] &&str => String, |text: &&str| (*text).to_owned();
     [] &str => PathBuf, PathBuf::from;
     [] &&str => PathBuf, PathBuf::from;
@@ -105,46 +113,49 @@ converts! {
     [T: Clone] &&[T] => Vec<T>, |items: &&[T]| items.to_vec();
 }
 
-/// A scale of any type.
+/// A scale with its type erased.
 #[derive(Clone)]
 pub(crate) struct Scale {
+    /// The name of the scale, as it appears in the names of benchmarks.
     pub text: String,
     pub value: Rc<dyn Any>,
 }
 
-/// The scales of one case, as they are declared.
+/// Collects the scales that one case declares.
 pub struct Scales<S> {
     /// `None` for a case that declares none.
     pub(crate) list: Option<Vec<Scale>>,
-    /// Whether a scale had neither a label nor a text.
-    pub(crate) unnamed: bool,
-    pub(super) text: fn(&S) -> Option<String>,
-    scale: PhantomData<S>,
+    /// Whether there is a scale with no label for which `name_of` returned `None`.
+    pub(crate) has_unnamed: bool,
+    /// Names a scale that has no label.
+    pub(super) name_of: fn(&S) -> Option<String>,
+    scale_type: PhantomData<S>,
 }
 
 impl<S: 'static> Scales<S> {
-    /// No scales yet. `text` names one that has no label.
-    pub fn new(scale: PhantomData<S>, text: fn(&S) -> Option<String>) -> Self {
+    /// Makes an empty list. `name_of` names the scales that have no label.
+    pub fn new(scale_type: PhantomData<S>, name_of: fn(&S) -> Option<String>) -> Self {
         Self {
             list: None,
-            unnamed: false,
-            text,
-            scale,
+            has_unnamed: false,
+            name_of,
+            scale_type,
         }
     }
 
     /// Adds a scale.
     pub fn push<How>(&mut self, item: impl IntoScale<S, How>) {
         let (label, value) = item.into_scale();
-        let text = label.or_else(|| (self.text)(&value));
-        self.unnamed |= text.is_none();
+        let text = label.or_else(|| (self.name_of)(&value));
+        self.has_unnamed |= text.is_none();
         self.list.get_or_insert_default().push(Scale {
             text: text.unwrap_or_default(),
             value: Rc::new(value),
         });
     }
 
-    /// Adds scales, stopping once there are more than a plan may have.
+    /// Adds scales. It stops after more than a plan may have, so that an endless iterator ends in an
+    /// error about that limit.
     pub fn extend<How>(&mut self, items: impl IntoIterator<Item: IntoScale<S, How>>) {
         self.list.get_or_insert_default();
         items

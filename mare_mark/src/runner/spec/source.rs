@@ -1,30 +1,43 @@
-//! Where a case's inputs come from, with their type erased.
+//! The source of a case's inputs: its generator, with the types of the scale and the input erased.
 
 use crate::experiment::Shrink;
 use crate::generator::{DatasetKey, Digest, FingerprintError, Generator, context};
 use crate::model::Identity;
+use crate::runner::payload::{Render, downcast};
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::rc::Rc;
 
-/// Writes a value's `Debug` text, if it has one.
-pub type Render<T> = fn(&T, &mut dyn fmt::Write) -> Option<fmt::Result>;
+/// Identifies an erased type, and keeps its name for error messages.
+#[derive(Clone, Copy)]
+pub(crate) struct TypeInfo {
+    pub id: TypeId,
+    pub name: &'static str,
+}
 
-/// The inputs of a pool, side by side in memory as a user's own loop would have them.
-pub(crate) trait Store {
+impl TypeInfo {
+    pub fn of<T: 'static>() -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>(),
+        }
+    }
+}
+
+/// Holds the inputs of a pool in one `Vec`, so that they are adjacent in memory, as they would be
+/// in a loop that the user wrote by hand.
+pub(crate) trait InputStore {
     fn push(&mut self, input: Box<dyn Any>);
 
     fn inputs(&self) -> Vec<&dyn Any>;
 }
 
-impl<I: 'static> Store for Vec<I> {
+impl<I: 'static> InputStore for Vec<I> {
     fn push(&mut self, input: Box<dyn Any>) {
-        Vec::push(
-            self,
-            *input
-                .downcast()
-                .expect("a source makes inputs of its own type"),
-        );
+        let input = input
+            .downcast()
+            .expect("a source makes inputs of its own type");
+        Vec::push(self, *input);
     }
 
     fn inputs(&self) -> Vec<&dyn Any> {
@@ -32,69 +45,65 @@ impl<I: 'static> Store for Vec<I> {
     }
 }
 
-/// Which dataset to make.
-pub(crate) struct DatasetRequest<'o> {
+/// Says which dataset to generate.
+pub(crate) struct DatasetRequest<'r> {
     pub seed: u64,
-    pub suite: &'o str,
-    pub case: &'o str,
-    pub scale: &'o dyn Any,
+    pub suite: &'r str,
+    pub case: &'r str,
+    pub scale: &'r dyn Any,
     pub index: u64,
 }
 
-type Make = Rc<dyn Fn(&DatasetRequest<'_>) -> Box<dyn Any>>;
-type Digester = Rc<dyn Fn(&dyn Any) -> Result<Digest, FingerprintError>>;
-type Renderer = Rc<dyn Fn(&dyn Any, &mut dyn fmt::Write) -> Option<fmt::Result>>;
-type Shrinker = Rc<dyn Fn(&dyn Any, usize) -> Option<Box<dyn Any>>>;
+type GenerateFn = Rc<dyn Fn(&DatasetRequest<'_>) -> Box<dyn Any>>;
+type DigestFn = Rc<dyn Fn(&dyn Any) -> Result<Digest, FingerprintError>>;
+type RenderFn = Rc<dyn Fn(&dyn Any, &mut dyn fmt::Write) -> Option<fmt::Result>>;
+/// Returns the `k`-th smaller version of an input, or `None` if there are not that many.
+type ShrinkFn = Rc<dyn Fn(&dyn Any, usize) -> Option<Box<dyn Any>>>;
 
-/// Makes, fingerprints, shows and shrinks one case's inputs.
+/// Generates, fingerprints, prints and shrinks the inputs of one case.
 #[derive(Clone)]
-pub struct Source {
-    /// Absent where the scale is the input.
+pub struct InputSource {
+    /// `None` if the case has no generator, so that its input is the scale itself.
     pub(crate) generator: Option<Identity>,
-    pub(crate) input_type: (TypeId, &'static str),
-    pub(crate) scale_type: (TypeId, &'static str),
-    pub(crate) make: Make,
-    pub(crate) digest: Option<Digester>,
-    pub(crate) render: Renderer,
-    pub(crate) shrink: Option<Shrinker>,
-    pub(crate) new_store: fn(usize) -> Box<dyn Store>,
+    pub(crate) input_type: TypeInfo,
+    pub(crate) scale_type: TypeInfo,
+    pub(crate) generate: GenerateFn,
+    /// `None` if the content of an input cannot be hashed.
+    pub(crate) digest: Option<DigestFn>,
+    pub(crate) render: RenderFn,
+    pub(crate) shrink: Option<ShrinkFn>,
+    /// Makes an empty store with the given capacity.
+    pub(crate) new_store: fn(usize) -> Box<dyn InputStore>,
 }
 
-/// `value` as the type that the plan checked it to be.
-pub(super) fn typed<T: 'static>(value: &dyn Any) -> &T {
-    value
-        .downcast_ref()
-        .unwrap_or_else(|| panic!("expected a value of the type `{}`", type_name::<T>()))
-}
-
-impl Source {
-    /// The inputs of a generator.
-    pub fn generated<S: Clone + 'static, I: 'static>(
+impl InputSource {
+    /// Makes a source whose inputs come from `generator`.
+    pub fn from_generator<S: Clone + 'static, I: 'static>(
         generator: Generator<S, I>,
         render: Render<I>,
     ) -> Self {
         let digest = generator
             .digest
             .clone()
-            .map(|digest| Rc::new(move |input: &dyn Any| digest(typed(input))) as Digester);
+            .map(|digest| Rc::new(move |input: &dyn Any| digest(downcast(input))) as DigestFn);
         let shrink = generator.shrinker.clone().map(|shrink| {
             Rc::new(move |input: &dyn Any, k| {
-                Some(Box::new(shrink(typed(input), k)?) as Box<dyn Any>)
-            }) as Shrinker
+                Some(Box::new(shrink(downcast(input), k)?) as Box<dyn Any>)
+            }) as ShrinkFn
         });
         Self {
             generator: Some(Identity {
                 id: generator.id().to_owned(),
                 version: generator.version().to_owned(),
             }),
-            input_type: (TypeId::of::<I>(), type_name::<I>()),
-            scale_type: (TypeId::of::<S>(), type_name::<S>()),
-            make: Rc::new(move |order| {
-                let key = DatasetKey::new(typed::<S>(order.scale).clone(), order.index);
+            input_type: TypeInfo::of::<I>(),
+            scale_type: TypeInfo::of::<S>(),
+            generate: Rc::new(move |request| {
+                let key = DatasetKey::new(downcast::<S>(request.scale).clone(), request.index);
                 let mut cx = context(
-                    order.seed,
-                    order.suite,
-                    order.case,
+                    request.seed,
+                    request.suite,
+                    request.case,
                     key,
                     generator.id(),
                     generator.version(),
@@ -102,36 +111,36 @@ impl Source {
                 Box::new(generator.generate(&mut cx))
             }),
             digest,
-            render: Rc::new(move |input, out| render(typed(input), out)),
+            render: Rc::new(move |input, out| render(downcast(input), out)),
             shrink,
             new_store: |capacity| Box::new(Vec::<I>::with_capacity(capacity)),
         }
     }
 
-    /// The scale itself. `copy` is a generator that returns it, and knows how to fingerprint and shrink it.
-    pub fn scale_itself<S: Clone + 'static>(copy: Generator<S, S>, render: Render<S>) -> Self {
-        Self {
-            generator: None,
-            ..Self::generated(copy, render)
-        }
+    /// Makes a source whose input is the scale itself. `identity` is a generator that returns its
+    /// scale, and it supplies the fingerprinting and the shrinking.
+    pub fn from_scale<S: Clone + 'static>(identity: Generator<S, S>, render: Render<S>) -> Self {
+        let mut source = Self::from_generator(identity, render);
+        source.generator = None;
+        source
     }
 }
 
-/// The `k`-th smaller value, where the type is not known at compile time but may be a common one.
+/// Returns the `k`-th smaller version of a value whose type is known only at run time.
 ///
-/// The outer `None` is a type that is not.
-pub(crate) fn shrink_known(value: &dyn Any, k: usize) -> Option<Option<Box<dyn Any>>> {
-    fn attempt<T: Shrink + 'static>(value: &dyn Any, k: usize) -> Option<Option<Box<dyn Any>>> {
-        Some(
-            value
-                .downcast_ref::<T>()?
-                .nth_smaller(k)
-                .map(|smaller| Box::new(smaller) as Box<dyn Any>),
-        )
+/// This works for integers, strings, and vectors of those or of floats. It returns `None` for any
+/// other type, and when the value has no more smaller versions.
+pub(crate) fn shrink_common_type(value: &dyn Any, k: usize) -> Option<Box<dyn Any>> {
+    macro_rules! shrink_if_one_of {
+        ($($type:ty),*) => {$(
+            if let Some(value) = value.downcast_ref::<$type>() {
+                return Some(Box::new(value.nth_smaller(k)?));
+            }
+        )*};
     }
-    macro_rules! first_of {
-        ($($item:ty),*) => { None$(.or_else(|| attempt::<$item>(value, k)).or_else(|| attempt::<Vec<$item>>(value, k)))* };
-    }
-    let floats = || attempt::<Vec<f32>>(value, k).or_else(|| attempt::<Vec<f64>>(value, k));
-    first_of!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, String).or_else(floats)
+    shrink_if_one_of!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, String);
+    shrink_if_one_of!(Vec<u8>, Vec<u16>, Vec<u32>, Vec<u64>, Vec<usize>);
+    shrink_if_one_of!(Vec<i8>, Vec<i16>, Vec<i32>, Vec<i64>, Vec<isize>);
+    shrink_if_one_of!(Vec<f32>, Vec<f64>, Vec<String>);
+    None
 }

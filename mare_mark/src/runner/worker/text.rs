@@ -1,89 +1,58 @@
-//! The text of users' values, within the limit that a record sets.
+//! Shortens the text of the user's inputs and results to the length that a record allows.
 
 use crate::model::MAX_TEXT;
+use crate::runner::payload::render_bounded;
 use std::fmt;
 
-/// How much of a result is written out in search of its first difference from another.
-const MAX_SEARCHED: usize = 16 * 1024 * 1024;
-const MARK: &str = "…[cut]";
+/// The text that is appended where the end of a text was cut off.
+const CUT_MARK: &str = "…[cut]";
+/// The number of bytes to keep before the first difference when the start of a text is cut off.
+const CONTEXT_BYTES: usize = 256;
 
-/// Takes text until it is full, then fails, which stops the `Debug` of a huge or endless value.
-struct Bounded {
-    text: String,
-    limit: usize,
+/// Returns the text that `render` writes, shortened for a record. Returns `None` if the value has
+/// no text.
+pub(super) fn input_text(
+    render: &dyn Fn(&mut dyn fmt::Write) -> Option<fmt::Result>,
+) -> Option<String> {
+    render_bounded(MAX_TEXT, render).map(truncate_for_record)
 }
 
-impl fmt::Write for Bounded {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.text.push_str(text);
-        if self.text.len() > self.limit {
-            Err(fmt::Error)
-        } else {
-            Ok(())
-        }
+/// Returns the last character boundary of `text` that is at or before `index`.
+fn floor_char_boundary(text: &str, index: usize) -> usize {
+    let mut index = index.min(text.len());
+    while !text.is_char_boundary(index) {
+        index -= 1;
     }
+    index
 }
 
-fn bounded(
-    limit: usize,
-    write: &dyn Fn(&mut dyn fmt::Write) -> Option<fmt::Result>,
-) -> Option<String> {
-    let mut out = Bounded {
-        text: String::new(),
-        limit,
-    };
-    write(&mut out).map(|_| out.text)
-}
-
-/// What `write` writes, fit for a record; `None` for a value that has no text.
-pub(super) fn of_input(
-    write: &dyn Fn(&mut dyn fmt::Write) -> Option<fmt::Result>,
-) -> Option<String> {
-    bounded(MAX_TEXT, write).map(truncate_for_record)
-}
-
-/// What `write` writes, to be given to [`contrast`].
-pub(super) fn of_result(
-    write: &dyn Fn(&mut dyn fmt::Write) -> Option<fmt::Result>,
-) -> Option<String> {
-    bounded(MAX_SEARCHED, write)
-}
-
-fn boundary_before(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len()))
-        .rev()
-        .find(|&at| text.is_char_boundary(at))
-        .unwrap_or(0)
-}
-
-/// `text`, cut with a mark if a record would not take it.
+/// Cuts off the end of a text that is too long for a record, and marks the cut.
 pub(crate) fn truncate_for_record(mut text: String) -> String {
     if text.len() > MAX_TEXT {
-        text.truncate(boundary_before(&text, MAX_TEXT - MARK.len()));
-        text.push_str(MARK);
+        text.truncate(floor_char_boundary(&text, MAX_TEXT - CUT_MARK.len()));
+        text.push_str(CUT_MARK);
     }
     text
 }
 
-/// Two texts, each fit for a record, and still showing where they first differ.
-pub(super) fn contrast(
+/// Shortens two texts for a record, so that both still show the place where they first differ. If
+/// they have a long common prefix, most of that prefix is cut off.
+pub(super) fn truncate_keeping_difference(
     expected: Option<&str>,
     actual: Option<&str>,
 ) -> (Option<String>, Option<String>) {
-    let shared = expected.zip(actual).map_or(0, |(a, b)| {
+    let common_prefix = expected.zip(actual).map_or(0, |(a, b)| {
         a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
     });
-    let fit = |text: &str| {
-        if shared < MAX_TEXT / 2 {
-            truncate_for_record(text.to_owned())
+    let shorten = |text: &str| {
+        truncate_for_record(if common_prefix < MAX_TEXT / 2 {
+            text.to_owned()
         } else {
-            truncate_for_record(format!(
-                "[cut]…{}",
-                &text[boundary_before(text, shared - 256)..]
-            ))
-        }
+            let start = floor_char_boundary(text, common_prefix - CONTEXT_BYTES);
+            format!("[cut]…{}", &text[start..])
+        })
     };
-    (expected.map(fit), actual.map(fit))
+    (expected.map(shorten), actual.map(shorten))
 }
 
 #[cfg(test)]
@@ -92,17 +61,18 @@ mod tests {
 
     #[test]
     fn an_endless_text_is_cut_with_a_mark() {
-        let text = of_input(&|out| {
+        let text = input_text(&|out| {
             Some(std::iter::repeat("é").try_for_each(|piece| out.write_str(piece)))
         })
         .unwrap();
-        assert!(text.len() <= MAX_TEXT && text.ends_with(MARK));
+        assert!(text.len() <= MAX_TEXT && text.ends_with(CUT_MARK));
     }
 
     #[test]
-    fn a_late_difference_survives_the_cut() {
+    fn a_difference_after_a_long_common_prefix_is_kept() {
         let long = "é".repeat(MAX_TEXT);
-        let (expected, actual) = contrast(Some(&format!("{long}a")), Some(&format!("{long}b")));
+        let (expected, actual) =
+            truncate_keeping_difference(Some(&format!("{long}a")), Some(&format!("{long}b")));
         assert!(expected.unwrap().ends_with("éa") && actual.unwrap().ends_with("éb"));
     }
 }

@@ -1,4 +1,6 @@
-//! Running a batch under a stopwatch, an allocation count or a lap timer.
+//! Runs a batch under the meter that a request asks for: total time, allocations or latencies.
+//!
+//! It also measures the overhead of the timed loop and of the clock.
 
 use crate::model::CompactSort;
 use crate::runner::clock::{Clock, nanos};
@@ -6,124 +8,138 @@ use crate::runner::payload::{
     AllocationMeter, Batch, LapMeter, Meter, Routine, Stopwatch, Synchronized, empty_loop,
 };
 use crate::runner::wire::{BatchRequest, BatchTime, Overhead, Reply, Request};
-use std::collections::BTreeMap;
 
-/// What a routine's batches run with.
-pub(crate) struct BatchContext<'s> {
-    pub clock: &'s dyn Clock,
-    /// How many datasets the pool has.
+/// The settings that all the batches of one routine share.
+pub(crate) struct BatchContext<'c> {
+    pub clock: &'c dyn Clock,
+    /// The number of datasets in the pool.
     pub pool_size: usize,
     pub threads: u32,
-    pub synchronize: Option<&'s dyn Fn()>,
+    /// The hook to call just before the clock starts and just before it stops.
+    pub synchronize: Option<&'c dyn Fn()>,
 }
 
 impl BatchContext<'_> {
-    fn threads(&self, calls: &BatchRequest) -> u32 {
-        if calls.solo { 1 } else { self.threads }
+    fn threads_for(&self, request: &BatchRequest) -> u32 {
+        if request.solo { 1 } else { self.threads }
     }
 
-    /// Makes the warm-up calls on one meter, then the iterations on another.
+    /// Makes the warm-up calls under `warmup_meter`, and then the measured calls under `meter`.
     fn run(
         &self,
         routine: &mut dyn Routine,
-        calls: &BatchRequest,
-        warmup: &dyn Meter,
-        timed: &dyn Meter,
+        request: &BatchRequest,
+        warmup_meter: &dyn Meter,
+        meter: &dyn Meter,
     ) {
-        let lead = if calls.pinned {
+        // The warm-up starts so far back in the pool that it ends just before `request.start`.
+        let warmup_offset = if request.pinned {
             0
         } else {
-            self.pool_size - (calls.warmup % self.pool_size as u64) as usize
+            self.pool_size - (request.warmup % self.pool_size as u64) as usize
         };
-        for (start, count, meter) in [
-            (calls.start + lead, calls.warmup, warmup),
-            (calls.start, calls.iterations, timed),
+        for (start, calls, meter) in [
+            (request.start + warmup_offset, request.warmup, warmup_meter),
+            (request.start, request.iterations, meter),
         ] {
-            let chunk = calls.chunk.unwrap_or(u64::MAX).max(1);
             let batch = Batch {
                 start: start % self.pool_size,
-                pinned: calls.pinned,
-                calls: count,
-                chunk,
-                threads: self.threads(calls),
+                pinned: request.pinned,
+                calls,
+                chunk: request.chunk.unwrap_or(u64::MAX).max(1),
+                threads: self.threads_for(request),
             };
             match self.synchronize {
-                _ if count == 0 => {}
+                _ if calls == 0 => {}
                 Some(hook) => routine.run(batch, &Synchronized { meter, hook }),
                 None => routine.run(batch, meter),
             }
         }
     }
+
+    /// Times the warm-up and the measured calls of a batch.
+    fn time(&self, routine: &mut dyn Routine, request: &BatchRequest) -> BatchTime {
+        let (warmup, measured) = (Stopwatch::new(self.clock), Stopwatch::new(self.clock));
+        let started = self.clock.now();
+        self.run(routine, request, &warmup, &measured);
+        let wall_ns = nanos(self.clock.now().saturating_sub(started));
+        // With several threads, one makes the requested calls while the others make as many as fit
+        // in that time. The time is scaled to what the requested calls take on the average thread.
+        let threads = u128::from(self.threads_for(request));
+        let time_for = |requested_calls: u64, stopwatch: &Stopwatch<'_>| {
+            let (ns, total_calls) = stopwatch.take();
+            let ns = u128::from(ns) * u128::from(requested_calls) * threads
+                / u128::from(total_calls.max(1));
+            u64::try_from(ns).unwrap_or(u64::MAX)
+        };
+        BatchTime {
+            ns: time_for(request.iterations, &measured),
+            warmup_ns: time_for(request.warmup, &warmup),
+            wall_ns,
+        }
+    }
 }
 
-/// Answers a request to time or count the calls of a routine, which may borrow from anywhere; `None` for any other.
+/// Answers a request that runs a batch of `routine`. Returns `None` for any other request.
 pub(crate) fn run_batch_request(
     request: &Request,
     routine: &mut dyn Routine,
-    setting: &BatchContext<'_>,
+    context: &BatchContext<'_>,
 ) -> Option<Reply> {
-    let clock = setting.clock;
     Some(match request {
-        Request::Time(calls) => {
-            let (warmup, timed, started) =
-                (Stopwatch::new(clock), Stopwatch::new(clock), clock.now());
-            setting.run(routine, calls, &warmup, &timed);
-            let wall_ns = nanos(clock.now().saturating_sub(started));
-            // Threads make as many calls as fit while one of them makes those asked for.
-            let paced = |(ns, made): (u64, u64), asked: u64| {
-                let ns = u128::from(ns) * u128::from(asked) * u128::from(setting.threads(calls))
-                    / u128::from(made.max(1));
-                u64::try_from(ns).unwrap_or(u64::MAX)
-            };
-            Reply::Timed(BatchTime {
-                ns: paced(timed.take(), calls.iterations),
-                warmup_ns: paced(warmup.take(), calls.warmup),
-                wall_ns,
-            })
-        }
-        Request::Count(calls) => Reply::Counted(AllocationMeter::if_installed().map(|meter| {
-            setting.run(routine, calls, &(), &meter);
+        Request::Time(batch) => Reply::Timed(context.time(routine, batch)),
+        Request::Count(batch) => Reply::Counted(AllocationMeter::if_installed().map(|meter| {
+            context.run(routine, batch, &(), &meter);
             meter.per_call()
         })),
-        Request::Laps(calls) => {
-            let meter = LapMeter::new(clock, calls.iterations as usize);
-            setting.run(routine, calls, &(), &meter);
+        Request::Laps(batch) => {
+            let meter = LapMeter::new(context.clock, batch.iterations as usize);
+            context.run(routine, batch, &(), &meter);
             Reply::Laps(histogram(meter.into_laps()))
         }
         _ => return None,
     })
 }
 
-/// How many laps took each time, rounded down to three digits so that the record stays small. The longest is exact.
+/// Returns pairs of a time in nanoseconds and the number of laps that took it, sorted by time.
+///
+/// Times are rounded down to three significant digits, so that the record stays small. The longest
+/// time is kept exact.
 fn histogram(laps: Vec<u64>) -> Vec<(u64, u64)> {
     let longest = laps.iter().copied().max();
-    let mut counts = BTreeMap::new();
+    let mut bins: Vec<(u64, u64)> = Vec::new();
     for ns in laps {
         let unit = if Some(ns) == longest {
             1
         } else {
             10u64.pow(ns.max(1).ilog10().saturating_sub(2))
         };
-        *counts.entry(ns / unit * unit).or_default() += 1;
+        let rounded = ns / unit * unit;
+        match bins.binary_search_by_key(&rounded, |&(time, _)| time) {
+            Ok(index) => bins[index].1 += 1,
+            Err(index) => bins.insert(index, (rounded, 1)),
+        }
     }
-    counts.into_iter().collect()
+    bins
 }
 
-/// What a turn of the timed loop costs with nothing in it, and what a reading of the clock adds to a window.
+/// Measures the cost of one iteration of an empty timed loop, and the time that starting and
+/// stopping the clock adds to a window. Each is the median of five measurements.
 pub(crate) fn measure_overhead(clock: &dyn Clock) -> Overhead {
-    let watch = Stopwatch::new(clock);
-    let typical = |work: &dyn Fn()| {
-        let mut times = [0; 5].map(|_| {
+    let stopwatch = Stopwatch::new(clock);
+    let median_ns_per_call = |work: &dyn Fn()| {
+        let mut times = [0.0; 5];
+        for time in &mut times {
             work();
-            let (ns, count) = watch.take();
-            ns as f64 / count as f64
-        });
+            let (ns, calls) = stopwatch.take();
+            *time = ns as f64 / calls as f64;
+        }
         times.compact_sort_by(f64::total_cmp);
         times[2]
     };
-    let loop_ns = typical(&|| empty_loop(30_000, &watch));
-    let clock_ns = typical(&|| {
-        let meter: &dyn Meter = std::hint::black_box(&watch);
+    let loop_ns = median_ns_per_call(&|| empty_loop(30_000, &stopwatch));
+    let clock_ns = median_ns_per_call(&|| {
+        let meter: &dyn Meter = std::hint::black_box(&stopwatch);
         for _ in 0..200 {
             meter.start();
             meter.stop(1);

@@ -1,35 +1,40 @@
-//! A function of a case, with its options checked against its signature.
+//! The model of an annotated function: its signature and its options, checked against each other.
 
 use super::instances::{self, Instance};
 use crate::options::Options;
-use crate::signature::{Parameter, Signature, Taking, is_opaque};
+use crate::signature::{Access, Parameter, Signature, is_opaque};
 use crate::tokens::mentions;
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, GenericParam, ItemFn, Path, Result};
 
-/// A function's part in its case.
+/// The role of a function in its case.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum Role {
+    /// The implementation whose attribute describes the case.
     First,
+    /// An implementation with `against`.
     Joining,
     Oracle,
 }
 
-/// What of a call is checked.
+/// The value that validation checks after a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+pub enum CheckedValue {
+    /// The value that the function returned.
     Returned,
-    /// Its `&mut` argument.
+    /// The function's `&mut` argument.
     Argument,
-    /// Nothing, for this reason.
+    /// Nothing is checked, for this reason.
     Unchecked(&'static str),
 }
 
+/// A function with `#[case]` or `#[oracle]`.
 pub struct Function<'f> {
     pub options: &'f Options,
     pub item: &'f ItemFn,
     pub signature: Signature,
-    pub part: Part,
+    pub role: Role,
+    /// The instantiations to benchmark. A function that is not generic has one.
     pub instances: Vec<Instance>,
     pub fixture: Option<Path>,
     pub map: Option<&'f Expr>,
@@ -37,9 +42,10 @@ pub struct Function<'f> {
 }
 
 impl<'f> Function<'f> {
-    pub fn read(options: &'f Options, item: &'f ItemFn, part: Part) -> Result<Self> {
+    /// Reads a function, and fails if its options and its signature do not fit together.
+    pub fn read(options: &'f Options, item: &'f ItemFn, role: Role) -> Result<Self> {
         let generics = &item.sig.generics;
-        if part == Part::Oracle
+        if role == Role::Oracle
             && generics
                 .params
                 .iter()
@@ -52,13 +58,13 @@ impl<'f> Function<'f> {
         }
         let function = Self {
             signature: Signature::read(item)?,
-            instances: instances::all(options, generics)?,
+            instances: instances::list(options, generics)?,
             fixture: options.path("fixture")?,
             map: options.expression("map")?,
             is_manual: options.flag("manual")? == Some(true),
             options,
             item,
-            part,
+            role,
         };
         function.check_parameters()?;
         function.check_options()?;
@@ -69,18 +75,19 @@ impl<'f> Function<'f> {
         let name = self.signature.name.span();
         if self.is_tuned() {
             for option in ["types", "consts", "latency"] {
-                self.options.refuse(
+                self.options.reject(
                     option,
                     &format!("`{option}` does not go with `candidates`; remove one of them"),
                 )?;
             }
             let candidate = self.candidate();
             if !candidate.is_some_and(|it| {
-                matches!(it.taking, Taking::Shared | Taking::Copied) && !is_opaque(&it.whole)
+                matches!(it.access, Access::Shared | Access::Copied) && !is_opaque(&it.ty)
             }) {
                 return Err(Error::new(
                     candidate.map_or(name, |candidate| candidate.span),
-                    "with `candidates`, the function first takes a reference to one, such as `block: &usize`",
+                    "with `candidates`, the function first takes a reference to one, \
+                     such as `block: &usize`",
                 ));
             }
         }
@@ -90,13 +97,15 @@ impl<'f> Function<'f> {
         {
             return Err(Error::new(
                 name,
-                "a `manual` function takes `iterations: u64` first, and returns the `Duration` it measured",
+                "a `manual` function takes `iterations: u64` first, \
+                 and returns the `Duration` it measured",
             ));
         }
         match (self.fixture.is_some(), self.parameters()) {
             (false, [_, extra, ..]) => Err(Error::new(
                 extra.span,
-                "a function takes one input; make it a tuple or a struct, or add a `fixture` for state",
+                "a function takes one input; make it a tuple or a struct, \
+                 or add a `fixture` for state",
             )),
             (true, []) => Err(Error::new(
                 name,
@@ -106,7 +115,7 @@ impl<'f> Function<'f> {
                 extra.span,
                 "a function takes its fixture's state and the input, and no more",
             )),
-            (true, [_, input]) if !matches!(input.taking, Taking::Shared | Taking::Copied) => {
+            (true, [_, input]) if !matches!(input.access, Access::Shared | Access::Copied) => {
                 Err(Error::new(
                     input.span,
                     "beside a fixture's state, take the input by `&`",
@@ -120,24 +129,25 @@ impl<'f> Function<'f> {
         let options = self.options;
         if self.is_manual {
             for option in ["map", "fold", "check", "compare", "steps"] {
-                options.refuse(
+                options.reject(
                     option,
                     &format!(
-                        "a `manual` function returns only a time, so `{option}` has nothing to work on; remove it"
+                        "a `manual` function returns only a time, \
+                         so `{option}` has nothing to work on; remove it"
                     ),
                 )?;
             }
         }
         if options.flag("unchecked")? == Some(true) {
-            options.refuse(
+            options.reject(
                 "map",
                 "an `unchecked` function's result is not looked at; remove `map` or `unchecked`",
             )?;
         }
-        if self.natural_subject().is_none() {
+        if self.raw_result().is_none() {
             let message = "the function has no result: return one, or take the input by `&mut`";
-            options.refuse("map", message)?;
-            if self.part == Part::Oracle {
+            options.reject("map", message)?;
+            if self.role == Role::Oracle {
                 return Err(Error::new(self.signature.result_span, message));
             }
         }
@@ -145,10 +155,10 @@ impl<'f> Function<'f> {
     }
 
     fn is_tuned(&self) -> bool {
-        self.options.name("candidates").is_some()
+        self.options.has("candidates")
     }
 
-    /// The parameter that takes a candidate. It comes before all others.
+    /// Returns the parameter that takes a candidate, if the function is tuned. It is the first one.
     pub fn candidate(&self) -> Option<&Parameter> {
         self.signature
             .parameters
@@ -156,7 +166,8 @@ impl<'f> Function<'f> {
             .filter(|_| self.is_tuned())
     }
 
-    /// Its parameters after any candidate and iteration count.
+    /// Returns the parameters for the state and the input. They follow any candidate, and the
+    /// iteration count of a `manual` function.
     pub fn parameters(&self) -> &[Parameter] {
         self.signature
             .parameters
@@ -164,33 +175,35 @@ impl<'f> Function<'f> {
             .unwrap_or_default()
     }
 
-    /// The parameter that takes the input itself, or a copy of it.
+    /// Returns the parameter that takes the input itself, or a copy of it.
     pub fn input(&self) -> Option<&Parameter> {
         self.parameters().get(usize::from(self.fixture.is_some()))
     }
 
-    /// How it takes its state, which is a copy of the input if it has no fixture and cannot share the input.
-    pub fn taking(&self) -> Taking {
-        match self.parameters().first().map(|parameter| parameter.taking) {
-            Some(Taking::Copied) if self.fixture.is_some() => Taking::Owned,
-            None | Some(Taking::Copied) => Taking::Shared,
-            Some(taking) => taking,
+    /// Returns how the function takes its state, which is never `Copied`. Without a fixture, a
+    /// function that cannot share the input gets a copy of the input as its state.
+    pub fn state_access(&self) -> Access {
+        match self.parameters().first().map(|parameter| parameter.access) {
+            Some(Access::Copied) if self.fixture.is_some() => Access::Owned,
+            None | Some(Access::Copied) => Access::Shared,
+            Some(access) => access,
         }
     }
 
-    /// What would be checked if no option had a say, and its type.
-    pub fn natural_subject(&self) -> Option<(Subject, &TokenStream)> {
+    /// Returns the result that the signature implies, and its type, before `map` or `unchecked`
+    /// apply. That is the returned value or, if there is none, the `&mut` argument.
+    pub fn raw_result(&self) -> Option<(CheckedValue, &TokenStream)> {
         match (&self.signature.returned, self.parameters().first()) {
             _ if self.is_manual => None,
-            (Some(returned), _) => Some((Subject::Returned, returned)),
-            (None, Some(first)) if first.taking == Taking::Exclusive => {
-                Some((Subject::Argument, &first.referent))
+            (Some(returned), _) => Some((CheckedValue::Returned, returned)),
+            (None, Some(first)) if first.access == Access::Exclusive => {
+                Some((CheckedValue::Argument, &first.referent))
             }
             (None, _) => None,
         }
     }
 
-    /// Whether a type differs from one instantiation to the next.
+    /// Whether a type mentions one of the function's type or const parameters.
     pub fn is_generic(&self, ty: &TokenStream) -> bool {
         let generics = &self.item.sig.generics;
         mentions(ty, &|word| {
@@ -199,32 +212,38 @@ impl<'f> Function<'f> {
         })
     }
 
-    /// Whether the case's own `check` or `compare` is written for this function's result.
-    pub fn is_judged(&self) -> bool {
-        self.options
-            .name("check")
-            .or(self.options.name("compare"))
-            .is_some()
+    /// Whether this function's attribute has `check` or `compare`, which need its result.
+    pub fn has_check_or_compare(&self) -> bool {
+        self.options.has("check") || self.options.has("compare")
     }
 
-    pub fn subject(&self) -> Result<Subject> {
-        Ok(match self.natural_subject() {
+    /// Returns the `&mut` parameter, if `checked` says that its argument is what is checked.
+    pub fn checked_parameter(&self, checked: CheckedValue) -> Option<&Parameter> {
+        let first = self.parameters().first();
+        first.filter(|_| checked == CheckedValue::Argument)
+    }
+
+    /// Returns the value that is checked, or the reason why none is.
+    pub fn checked_value(&self) -> Result<CheckedValue> {
+        Ok(match self.raw_result() {
             _ if self.options.flag("unchecked")? == Some(true) => {
-                Subject::Unchecked("it is marked `unchecked`")
+                CheckedValue::Unchecked("it is marked `unchecked`")
             }
-            None if self.is_manual => Subject::Unchecked("a `manual` function returns only a time"),
-            None => Subject::Unchecked("it has no result"),
-            Some((subject, _)) if self.map.is_some() => subject,
-            Some((_, ty)) if self.is_generic(ty) => {
-                Subject::Unchecked("its result's type depends on `types` or `consts`; add `map`")
+            None if self.is_manual => {
+                CheckedValue::Unchecked("a `manual` function returns only a time")
             }
-            Some((_, ty)) if is_opaque(ty) && !self.is_judged() => {
-                Subject::Unchecked("its result's type has no name; add `map`")
+            None => CheckedValue::Unchecked("it has no result"),
+            Some((checked, _)) if self.map.is_some() => checked,
+            Some((_, ty)) if self.is_generic(ty) => CheckedValue::Unchecked(
+                "its result's type depends on `types` or `consts`; add `map`",
+            ),
+            Some((_, ty)) if is_opaque(ty) && !self.has_check_or_compare() => {
+                CheckedValue::Unchecked("its result's type has no name; add `map`")
             }
-            Some((Subject::Argument, ty)) if mentions(ty, &|word| word == "dyn") => {
-                Subject::Unchecked("its result is a trait object; add `map`")
+            Some((CheckedValue::Argument, ty)) if mentions(ty, &|word| word == "dyn") => {
+                CheckedValue::Unchecked("its result is a trait object; add `map`")
             }
-            Some((subject, _)) => subject,
+            Some((checked, _)) => checked,
         })
     }
 }

@@ -1,0 +1,41 @@
+//! Writes the item that registers a function of a case with the library.
+
+use super::adapter;
+use super::function::Function;
+use crate::tokens::{library, location, submit};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Result;
+
+/// Registers `function` in the case whose key is `key`. `kind` is a variant of `FunctionKind`.
+///
+/// Everything is inside an anonymous constant, along with `extra_items`. In that scope,
+/// `__MareMarkCase` names the key, and `__MareMarkFamily` names the family of the case's results.
+pub fn register(
+    function: &Function<'_>,
+    key: &dyn ToTokens,
+    extra_items: &TokenStream,
+    kind: &TokenStream,
+) -> Result<TokenStream> {
+    let (library, location) = (library(), location(&function.signature.name));
+    let instances = adapter::function_specs(function)?;
+    let submission = submit(&quote!(#library::FunctionEntry {
+        location: #location,
+        case_tag: ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>,
+        instances: __mare_mark_instances,
+        kind: #library::FunctionKind::#kind,
+    }));
+    Ok(quote! {
+        const _: () = {
+            #[allow(unused_imports)]
+            use #library::{Fallback as _, InputFnByValue as _};
+            type __MareMarkCase = #key;
+            type __MareMarkFamily = <__MareMarkCase as #library::CaseKey>::Family;
+            fn __mare_mark_instances() -> ::std::boxed::Box<dyn ::core::any::Any> {
+                ::std::boxed::Box::new(#instances)
+            }
+            #extra_items
+            #submission
+        };
+    })
+}

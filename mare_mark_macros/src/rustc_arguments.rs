@@ -1,0 +1,95 @@
+//! Reads how the bench crate is being built from the command line of the compiler.
+//!
+//! A macro runs inside the compiler's process. That command line is the only place that states the
+//! profile, the features and the linker of the very crate that is being compiled.
+
+/// Returns the compiler's command line.
+pub fn read() -> Vec<String> {
+    std::env::args_os()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect()
+}
+
+/// Returns the options that say how the crate is built, each joined with its value into one word.
+/// Options that change from one build to the next, such as hashes, are left out.
+pub fn build_settings(arguments: &[String]) -> Vec<String> {
+    let mut words = arguments.iter();
+    let mut settings = Vec::new();
+    while let Some(word) = words.next() {
+        let mut next = || words.next().map_or("", String::as_str);
+        let setting = match word.as_str() {
+            "-C" | "-Z" => format!("{word}{}", next()),
+            "--codegen" => format!("-C{}", next()),
+            "--cfg" | "--target" | "--out-dir" => format!("{word}={}", next()),
+            "-O" => "-Copt-level=3".to_owned(),
+            word => word.replacen("--codegen=", "-C", 1),
+        };
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| setting.starts_with(prefix));
+        if starts(&["-C", "-Z", "--cfg=", "--target=", "--out-dir="])
+            && !starts(&["-Cmetadata=", "-Cextra-filename=", "-Cincremental="])
+        {
+            settings.push(setting);
+        }
+    }
+    settings
+}
+
+/// Returns the arguments that choose the linker or the layout of the executable. Aligning functions
+/// is safe only if the library's build script tried it with the same arguments.
+pub fn link_arguments(arguments: &[String]) -> Vec<&String> {
+    arguments
+        .iter()
+        .filter(|argument| affects_linking(argument))
+        .collect()
+}
+
+fn affects_linking(argument: &str) -> bool {
+    /// The prefixes of the linker's own arguments that do so.
+    const LINKER_PREFIXES: [&str; 8] = [
+        "@",
+        "-fuse-ld",
+        "--ld-path",
+        "-B",
+        "-T",
+        "--script",
+        "-nostartfiles",
+        "-nostdlib",
+    ];
+    let option = ["-C", "-Z", "--codegen="]
+        .iter()
+        .find_map(|prefix| argument.strip_prefix(prefix));
+    let option = option.unwrap_or(argument).replace('_', "-");
+    let (name, value) = option.split_once('=').unwrap_or((&option, ""));
+    match name {
+        "linker" | "linker-flavor" | "linker-features" | "link-self-contained" => true,
+        "link-arg" | "link-args" | "pre-link-arg" | "pre-link-args" => {
+            value.split([' ', ',']).any(|word| {
+                LINKER_PREFIXES
+                    .iter()
+                    .any(|prefix| word.starts_with(prefix))
+            })
+        }
+        // `@FILE` reads more arguments from a file, which could hold anything.
+        _ => argument.starts_with('@'),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn settings_are_single_words_that_are_the_same_in_every_build() {
+        let line = "rustc --crate-name b -C opt-level=3 -Clto=fat -C metadata=1f --cfg test \
+                    --target=x --out-dir /t -L d";
+        let arguments: Vec<String> = line.split(' ').map(str::to_owned).collect();
+        assert_eq!(
+            super::build_settings(&arguments),
+            [
+                "-Copt-level=3",
+                "-Clto=fat",
+                "--cfg=test",
+                "--target=x",
+                "--out-dir=/t"
+            ]
+        );
+    }
+}
