@@ -1,4 +1,5 @@
-//! Tunes matrix multiplication, then measures the winner beside the reference and the `matrixmultiply` crate.
+//! Tunes matrix multiplication, then measures the winner beside the reference and the
+//! `matrixmultiply` crate.
 //!
 //! `cargo bench --bench gemm --features gemm`
 
@@ -13,7 +14,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// An unoptimised build, as `cargo test` makes, only validates, and takes minutes to do that at the full sizes.
+/// The matrix sizes. `cargo test` makes an unoptimised build that only validates. That would take
+/// minutes at the full sizes, so it gets small ones.
 const SCALES: [Scale; 2] = if cfg!(debug_assertions) {
     [Scale::square(16), Scale::square(33)]
 } else {
@@ -33,7 +35,8 @@ fn space() -> CandidateSpace<Candidate, Scale> {
         .budget(budget)
 }
 
-/// A fixture does not see the candidate, so the first call, which no batch times, fills this.
+/// Holds the candidate's prepared buffers. A fixture cannot see the candidate, so this starts empty
+/// and the first call fills it. That call is never timed.
 #[fixture(id = "prepared", version = 1, setup = per_dataset)]
 fn slot(_: &Problem) -> Option<Prepared> {
     None
@@ -72,8 +75,9 @@ fn matrixmultiply<'p>(product: &'p mut Product, problem: &Problem) -> &'p Produc
         &problem.b()[..k * n],
         &mut product.values_mut()[..m * n],
     );
-    let (wide, deep) = (n as isize, k as isize);
-    // SAFETY: the slices hold row-major matrices of m × k, k × n and m × n entries, and `c` overlaps neither other.
+    let (n_stride, k_stride) = (n as isize, k as isize);
+    // SAFETY: the slices hold row-major matrices of m × k, k × n and m × n entries, and `c`
+    // overlaps neither `a` nor `b`.
     unsafe {
         matrixmultiply::dgemm(
             m,
@@ -81,21 +85,22 @@ fn matrixmultiply<'p>(product: &'p mut Product, problem: &Problem) -> &'p Produc
             n,
             1.0,
             a.as_ptr(),
-            deep,
+            k_stride,
             1,
             b.as_ptr(),
-            wide,
+            n_stride,
             1,
             0.0,
             c.as_mut_ptr(),
-            wide,
+            n_stride,
             1,
         )
     };
     product
 }
 
-/// The candidate that the saved policy chooses, as a program that ships it would find it.
+/// Prepares the candidate that the saved policy chooses. It reads the policy as a program that
+/// ships with it would.
 #[fixture(id = "winner", version = 1, setup = per_dataset)]
 fn winner(problem: &Problem) -> Option<Prepared> {
     let file = File::open(
@@ -131,6 +136,7 @@ fn plain(problem: &Problem) -> Product {
     reference(problem)
 }
 
+/// Returns the harness's output folder.
 fn home() -> PathBuf {
     let usual = || Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("mare_mark");
     std::env::var_os("MARE_MARK_HOME").map_or_else(usual, PathBuf::from)
@@ -151,7 +157,7 @@ mod harness {
     }
 }
 
-/// Runs as any bench target does, and then restates the comparison in GFLOP/s.
+/// Runs the benchmarks like any other bench target, and then prints their throughput in GFLOP/s.
 fn main() -> ExitCode {
     let before = latest_record();
     let exit = harness::run();

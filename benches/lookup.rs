@@ -1,4 +1,5 @@
-//! Looking keys up in a hash map, a tree and a sorted vector, half of them in vain.
+//! Compares lookups in a hash map, a tree and a sorted vector. Half of the queries are for absent
+//! keys.
 
 use mare_mark::{Context, case, fixture, generator, oracle};
 use std::collections::{BTreeMap, HashMap};
@@ -7,7 +8,7 @@ mare_mark::main!();
 
 const QUERIES: usize = 512;
 
-/// The keys, which are even, and the queries.
+/// The keys and the queries. Every key is even, so an odd query finds nothing.
 type Workload = (Vec<u64>, Vec<u64>);
 
 #[generator(id = "half-hits", version = 1)]

@@ -1,6 +1,8 @@
-//! What reporting costs: `cargo bench --bench report`. It needs Linux for the memory, and Chromium for the opening.
+//! Measures the time and memory that making the report takes: `cargo bench --bench report`. Reading
+//! the memory needs Linux, and timing the page load needs Chromium.
 //!
-//! `-- records` or `-- pages` runs one half. Each figure is the median of five, each in a process or a page load of its own.
+//! `-- records` or `-- pages` runs only that half. Each figure is the median of five runs, each in
+//! a new process or page load.
 
 use mare_mark::analysis::Analysis;
 use mare_mark::event::Reader;
@@ -11,13 +13,15 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-/// Says which part this executable plays, when it is started by itself.
+/// The variable that this executable sets when it starts a copy of itself. With `report` the copy
+/// turns a record into a page, and with `suite` it runs one benchmark.
 const ROLE: &str = "REPORT_BENCH_ROLE";
-/// Implementations by scales.
+/// The shapes of the suites that are measured: a name, and the implementations and scales of a
+/// case.
 const SHAPES: [(&str, (usize, usize)); 2] =
     [("50 cases of 2 × 5", (2, 5)), ("500 cases of one", (1, 1))];
 
-/// The one-benchmark run after which the report is refreshed.
+/// A suite of one benchmark. Running it refreshes the report, as every run does.
 mod suite {
     mare_mark::main!();
 
@@ -43,12 +47,12 @@ fn main() -> ExitCode {
             };
             fs::create_dir_all(&folder).unwrap();
             if is_wanted("records") {
-                records(&folder);
+                measure_records(&folder);
             }
             if is_wanted("pages") {
                 SHAPES
                     .into_iter()
-                    .for_each(|(name, shape)| pages(&folder, name, shape));
+                    .for_each(|(name, shape)| measure_pages(&folder, name, shape));
             }
             fs::remove_dir_all(folder).unwrap();
         }
@@ -90,7 +94,8 @@ fn median_secs(mut work: impl FnMut()) -> f64 {
     times[2]
 }
 
-fn play(role: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> String {
+/// Runs a copy of this executable in `role`, and returns its standard output.
+fn run_self(role: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> String {
     let mut command = Command::new(env::current_exe().unwrap());
     let output = prepare(command.env(ROLE, role).stdin(Stdio::null()))
         .output()
@@ -103,11 +108,12 @@ fn play(role: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn records(folder: &Path) {
+/// Prints a table of the time and memory that it takes to turn large records into pages.
+fn measure_records(folder: &Path) {
     println!(
         "| Record | 100,000 observations | 1,000,000 | Growth in time, memory |\n| --- | --- | --- | --- |"
     );
-    // A round is 32 observations of each benchmark.
+    // A round has 32 observations of each benchmark.
     let by_benchmarks = |times: usize| Run::uniform(1, 50 * times, (2, 5), 63).record();
     let by_rounds = |times: usize| Run::uniform(1, 2, (2, 1), 1_563 * times as u32).record();
     let by_blocks = |times| by_benchmarks(times).replace("\"round\":", "\"unread\":");
@@ -121,7 +127,8 @@ fn records(folder: &Path) {
             let (path, mut peak_mb) = (folder.join("record.jsonl"), 0.0);
             fs::write(&path, record(times)).unwrap();
             let secs = median_secs(|| {
-                peak_mb = play("report", |c| c.arg(&path)).parse::<f64>().unwrap() * 1024.0 / 1e6
+                peak_mb =
+                    run_self("report", |c| c.arg(&path)).parse::<f64>().unwrap() * 1024.0 / 1e6
             });
             (secs, peak_mb)
         });
@@ -136,17 +143,19 @@ fn records(folder: &Path) {
     }
 }
 
-/// A report of 500 benchmarks with 20 runs of each: its size, the time to open it, and what it adds to a short run.
-fn pages(folder: &Path, name: &str, shape: (usize, usize)) {
+/// Makes a report of 500 benchmarks with 20 runs of each. Prints its size, the time that refreshing
+/// it adds to a short run, and the time to open it.
+fn measure_pages(folder: &Path, name: &str, shape: (usize, usize)) {
     let [full, empty] = ["full", "empty"].map(|state| folder.join(format!("{state}-{}", shape.0)));
     fs::create_dir_all(full.join("runs")).unwrap();
     for serial in 1..=20 {
-        // Only the size of the latest record reaches the page, or a refresh once the others have digests.
+        // Only the latest record needs its full size. The size of the others affects neither the
+        // page nor a refresh, which reads their cached digests.
         let run = Run::uniform(serial, 500, shape, if serial == 20 { 32 } else { 3 });
         fs::write(full.join("runs").join(run.id() + ".jsonl"), run.record()).unwrap();
     }
     let bench = |home: &Path| {
-        drop(play("suite", |c| {
+        drop(run_self("suite", |c| {
             c.args(["--bench", "--budget", "0.05", "--no-baseline"])
                 .env("MARE_MARK_HOME", home)
         }))

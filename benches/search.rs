@@ -1,10 +1,10 @@
-//! Counting a word in text: the standard library against two loops written by hand.
+//! Compares three ways to count a word in text: the standard library's, and two hand-written loops.
 
 use mare_mark::{Context, case, generator};
 
 mare_mark::main!();
 
-/// No end of it is also its start, so matches cannot overlap.
+/// The word to count. No suffix of it is also a prefix, so matches cannot overlap.
 const NEEDLE: &str = "benchmark";
 const WORDS: [&str; 8] = [
     "the",

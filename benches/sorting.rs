@@ -1,4 +1,4 @@
-//! Four ways to sort words, on random and on nearly sorted input.
+//! Compares four ways to sort 32-bit integers, on random and on nearly sorted input.
 
 use mare_mark::{Context, case, generator};
 use std::collections::BinaryHeap;
@@ -10,7 +10,7 @@ fn random(cx: &mut Context) -> Vec<u32> {
     (0..cx.scale()).map(|_| cx.rng().next_u32()).collect()
 }
 
-/// Sorted, but for one element in a hundred.
+/// Generates sorted integers, and replaces one in a hundred with a random one.
 #[generator(id = "nearly-sorted", version = 1)]
 fn nearly_sorted(cx: &mut Context) -> Vec<u32> {
     let mut words = random(cx);
@@ -37,7 +37,7 @@ fn heap(v: Vec<u32>) -> Vec<u32> {
     BinaryHeap::from(v).into_sorted_vec()
 }
 
-/// Least significant byte first.
+/// A radix sort that starts with the least significant byte.
 #[case(against = stable)]
 fn radix(v: &mut Vec<u32>) {
     let mut sorted = vec![0; v.len()];

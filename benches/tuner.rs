@@ -1,6 +1,8 @@
-//! How well and how cheaply the tuner finds a known optimum, and whether it claims gains that are not there.
+//! Measures how well and how quickly the tuner finds a known optimum, and whether it claims a gain
+//! among identical candidates.
 //!
-//! `cargo bench --bench tuner`. It runs itself as an ordinary bench target, once for each seed.
+//! Run it with `cargo bench --bench tuner`. It starts copies of itself as an ordinary bench target,
+//! for each seed.
 
 use mare_mark::{BenchSpec, Case, Implementation, black_box, case};
 use serde_json::Value;
@@ -9,18 +11,21 @@ use std::time::Instant;
 
 const CANDIDATES: u64 = 500;
 const SEEDS: u64 = 10;
-/// How many candidates are measured as ordinary benchmarks, to estimate what measuring all of them takes.
-const SAMPLE: u64 = 20;
-/// Set for the runs that this program starts.
-const SUBJECT: &str = "TUNER_SUBJECT";
+/// How many candidates are measured as ordinary benchmarks, to estimate what measuring all of them
+/// takes.
+const SAMPLED_CANDIDATES: u64 = 20;
+/// The variable that is set for the copies that this program starts.
+const IS_CHILD: &str = "TUNER_BENCH_CHILD";
 
-/// A candidate's work. The optimum is 2,000 steps, and each rank costs 0.4 % of that more, so six are within 2 % of it.
-/// The ranks are scattered, and the baseline is in the middle.
+/// Returns the number of steps that a candidate takes. The best takes 2,000, and each next best
+/// takes 0.4 % of that more, so six are within 2 % of the optimum. The ranks are scattered over the
+/// candidates, and the baseline (candidate 0) has the middle rank.
 fn steps(candidate: u64) -> u64 {
     2_000 + 8 * ((candidate * 193 + 250) % CANDIDATES)
 }
 
-/// Each step waits for the last, so the time is in proportion to their number. The result does not depend on it.
+/// Runs `steps` steps. Each depends on the one before, so the time is proportional to their number.
+/// The result is the same for any number of steps.
 #[inline(never)]
 fn work(steps: u64, seed: u64) -> u64 {
     black_box((0..black_box(steps)).fold(seed, |x, _| {
@@ -30,7 +35,7 @@ fn work(steps: u64, seed: u64) -> u64 {
 }
 
 #[case(scales = [1], candidates = 0..CANDIDATES)]
-fn landscape(candidate: &u64, seed: u64) -> u64 {
+fn known_optimum(candidate: &u64, seed: u64) -> u64 {
     work(steps(*candidate), seed)
 }
 
@@ -45,7 +50,7 @@ fn with_sample(spec: BenchSpec) -> BenchSpec {
             work(steps(candidate), seed)
         })
     };
-    spec.case((0..SAMPLE).map(one).fold(
+    spec.case((0..SAMPLED_CANDIDATES).map(one).fold(
         Case::<u64, _, _>::of_scales("sample").scales([1]),
         Case::implementation,
     ))
@@ -59,12 +64,13 @@ mod harness {
     }
 }
 
-/// Measures one case. Gives the last line of its output, and the seconds that the whole process took.
+/// Measures one case in a child process. Returns the last line of its output, and the seconds that
+/// the process took.
 fn measure(case: &str, seed: u64) -> (Value, f64) {
     let home = format!("{}/tuner", env!("CARGO_TARGET_TMPDIR"));
     let _ = std::fs::remove_dir_all(&home);
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.env(SUBJECT, "1").env("MARE_MARK_HOME", home);
+    command.env(IS_CHILD, "1").env("MARE_MARK_HOME", home);
     command.args([
         "--bench",
         "--output-format=json",
@@ -88,14 +94,14 @@ fn measure(case: &str, seed: u64) -> (Value, f64) {
 }
 
 fn main() -> ExitCode {
-    if std::env::var_os(SUBJECT).is_some()
+    if std::env::var_os(IS_CHILD).is_some()
         || !std::env::args().any(|argument| argument == "--bench")
     {
         return harness::run();
     }
     let (mut hits, mut slowest, mut claims) = (0, 0.0f64, 0);
     for seed in 1..=SEEDS {
-        let (tuning, seconds) = measure("landscape", seed);
+        let (tuning, seconds) = measure("known_optimum", seed);
         let choice = tuning["policy"]["choice"]
             .as_str()
             .unwrap()
@@ -115,10 +121,10 @@ fn main() -> ExitCode {
             claims + u64::from(claims_gain),
         );
     }
-    let full = measure("sample", 1).1 * (CANDIDATES / SAMPLE) as f64;
+    let full = measure("sample", 1).1 * (CANDIDATES / SAMPLED_CANDIDATES) as f64;
     println!("within 2 % of the optimum: {hits} of {SEEDS} seeds");
     println!(
-        "slowest search: {slowest:.1} s, {:.3} of the {full:.0} s that {SAMPLE} candidates suggest for all",
+        "slowest search: {slowest:.1} s, {:.3} of the {full:.0} s that {SAMPLED_CANDIDATES} candidates suggest for all",
         slowest / full
     );
     println!("gains claimed among identical candidates: {claims} of {SEEDS} seeds");

@@ -1,4 +1,4 @@
-//! What each call asks of the allocator.
+//! Counts the allocations that each call makes.
 //!
 //! Run it with `cargo run --release --example allocations -- --bench`.
 

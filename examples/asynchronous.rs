@@ -1,4 +1,4 @@
-//! Async implementations beside a plain one, on a runtime of the user's.
+//! Compares async implementations with a synchronous one, on a runtime that you build.
 //!
 //! Run it with `cargo run --release --example asynchronous -- --bench`.
 
@@ -8,7 +8,8 @@ use tokio::sync::{mpsc, oneshot};
 
 mare_mark::main!();
 
-/// Without `runtime =`, one like this is made with every driver on.
+/// Builds the runtime. Without `runtime =`, the harness builds a current-thread runtime with every
+/// driver enabled.
 fn bare_runtime() -> Runtime {
     Builder::new_current_thread().build().expect("a runtime")
 }

@@ -1,5 +1,6 @@
-//! A wrong, a panicking, a crashing and a hanging implementation beside a right one. Only the right one gets a time,
-//! and each failure is shrunk to the one element that causes it.
+//! Shows how failures are reported. One implementation is right, and the others give a wrong
+//! result, panic, crash and hang. Only the right one gets a time, and each failing input is shrunk
+//! to the one element that causes the failure.
 //!
 //! Run it with `cargo run --release --example failures -- --bench`. It exits with 1.
 
@@ -7,7 +8,7 @@ use mare_mark::{Context, case, generator, oracle};
 
 mare_mark::main!();
 
-/// Readings below 1,000, but for one that a faulty sensor sent.
+/// Generates readings below 1,000, and a single large one from a faulty sensor.
 #[generator(id = "readings", version = 1)]
 fn readings(cx: &mut Context) -> Vec<u32> {
     let mut readings: Vec<u32> = (0..cx.scale()).map(|_| cx.rng().range(0..1_000)).collect();

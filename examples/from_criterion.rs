@@ -1,6 +1,7 @@
-//! A bench file for Criterion, as it is. Run it with `cargo run --release --example from_criterion -- --bench`.
+//! An unchanged Criterion bench file. Run it with
+//! `cargo run --release --example from_criterion -- --bench`.
 //!
-//! Only `Cargo.toml` knows the difference: `criterion = { package = "mare_mark_criterion", … }`.
+//! The only change is in `Cargo.toml`: `criterion = { package = "mare_mark_criterion", … }`.
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use std::hint::black_box;

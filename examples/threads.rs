@@ -1,4 +1,4 @@
-//! One counter under contention, as an atomic and behind a mutex.
+//! Compares an atomic counter with one behind a mutex, while several threads increment it.
 //!
 //! Run it with `cargo run --release --example threads -- --bench`.
 

@@ -1,4 +1,5 @@
-//! Other ways to use the clock: single calls, a fold, a queue to wait for, and a function that times itself.
+//! Shows four ways to control timing: the latency of single calls, folding the outputs, waiting for
+//! a queue, and a function that times itself.
 //!
 //! Run it with `cargo run --release --example timing -- --bench`.
 
@@ -14,32 +15,35 @@ fn growing() -> HashSet<usize> {
     HashSet::new()
 }
 
-/// Most inserts are quick, and a few move the whole table.
+/// Most inserts are quick, but a few resize the whole table. `latency` shows both.
 #[case(fixture = growing, latency)]
 fn insert(set: &mut HashSet<usize>) -> bool {
     set.insert(set.len())
 }
 
-/// Each string is used and dropped on the clock, as a caller would, instead of being kept until the clock stops.
+/// With `fold`, each string is used and dropped while the clock runs, as it is in a real caller.
+/// Otherwise it would be kept until the clock stops.
 #[case(scales = [123_456], fold = (0, |total: usize, text: String| total + text.len()))]
 fn folded(n: u64) -> String {
     n.to_string()
 }
 
-/// Stands for a device's queue.
+/// The amount of work in the queue of an imaginary device.
 static PENDING: AtomicU64 = AtomicU64::new(0);
 
 fn drain() {
     (0..PENDING.swap(0, Ordering::Relaxed)).for_each(|step| _ = black_box(step));
 }
 
-/// Submitting is quick. The hook makes the time that of the work.
+/// Submitting work is quick. `synchronize` waits for the queue before the clock stops, so the work
+/// itself is timed.
 #[case(scales = [1_000], synchronize = drain)]
 fn submit(steps: u64) {
     PENDING.fetch_add(steps, Ordering::Relaxed);
 }
 
-/// Times only the second half of each iteration.
+/// With `manual`, the function times itself. This one times dropping the boxes, and not creating
+/// them.
 #[case(scales = [256], manual)]
 fn dropping(iterations: u64, boxes: usize) -> Duration {
     let once = |_| {

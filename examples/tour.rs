@@ -1,4 +1,5 @@
-//! Every attribute in one page. Run it with `cargo run --release --example tour -- --bench`.
+//! Uses every attribute in one short file. Run it with
+//! `cargo run --release --example tour -- --bench`.
 
 use mare_mark::{Context, black_box, case, fixture, generator, oracle};
 use std::collections::{BTreeSet, HashSet};
@@ -21,7 +22,7 @@ fn uniform(cx: &mut Context) -> Vec<u64> {
     (0..cx.scale()).map(|_| cx.rng().next_u64()).collect()
 }
 
-// `&mut`: every call gets a fresh copy, made off the clock.
+// Because the input is `&mut`, every call gets a fresh copy. Copying is not timed.
 #[case(id = "sort", input = uniform, scales = [16, 1_024, 65_536], elements = |v| v.len())]
 fn stable(v: &mut [u64]) {
     v.sort();
@@ -53,7 +54,7 @@ fn tree(index: &BTreeSet<u64>, keys: &[u64]) -> usize {
     keys.iter().filter(|k| index.contains(k)).count()
 }
 
-// Never timed: says what the right answer is.
+// An oracle computes the right answer. It is never timed.
 #[oracle(of = hash)]
 fn every_other(keys: &[u64]) -> usize {
     keys.len().div_ceil(2)

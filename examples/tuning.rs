@@ -1,6 +1,7 @@
-//! Tunes the length below which a merge sort turns to insertion, and the number of sums that a dot product keeps.
+//! Tunes two parameters: the length below which a merge sort switches to insertion sort, and the
+//! number of partial sums in a dot product.
 //!
-//! `cargo run --release --example tuning -- --bench`
+//! Run it with `cargo run --release --example tuning -- --bench`.
 
 use mare_mark::tune::{Budget, CandidateSpace, Holdout};
 use mare_mark::{Context, case, generator, oracle};
@@ -12,7 +13,7 @@ fn keys(cx: &mut Context) -> Vec<u64> {
     (0..cx.scale()).map(|_| cx.rng().next_u64()).collect()
 }
 
-// A plain list: every candidate races at every scale.
+// The candidates can be a plain list. Each of them is then measured at every scale.
 #[case(input = keys, scales = [64, 4_096], candidates = [1, 2, 4, 8, 16, 32, 64, 128, 256])]
 fn merge_sort(cutoff: &usize, keys: &mut [u64]) {
     if keys.len() <= *cutoff {
@@ -58,7 +59,8 @@ fn samples(cx: &mut Context) -> Vec<f64> {
     (0..cx.scale()).map(|_| cx.rng().range(-1.0..1.0)).collect()
 }
 
-// A space: the smaller workspace breaks a tie, and one scale is kept from the search to confirm the policy.
+// A `CandidateSpace` gives more control. Here the smaller workspace breaks a tie, and the scale
+// 3,000 is left out of the search so that it can confirm the policy.
 fn lanes() -> CandidateSpace<usize> {
     CandidateSpace::new(1..=256)
         .constraint(|lanes: &usize| *lanes == 1 || lanes.is_multiple_of(4))

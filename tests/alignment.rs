@@ -1,4 +1,5 @@
-//! An executable that asks for alignment gets it exactly when its linker is LLD.
+//! Tests that an executable that asks for aligned functions gets them if, and only if, its linker
+//! is LLD.
 
 #![forbid(unsafe_code)]
 #![deny(warnings, clippy::pedantic)]
@@ -16,7 +17,8 @@ fn small<const N: u8>() -> u8 {
 #[cfg_attr(not(target_os = "linux"), ignore = "alignment is tested on Linux")]
 fn functions_are_aligned_under_lld() {
     let executable = std::fs::read(std::env::current_exe().unwrap()).unwrap();
-    // Joined at run time, or this test would find its own text.
+    // LLD writes this text into the executable. It is joined at run time, because the search would
+    // otherwise find this test's own copy of it.
     let signature = [black_box("Linker:"), "LLD"].join(" ");
     let by_lld = executable
         .windows(signature.len())

@@ -1,7 +1,7 @@
-//! The attributes, from what the compiler says of them to the rows that they give.
+//! Tests the attribute macros: the compiler's errors for mistakes, and the results of valid uses.
 
 use mare_mark_workspace::bench::Bench;
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::json;
 
 #[test]
@@ -12,8 +12,8 @@ fn a_mistake_gives_one_error_that_names_the_fix() {
 #[test]
 fn a_mistake_that_compiles_stops_the_plan_and_names_the_fix() {
     let bench = Bench::new("mistaken", "plan");
-    let ran = Ran::of(&mut bench.command(&["--test"])).exited(2);
-    let problems: Vec<&str> = ran
+    let result = CommandResult::of(&mut bench.command(&["--test"])).assert_code(2);
+    let problems: Vec<&str> = result
         .stderr
         .lines()
         .filter(|line| line.contains("mistaken.rs:"))
@@ -35,8 +35,8 @@ fn a_mistake_that_compiles_stops_the_plan_and_names_the_fix() {
 #[test]
 fn the_tour_gives_a_table_a_record_and_a_report() {
     let bench = Bench::new("tour", "table");
-    let table = Ran::of(&mut bench.measuring(&["--skip", "65536"]))
-        .exited(0)
+    let table = CommandResult::of(&mut bench.measuring(&["--skip", "65536"]))
+        .assert_code(0)
         .stdout;
     for text in [
         "parse",
@@ -68,7 +68,8 @@ fn the_tour_gives_a_table_a_record_and_a_report() {
     );
 }
 
-/// Each benchmark of the `signatures` executable, in order, after a mark: `+` passed, `?` unchecked, `-` unsupported.
+/// Every benchmark of the `signatures` executable, in order. The mark before each name is `+` if it
+/// passes validation, `?` if it is unchecked, and `-` if it is unsupported.
 const SIGNATURES: &str = "+initialised; ?digits/0; ?digits/max; ?text/a; -text/b c; ?path/dir/a.txt; ?shape/(1, 2); \
     -shape/(3, 4); ?computed/2; -computed/4; ?moded/Plain; ?unscaled; +sort@numbers/std/8; +sort@numbers/by value/8; \
     +sort@numbers/copied/8; ?sort@numbers/approximate/8; +sort@rising/std/8; +sort@rising/by value/8; \
@@ -156,7 +157,7 @@ fn only_the_payload_is_counted_and_on_all_its_threads() {
 }
 
 #[test]
-fn latency_shows_the_tail_and_hooks_and_threads_do_their_part() {
+fn latency_synchronize_threads_fold_and_runtime_options_work() {
     let rows = Bench::new("meters", "others").rows(&["--skip", "^counted", "--budget", "0.2"], 0);
     let latency = &rows["spiky"]["latency"];
     assert_eq!(
@@ -175,9 +176,9 @@ fn latency_shows_the_tail_and_hooks_and_threads_do_their_part() {
     );
     assert!(rows["nothing"]["warnings"].to_string().contains("at_floor"));
     assert_eq!(rows["nothing"]["time_ns"]["estimate"], 0.0);
-    // These assert for themselves.
+    // These benchmarks contain their own assertions, so it is enough that they did not crash.
     assert!(
-        ["crowded@t3", "folded", "on_the_runtime"]
+        ["three_threads@t3", "folded", "on_the_runtime"]
             .iter()
             .all(|name| rows[*name]["status"] == "ok")
     );

@@ -1,22 +1,26 @@
-//! Kept builds, named baselines and the gate.
+//! Tests comparisons with another build: the previous build, named baselines, `--baseline-exe` and
+//! the regression gate.
 
 use mare_mark::model::NoticeKind;
 use mare_mark_workspace::bench::{Bench, executable};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::Value;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A process that another thread forks while a copy is being written would keep that copy from being run.
+/// Prepares the executable, and takes a lock so that these tests run one at a time. They write
+/// copies of the executable. A process that another test forked meanwhile would inherit the open
+/// file, and Linux refuses to run a file that is open for writing.
 fn bench(test: &str) -> (Bench, MutexGuard<'static, ()>) {
-    static ALONE: Mutex<()> = Mutex::new(());
-    let turn = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
-    (Bench::new("versions", test), turn)
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    (Bench::new("versions", test), guard)
 }
 
-/// Overwrites the executable in place, as a linker may, with the build that `words` describe.
+/// Simulates a rebuild. It overwrites the executable in place, as a linker may, and appends
+/// `words`, which tell the `versions` example how to behave.
 fn rebuild(bench: &mut Bench, words: &str) {
     bench.executable = bench
         .folder
@@ -33,12 +37,13 @@ fn rebuild(bench: &mut Bench, words: &str) {
     .unwrap();
 }
 
-fn against(bench: &Bench, name: &str, arguments: &[&str], code: i32) -> Value {
+/// Measures the benchmark called `name`, and returns its comparison with the baseline.
+fn vs_build(bench: &Bench, name: &str, arguments: &[&str], code: i32) -> Value {
     bench.rows(&[arguments, &["--exact", name]].concat(), code)[name]["vs_build"].clone()
 }
 
-/// The executables, then the descriptions, of one kind of kept build.
-fn kept(bench: &Bench, kind: &str) -> (Vec<PathBuf>, Vec<PathBuf>) {
+/// Lists the kept executables and their description files. `kind` is `builds` or `baselines`.
+fn kept_files(bench: &Bench, kind: &str) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let folders = fs::read_dir(bench.home.join(kind)).unwrap();
     let files = folders.flat_map(|folder| fs::read_dir(folder.unwrap().path()).unwrap());
     files
@@ -48,7 +53,7 @@ fn kept(bench: &Bench, kind: &str) -> (Vec<PathBuf>, Vec<PathBuf>) {
 
 #[test]
 fn a_change_survives_second_runs_filtered_runs_and_pruning() {
-    let (mut bench, _turn) = bench("previous");
+    let (mut bench, _lock) = bench("previous");
     rebuild(&mut bench, "");
     assert!(
         bench
@@ -58,9 +63,9 @@ fn a_change_survives_second_runs_filtered_runs_and_pruning() {
     );
     for edit in 0..5 {
         rebuild(&mut bench, &format!("slow {edit}"));
-        assert_eq!(against(&bench, "steady", &[], 0)["decision"], "equivalent");
+        assert_eq!(vs_build(&bench, "steady", &[], 0)["decision"], "equivalent");
     }
-    assert_eq!(kept(&bench, "builds").0.len(), 4);
+    assert_eq!(kept_files(&bench, "builds").0.len(), 4);
     for _ in 0..2 {
         let rows = bench.rows(&[], 0);
         let (work, steady) = (&rows["work/1"]["vs_build"], &rows["steady"]["vs_build"]);
@@ -70,18 +75,18 @@ fn a_change_survives_second_runs_filtered_runs_and_pruning() {
         );
         assert_eq!(bench.results().start.unwrap().builds.len(), 3);
     }
-    assert!(against(&bench, "work/1", &["--no-baseline"], 0).is_null());
+    assert!(vs_build(&bench, "work/1", &["--no-baseline"], 0).is_null());
 }
 
 #[test]
 fn the_gate_fails_on_a_regression_after_saving() {
-    let (mut bench, _turn) = bench("gate");
+    let (mut bench, _lock) = bench("gate");
     let name = "../feature/ü x";
     rebuild(&mut bench, "");
     bench.rows(&["steady", "--save-baseline", name], 0);
     rebuild(&mut bench, "slow");
     assert_eq!(
-        against(
+        vs_build(
             &bench,
             "work/1",
             &["--baseline", name, "--fail-on-regression=25"],
@@ -90,10 +95,10 @@ fn the_gate_fails_on_a_regression_after_saving() {
         "slower"
     );
     let gated = ["work/1", "--baseline", name, "--fail-on-regression"];
-    Ran::of(&mut bench.measuring(&gated))
-        .exited(3)
-        .said("1 regression")
-        .said("`codegen-units = 1`");
+    CommandResult::of(&mut bench.measuring(&gated))
+        .assert_code(3)
+        .assert_stderr("1 regression")
+        .assert_stderr("`codegen-units = 1`");
     let both = [
         "--baseline",
         name,
@@ -101,17 +106,17 @@ fn the_gate_fails_on_a_regression_after_saving() {
         name,
         "--fail-on-regression",
     ];
-    assert_eq!(against(&bench, "work/1", &both, 3)["baseline"], name);
+    assert_eq!(vs_build(&bench, "work/1", &both, 3)["baseline"], name);
     assert_eq!(
-        against(&bench, "work/1", &both, 0)["decision"],
+        vs_build(&bench, "work/1", &both, 0)["decision"],
         "equivalent"
     );
-    assert_eq!(kept(&bench, "baselines").0.len(), 1);
+    assert_eq!(kept_files(&bench, "baselines").0.len(), 1);
 }
 
 #[test]
-fn a_gate_measures_on_while_a_slowdown_could_be_on_either_side_of_it() {
-    let (mut bench, _turn) = bench("straddled");
+fn measuring_continues_while_the_interval_contains_the_gate() {
+    let (mut bench, _lock) = bench("straddled");
     rebuild(&mut bench, "slow");
     let rounds = |gate| {
         let old = executable("versions").to_str().unwrap();
@@ -124,7 +129,7 @@ fn a_gate_measures_on_while_a_slowdown_could_be_on_either_side_of_it() {
             old,
             gate,
         ];
-        Ran::of(&mut bench.command(&arguments)).exited(0);
+        CommandResult::of(&mut bench.command(&arguments)).assert_code(0);
         bench.results().benchmark("uneven").unwrap().rounds.unwrap()
     };
     assert!(rounds("--fail-on-regression=22") > rounds("--fail-on-regression=90"));
@@ -132,36 +137,36 @@ fn a_gate_measures_on_while_a_slowdown_could_be_on_either_side_of_it() {
 
 #[test]
 fn a_mistyped_baseline_is_refused_before_measuring() {
-    let (bench, _turn) = bench("mistyped");
+    let (bench, _lock) = bench("mistyped");
     bench.rows(&["steady", "--save-baseline", "main"], 0);
     let record = bench.record();
-    Ran::of(&mut bench.measuring(&["--baseline", "mian"]))
-        .exited(2)
-        .said("`mian`; saved: `main`");
-    Ran::of(&mut bench.measuring(&["--fail-on-regression"]))
-        .exited(2)
-        .said("needs `--baseline NAME`");
+    CommandResult::of(&mut bench.measuring(&["--baseline", "mian"]))
+        .assert_code(2)
+        .assert_stderr("`mian`; saved: `main`");
+    CommandResult::of(&mut bench.measuring(&["--fail-on-regression"]))
+        .assert_code(2)
+        .assert_stderr("needs `--baseline NAME`");
     let tried = bench.folder.join("absent").display().to_string();
-    Ran::of(&mut bench.measuring(&["--baseline-exe", "absent"]))
-        .exited(2)
-        .said(&tried);
+    CommandResult::of(&mut bench.measuring(&["--baseline-exe", "absent"]))
+        .assert_code(2)
+        .assert_stderr(&tried);
     assert_eq!(bench.record(), record);
 
     let newer = Bench {
         executable: executable("conventions").to_owned(),
         ..bench
     };
-    Ran::of(&mut newer.measuring(&["chatty", "--baseline=main", "--output-format=json"]))
-        .exited(0)
-        .said("other bench");
-    Ran::of(&mut newer.measuring(&["chatty", "--baseline=main", "--fail-on-regression"]))
-        .exited(1)
-        .said("nothing to");
+    CommandResult::of(&mut newer.measuring(&["prints", "--baseline=main", "--output-format=json"]))
+        .assert_code(0)
+        .assert_stderr("other bench");
+    CommandResult::of(&mut newer.measuring(&["prints", "--baseline=main", "--fail-on-regression"]))
+        .assert_code(1)
+        .assert_stderr("nothing to");
 }
 
 #[test]
-fn any_executable_is_a_baseline_and_what_came_and_went_is_listed() {
-    let (mut bench, _turn) = bench("executable");
+fn any_executable_is_a_baseline_and_added_and_removed_benchmarks_are_listed() {
+    let (mut bench, _lock) = bench("executable");
     rebuild(&mut bench, "moved");
     let mut command = bench.measuring(&[
         "work",
@@ -173,8 +178,8 @@ fn any_executable_is_a_baseline_and_what_came_and_went_is_listed() {
         ("MARE_MARK_BASELINE_REVISION", "abc123"),
     ]);
     assert!(
-        Ran::of(&mut command)
-            .exited(0)
+        CommandResult::of(&mut command)
+            .assert_code(0)
             .stdout
             .starts_with("baseline: v1 (abc123")
     );
@@ -208,17 +213,17 @@ fn any_executable_is_a_baseline_and_what_came_and_went_is_listed() {
 
 #[test]
 fn a_baseline_that_cannot_run_gives_stored_times_and_never_a_verdict() {
-    let (mut bench, _turn) = bench("broken");
+    let (mut bench, _lock) = bench("broken");
     rebuild(&mut bench, "fragile");
     bench.rows(&["work/1", "--save-baseline", "old"], 0);
     rebuild(&mut bench, "slow");
     let reason = |comparison: &Value| comparison["reason"].as_str().unwrap().to_owned();
 
-    fs::write(bench.folder.join("fate"), "hang").unwrap();
-    assert!(reason(&against(&bench, "work/1", &["--timeout", "2"], 0)).contains("within 2 s"));
+    fs::write(bench.folder.join("failure"), "hang").unwrap();
+    assert!(reason(&vs_build(&bench, "work/1", &["--timeout", "2"], 0)).contains("within 2 s"));
 
-    fs::write(bench.folder.join("fate"), "abort").unwrap();
-    let stored = against(
+    fs::write(bench.folder.join("failure"), "abort").unwrap();
+    let stored = vs_build(
         &bench,
         "work/1",
         &["--baseline", "old", "--fail-on-regression"],
@@ -230,7 +235,7 @@ fn a_baseline_that_cannot_run_gives_stored_times_and_never_a_verdict() {
     );
     assert!((stored["delta_pct"].as_f64().unwrap() - 20.0).abs() < 1e-6);
 
-    let (executables, descriptions) = kept(&bench, "baselines");
+    let (executables, descriptions) = kept_files(&bench, "baselines");
     fs::remove_file(&executables[0]).unwrap();
     let mut description: Value = fs::read_to_string(&descriptions[0])
         .unwrap()
@@ -238,23 +243,23 @@ fn a_baseline_that_cannot_run_gives_stored_times_and_never_a_verdict() {
         .unwrap();
     description["environment"]["performance"]["cpu"] = "abacus".into();
     fs::write(&descriptions[0], description.to_string()).unwrap();
-    let elsewhere = against(&bench, "work/1", &["--baseline", "old"], 0);
+    let elsewhere = vs_build(&bench, "work/1", &["--baseline", "old"], 0);
     assert!(
         elsewhere["delta_pct"].is_null() && reason(&elsewhere).ends_with("another cpu"),
         "{elsewhere}"
     );
 
     fs::write(&descriptions[0], r#"{"version":2}"#).unwrap();
-    Ran::of(&mut bench.measuring(&["steady", "--baseline=old", "--fail-on-regression"]))
-        .exited(1)
-        .said("of version 2");
+    CommandResult::of(&mut bench.measuring(&["steady", "--baseline=old", "--fail-on-regression"]))
+        .assert_code(1)
+        .assert_stderr("of version 2");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_worker_of_another_protocol_is_refused_by_its_version() {
     use std::os::unix::fs::PermissionsExt;
-    let (bench, _turn) = bench("protocol");
+    let (bench, _lock) = bench("protocol");
     let script = bench.folder.join("future");
     fs::write(
         &script,
@@ -262,7 +267,7 @@ fn a_worker_of_another_protocol_is_refused_by_its_version() {
     )
     .unwrap();
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
-    let comparison = against(&bench, "steady", &["--baseline-exe", "future"], 0);
+    let comparison = vs_build(&bench, "steady", &["--baseline-exe", "future"], 0);
     assert!(
         comparison["reason"]
             .as_str()

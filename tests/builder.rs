@@ -1,4 +1,5 @@
-//! The builder: what a plan refuses, and how results are judged, in this process.
+//! Tests the builder API in this process: which plans it refuses, how results are validated, and
+//! how failing inputs are shrunk.
 
 use mare_mark::analysis::{Checked, Status};
 use mare_mark::generator::{Context, Generator};
@@ -6,12 +7,14 @@ use mare_mark::model::Decision;
 use mare_mark::{
     BenchSpec, Case, ExecutionOutcome, Fixture, Implementation, Preset, RunProtocol, SetupFrequency,
 };
-use mare_mark_workspace::scripted::{Script, spend};
+use mare_mark_workspace::scripted::{ScriptedRun, spend};
 
+/// Returns an implementation whose result is `answer` of the input.
 fn answering(name: &str, answer: impl Fn(u64) -> u64 + 'static) -> Implementation<u64, u64> {
     Implementation::new(name, move |n: &u64| (spend(50_000), answer(*n)).1)
 }
 
+/// Returns an implementation that reports an `ExecutionOutcome`.
 fn reporting(
     name: &str,
     outcome: impl Fn(u64) -> ExecutionOutcome<u64> + 'static,
@@ -19,7 +22,8 @@ fn reporting(
     Implementation::reporting(name, move |n: &u64| (spend(10_000), outcome(*n)).1)
 }
 
-/// A case at the scale 100 whose implementations give it plus these offsets.
+/// Returns a case whose input is 100. It has an implementation for each offset, named `a`, `b` and
+/// so on, which adds that offset to the input.
 fn offsets(offsets: &[u64]) -> Case<u64, u64, u64> {
     let case = Case::of_scales("c").scales([100]);
     ('a'..).zip(offsets).fold(case, |case, (name, &offset)| {
@@ -27,12 +31,13 @@ fn offsets(offsets: &[u64]) -> Case<u64, u64, u64> {
     })
 }
 
-fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> Script {
-    Script::of(case, RunProtocol::new(Preset::Quick))
+fn run<S: Clone + 'static, I: 'static, R: 'static>(case: Case<S, I, R>) -> ScriptedRun {
+    ScriptedRun::of(case, RunProtocol::new(Preset::Quick))
 }
 
-/// A letter for each row: passed, unchecked, different, wrong, crashed or not supported. Only the first three have times.
-fn standing(script: &Script) -> String {
+/// Returns a letter for each benchmark: Passed, Unchecked, expected Difference, Wrong, Crashed or
+/// Not supported. It asserts that the first three kinds have a time, and the others do not.
+fn outcome_letters(script: &ScriptedRun) -> String {
     let letter = |row: &mare_mark::analysis::BenchmarkResult| match (
         row.status,
         row.validation,
@@ -52,21 +57,21 @@ fn standing(script: &Script) -> String {
 #[test]
 fn the_majority_decides_even_against_the_first_and_a_tie_marks_all() {
     let outvoted = run(offsets(&[1, 0, 0]));
-    assert_eq!(standing(&outvoted), "WPP");
+    assert_eq!(outcome_letters(&outvoted), "WPP");
     assert!(
         outvoted
             .results
             .benchmarks()
             .all(|row| row.vs_implementation.is_none())
     );
-    assert_eq!(standing(&run(offsets(&[0, 1]))), "WW");
-    assert_eq!(standing(&run(offsets(&[0, 0, 1, 1]))), "WWWW");
-    assert_eq!(standing(&run(offsets(&[0, 1, 0, 2]))), "PWPW");
-    assert_eq!(standing(&run(offsets(&[0]))), "U");
+    assert_eq!(outcome_letters(&run(offsets(&[0, 1]))), "WW");
+    assert_eq!(outcome_letters(&run(offsets(&[0, 0, 1, 1]))), "WWWW");
+    assert_eq!(outcome_letters(&run(offsets(&[0, 1, 0, 2]))), "PWPW");
+    assert_eq!(outcome_letters(&run(offsets(&[0]))), "U");
 }
 
 #[test]
-fn a_tie_calls_nobody_wrong_and_says_how_to_settle_it() {
+fn a_tie_calls_no_implementation_wrong_and_says_how_to_settle_it() {
     use mare_mark::report::{self, Format};
     for (offsets, is_tie) in [(offsets(&[0, 1]), true), (offsets(&[0, 0, 1]), false)] {
         let runs = [run(offsets).results];
@@ -97,15 +102,15 @@ fn a_tie_calls_nobody_wrong_and_says_how_to_settle_it() {
 #[test]
 fn an_oracle_or_a_check_outranks_the_majority() {
     assert_eq!(
-        standing(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))),
+        outcome_letters(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))),
         "WWP"
     );
     assert_eq!(
-        standing(&run(offsets(&[1, 1, 0]).check(|n, result| n == result))),
+        outcome_letters(&run(offsets(&[1, 1, 0]).check(|n, result| n == result))),
         "WWP"
     );
     assert_eq!(
-        standing(&run(offsets(&[0, 1]).compare(|a, b| a.abs_diff(*b) <= 1))),
+        outcome_letters(&run(offsets(&[0, 1]).compare(|a, b| a.abs_diff(*b) <= 1))),
         "PP"
     );
 }
@@ -117,9 +122,9 @@ fn a_relation_holds_between_pairs_beside_an_oracle() {
             .compare(|a, b| a.abs_diff(*b) <= 5)
             .oracle(answering("oracle", |n| n))
     };
-    assert_eq!(standing(&run(loose())), "PPP");
+    assert_eq!(outcome_letters(&run(loose())), "PPP");
     let related = run(loose().relation("same parity", |a, b| a % 2 == b % 2));
-    assert_eq!(standing(&related), "PPW");
+    assert_eq!(outcome_letters(&related), "PPW");
     assert_eq!(
         related.results.cases[0].failures[0]
             .validation
@@ -130,7 +135,7 @@ fn a_relation_holds_between_pairs_beside_an_oracle() {
 }
 
 #[test]
-fn outcomes_are_judged_and_tallied_and_none_passes_for_a_verified_win() {
+fn reported_outcomes_are_validated_and_counted_and_an_expected_difference_is_not_ranked() {
     let script = run(offsets(&[0, 0])
         .implementation(reporting("unsupported", |_| {
             ExecutionOutcome::unsupported("no such unit")
@@ -151,7 +156,7 @@ fn outcomes_are_judged_and_tallied_and_none_passes_for_a_verified_win() {
             ExecutionOutcome::ParseFailure("not a number".into())
         }))
         .implementation(answering("opted out", |n| n + 1).unchecked()));
-    assert_eq!(standing(&script), "PPNDPWWCU");
+    assert_eq!(outcome_letters(&script), "PPNDPWWCU");
     let row = |name: &str| script.results.benchmark(&format!("c/{name}/100")).unwrap();
     assert_eq!(
         row("differs").vs_implementation.as_ref().unwrap().decision,
@@ -168,12 +173,13 @@ fn outcomes_are_judged_and_tallied_and_none_passes_for_a_verified_win() {
 
     let traps = || reporting("traps", |_| ExecutionOutcome::trapped("overflow"));
     assert_eq!(
-        standing(&run(offsets(&[0]).implementation(traps()).oracle(traps()))),
+        outcome_letters(&run(offsets(&[0]).implementation(traps()).oracle(traps()))),
         "WP"
     );
 }
 
-/// Counts up from the input, and after `good` calls does what `then` says.
+/// Returns an implementation whose result is the input plus the number of calls so far. After
+/// `good` calls, the result is also passed through `then`.
 fn counter(name: &str, good: u64, then: fn(u64) -> u64) -> Implementation<u64, u64> {
     Implementation::with_state_mut(
         name,
@@ -197,11 +203,11 @@ fn steps_validate_consecutive_calls_on_one_state() {
             .oracle(counter("oracle", 9, |n| n))
             .implementation(counter("late", 2, |_| 0))
     };
-    assert_eq!(standing(&run(case().steps(2))), "P");
+    assert_eq!(outcome_letters(&run(case().steps(2))), "P");
     let script = run(case().steps(3));
     assert_eq!(
         (
-            standing(&script).as_str(),
+            outcome_letters(&script).as_str(),
             script.results.cases[0].failures[0].validation.step_id
         ),
         ("W", Some(2))
@@ -216,7 +222,7 @@ fn a_sequence_that_ends_early_fails() {
         _ => ExecutionOutcome::unsupported("tired"),
     });
     let script = run(offsets(&[0]).implementation(quits).steps(3));
-    assert_eq!(standing(&script), "UW");
+    assert_eq!(outcome_letters(&script), "UW");
     assert!(
         script.results.cases[0].failures[0]
             .validation
@@ -228,7 +234,7 @@ fn a_sequence_that_ends_early_fails() {
 }
 
 #[test]
-fn an_input_that_changed_behind_its_reference_is_blamed_on_who_changed_it() {
+fn an_implementation_that_mutates_a_shared_input_is_the_one_that_fails() {
     use std::cell::Cell;
     let reader =
         |name| Implementation::new(name, |input: &Cell<u64>| (spend(50_000), input.get()).1);
@@ -241,11 +247,12 @@ fn an_input_that_changed_behind_its_reference_is_blamed_on_who_changed_it() {
         input.replace(0)
     }))
     .implementation(reader("b"));
-    assert_eq!(standing(&run(case)), "PWP");
+    assert_eq!(outcome_letters(&run(case)), "PWP");
 }
 
-/// The minimal input of an implementation that is wrong wherever `is_bad`.
-fn minimal<I: std::fmt::Debug + 'static>(
+/// Runs an implementation that is wrong on every input that `is_bad` accepts, and returns the input
+/// that its failure was shrunk to.
+fn minimal_input<I: std::fmt::Debug + 'static>(
     generator: Generator<usize, I>,
     scale: usize,
     is_bad: fn(&I) -> bool,
@@ -267,17 +274,17 @@ fn inputs_shrink_by_their_kind_by_scale_or_as_the_user_says() {
         })
     };
     assert_eq!(
-        minimal(counting(), 100_000, |v| v.contains(&77_777)),
+        minimal_input(counting(), 100_000, |v| v.contains(&77_777)),
         "[77777]"
     );
     assert_eq!(
-        minimal(counting(), 1_000, |v| [3, 500, 998]
+        minimal_input(counting(), 1_000, |v| [3, 500, 998]
             .iter()
             .all(|n| v.contains(n))),
         "[3, 500, 998]"
     );
     assert_eq!(
-        minimal(
+        minimal_input(
             counting().shrink(|v| v.get(1..).map(<[u64]>::to_vec)),
             5,
             |v| v.contains(&2)
@@ -285,7 +292,7 @@ fn inputs_shrink_by_their_kind_by_scale_or_as_the_user_says() {
         "[2, 3, 4]"
     );
     assert_eq!(
-        minimal(
+        minimal_input(
             Generator::canonical("text", 1, |_| "a né b".to_owned()),
             1,
             |text| text.contains('é')
@@ -293,12 +300,12 @@ fn inputs_shrink_by_their_kind_by_scale_or_as_the_user_says() {
         "\"é\""
     );
     assert_eq!(
-        minimal(Generator::canonical("big", 1, |_| 1u64 << 40), 1, |n| *n
+        minimal_input(Generator::canonical("big", 1, |_| 1u64 << 40), 1, |n| *n
             >= 1_234),
         "1234"
     );
     assert_eq!(
-        minimal(
+        minimal_input(
             Generator::canonical("range", 1, |cx: &mut Context| 0..cx.scale()),
             900,
             |range| range.end > 41
@@ -320,7 +327,7 @@ fn a_panic_shrinks_only_to_inputs_that_panic_in_the_same_place() {
             !v.contains(&9) || panic!("nine")
         }));
     let script = run(case);
-    assert_eq!(standing(&script), "UC");
+    assert_eq!(outcome_letters(&script), "UC");
     let input = script.results.cases[0].failures[0]
         .minimal_input
         .clone()
@@ -332,7 +339,7 @@ fn a_panic_shrinks_only_to_inputs_that_panic_in_the_same_place() {
 }
 
 #[test]
-fn compile_lists_every_problem_with_its_place() {
+fn compile_lists_every_problem_with_its_source_location() {
     let per_run = Fixture::new("state", 1, |n: &u64| *n).setup(SetupFrequency::PerRun);
     let spec = BenchSpec::new("suite")
         .case(offsets(&[0]).scales([100]).threshold(f64::NAN).pool(0))

@@ -1,11 +1,13 @@
-//! A user's workspace under the real Cargo and nextest. Each test builds the library again, so they run on request.
+//! Tests a user's workspace under the real Cargo and nextest. These tests build the library again,
+//! so they run only with `--ignored`.
 
 #![cfg(unix)]
 
 use mare_mark::analysis::{RunResults, analyze};
 use mare_mark::event::Reader;
 use mare_mark::model::NoticeKind;
-use mare_mark_workspace::tool::{Ran, emptied, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{empty_folder, write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -16,17 +18,18 @@ mare_mark::main!();
 #[mare_mark::case(scales = ["a\nb", "-"])]
 fn length(text: &str) -> usize { text.len() }
 #[mare_mark::case(id = "-dash")]
-fn dash() -> bool { assert!(!cfg!(feature = "broken") || std::env::var_os("MENDED").is_some()); true }
+fn dash() -> bool { assert!(!cfg!(feature = "broken") || std::env::var_os("FIXED").is_some()); true }
 #[mare_mark::case(ignore)]
-fn shy() { unreachable!() }
+fn ignored() { unreachable!() }
 "#;
 
-/// The tests share one build, in `target`.
-static WORKSPACE: Mutex<()> = Mutex::new(());
+/// The tests share one workspace and its `target` folder, so they run one at a time.
+static WORKSPACE_LOCK: Mutex<()> = Mutex::new(());
 
+/// Writes the user's workspace, and calls `test` with its root.
 fn with_workspace(test: impl FnOnce(&Path)) {
-    let _turn = WORKSPACE.lock();
-    let (ours, root) = (
+    let _lock = WORKSPACE_LOCK.lock();
+    let (repository, root) = (
         Path::new(env!("CARGO_MANIFEST_DIR")),
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo"),
     );
@@ -36,12 +39,12 @@ fn with_workspace(test: impl FnOnce(&Path)) {
     let package = format!(
         "[package]\nname = \"user-crate\"\nedition = \"2024\"\n[features]\ndefault = []\nbroken = []\n\
          [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n[[bench]]\nname = \"my-bench\"\nharness = false\n",
-        ours.join("mare_mark")
+        repository.join("mare_mark")
     );
     write(root.join("Cargo.toml"), workspace);
     write(
         root.join("Cargo.lock"),
-        fs::read(ours.join("Cargo.lock")).unwrap(),
+        fs::read(repository.join("Cargo.lock")).unwrap(),
     );
     write(root.join("member/Cargo.toml"), package);
     write(root.join("member/benches/my-bench.rs"), BENCH);
@@ -49,6 +52,7 @@ fn with_workspace(test: impl FnOnce(&Path)) {
     test(&root);
 }
 
+/// Returns a command that runs in `root`, without the variables that would move its output.
 fn program(name: impl AsRef<Path>, root: &Path) -> Command {
     let mut command = Command::new(name.as_ref());
     for (name, _) in
@@ -70,12 +74,13 @@ fn cargo(root: &Path, line: &str) -> Command {
     command
 }
 
-/// Runs `command`, which must write one record, under `target`.
+/// Runs `command`, asserts that it writes a record and a report under `target`, and returns the
+/// results in that record.
 #[track_caller]
-fn writes_to(target: &Path, command: &mut Command, code: i32) -> RunResults {
-    let home = emptied(target.join("mare_mark"));
-    let ran = Ran::of(command).exited(code);
-    assert!(home.join("report.html").exists(), "{}", ran.stdout);
+fn assert_writes_to(target: &Path, command: &mut Command, code: i32) -> RunResults {
+    let home = empty_folder(target.join("mare_mark"));
+    let result = CommandResult::of(command).assert_code(code);
+    assert!(home.join("report.html").exists(), "{}", result.stdout);
     let record = fs::read(
         fs::read_dir(home.join("runs"))
             .unwrap()
@@ -93,19 +98,26 @@ fn writes_to(target: &Path, command: &mut Command, code: i32) -> RunResults {
     .remove(0)
 }
 
-/// The build, moved for a while to where a variant will look for it.
-struct Moved(PathBuf, PathBuf);
+/// Renames the `target` folder until this is dropped. A test of another target directory then finds
+/// the build there, and does not have to repeat it.
+struct MovedTarget {
+    moved: PathBuf,
+    original: PathBuf,
+}
 
-impl Moved {
+impl MovedTarget {
     fn to(root: &Path, name: &str) -> Self {
-        fs::rename(root.join("target"), emptied(root.join(name))).unwrap();
-        Self(root.join(name), root.join("target"))
+        fs::rename(root.join("target"), empty_folder(root.join(name))).unwrap();
+        Self {
+            moved: root.join(name),
+            original: root.join("target"),
+        }
     }
 }
 
-impl Drop for Moved {
+impl Drop for MovedTarget {
     fn drop(&mut self) {
-        fs::rename(&self.0, emptied(&self.1)).unwrap();
+        fs::rename(&self.moved, empty_folder(&self.original)).unwrap();
     }
 }
 
@@ -113,11 +125,13 @@ impl Drop for Moved {
 #[ignore = "builds a workspace"]
 fn results_go_to_the_real_target_directory() {
     with_workspace(|root| {
-        let start = writes_to(&root.join("target"), &mut cargo(root, "bench dash"), 0)
+        let start = assert_writes_to(&root.join("target"), &mut cargo(root, "bench dash"), 0)
             .start
             .unwrap();
         assert_eq!(start.suite.to_string(), "user-crate/my-bench");
-        let built = Ran::of(&mut cargo(root, "bench --no-run")).exited(0).stderr;
+        let built = CommandResult::of(&mut cargo(root, "bench --no-run"))
+            .assert_code(0)
+            .stderr;
         let executable = root.join(
             built
                 .trim()
@@ -131,47 +145,47 @@ fn results_go_to_the_real_target_directory() {
             command.args(["dash", "--bench"]);
             command
         };
-        writes_to(
+        assert_writes_to(
             &root.join("target"),
             by_hand(&executable).env("CARGO", "absent"),
             0,
         );
 
-        let (_moved, moved) = (Moved::to(root, "moved"), root.join("moved"));
-        writes_to(
+        let (_moved, moved) = (MovedTarget::to(root, "moved"), root.join("moved"));
+        assert_writes_to(
             &moved,
             cargo(root, "bench dash").env("CARGO_TARGET_DIR", "moved"),
             0,
         );
-        writes_to(
+        assert_writes_to(
             &moved,
             cargo(root, "bench dash").env("CARGO_TARGET_DIR", &moved),
             0,
         );
-        writes_to(&moved, &mut cargo(root, "bench dash --target-dir moved"), 0);
+        assert_writes_to(&moved, &mut cargo(root, "bench dash --target-dir moved"), 0);
         write(
             root.join(".cargo/config.toml"),
             "build.target-dir = \"moved\"",
         );
-        writes_to(&moved, &mut cargo(&root.join("member"), "bench dash"), 0);
+        assert_writes_to(&moved, &mut cargo(&root.join("member"), "bench dash"), 0);
 
         write(
             root.join(".cargo/config.toml"),
             "build.build-dir = \"moved\"",
         );
-        writes_to(&root.join("target"), &mut cargo(root, "bench dash"), 0);
-        writes_to(
+        assert_writes_to(&root.join("target"), &mut cargo(root, "bench dash"), 0);
+        assert_writes_to(
             &root.join("other"),
             &mut cargo(root, "bench dash --target-dir other"),
             0,
         );
-        writes_to(
+        assert_writes_to(
             &root.join("other"),
             cargo(root, "bench dash").env("CARGO_TARGET_DIR", "other"),
             0,
         );
         let executable = moved.join(executable.strip_prefix(root.join("target")).unwrap());
-        writes_to(
+        assert_writes_to(
             &root.join("target"),
             by_hand(&executable).current_dir(root).env("PWD", root),
             0,
@@ -183,13 +197,13 @@ fn results_go_to_the_real_target_directory() {
 #[ignore = "builds a workspace"]
 fn a_replay_command_rebuilds_the_same_way() {
     with_workspace(|root| {
-        let host = Ran::of(&mut cargo(root, "-vV")).stdout;
+        let host = CommandResult::of(&mut cargo(root, "-vV")).stdout;
         let host = host
             .lines()
             .find_map(|line| line.strip_prefix("host: "))
             .unwrap();
         let line = format!("bench dash --no-default-features --features broken --target {host}");
-        let failure = writes_to(&root.join("target"), &mut cargo(root, &line), 1)
+        let failure = assert_writes_to(&root.join("target"), &mut cargo(root, &line), 1)
             .cases
             .remove(0)
             .failures
@@ -202,13 +216,14 @@ fn a_replay_command_rebuilds_the_same_way() {
             "{:?}",
             failure.replay_arguments
         );
-        Ran::of(program(env!("CARGO"), root).args(&failure.replay_arguments)).exited(1);
-        Ran::of(
+        CommandResult::of(program(env!("CARGO"), root).args(&failure.replay_arguments))
+            .assert_code(1);
+        CommandResult::of(
             program(env!("CARGO"), root)
                 .args(&failure.replay_arguments)
-                .env("MENDED", "1"),
+                .env("FIXED", "1"),
         )
-        .exited(0);
+        .assert_code(0);
     });
 }
 
@@ -217,7 +232,7 @@ fn a_replay_command_rebuilds_the_same_way() {
 fn an_unoptimised_build_warns_and_is_never_kept() {
     with_workspace(|root| {
         let line = "bench dash --config profile.release.package.user-crate.opt-level=0";
-        let results = writes_to(&root.join("target"), &mut cargo(root, line), 0);
+        let results = assert_writes_to(&root.join("target"), &mut cargo(root, line), 0);
         assert!(
             results
                 .notices
@@ -225,9 +240,9 @@ fn an_unoptimised_build_warns_and_is_never_kept() {
                 .any(|notice| notice.kind == NoticeKind::Unoptimized)
         );
         assert!(!root.join("target/mare_mark/builds").exists());
-        Ran::of(cargo(root, line).env("MARE_MARK_SAVE_BASELINE", "x"))
-            .exited(2)
-            .said("not optimised");
+        CommandResult::of(cargo(root, line).env("MARE_MARK_SAVE_BASELINE", "x"))
+            .assert_code(2)
+            .assert_stderr("not optimised");
     });
 }
 
@@ -236,18 +251,18 @@ fn an_unoptimised_build_warns_and_is_never_kept() {
 fn test_runners_run_each_benchmark_once() {
     with_workspace(|root| {
         assert!(
-            Ran::of(&mut cargo(root, "test --release --benches"))
-                .exited(0)
+            CommandResult::of(&mut cargo(root, "test --release --benches"))
+                .assert_code(0)
                 .stdout
                 .contains("ok. 3 passed")
         );
-        Ran::of(&mut cargo(root, "nextest run --release --benches"))
-            .exited(0)
-            .said("3 passed, 1 skipped");
+        CommandResult::of(&mut cargo(root, "nextest run --release --benches"))
+            .assert_code(0)
+            .assert_stderr("3 passed, 1 skipped");
         let line =
             "nextest run --release --benches --features broken --run-ignored all --no-fail-fast";
-        Ran::of(&mut cargo(root, line))
-            .exited(100)
-            .said("2 passed, 2 failed");
+        CommandResult::of(&mut cargo(root, line))
+            .assert_code(100)
+            .assert_stderr("2 passed, 2 failed");
     });
 }

@@ -1,10 +1,11 @@
-//! A real worker's end of its channel, with this test as a careless supervisor.
+//! Tests a real worker's end of the worker protocol. The test acts as a supervisor that sends
+//! random requests, cut into random pieces.
 
 #![cfg(unix)]
 
 use mare_mark::generator::Rng;
 use mare_mark_workspace::bench::Bench;
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::{Value, json};
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -12,7 +13,7 @@ use std::net::Shutdown;
 use std::os::{fd::OwnedFd, unix::net::UnixStream};
 use std::process::Stdio;
 
-/// Any request, whether or not it makes sense just then.
+/// Returns a random request. It is well formed, but may make no sense in the worker's state.
 fn request(rng: &mut Rng) -> Value {
     let calls = json!({ "participant": rng.range(0..3), "start": rng.range(0..9), "pinned": rng.chance(0.5),
         "warmup": rng.range(0..3), "iterations": rng.range(1..9), "chunk": rng.range(0..3), "later": [{}] });
@@ -30,6 +31,7 @@ fn request(rng: &mut Rng) -> Value {
     }
 }
 
+/// Returns the name of a message's variant.
 fn kind(message: &Value) -> &str {
     message
         .as_str()
@@ -42,11 +44,12 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
     let bench = Bench::new("conventions", "channel");
     let mut answered = std::collections::BTreeSet::new();
     for seed in 0..40 {
-        let (mut rng, (mut ours, theirs)) = (Rng::new(seed), UnixStream::pair().unwrap());
+        let (mut rng, (mut supervisor_end, worker_end)) =
+            (Rng::new(seed), UnixStream::pair().unwrap());
         fs::write(bench.folder.join("mare-mark-marks"), [0; 24]).unwrap();
         let mut command = bench.command(&["--mare-mark-worker", "mare-mark-marks"]);
         let worker = command
-            .stdin(OwnedFd::from(theirs))
+            .stdin(OwnedFd::from(worker_end))
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()
@@ -61,8 +64,8 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
             .into_bytes();
         bytes
             .chunks(rng.range(30..300))
-            .for_each(|piece| ours.write_all(piece).unwrap());
-        let mut replies = BufReader::new(ours.try_clone().unwrap())
+            .for_each(|piece| supervisor_end.write_all(piece).unwrap());
+        let mut replies = BufReader::new(supervisor_end.try_clone().unwrap())
             .lines()
             .map(|line| line.unwrap().parse::<Value>());
         assert_eq!(
@@ -79,26 +82,28 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
                 "count counted",
             ];
             let pair = format!("{} {}", kind(request), kind(&reply));
-            let is_due = pairs.contains(&&*pair) || pair == "laps laps" || pair == "open opened";
+            let is_expected =
+                pairs.contains(&&*pair) || pair == "laps laps" || pair == "open opened";
             assert!(
-                is_due || reply == "absent",
+                is_expected || reply == "absent",
                 "seed {seed}: {request} {reply}"
             );
-            answered.extend(is_due.then_some(pair));
+            answered.extend(is_expected.then_some(pair));
         }
 
-        // Nothing, part of a request, or noise.
-        ours.write_all([&[][..], &bytes[..6], &rng.bytes(30)][seed as usize % 3])
+        // Finish by sending nothing, part of a request, or random bytes.
+        supervisor_end
+            .write_all([&[][..], &bytes[..6], &rng.bytes(30)][seed as usize % 3])
             .unwrap();
-        // Noise with a newline in it may have ended the worker already.
-        let _ = ours.shutdown(Shutdown::Write);
-        let ran = Ran::from(worker.wait_with_output().unwrap())
-            .exited(1)
-            .said("cannot hear its supervisor");
+        // If the random bytes contain a newline, the worker may have exited already.
+        let _ = supervisor_end.shutdown(Shutdown::Write);
+        let result = CommandResult::from(worker.wait_with_output().unwrap())
+            .assert_code(1)
+            .assert_stderr("cannot hear its supervisor");
         assert!(
-            !ran.stderr.contains("panicked"),
+            !result.stderr.contains("panicked"),
             "seed {seed}: {}",
-            ran.stderr
+            result.stderr
         );
     }
     assert_eq!(answered.len(), 7, "{answered:?}");

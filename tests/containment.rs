@@ -1,12 +1,14 @@
-//! Wrong, crashing and hanging code in real worker processes: blame, shrinking and replay.
+//! Tests wrong, crashing and hanging code in real worker processes: which function is blamed, how
+//! the input is shrunk, and how the failure is replayed.
 #![cfg(unix)]
 
 use mare_mark::model::{Role, ValidationFailure};
 use mare_mark_workspace::bench::Bench;
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 
-/// Each scale of the `faults` executable, with the status and a word of the cause that it must get.
-const DEATHS: [(&str, &str, &str); 6] = [
+/// The scales of the `faults` executable. Each is a way to fail, and is listed with the status that
+/// it must get and a word that its reason must contain.
+const FAULTS: [(&str, &str, &str); 6] = [
     ("Panic", "crashed", "on purpose"),
     ("Abort", "crashed", "SIGABRT"),
     ("Segfault", "crashed", "SIGSEGV"),
@@ -32,14 +34,15 @@ fn replay(bench: &Bench, failure: &ValidationFailure) -> std::process::Command {
     ])
 }
 
-/// Runs a case of `faults`, and asserts that the `victims` die each death by the `culprit`, and that the `others` live.
-fn assert_contained(case: &str, culprit: Role, victims: &[&str], others: &[&str]) -> Bench {
+/// Runs a case of `faults`. At every scale, the `failing` must fail, the failure must be blamed on
+/// the `culprit`, and the `others` must still be timed.
+fn assert_contained(case: &str, culprit: Role, failing: &[&str], others: &[&str]) -> Bench {
     let bench = Bench::new("faults", case);
     let rows = bench.rows(&[&format!("^{case}/")], 1);
     let failures = failures(&bench);
-    for (death, status, cause) in DEATHS {
-        for victim in victims {
-            let row = &rows[&format!("{case}/{victim}/{death}")];
+    for (fault, status, cause) in FAULTS {
+        for name in failing {
+            let row = &rows[&format!("{case}/{name}/{fault}")];
             assert_eq!(
                 (row["status"].as_str(), row["validation"].as_str()),
                 (Some(status), Some("failed")),
@@ -53,19 +56,23 @@ fn assert_contained(case: &str, culprit: Role, victims: &[&str], others: &[&str]
             );
         }
         for other in others {
-            let row = &rows[&format!("{case}/{other}/{death}")];
+            let row = &rows[&format!("{case}/{other}/{fault}")];
             assert!(
                 row["status"] == "ok" && row["time_ns"]["estimate"].is_f64(),
                 "{row}"
             );
         }
-        let here: Vec<_> = failures
+        let at_scale: Vec<_> = failures
             .iter()
             .map(|f| &f.validation)
-            .filter(|found| found.scale.as_deref() == Some(death))
+            .filter(|found| found.scale.as_deref() == Some(fault))
             .collect();
-        assert_eq!(here.len(), victims.len().max(1), "{death}: {here:?}");
-        for found in here {
+        assert_eq!(
+            at_scale.len(),
+            failing.len().max(1),
+            "{fault}: {at_scale:?}"
+        );
+        for found in at_scale {
             assert_eq!(found.culprit, culprit, "{found:?}");
             assert!(found.reason.as_ref().unwrap().contains(cause), "{found:?}");
             assert!(
@@ -74,23 +81,23 @@ fn assert_contained(case: &str, culprit: Role, victims: &[&str], others: &[&str]
             );
         }
     }
-    // A hang would only add its timeout.
+    // Hangs are not replayed here, because each would only add the wait for its timeout.
     for failure in failures
         .iter()
         .filter(|failure| failure.validation.scale.as_deref() != Some("Hang"))
     {
-        Ran::of(&mut replay(&bench, failure)).exited(1);
-        Ran::of(replay(&bench, failure).env("FIXED", "1")).exited(0);
+        CommandResult::of(&mut replay(&bench, failure)).assert_code(1);
+        CommandResult::of(replay(&bench, failure).env("FIXED", "1")).assert_code(0);
     }
     bench
 }
 
 #[test]
-fn an_implementation_that_dies_leaves_the_others_checked_and_timed() {
+fn an_implementation_that_crashes_leaves_the_others_checked_and_timed() {
     let bench = assert_contained(
         "implementation",
         Role::Implementation,
-        &["dies"],
+        &["fails"],
         &["before", "after"],
     );
     let results = bench.results();
@@ -102,12 +109,17 @@ fn an_implementation_that_dies_leaves_the_others_checked_and_timed() {
 }
 
 #[test]
-fn a_death_in_the_middle_of_timing_is_contained_too() {
-    assert_contained("timing", Role::Implementation, &["tires"], &["steady"]);
+fn a_crash_in_the_middle_of_timing_is_contained_too() {
+    assert_contained(
+        "timing",
+        Role::Implementation,
+        &["fails_later"],
+        &["steady"],
+    );
 }
 
 #[test]
-fn a_fixture_is_blamed_for_its_own_death_even_while_timing() {
+fn a_fixture_is_blamed_for_its_own_crash_even_while_timing() {
     assert_contained(
         "fixture",
         Role::Fixture,
@@ -117,8 +129,8 @@ fn a_fixture_is_blamed_for_its_own_death_even_while_timing() {
 }
 
 #[test]
-fn an_oracle_that_dies_fails_the_run_and_leaves_its_case_unchecked() {
-    let bench = assert_contained("oracle", Role::Oracle, &[], &["judged"]);
+fn an_oracle_that_crashes_fails_the_run_and_leaves_its_case_unchecked() {
+    let bench = assert_contained("oracle", Role::Oracle, &[], &["checked"]);
     assert!(
         bench
             .results()
@@ -128,14 +140,16 @@ fn an_oracle_that_dies_fails_the_run_and_leaves_its_case_unchecked() {
 }
 
 #[test]
-fn a_generator_that_dies_takes_only_its_scale() {
-    assert_contained("generator", Role::Generator, &["starved"], &[]);
+fn a_generator_that_crashes_fails_only_its_scale() {
+    assert_contained("generator", Role::Generator, &["gets_no_input"], &[]);
 }
 
 #[test]
 fn the_example_shrinks_every_failure_to_one_element_and_times_the_rest() {
     let bench = Bench::new("failures", "all");
-    let shown = Ran::of(&mut bench.measuring(&[])).exited(1).stdout;
+    let shown = CommandResult::of(&mut bench.measuring(&[]))
+        .assert_code(1)
+        .stdout;
     let failures = failures(&bench);
     let mut found: Vec<_> = failures
         .iter()
@@ -148,13 +162,13 @@ fn the_example_shrinks_every_failure_to_one_element_and_times_the_rest() {
         .collect();
     found.sort_unstable();
     let names = ["crashes", "hangs", "panics", "wrong"].map(|name| format!("total/{name}/100000"));
-    let least = ["[65536]", "[65536]", "[1000]", "[65536]"];
+    let minimal_inputs = ["[65536]", "[65536]", "[1000]", "[65536]"];
     assert_eq!(
         found,
         names
             .iter()
             .map(String::as_str)
-            .zip(least)
+            .zip(minimal_inputs)
             .collect::<Vec<_>>()
     );
     let timed: Vec<String> = bench
@@ -172,11 +186,11 @@ fn the_example_shrinks_every_failure_to_one_element_and_times_the_rest() {
         .find(|failure| failure.validation.implementation == "hangs")
         .unwrap();
     assert_eq!(hang.replay_timeout_ms, Some(1_000));
-    Ran::of(&mut replay(&bench, hang)).exited(1);
+    CommandResult::of(&mut replay(&bench, hang)).assert_code(1);
 }
 
 #[test]
-fn one_selected_alone_is_still_checked_and_replay_reruns_the_minimal_input() {
+fn a_benchmark_selected_alone_is_still_checked_and_replay_reruns_the_minimal_input() {
     let bench = Bench::new("faults", "alone");
     let rows = bench.rows(&["--exact", "sum/forwards/1000"], 0);
     assert_eq!(
@@ -185,7 +199,7 @@ fn one_selected_alone_is_still_checked_and_replay_reruns_the_minimal_input() {
     );
 
     assert_eq!(
-        bench.rows(&["--exact", "sum/forgetful/1000"], 1)["sum/forgetful/1000"]["status"],
+        bench.rows(&["--exact", "sum/skips_700/1000"], 1)["sum/skips_700/1000"]["status"],
         "invalid"
     );
     let failure = failures(&bench).remove(0);
@@ -198,19 +212,19 @@ fn one_selected_alone_is_still_checked_and_replay_reruns_the_minimal_input() {
         failure.original_fingerprint != failure.minimal_fingerprint
             && !failure.shrink_path.is_empty()
     );
-    Ran::of(&mut replay(&bench, &failure)).exited(1);
-    Ran::of(replay(&bench, &failure).env("FIXED", "1")).exited(0);
-    Ran::of(replay(&bench, &failure).env("REGENERATED", "1"))
-        .exited(2)
-        .said("can no longer be made");
+    CommandResult::of(&mut replay(&bench, &failure)).assert_code(1);
+    CommandResult::of(replay(&bench, &failure).env("FIXED", "1")).assert_code(0);
+    CommandResult::of(replay(&bench, &failure).env("REGENERATED", "1"))
+        .assert_code(2)
+        .assert_stderr("can no longer be made");
 }
 
 #[test]
 fn test_mode_fails_on_wrong_code_and_saves_nothing() {
     let bench = Bench::new("faults", "test-mode");
     assert!(
-        Ran::of(&mut bench.command(&["^sum/"]))
-            .exited(1)
+        CommandResult::of(&mut bench.command(&["^sum/"]))
+            .assert_code(1)
             .stdout
             .contains("[700]")
     );
@@ -221,25 +235,25 @@ fn test_mode_fails_on_wrong_code_and_saves_nothing() {
 fn a_backtrace_shows_the_users_frames_unless_it_is_asked_for_in_full() {
     let bench = Bench::new("faults", "backtrace");
     let shown = |style| {
-        let mut command = bench.command(&["--exact", "implementation/dies/Panic"]);
-        Ran::of(command.env("RUST_BACKTRACE", style))
-            .exited(1)
+        let mut command = bench.command(&["--exact", "implementation/fails/Panic"]);
+        CommandResult::of(command.env("RUST_BACKTRACE", style))
+            .assert_code(1)
             .stdout
     };
     let short = shown("1");
     assert!(
-        short.contains(": dies\n") && !short.contains("mare_mark/src/"),
+        short.contains(": fails\n") && !short.contains("mare_mark/src/"),
         "{short}"
     );
     assert!(shown("full").contains("lines are only in the record"));
 }
 
 #[test]
-fn an_unchecked_err_and_a_generator_that_does_not_repeat_draw_warnings() {
-    let rows = Bench::new("faults", "warnings").rows(&["gives_up", "set_size"], 0);
+fn an_unchecked_err_and_a_generator_that_does_not_repeat_get_warnings() {
+    let rows = Bench::new("faults", "warnings").rows(&["returns_err", "set_size"], 0);
     let warns = |name: &str, text: &str| rows[name]["warnings"].to_string().contains(text);
     assert!(
-        warns("gives_up", "returned `Err`") && warns("set_size", "fingerprint ="),
+        warns("returns_err", "returned `Err`") && warns("set_size", "fingerprint ="),
         "{rows:?}"
     );
 }

@@ -1,7 +1,8 @@
-//! A bench executable meets what Cargo, libtest and nextest expect of it.
+//! Tests that a bench executable behaves as Cargo, libtest and nextest expect: listing, filtering,
+//! test mode, output and errors.
 
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use std::fs;
 use std::process::Stdio;
 
@@ -9,14 +10,16 @@ fn bench(test: &str) -> Bench {
     Bench::new("conventions", test)
 }
 
+/// Returns the names that `--list` prints with these arguments.
 fn listed(bench: &Bench, arguments: &[&str]) -> Vec<String> {
-    let ran = Ran::of(
+    let result = CommandResult::of(
         bench
             .command(&["--list", "--format", "terse"])
             .args(arguments),
     )
-    .exited(0);
-    ran.stdout
+    .assert_code(0);
+    result
+        .stdout
         .lines()
         .map(|line| line.strip_suffix(": benchmark").unwrap().to_owned())
         .collect()
@@ -33,8 +36,8 @@ fn listing_filters_and_runs_nothing() {
         listed(&bench, &["bits", "--skip", "/1", "--skip", "zeros"]),
         ["bits/ones/2"]
     );
-    assert_eq!(listed(&bench, &["--exact", "bits", "chatty"]), ["chatty"]);
-    assert_eq!(listed(&bench, &["--ignored"]), ["shy"]);
+    assert_eq!(listed(&bench, &["--exact", "bits", "prints"]), ["prints"]);
+    assert_eq!(listed(&bench, &["--ignored"]), ["ignored_case"]);
     assert_eq!(listed(&bench, &[]).len(), 14);
     assert_eq!(fs::read_dir(&bench.folder).unwrap().count(), 0);
 }
@@ -43,10 +46,14 @@ fn listing_filters_and_runs_nothing() {
 fn every_listed_name_selects_exactly_itself() {
     let bench = bench("names");
     for name in listed(&bench, &[]) {
-        let ran =
-            Ran::of(&mut bench.command(&["--exact", &name, "--nocapture", "--include-ignored"]))
-                .exited(0);
-        let tests: Vec<&str> = ran
+        let result = CommandResult::of(&mut bench.command(&[
+            "--exact",
+            &name,
+            "--nocapture",
+            "--include-ignored",
+        ]))
+        .assert_code(0);
+        let tests: Vec<&str> = result
             .stdout
             .lines()
             .filter(|line| line.contains(" ... "))
@@ -58,18 +65,22 @@ fn every_listed_name_selects_exactly_itself() {
 #[test]
 fn testing_is_the_default_and_saves_nothing() {
     let bench = bench("testing");
-    let ran = Ran::of(&mut bench.command(&["--skip", "bits", "--test-threads", "2"])).exited(0);
+    let result = CommandResult::of(&mut bench.command(&["--skip", "bits", "--test-threads", "2"]))
+        .assert_code(0);
     assert!(
-        ran.stdout.contains("test result: ok. 9 passed; 0 failed"),
+        result
+            .stdout
+            .contains("test result: ok. 9 passed; 0 failed"),
         "{}",
-        ran.stdout
+        result.stdout
     );
     assert!(!bench.folder.join("generated").exists());
-    let ran = Ran::of(&mut bench.command(&["bits", "-q", "--test", "--bench"])).exited(0);
+    let result =
+        CommandResult::of(&mut bench.command(&["bits", "-q", "--test", "--bench"])).assert_code(0);
     assert!(
-        ran.stdout.contains("\n....\n") && bench.folder.join("generated").exists(),
+        result.stdout.contains("\n....\n") && bench.folder.join("generated").exists(),
         "{}",
-        ran.stdout
+        result.stdout
     );
     assert!(!bench.home.exists());
 }
@@ -79,15 +90,17 @@ fn a_run_leaves_a_record_that_repeats_it_and_a_report() {
     let bench = bench("record");
     let mut command = bench.measuring(&["bits/ones/1"]);
     command.envs([("MARE_MARK_SEED", "7"), ("MARE_MARK_RECORD_LIST", "list")]);
-    let ran = Ran::of(&mut command).exited(0).said("measuring bits");
+    let result = CommandResult::of(&mut command)
+        .assert_code(0)
+        .assert_stderr("measuring bits");
     let report = bench.home.join("report.html");
     assert!(
         report.exists()
-            && ran
+            && result
                 .stdout
                 .ends_with(&format!("report: {}\n", report.display())),
         "{}",
-        ran.stdout
+        result.stdout
     );
     assert_eq!(
         fs::read_to_string(bench.folder.join("list")).unwrap(),
@@ -114,20 +127,24 @@ fn a_run_leaves_a_record_that_repeats_it_and_a_report() {
 #[test]
 fn odd_names_get_distinct_results_and_output_stays_out_of_them() {
     let bench = bench("odd");
-    let ran = Ran::of(&mut bench.measuring(&[
-        "named|chatty",
+    let result = CommandResult::of(&mut bench.measuring(&[
+        "named|prints",
         "--output-format",
         "json",
         "--preset",
         "quick",
     ]))
-    .exited(0);
-    assert_eq!(rows(&ran.stdout).len(), 8);
-    assert!(!ran.stderr.contains("hello"));
+    .assert_code(0);
+    assert_eq!(rows(&result.stdout).len(), 8);
+    assert!(!result.stderr.contains("hello"));
     for option in ["--nocapture", "--no-capture", "--show-output"] {
-        let ran =
-            Ran::of(&mut bench.measuring(&["chatty", "--output-format=json", option])).exited(0);
-        assert_eq!(rows(&ran.said("hello from a benchmark").stdout).len(), 1);
+        let result =
+            CommandResult::of(&mut bench.measuring(&["prints", "--output-format=json", option]))
+                .assert_code(0);
+        assert_eq!(
+            rows(&result.assert_stderr("hello from a benchmark").stdout).len(),
+            1
+        );
     }
 }
 
@@ -135,7 +152,7 @@ fn odd_names_get_distinct_results_and_output_stays_out_of_them() {
 fn shards_split_whole_cases_evenly() {
     let bench = bench("shards");
     let mut shards =
-        ["1/2", "2/2"].map(|shard| listed(&bench, &["--shard", shard, "--skip", "shy"]));
+        ["1/2", "2/2"].map(|shard| listed(&bench, &["--shard", shard, "--skip", "ignored_case"]));
     shards.sort_by_key(Vec::len);
     assert_eq!(
         shards[0],
@@ -144,7 +161,7 @@ fn shards_split_whole_cases_evenly() {
             "bits/zeros/1",
             "bits/ones/2",
             "bits/zeros/2",
-            "chatty",
+            "prints",
             "-dash/dash"
         ]
     );
@@ -154,12 +171,12 @@ fn shards_split_whole_cases_evenly() {
 #[test]
 fn selecting_nothing_says_why_and_succeeds() {
     let bench = bench("nothing");
-    Ran::of(&mut bench.measuring(&["absent"]))
-        .exited(0)
-        .said("no benchmark matches");
-    Ran::of(&mut bench.measuring(&["shy"]))
-        .exited(0)
-        .said("--include-ignored");
+    CommandResult::of(&mut bench.measuring(&["absent"]))
+        .assert_code(0)
+        .assert_stderr("no benchmark matches");
+    CommandResult::of(&mut bench.measuring(&["ignored_case"]))
+        .assert_code(0)
+        .assert_stderr("--include-ignored");
     assert!(!bench.home.exists());
 }
 
@@ -182,17 +199,17 @@ fn mistakes_are_refused_before_anything_runs() {
         (&["--pin", "99999"], "--pin"),
         (&["--replay", "x"], "the argument that a failure printed"),
     ] {
-        Ran::of(&mut bench.measuring(arguments))
-            .exited(2)
-            .said(message);
+        CommandResult::of(&mut bench.measuring(arguments))
+            .assert_code(2)
+            .assert_stderr(message);
     }
-    Ran::of(bench.measuring(&[]).env("BREAK_SCALES", "1"))
-        .exited(2)
-        .said("panicked: no scales today");
+    CommandResult::of(bench.measuring(&[]).env("BREAK_SCALES", "1"))
+        .assert_code(2)
+        .assert_stderr("panicked: no scales today");
     assert_eq!(fs::read_dir(&bench.folder).unwrap().count(), 0);
     assert!(
-        Ran::of(&mut bench.measuring(&["--help"]))
-            .exited(0)
+        CommandResult::of(&mut bench.measuring(&["--help"]))
+            .assert_code(0)
             .stdout
             .contains("--save-baseline <NAME>")
     );
@@ -202,9 +219,9 @@ fn mistakes_are_refused_before_anything_runs() {
 fn a_folder_that_cannot_be_made_is_named() {
     let bench = bench("unwritable");
     fs::write(&bench.home, "").unwrap();
-    Ran::of(&mut bench.measuring(&[]))
-        .exited(1)
-        .said(&format!("cannot create {}", bench.home.display()));
+    CommandResult::of(&mut bench.measuring(&[]))
+        .assert_code(1)
+        .assert_stderr(&format!("cannot create {}", bench.home.display()));
 }
 
 #[test]
@@ -218,8 +235,8 @@ fn profiling_stays_in_the_launching_process() {
         .unwrap();
     let id = child.id().to_string();
     assert!(
-        Ran::from(child.wait_with_output().unwrap())
-            .exited(0)
+        CommandResult::from(child.wait_with_output().unwrap())
+            .assert_code(0)
             .stdout
             .contains("profile bits/ones/1 ... ")
     );
@@ -235,10 +252,10 @@ fn a_closed_standard_output_ends_the_run_quietly() {
     let bench = bench("closed");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let ran = Ran::of(bench.measuring(&[]).stdout(writer)).exited(0);
+    let result = CommandResult::of(bench.measuring(&[]).stdout(writer)).assert_code(0);
     let results = bench.results();
     assert!(
-        !ran.stderr.contains("panicked")
+        !result.stderr.contains("panicked")
             && !results.complete
             && results.benchmark("bits/ones/1").is_some()
     );

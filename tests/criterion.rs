@@ -1,31 +1,36 @@
-//! Benches written for Criterion, run through `mare_mark_criterion`.
+//! Tests the Criterion drop-in, `mare_mark_criterion`, with bench executables written for
+//! Criterion.
 
 use mare_mark::model::Event;
 use mare_mark_workspace::bench::{Bench, executable, rows};
-use mare_mark_workspace::tool::{Ran, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::write;
 use serde_json::Value;
 use std::fs;
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A process that another thread forks while a copy is being written would keep that copy from being run.
+/// Prepares the executable, and takes a lock so that these tests run one at a time. One of them
+/// writes a copy of the executable. A process that another test forked meanwhile would inherit the
+/// open file, and Linux refuses to run a file that is open for writing.
 fn bench(name: &str, test: &str) -> (Bench, MutexGuard<'static, ()>) {
-    static ALONE: Mutex<()> = Mutex::new(());
-    let turn = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
-    (Bench::new(name, test), turn)
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    (Bench::new(name, test), guard)
 }
 
 fn microseconds(row: &Value) -> f64 {
     row["time_ns"]["estimate"].as_f64().unwrap().round() / 1e3
 }
 
+/// Returns the lines that the executable has logged.
 fn log(bench: &Bench) -> String {
     fs::read_to_string(bench.folder.join("log")).unwrap_or_default()
 }
 
 #[test]
-fn each_loop_times_what_criterions_does() {
-    let (bench, _turn) = bench("criterion_suite", "loops");
+fn each_timing_loop_times_the_same_code_as_in_criterion() {
+    let (bench, _lock) = bench("criterion_suite", "loops");
     let rows = bench.rows(&["^clock/"], 0);
     assert_eq!(rows.len(), 12);
     for (name, row) in rows {
@@ -39,7 +44,7 @@ fn each_loop_times_what_criterions_does() {
 
 #[test]
 fn names_are_criterions_and_reach_the_right_closure() {
-    let (bench, _turn) = bench("criterion_suite", "names");
+    let (bench, _lock) = bench("criterion_suite", "names");
     let rows = bench.rows(&["^(text|twin|old|funs|one)"], 0);
     let found: Vec<_> = rows
         .iter()
@@ -58,9 +63,10 @@ fn names_are_criterions_and_reach_the_right_closure() {
         ]
     );
 
-    let listed = Ran::of(&mut bench.command(&["--list", "--format", "terse", "life"])).exited(0);
+    let listed = CommandResult::of(&mut bench.command(&["--list", "--format", "terse", "life"]))
+        .assert_code(0);
     assert_eq!(
-        listed.said("noise from main").stdout,
+        listed.assert_stderr("noise from main").stdout,
         "life/first: benchmark\nlife/second: benchmark\n"
     );
     assert_eq!(log(&bench), "");
@@ -68,7 +74,7 @@ fn names_are_criterions_and_reach_the_right_closure() {
 
 #[test]
 fn a_group_is_ranked_and_compared_with_the_build_before() {
-    let (mut bench, _turn) = bench("criterion_suite", "verdicts");
+    let (mut bench, _lock) = bench("criterion_suite", "verdicts");
     let before = bench.rows(&["^sum", "-s", "old", "--fewest-rounds=8"], 0);
     let wide = &before["sum/wide/2"];
     assert_eq!(
@@ -122,8 +128,8 @@ fn a_group_is_ranked_and_compared_with_the_build_before() {
 
 #[test]
 fn a_worker_calls_one_closure_once_and_cleans_up() {
-    let (bench, _turn) = bench("criterion_suite", "lives");
-    Ran::of(&mut bench.command(&["--exact", "life/second"])).exited(0);
+    let (bench, _lock) = bench("criterion_suite", "lives");
+    CommandResult::of(&mut bench.command(&["--exact", "life/second"])).assert_code(0);
     assert_eq!(log(&bench), "before life/second\nafter life/second\n");
 
     fs::remove_file(bench.folder.join("log")).unwrap();
@@ -145,9 +151,9 @@ fn a_worker_calls_one_closure_once_and_cleans_up() {
 
 #[test]
 fn what_cannot_be_measured_fails_by_name_and_the_rest_carries_on() {
-    let (bench, _turn) = bench("criterion_suite", "faults");
+    let (bench, _lock) = bench("criterion_suite", "faults");
     let rows = bench.rows(&["^fault/"], 1);
-    assert_eq!(microseconds(&rows["fault/sound"]), 1.0);
+    assert_eq!(microseconds(&rows["fault/works"]), 1.0);
     let events = bench.events();
     let causes = [
         ("never", "without calling `iter`"),
@@ -174,11 +180,11 @@ fn what_cannot_be_measured_fails_by_name_and_the_rest_carries_on() {
 
 #[test]
 fn settings_only_ever_shorten_a_run() {
-    let (bench, _turn) = bench("criterion_suite", "settings");
+    let (bench, _lock) = bench("criterion_suite", "settings");
     let limits = |arguments: &[&str]| {
-        Ran::of(bench.command(arguments).arg("--bench"))
-            .exited(0)
-            .said("no effect under mare_mark: nresamples");
+        CommandResult::of(bench.command(arguments).arg("--bench"))
+            .assert_code(0)
+            .assert_stderr("no effect under mare_mark: nresamples");
         let Event::RunStart(start) = bench.events().remove(0) else {
             panic!("a record opens with its run")
         };
@@ -199,8 +205,10 @@ fn settings_only_ever_shorten_a_run() {
 
 #[test]
 fn criterions_options_work_or_are_refused() {
-    let (bench, _turn) = bench("criterion_suite", "options");
-    let run = |arguments: &[&str]| Ran::of(&mut bench.measuring(&[&["^one$"], arguments].concat()));
+    let (bench, _lock) = bench("criterion_suite", "options");
+    let run = |arguments: &[&str]| {
+        CommandResult::of(&mut bench.measuring(&[&["^one$"], arguments].concat()))
+    };
     let exported = run(&[
         "--output-format",
         "bencher",
@@ -208,26 +216,26 @@ fn criterions_options_work_or_are_refused() {
         "--baseline-lenient",
         "none",
     ])
-    .exited(0);
-    let line = exported.said("no baseline named `none`").stdout;
+    .assert_code(0);
+    let line = exported.assert_stderr("no baseline named `none`").stdout;
     assert!(
         line.starts_with("test one ... bench:") && line.contains("7,000"),
         "{line}"
     );
     assert!(!bench.home.join("builds").exists());
     run(&["--baseline", "none"])
-        .exited(2)
-        .said("no baseline named `none`");
+        .assert_code(2)
+        .assert_stderr("no baseline named `none`");
     run(&["--load-baseline", "none"])
-        .exited(2)
-        .said("--load-baseline is not supported");
-    let help = run(&["--help"]).exited(0).stdout;
+        .assert_code(2)
+        .assert_stderr("--load-baseline is not supported");
+    let help = run(&["--help"]).assert_code(0).stdout;
     assert!(help.contains("--budget") && help.contains("--baseline-lenient"));
 }
 
 #[test]
 fn a_profiler_runs_in_the_launching_process() {
-    let (bench, _turn) = bench("criterion_suite", "profile");
+    let (bench, _lock) = bench("criterion_suite", "profile");
     let mut child = bench
         .measuring(&["life/first", "--profile-time", "0.01"])
         .spawn()
@@ -241,11 +249,11 @@ fn a_profiler_runs_in_the_launching_process() {
 }
 
 #[test]
-fn a_hand_written_main_needs_no_macros_and_no_last_call() {
-    let (bench, _turn) = bench("criterion_by_hand", "main");
+fn a_hand_written_main_needs_no_macros_and_no_final_summary() {
+    let (bench, _lock) = bench("criterion_by_hand", "main");
     let found = rows(
-        &Ran::of(&mut bench.command(&["--output-format=json", "--budget=0.02"]))
-            .exited(0)
+        &CommandResult::of(&mut bench.command(&["--output-format=json", "--budget=0.02"]))
+            .assert_code(0)
             .stdout,
     );
     assert_eq!(
@@ -258,8 +266,8 @@ fn a_hand_written_main_needs_no_macros_and_no_last_call() {
     );
 
     write(bench.folder.join("broken"), "");
-    Ran::of(&mut bench.measuring(&[]))
-        .exited(1)
-        .said("the end of main")
-        .said("nothing was measured");
+    CommandResult::of(&mut bench.measuring(&[]))
+        .assert_code(1)
+        .assert_stderr("the end of main")
+        .assert_stderr("nothing was measured");
 }

@@ -1,9 +1,10 @@
-//! Degenerate times, scarce memory, files and disk, and the limits, in a real executable.
+//! Tests a real bench executable under extreme conditions: times of zero or without end, little
+//! memory, few files, a full disk, and plans and texts over the size limits.
 
 #![cfg(target_os = "linux")]
 
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use std::fs;
 use std::process::Command;
 
@@ -11,11 +12,13 @@ fn bench(test: &str) -> Bench {
     Bench::new("extremes", test)
 }
 
-/// Measures under 512 MiB of memory, 200 files, a minute of each process's time, and whatever `more` a shell sets.
-fn capped(bench: &Bench, more: &str, arguments: &[&str]) -> Command {
+/// Returns a command that measures with at most 512 MiB of memory, 200 open files and a minute of
+/// CPU time for each process. `more_limits` is shell code that sets further limits.
+fn with_limits(bench: &Bench, more_limits: &str, arguments: &[&str]) -> Command {
     let (plain, mut shell) = (bench.measuring(arguments), Command::new("sh"));
-    let script =
-        format!(r#"set -e; ulimit -v 524288; ulimit -n 200; ulimit -t 60; {more} exec "$0" "$@""#);
+    let script = format!(
+        r#"set -e; ulimit -v 524288; ulimit -n 200; ulimit -t 60; {more_limits} exec "$0" "$@""#
+    );
     shell
         .arg("-c")
         .arg(script)
@@ -33,17 +36,17 @@ fn capped(bench: &Bench, more: &str, arguments: &[&str]) -> Command {
 }
 
 #[test]
-fn no_time_is_at_the_floor_and_an_unreal_one_fails() {
+fn a_time_of_zero_gets_a_warning_and_an_impossible_time_fails() {
     let bench = bench("times");
-    let rows = bench.rows(&["^(empty|timeless|endless|signed)"], 1);
+    let rows = bench.rows(&["^(empty|zero_time|max_time|signed)"], 1);
     assert!(
-        rows["endless"]["reason"]
+        rows["max_time"]["reason"]
             .as_str()
             .unwrap()
             .contains("no measured time")
     );
     assert!(rows["empty"]["time_ns"]["estimate"].is_f64());
-    for row in ["timeless/0", "timeless/1000"].map(|name| &rows[name]) {
+    for row in ["zero_time/0", "zero_time/1000"].map(|name| &rows[name]) {
         assert!(
             row["time_ns"]["estimate"] == 0.0 && row["warnings"].to_string().contains("at_floor"),
             "{row}"
@@ -76,14 +79,14 @@ fn no_time_is_at_the_floor_and_an_unreal_one_fails() {
 
 #[test]
 fn large_values_and_open_files_are_held_a_few_at_a_time() {
-    let ran = Ran::of(&mut capped(
+    let result = CommandResult::of(&mut with_limits(
         &bench("held"),
         "",
         &["^(large|file)_", "--budget", "0.2"],
     ))
-    .exited(0);
+    .assert_code(0);
     assert_eq!(
-        rows(&ran.stdout)
+        rows(&result.stdout)
             .values()
             .filter(|row| row["time_ns"].is_object())
             .count(),
@@ -93,7 +96,7 @@ fn large_values_and_open_files_are_held_a_few_at_a_time() {
 
 #[test]
 fn a_case_leaves_nothing_to_the_next_and_an_async_one_stays_on_its_runtime() {
-    assert_eq!(bench("apart").rows(&["litter", "one_runtime"], 0).len(), 3);
+    assert_eq!(bench("apart").rows(&["leak", "one_runtime"], 0).len(), 3);
 }
 
 #[test]
@@ -115,11 +118,11 @@ fn a_changed_input_is_incomparable_and_no_regression() {
 }
 
 #[test]
-fn every_text_of_the_users_is_cut_to_the_limit() {
+fn every_text_from_user_code_is_cut_to_the_limit() {
     let bench = bench("verbose");
     let rows = rows(
-        &Ran::of(&mut capped(&bench, "", &["^verbose"]))
-            .exited(1)
+        &CommandResult::of(&mut with_limits(&bench, "", &["^verbose"]))
+            .assert_code(1)
             .stdout,
     );
     let statuses: Vec<_> = rows.values().map(|row| &row["status"]).collect();
@@ -154,9 +157,9 @@ fn a_plan_past_a_limit_is_refused_by_name_and_leaves_no_record() {
         ),
         ("3 50 60000", "limit of 16 MiB; measure fewer at once"),
     ] {
-        Ran::of(capped(&bench, "", &["^planned"]).env("PLAN", plan))
-            .exited(2)
-            .said(message);
+        CommandResult::of(with_limits(&bench, "", &["^planned"]).env("PLAN", plan))
+            .assert_code(2)
+            .assert_stderr(message);
     }
     assert_eq!(fs::read_dir(bench.home.join("runs")).unwrap().count(), 0);
 }
@@ -167,7 +170,8 @@ fn a_write_that_fails_is_named_and_harms_nothing() {
     bench.rows(&["signed/2", "--save-baseline", "main"], 0);
     let (record, report) = (bench.record(), bench.home.join("report.html"));
     let earlier = [&record, &report].map(|path| fs::read(path).unwrap());
-    // In blocks of 512 bytes: room for nothing, for part of the record, and for all but the executable.
+    // The limit on file size is in blocks of 512 bytes. The three limits leave room for nothing,
+    // for part of the record, and for everything but the kept executable.
     for (blocks, place) in [(0, "runs"), (9, "runs"), (4_000, "baselines")] {
         let limit = format!("trap '' XFSZ; ulimit -f {blocks};");
         if place == "baselines" {
@@ -177,13 +181,13 @@ fn a_write_that_fails_is_named_and_harms_nothing() {
             );
             fs::rename(bench.home.join("baselines"), bench.folder.join("aside")).unwrap();
         }
-        let ran = Ran::of(&mut capped(
+        let result = CommandResult::of(&mut with_limits(
             &bench,
             &limit,
             &["signed/2", "--save-baseline", "main"],
         ))
-        .exited(1);
-        ran.said(&format!(
+        .assert_code(1);
+        result.assert_stderr(&format!(
             "error: cannot write {}",
             bench.home.join(place).display()
         ));

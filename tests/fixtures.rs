@@ -1,4 +1,7 @@
-//! What is on the clock under each setup policy, proved on a scripted one.
+//! Tests which steps are timed under each setup policy of a fixture, on a scripted clock.
+//!
+//! A run logs a letter for each step: `P` prepares a state, `X` calls the payload, `R` resets or
+//! drops a state, `d` drops a state that has a `reset` function, and `|` starts or stops the clock.
 
 use mare_mark::SetupFrequency::{
     PerBatch, PerDataset, PerImplementation, PerIteration, PerRun, PerSample,
@@ -6,46 +9,49 @@ use mare_mark::SetupFrequency::{
 use mare_mark::SetupTiming::{Excluded, Included};
 use mare_mark::model::Event;
 use mare_mark::{Case, Fixture, Implementation, RunProtocol, SetupFrequency, SetupTiming};
-use mare_mark_workspace::scripted::{Script, act, seeds, spend};
+use mare_mark_workspace::scripted::{ScriptedRun, log_step, seeds, spend};
 use std::cell::Cell;
 
+// The nanoseconds that each step takes.
 const PREPARE: u64 = 300;
 const CALL: u64 = 5_000;
 const RESET: u64 = 7;
+/// The number of datasets in the pool.
 const POOL: usize = 4;
 
-/// A state whose `Drop` is the table's R, unless it has a `reset`.
+/// A fixture's state. It logs its letter when it is dropped.
 struct State(char);
 
 impl Drop for State {
     fn drop(&mut self) {
-        act(self.0, if self.0 == 'R' { RESET } else { 0 });
+        log_step(self.0, if self.0 == 'R' { RESET } else { 0 });
     }
 }
 
-/// Runs a case whose log has a `|` wherever the clock starts or stops.
-fn run(frequency: SetupFrequency, timing: SetupTiming, resets: bool) -> Script {
+/// Runs a case with one fixture, which has a `reset` function if `resets` is set.
+fn run(frequency: SetupFrequency, timing: SetupTiming, resets: bool) -> ScriptedRun {
     let make = move || {
-        act('P', PREPARE);
+        log_step('P', PREPARE);
         State(if resets { 'd' } else { 'R' })
     };
     let mut fixture = Fixture::without_input("state", 1, make)
         .setup(frequency)
         .timing(timing);
     if resets {
-        fixture = fixture.reset(|_, _| act('R', RESET));
+        fixture = fixture.reset(|_, _| log_step('R', RESET));
     }
-    let call = Implementation::with_state_mut("call", fixture, |_, _: &u64| act('X', CALL))
-        .synchronize(|| act('|', 0));
-    Script::of(
+    let call = Implementation::with_state_mut("call", fixture, |_, _: &u64| log_step('X', CALL))
+        .synchronize(|| log_step('|', 0));
+    ScriptedRun::of(
         Case::new("table", seeds()).pool(POOL).implementation(call),
         RunProtocol::default(),
     )
 }
 
-/// Asserts every batch's time, and gives the calls in the last.
+/// Asserts that every batch took `per_batch` nanoseconds, plus `per_call` for each call. Returns
+/// the number of calls in the last batch.
 #[track_caller]
-fn assert_times(script: &Script, per_batch: u64, per_call: u64) -> usize {
+fn assert_times(script: &ScriptedRun, per_batch: u64, per_call: u64) -> usize {
     let observations = script.observations();
     assert!(observations.len() > 20);
     for observation in &observations {
@@ -59,7 +65,7 @@ fn assert_times(script: &Script, per_batch: u64, per_call: u64) -> usize {
     calls as usize
 }
 
-fn setup_ns(script: &Script) -> Option<f64> {
+fn setup_ns(script: &ScriptedRun) -> Option<f64> {
     script.results.benchmarks().next().unwrap().setup_ns
 }
 
@@ -150,6 +156,7 @@ fn reset_takes_the_place_of_making_and_dropping() {
 }
 
 thread_local! {
+    /// How many `Counted` values exist now, and the most that ever existed at once.
     static LIVE: Cell<(u64, u64)> = const { Cell::new((0, 0)) };
 }
 
@@ -161,8 +168,8 @@ struct Counted {
 
 impl Counted {
     fn new() -> Self {
-        let (live, most) = LIVE.get();
-        LIVE.set((live + 1, most.max(live + 1)));
+        let (live, max_live) = LIVE.get();
+        LIVE.set((live + 1, max_live.max(live + 1)));
         Self { is_fresh: true }
     }
 }
@@ -185,12 +192,12 @@ impl Drop for Counted {
 
 #[test]
 fn copies_are_fresh_bounded_and_dropped_once_off_the_clock() {
-    let use_up = |input: &mut Counted| {
+    let assert_fresh = |input: &mut Counted| {
         assert!(std::mem::take(&mut input.is_fresh));
         spend(10);
     };
     let consume = move |mut input: Counted| {
-        use_up(&mut input);
+        assert_fresh(&mut input);
         input
     };
     let case = Case::new(
@@ -198,17 +205,18 @@ fn copies_are_fresh_bounded_and_dropped_once_off_the_clock() {
         mare_mark::generator::Generator::<usize, _>::opaque("counted", 1, |_| Counted::new()),
     )
     .pool(1)
-    .implementation(Implementation::in_place("in place", use_up))
+    .implementation(Implementation::in_place("in place", assert_fresh))
     .implementation(Implementation::consuming("consuming", consume));
-    let script = Script::of(case, RunProtocol::default());
+    let script = ScriptedRun::of(case, RunProtocol::default());
     assert!(!script.results.has_failures());
     assert_times(&script, 0, 10);
-    let (live, most) = LIVE.get();
+    let (live, max_live) = LIVE.get();
     assert_eq!(live, 0);
-    assert!(most <= 129, "{most} were live at once");
+    assert!(max_live <= 129, "{max_live} were live at once");
 }
 
-/// A real clock takes time to read, which is what makes the harness hold several copies at once.
+/// The harness holds several copies at once only when reading the clock takes time, so this test
+/// needs a real clock.
 #[test]
 fn on_a_real_clock_copies_come_in_bounded_chunks() {
     let generator =

@@ -1,4 +1,5 @@
-//! What each GEMM allocation mode and timing scope allocates, and when, as the allocator sees it.
+//! Tests how many bytes each allocation mode and timing scope of the matrix multiplication
+//! allocates, before the timed call and during it.
 #![cfg(feature = "gemm")]
 #![allow(unsafe_code)]
 
@@ -10,14 +11,14 @@ use std::{
     cell::Cell,
 };
 
-thread_local!(static ALLOCATED: Cell<u64> = const { Cell::new(0) });
+thread_local!(static ALLOCATED_BYTES: Cell<u64> = const { Cell::new(0) });
 
-struct Counting;
+struct CountingAllocator;
 
 // SAFETY: every request goes to the system allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATED.set(ALLOCATED.get() + layout.size() as u64);
+        ALLOCATED_BYTES.set(ALLOCATED_BYTES.get() + layout.size() as u64);
         // SAFETY: the caller upholds the same contract.
         unsafe { System.alloc(layout) }
     }
@@ -29,10 +30,10 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 const SCALE: Scale = Scale::new(21, 18, 19).batch(2).reuse(3);
-const OUTPUT: u64 = 21 * 18 * 2 * 8;
+const OUTPUT_BYTES: u64 = 21 * 18 * 2 * 8;
 
 fn small_blocks() -> Candidate {
     let mut candidate = Candidate::default();
@@ -41,7 +42,7 @@ fn small_blocks() -> Candidate {
 }
 
 #[test]
-fn each_mode_allocates_its_stated_workspace_on_its_side_of_the_clock() {
+fn each_mode_allocates_its_stated_workspace_before_or_during_the_timed_call() {
     let problem = Problem::seeded(SCALE, 1);
     for allocation in [
         Fresh,
@@ -56,9 +57,9 @@ fn each_mode_allocates_its_stated_workspace_on_its_side_of_the_clock() {
             (candidate.allocation, candidate.timing) = (allocation, timing);
             let workspace = candidate.workspace_bytes(&SCALE).unwrap();
             let (kept, per_use) = match allocation {
-                Fresh => (0, OUTPUT + workspace),
-                ReusedOutput => (OUTPUT, workspace),
-                _ => (OUTPUT + workspace, 0),
+                Fresh => (0, OUTPUT_BYTES + workspace),
+                ReusedOutput => (OUTPUT_BYTES, workspace),
+                _ => (OUTPUT_BYTES + workspace, 0),
             };
             let (beforehand, per_call) = match timing {
                 ComputeOnly => (kept + per_use, 0),
@@ -66,12 +67,12 @@ fn each_mode_allocates_its_stated_workspace_on_its_side_of_the_clock() {
                 Amortised => (0, kept + 3 * per_use),
                 _ => (kept, per_use),
             };
-            ALLOCATED.set(0);
+            ALLOCATED_BYTES.set(0);
             let mut prepared = Prepared::new(&candidate, &problem).unwrap();
-            assert_eq!(ALLOCATED.take(), beforehand, "{candidate}");
+            assert_eq!(ALLOCATED_BYTES.take(), beforehand, "{candidate}");
             for _ in 0..2 {
                 prepared.run();
-                assert_eq!(ALLOCATED.take(), per_call, "{candidate}");
+                assert_eq!(ALLOCATED_BYTES.take(), per_call, "{candidate}");
             }
         }
     }

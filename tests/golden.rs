@@ -1,9 +1,12 @@
-//! What version 0.1.0 stored, which every later one must open. Files in `golden/` are added to, and never rewritten.
+//! Tests that the files that version 0.1.0 stored can still be read. Files may be added to
+//! `golden/`, but those in it are never rewritten.
 
 use mare_mark::model::Event;
 use mare_mark::plot::Plot;
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::{Ran, mare_mark, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::write;
+use mare_mark_workspace::tool::mare_mark;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::{env, fs};
@@ -12,7 +15,8 @@ const RECORD: &str = "runs/20261225T192328936502-2bdd.jsonl";
 const BASELINE: &str = "baselines/mare_mark_workspace_versions-d1d43a21e973/main-123adcce3605.json";
 const ROWS: &str = include_str!("golden/rows.jsonl");
 
-/// Today's build of the same benchmarks, in the output folder that the old one left.
+/// Prepares the current build of the same benchmarks, with a copy of the output folder that 0.1.0
+/// wrote.
 fn bench(test: &str) -> Bench {
     let (bench, old) = (
         Bench::new("versions", test),
@@ -24,22 +28,23 @@ fn bench(test: &str) -> Bench {
     bench
 }
 
-/// Fields may be added and messages reworded. The last digits of a logarithm differ between systems.
+/// Asserts that `new` has everything that `old` has. It may have more fields, and its messages may
+/// be reworded. Numbers may differ in their last digits, because logarithms do between systems.
 #[track_caller]
-fn assert_holds(new: &Value, old: &Value, at: &str) {
+fn assert_contains(new: &Value, old: &Value, at: &str) {
     match old {
         Value::Object(fields) => {
             for (key, old) in fields
                 .iter()
                 .filter(|(key, _)| !matches!(key.as_str(), "reason" | "message"))
             {
-                assert_holds(&new[key], old, &format!("{at}.{key}"));
+                assert_contains(&new[key], old, &format!("{at}.{key}"));
             }
         }
         Value::Array(items) => items
             .iter()
             .enumerate()
-            .for_each(|(index, old)| assert_holds(&new[index], old, at)),
+            .for_each(|(index, old)| assert_contains(&new[index], old, at)),
         Value::Number(_) => {
             let [new, old] = [new, old].map(|number| number.as_f64().unwrap_or(f64::NAN));
             assert!(
@@ -59,17 +64,17 @@ fn a_record_loses_no_field_and_gives_the_rows_that_its_run_printed() {
     for (line, event) in text.lines().zip(&events) {
         let mut old: Value = line.parse().unwrap();
         old.as_object_mut().unwrap().remove("artifact_version");
-        assert_holds(&json!(event), &old, "event");
+        assert_contains(&json!(event), &old, "event");
     }
 
-    let printed = Ran::of(&mut mare_mark(
+    let printed = CommandResult::of(&mut mare_mark(
         &bench.home,
         &["report", RECORD, "--output-format=json"],
     ))
     .stdout;
     assert_eq!(printed.lines().count(), ROWS.lines().count());
     for (new, old) in printed.lines().zip(ROWS.lines()) {
-        assert_holds(&new.parse().unwrap(), &old.parse().unwrap(), "row");
+        assert_contains(&new.parse().unwrap(), &old.parse().unwrap(), "row");
     }
 }
 
@@ -120,16 +125,16 @@ fn a_recorded_failure_replays_on_its_minimal_input() {
         .as_str()
         .unwrap()
         .to_owned();
-    let shown = Ran::of(&mut bench.command(&["--replay", &token]))
-        .exited(1)
+    let shown = CommandResult::of(&mut bench.command(&["--replay", &token]))
+        .assert_code(1)
         .stdout;
     assert!(shown.contains("[60]"), "{shown}");
 }
 
 #[test]
-fn a_plot_loads_whole() {
+fn a_plot_loses_no_field() {
     let old = include_str!("golden/plot.json");
-    assert_holds(
+    assert_contains(
         &json!(serde_json::from_str::<Plot>(old).unwrap()),
         &old.parse().unwrap(),
         "plot",

@@ -1,13 +1,15 @@
-//! Runs that are killed outright, supervisor or workers, at seeded moments.
+//! Tests that killing the supervisor or its workers with `SIGKILL`, at random moments, damages no
+//! file and leaves no process behind.
 //!
-//! A moment is a share of how long a run takes here, so what it hits varies. What must hold afterwards does not.
+//! Each moment is a seeded fraction of the time that a run takes on this machine. So the code that
+//! a kill interrupts varies, but the assertions hold whatever it was.
 
 #![cfg(target_os = "linux")]
 
 use mare_mark::event::Reader;
 use mare_mark::generator::Rng;
 use mare_mark_workspace::bench::{Bench, executable};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid};
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -17,7 +19,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-const RUN: [&str; 7] = [
+const ARGUMENTS: [&str; 7] = [
     "--exact",
     "work/1",
     "--baseline",
@@ -29,7 +31,7 @@ const RUN: [&str; 7] = [
 
 /// Gives the executable another hash, so that each run has a build to keep and one to prune.
 fn rebuild(bench: &Bench, serial: u64) {
-    // A process that is dying may still hold the old file.
+    // The file is replaced and not overwritten, because a killed process may still be running it.
     fs::remove_file(&bench.executable).unwrap();
     fs::copy(bench.folder.join("original"), &bench.executable).unwrap();
     write!(
@@ -42,11 +44,12 @@ fn rebuild(bench: &Bench, serial: u64) {
     .unwrap();
 }
 
-/// A run in a session of its own, which tells all that it starts from every other process.
+/// Starts a run in a new session. The session id then identifies every process that it starts.
 #[allow(unsafe_code)]
 fn start(bench: &Bench) -> Child {
-    let mut command = bench.measuring(&RUN);
-    // Asking Cargo would take most of the run's time, and all the moments.
+    let mut command = bench.measuring(&ARGUMENTS);
+    // Running `cargo metadata` would take most of the run's time, so nearly every kill would happen
+    // during it.
     command
         .env("CARGO", "absent")
         .stdout(Stdio::null())
@@ -57,8 +60,8 @@ fn start(bench: &Bench) -> Child {
         .unwrap()
 }
 
-/// The live processes of the run that `leader` started.
-fn session(leader: u32) -> Vec<i32> {
+/// Returns the live processes in the session of `leader`.
+fn session_processes(leader: u32) -> Vec<i32> {
     let ids = fs::read_dir("/proc")
         .unwrap()
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
@@ -76,7 +79,7 @@ fn kill_workers(leader: u32) -> bool {
         fs::read_to_string(format!("/proc/{id}/cmdline"))
             .is_ok_and(|line| line.contains("--mare-mark-worker"))
     };
-    let workers = session(leader)
+    let workers = session_processes(leader)
         .into_iter()
         .filter(is_worker)
         .filter_map(Pid::from_raw);
@@ -86,6 +89,7 @@ fn kill_workers(leader: u32) -> bool {
         > 0
 }
 
+/// Lists the files under `folder`, at any depth.
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder)
         .unwrap()
@@ -101,9 +105,10 @@ fn files(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Every record reads, every description has its whole executable, and the report has its end.
-fn assert_whole(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) {
-    let least = fs::metadata(bench.folder.join("original")).unwrap().len();
+/// Asserts that every record can be read and has not changed since it was first seen, that every
+/// kept build has a complete executable, and that the report is complete.
+fn assert_files_intact(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) {
+    let min_size = fs::metadata(bench.folder.join("original")).unwrap().len();
     for path in files(&bench.home.join("runs")) {
         let bytes = fs::read(&path).unwrap();
         let first_seen = records.entry(path).or_insert_with(|| {
@@ -122,7 +127,7 @@ fn assert_whole(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) {
     }) {
         let description: serde_json::Value = fs::read_to_string(path).unwrap().parse().unwrap();
         let copy = path.with_file_name(description["build"]["id"].as_str().unwrap());
-        assert!(fs::metadata(copy).unwrap().len() >= least);
+        assert!(fs::metadata(copy).unwrap().len() >= min_size);
         names.extend(description["name"].as_str().map(str::to_owned));
     }
     names.sort();
@@ -140,13 +145,13 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
     let mut bench = Bench::new("versions", "killed");
     // Most of the executable is debug information, which would only make each copy slow.
     let original = bench.folder.join("original");
-    Ran::of(
+    CommandResult::of(
         std::process::Command::new("strip")
             .arg("-o")
             .arg(&original)
             .arg(executable("versions")),
     )
-    .exited(0);
+    .assert_code(0);
     bench.executable = bench.folder.join("built");
     fs::copy(&original, &bench.executable).unwrap();
     bench.rows(&["steady", "--save-baseline", "fixed"], 0);
@@ -161,33 +166,35 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
     let before = contents();
     bench.rows(&["work/1", "--save-baseline", "moving"], 0);
 
-    let (mut rng, mut records, mut length) = (Rng::new(8), BTreeMap::new(), Duration::ZERO);
+    let (mut rng, mut records, mut run_time) = (Rng::new(8), BTreeMap::new(), Duration::ZERO);
     let mut kills = 0;
     for serial in 0.. {
         rebuild(&bench, serial);
         let (began, run) = (Instant::now(), start(&bench));
-        let (leader, is_spared) = (run.id(), serial % 20 == 0 || kills == 200);
+        let (leader, runs_to_end) = (run.id(), serial % 20 == 0 || kills == 200);
         let mut hit_workers = false;
-        if !is_spared {
-            thread::sleep(length.mul_f64(rng.next_f64()));
-            let (supervisor, victims) = (Pid::from_child(&run), rng.range(0..4));
-            hit_workers = victims < 2 && kill_workers(leader);
-            match victims {
+        if !runs_to_end {
+            thread::sleep(run_time.mul_f64(rng.next_f64()));
+            // 0 kills the workers, 1 the workers and the supervisor, 2 the supervisor alone, and 3
+            // its process group.
+            let (supervisor, kill_choice) = (Pid::from_child(&run), rng.range(0..4));
+            hit_workers = kill_choice < 2 && kill_workers(leader);
+            match kill_choice {
                 0 => {}
                 1 | 2 => kill_process(supervisor, Signal::KILL).unwrap(),
                 _ => kill_process_group(supervisor, Signal::KILL).unwrap(),
             }
         }
-        let ran = Ran::from(run.wait_with_output().unwrap());
-        let is_expected = ran.code == Some(0)
-            || (!is_spared && ran.code.is_none())
-            || (hit_workers && ran.code == Some(1));
+        let result = CommandResult::from(run.wait_with_output().unwrap());
+        let is_expected = result.code == Some(0)
+            || (!runs_to_end && result.code.is_none())
+            || (hit_workers && result.code == Some(1));
         assert!(
-            is_expected && !ran.stderr.contains("error"),
-            "run {serial}: {ran:?}"
+            is_expected && !result.stderr.contains("error"),
+            "run {serial}: {result:?}"
         );
-        if is_spared {
-            length = began.elapsed();
+        if runs_to_end {
+            run_time = began.elapsed();
             let results = bench.results();
             let comparison = results
                 .benchmark("work/1")
@@ -201,21 +208,28 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
             );
         }
 
-        for waited in (0..).take_while(|_| !session(leader).is_empty()) {
-            assert!(waited < 30_000, "run {serial} left {:?}", session(leader));
+        for waited in (0..).take_while(|_| !session_processes(leader).is_empty()) {
+            assert!(
+                waited < 30_000,
+                "run {serial} left {:?}",
+                session_processes(leader)
+            );
             thread::sleep(Duration::from_millis(2));
         }
-        let marks = format!("mare-mark-{leader:08x}-");
+        let shared_memory_prefix = format!("mare-mark-{leader:08x}-");
         let mut shared = fs::read_dir("/dev/shm").into_iter().flatten().flatten();
         assert!(
-            !shared.any(|entry| entry.file_name().to_string_lossy().starts_with(&marks)),
+            !shared.any(|entry| entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(&shared_memory_prefix)),
             "run {serial}"
         );
-        assert_whole(&bench, &mut records);
+        assert_files_intact(&bench, &mut records);
         if kills == 200 {
             break;
         }
-        kills += u32::from(ran.code.is_none() || hit_workers);
+        kills += u32::from(result.code.is_none() || hit_workers);
     }
 
     assert!(contents() == before);
@@ -229,6 +243,7 @@ fn two_hundred_kills_damage_nothing_and_leave_nothing() {
             .all(|path| !path.to_string_lossy().contains("unfinished")),
         "{all:?}"
     );
-    // The first, and the latest 20 that reached the suite, the case and the benchmark.
+    // Pruning keeps the first record, and the latest 20 each of those that got as far as the suite,
+    // the case and the benchmark.
     assert!(files(&bench.home.join("runs")).len() <= 1 + 3 * 20);
 }

@@ -1,10 +1,11 @@
-//! Workers and external commands as processes: how they end, and that none outlives a run.
+//! Tests workers and external commands as processes: how each way of ending is reported, and that
+//! no process outlives its run.
 
 #![cfg(target_os = "linux")]
 
 use mare_mark::model::{OutcomeKind, Validation};
 use mare_mark_workspace::bench::Bench;
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -26,10 +27,11 @@ fn failure(bench: &Bench, name: &str) -> Validation {
         .validation
 }
 
+/// Waits until `condition` returns true, and panics after a minute.
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+fn wait_until(condition: impl Fn() -> bool) {
     for _ in 0..6_000 {
-        if holds() {
+        if condition() {
             return;
         }
         thread::sleep(Duration::from_millis(10));
@@ -37,31 +39,38 @@ fn eventually(holds: impl Fn() -> bool) {
     panic!("a minute has passed");
 }
 
-/// A run that has measured `first`, and whose worker now waits for a child of its own.
-fn lingering(bench: &Bench) -> Child {
-    let mut command = bench.measuring(&["first|lingers"]);
+/// Starts a run, and returns once it has measured `first` and a worker hangs, waiting for a child
+/// process.
+fn start_hanging_run(bench: &Bench) -> Child {
+    let mut command = bench.measuring(&["first|hangs_with_child"]);
     let child = command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    eventually(|| bench.folder.join("pids").exists());
+    wait_until(|| bench.folder.join("pids").exists());
     child
 }
 
-fn stop(run: Child, signal: &str) -> Ran {
-    Ran::of(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, &run.id().to_string()]))
-        .exited(0);
+fn send_signal_and_wait(run: Child, signal: &str) -> CommandResult {
+    CommandResult::of(Command::new("sh").args([
+        "-c",
+        r#"kill -s "$0" "$1""#,
+        signal,
+        &run.id().to_string(),
+    ]))
+    .assert_code(0);
     run.wait_with_output().unwrap().into()
 }
 
+/// Asserts that the processes in the file `pids` end.
 #[track_caller]
-fn nothing_lingers(bench: &Bench) {
+fn assert_processes_ended(bench: &Bench) {
     for id in fs::read_to_string(bench.folder.join("pids"))
         .unwrap()
         .split(' ')
     {
-        eventually(|| {
+        wait_until(|| {
             fs::read_to_string(format!("/proc/{id}/stat"))
                 .ok()
                 .is_none_or(|stat| stat.contains(") Z "))
@@ -70,16 +79,16 @@ fn nothing_lingers(bench: &Bench) {
 }
 
 #[test]
-fn each_death_is_named_and_the_rest_are_measured() {
+fn each_crash_is_named_and_the_rest_are_measured() {
     let bench = bench("deaths");
     let rows = bench.rows(
-        &["^(reads_stdin|floods|exits|segfaults|overflows|introspects)$"],
+        &["^(reads_stdin|floods|exits|segfaults|overflows|saves_status)$"],
         1,
     );
     assert_eq!(
         [
             &rows["reads_stdin"]["status"],
-            &rows["introspects"]["status"]
+            &rows["saves_status"]["status"]
         ],
         ["ok", "ok"]
     );
@@ -101,7 +110,7 @@ fn each_death_is_named_and_the_rest_are_measured() {
     assert!(
         stdout.len() <= 64 << 10 && stdout.starts_with("[cut]") && stdout.ends_with("last words")
     );
-    assert!(flood.stderr.unwrap().contains("drowned"));
+    assert!(flood.stderr.unwrap().contains("after the flood"));
 }
 
 #[test]
@@ -113,7 +122,7 @@ fn a_worker_has_one_thread_and_can_be_pinned() {
         .find_map(|line| line.strip_prefix("Cpus_allowed_list:\t"))
         .unwrap();
     let core = cores.rsplit([',', '-']).next().unwrap();
-    bench.rows(&["introspects", "--pin", core], 0);
+    bench.rows(&["saves_status", "--pin", core], 0);
     let status = fs::read_to_string(bench.folder.join("status")).unwrap();
     assert!(
         status.contains("Threads:\t1\n")
@@ -126,10 +135,10 @@ fn a_worker_has_one_thread_and_can_be_pinned() {
 fn a_hang_is_ended_with_all_that_it_started() {
     let bench = bench("hang");
     assert_eq!(
-        bench.rows(&["lingers", "--timeout", "1"], 1)["lingers"]["status"],
+        bench.rows(&["hangs_with_child", "--timeout", "1"], 1)["hangs_with_child"]["status"],
         "timeout"
     );
-    nothing_lingers(&bench);
+    assert_processes_ended(&bench);
 }
 
 #[test]
@@ -149,22 +158,22 @@ fn a_daemon_is_gone_before_the_next_case() {
 fn an_interrupted_run_keeps_what_it_finished() {
     for signal in ["INT", "TERM"] {
         let bench = bench(signal);
-        let ran = stop(lingering(&bench), signal).exited(130);
+        let result = send_signal_and_wait(start_hanging_run(&bench), signal).assert_code(130);
         let results = bench.results();
         assert!(
             !results.complete
                 && !results.has_failures()
                 && results.benchmark("first").unwrap().time_ns.is_some()
         );
-        assert!(bench.home.join("report.html").exists() && !ran.stderr.contains("panicked"));
-        nothing_lingers(&bench);
+        assert!(bench.home.join("report.html").exists() && !result.stderr.contains("panicked"));
+        assert_processes_ended(&bench);
     }
 }
 
 #[test]
 fn a_killed_run_leaves_no_process_and_lets_the_next_one_start() {
     let bench = bench("killed");
-    let first = lingering(&bench);
+    let first = start_hanging_run(&bench);
     assert!(
         bench
             .results()
@@ -179,21 +188,24 @@ fn a_killed_run_leaves_no_process_and_lets_the_next_one_start() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let said = BufReader::new(second.stderr.take().unwrap())
+    let first_line = BufReader::new(second.stderr.take().unwrap())
         .lines()
         .next()
         .unwrap()
         .unwrap();
-    assert_eq!(stop(first, "KILL").code, None);
-    assert!(said.starts_with("waiting for another run"), "{said}");
-    nothing_lingers(&bench);
+    assert_eq!(send_signal_and_wait(first, "KILL").code, None);
+    assert!(
+        first_line.starts_with("waiting for another run"),
+        "{first_line}"
+    );
+    assert_processes_ended(&bench);
     assert!(second.wait().unwrap().success() && bench.results().complete);
 }
 
 #[test]
 fn external_commands_are_validated_and_ranked() {
-    let rows = bench("sound").rows(&["^sound", "^large"], 0);
-    for name in ["sound/stdin/5", "sound/argument/5", "large/cat/2097152"] {
+    let rows = bench("passing").rows(&["^passing", "^large"], 0);
+    for name in ["passing/stdin/5", "passing/argument/5", "large/cat/2097152"] {
         assert_eq!(
             [
                 &rows[name]["validation"],
@@ -206,10 +218,10 @@ fn external_commands_are_validated_and_ranked() {
 
 #[test]
 fn an_external_command_fails_with_its_evidence() {
-    let bench = bench("unsound");
-    let rows = bench.rows(&["unsound"], 1);
+    let bench = bench("failing");
+    let rows = bench.rows(&["failing"], 1);
     let status = |name: &str| {
-        rows[&format!("unsound/{name}/0")]["status"]
+        rows[&format!("failing/{name}/0")]["status"]
             .as_str()
             .unwrap()
             .to_owned()
@@ -219,7 +231,7 @@ fn an_external_command_fails_with_its_evidence() {
         ["ok", "invalid", "crashed", "timeout"]
     );
 
-    let of = |name: &str| failure(&bench, &format!("unsound/{name}/0"));
+    let of = |name: &str| failure(&bench, &format!("failing/{name}/0"));
     let Validation {
         exit_code,
         stdout,
@@ -230,12 +242,12 @@ fn an_external_command_fails_with_its_evidence() {
         (exit_code, stdout.as_deref(), stderr.as_deref()),
         (Some(4), Some("out\n"), Some("err\n"))
     );
-    let babbles = of("babbles");
+    let unparsable = of("unparsable");
     assert_eq!(
-        (babbles.actual_kind, babbles.stdout.as_deref()),
+        (unparsable.actual_kind, unparsable.stdout.as_deref()),
         (Some(OutcomeKind::ParseFailure), Some("many\n"))
     );
-    assert!(of("dies").reason.unwrap().contains("SIGTERM"));
+    assert!(of("killed").reason.unwrap().contains("SIGTERM"));
     assert!(
         of("absent")
             .reason

@@ -6,7 +6,9 @@
 #![cfg(unix)]
 
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::{Ran, commit_all, emptied, mare_mark, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{commit_all, empty_folder, write};
+use mare_mark_workspace::tool::mare_mark;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -78,8 +80,8 @@ const OPTIONS: [&str; 3] = [
 /// | `target/` | Cargo's builds, which later runs of the tests reuse |
 static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("released");
-    extract_release(&emptied(root.join("source")));
-    let package = emptied(root.join("package"));
+    extract_release(&empty_folder(root.join("source")));
+    let package = empty_folder(root.join("package"));
 
     write_package(&root, &root.join("source"), 1);
     // `mare-mark compare` builds the revision in this folder, so it finds 0.1.0 already built.
@@ -96,20 +98,20 @@ fn extract_release(folder: &Path) {
     let archive = folder.with_extension("tar");
     let mut git = Command::new("git");
     git.args(["-C", env!("CARGO_MANIFEST_DIR"), "archive", RELEASE]);
-    let ran = Ran::of(git.stdout(File::create(&archive).unwrap()));
+    let result = CommandResult::of(git.stdout(File::create(&archive).unwrap()));
     assert!(
-        ran.code == Some(0),
+        result.code == Some(0),
         "these tests need commit {RELEASE} (version 0.1.0) in the repository's history; \
          in a shallow clone, run `git fetch --unshallow`\n{}",
-        ran.stderr
+        result.stderr
     );
-    Ran::of(
+    CommandResult::of(
         Command::new("tar")
             .arg("-xf")
             .arg(archive)
             .current_dir(folder),
     )
-    .exited(0);
+    .assert_code(0);
 }
 
 /// Writes the user's package, with the crates of the workspace in `crates` as its dependencies.
@@ -160,8 +162,8 @@ fn cargo(root: &Path, target_folder: &str, line: &str) -> Command {
 /// Builds the bench targets in `target_folder`, and copies their executables to `copies_folder`.
 fn build_benches(root: &Path, target_folder: &str, copies_folder: &str) {
     let line = "bench --no-run --message-format=json-render-diagnostics";
-    let built = Ran::of(&mut cargo(root, target_folder, line)).exited(0);
-    let copies = emptied(root.join(copies_folder));
+    let built = CommandResult::of(&mut cargo(root, target_folder, line)).assert_code(0);
+    let copies = empty_folder(root.join(copies_folder));
     for line in built.stdout.lines() {
         let message: Value = line.parse().unwrap();
         if let Some(executable) = message["executable"].as_str() {
@@ -173,7 +175,7 @@ fn build_benches(root: &Path, target_folder: &str, copies_folder: &str) {
 
 /// The released and the current build of a bench target. They share a new output folder.
 fn builds(target: &str, test: &str) -> [Bench; 2] {
-    let folder = emptied(ROOT.join("scratch").join(test).join(target));
+    let folder = empty_folder(ROOT.join("scratch").join(test).join(target));
     ["released", "current"].map(|version| Bench {
         executable: ROOT.join(version).join(target),
         home: folder.join("home"),
@@ -252,8 +254,11 @@ fn compare_measures_beside_a_revision_that_uses_the_release() {
         command
             .args(OPTIONS)
             .env("CARGO_TARGET_DIR", ROOT.join("target"))
-            .env("MARE_MARK_HOME", emptied(ROOT.join("scratch/compare")));
-        assert_slowdown_found(&rows(&Ran::of(&mut command).exited(3).stdout), "HEAD");
+            .env("MARE_MARK_HOME", empty_folder(ROOT.join("scratch/compare")));
+        assert_slowdown_found(
+            &rows(&CommandResult::of(&mut command).assert_code(3).stdout),
+            "HEAD",
+        );
     }
 }
 
@@ -262,5 +267,5 @@ fn compare_measures_beside_a_revision_that_uses_the_release() {
 #[ignore = "builds version 0.1.0"]
 fn programs_written_for_the_release_still_compile() {
     let line = "build --release --examples --config profile.release.package.user.opt-level=0";
-    Ran::of(&mut cargo(&ROOT, "target", line)).exited(0);
+    CommandResult::of(&mut cargo(&ROOT, "target", line)).assert_code(0);
 }

@@ -1,4 +1,4 @@
-//! What each policy changes, and when a run stops, on a scripted clock.
+//! Tests what each measurement policy changes, and when a run stops, on a scripted clock.
 
 use mare_mark::analysis::{Basis, BenchmarkResult};
 use mare_mark::generator::{Context, Generator};
@@ -7,14 +7,14 @@ use mare_mark::{
     BatchPolicy, BenchSpec, Case, ExperimentDesign, Fixture, Implementation, OrderPolicy, Preset,
     RunProtocol, SetupFrequency, ValidationCoverage,
 };
-use mare_mark_workspace::scripted::{Script, act, seeds, spend};
+use mare_mark_workspace::scripted::{ScriptedRun, log_step, seeds, spend};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
-/// A case with an implementation for each cost, named `a`, `b` and so on.
-fn costing(costs: &[u64]) -> Case<usize, u64, u64> {
+/// Returns a case with an implementation for each cost in nanoseconds, named `a`, `b` and so on.
+fn case_with_costs(costs: &[u64]) -> Case<usize, u64, u64> {
     ('a'..)
         .zip(costs)
         .fold(Case::new("costs", seeds()).pool(4), |case, (name, &ns)| {
@@ -25,7 +25,7 @@ fn costing(costs: &[u64]) -> Case<usize, u64, u64> {
         })
 }
 
-fn row<'s>(script: &'s Script, implementation: &str) -> &'s BenchmarkResult {
+fn row<'s>(script: &'s ScriptedRun, implementation: &str) -> &'s BenchmarkResult {
     script
         .results
         .benchmarks()
@@ -33,7 +33,7 @@ fn row<'s>(script: &'s Script, implementation: &str) -> &'s BenchmarkResult {
         .unwrap()
 }
 
-fn pools(script: &Script) -> Vec<&Pool> {
+fn pools(script: &ScriptedRun) -> Vec<&Pool> {
     script
         .events
         .iter()
@@ -48,9 +48,9 @@ fn pools(script: &Script) -> Vec<&Pool> {
 }
 
 #[test]
-fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_look() {
-    let script = Script::of(
-        costing(&[50_000, 50_500, 55_000, 25_000]),
+fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_check() {
+    let script = ScriptedRun::of(
+        case_with_costs(&[50_000, 50_500, 55_000, 25_000]),
         RunProtocol::default(),
     );
     let verdict = |name| {
@@ -70,7 +70,10 @@ fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_look() {
     assert_eq!(row(&script, "a").rounds, Some(5));
     assert_eq!(
         row(
-            &Script::of(costing(&[50_000, 55_000]), RunProtocol::new(Preset::Gate)),
+            &ScriptedRun::of(
+                case_with_costs(&[50_000, 55_000]),
+                RunProtocol::new(Preset::Gate)
+            ),
             "a"
         )
         .rounds,
@@ -81,8 +84,8 @@ fn verdicts_follow_the_costs_and_a_clear_run_stops_at_the_first_look() {
 #[test]
 fn the_same_seed_gives_the_same_record_and_another_gives_other_inputs() {
     let run = |seed| {
-        Script::seeded(
-            BenchSpec::new("s").case(costing(&[50_000, 60_000])),
+        ScriptedRun::seeded(
+            BenchSpec::new("s").case(case_with_costs(&[50_000, 60_000])),
             RunProtocol::default(),
             seed,
         )
@@ -95,8 +98,8 @@ fn the_same_seed_gives_the_same_record_and_another_gives_other_inputs() {
 #[test]
 fn adding_or_reordering_scales_changes_no_input() {
     let fingerprint = |scales: &[usize]| {
-        let script = Script::of(
-            costing(&[50_000]).scales(scales),
+        let script = ScriptedRun::of(
+            case_with_costs(&[50_000]).scales(scales),
             RunProtocol::new(Preset::Quick),
         );
         script
@@ -111,8 +114,10 @@ fn adding_or_reordering_scales_changes_no_input() {
 }
 
 #[test]
-fn each_design_times_other_datasets() {
-    // The datasets that each batch saw, in order, as the implementation itself tells them.
+fn each_design_times_different_datasets() {
+    // The implementation notes which datasets each batch gives it. The result is how many datasets
+    // the last batch saw, how many the last six saw together, and how many different pools there
+    // were.
     let batches = |design| {
         let seen = Rc::new(RefCell::new(vec![BTreeSet::new()]));
         let (calls, clock) = (Rc::clone(&seen), Rc::clone(&seen));
@@ -121,11 +126,12 @@ fn each_design_times_other_datasets() {
             calls.borrow_mut().last_mut().unwrap().insert(*seed);
         });
         let call = call.synchronize(move || clock.borrow_mut().push(BTreeSet::new()));
-        let script = Script::of(
+        let script = ScriptedRun::of(
             Case::new("design", seeds()).pool(4).implementation(call),
             RunProtocol::default().design(design),
         );
-        // The last round ends in blocks of a warm-up, a gap, a batch and a gap.
+        // The hook starts a new set whenever the clock starts or stops. So each block adds four
+        // sets: a warm-up, a gap, the batch and another gap.
         let last: Vec<BTreeSet<u64>> = seen
             .take()
             .into_iter()
@@ -149,7 +155,10 @@ fn each_design_times_other_datasets() {
 #[test]
 fn balanced_blocks_share_out_the_positions_and_a_fixed_order_does_not() {
     let firsts = |order| {
-        let script = Script::of(costing(&[50_000; 3]), RunProtocol::default().order(order));
+        let script = ScriptedRun::of(
+            case_with_costs(&[50_000; 3]),
+            RunProtocol::default().order(order),
+        );
         let mut counts = BTreeMap::new();
         for observation in script
             .observations()
@@ -168,10 +177,10 @@ fn balanced_blocks_share_out_the_positions_and_a_fixed_order_does_not() {
 }
 
 #[test]
-fn each_batch_policy_shares_other_counts() {
+fn each_batch_policy_gives_different_batch_sizes() {
     let counts = |batch| {
-        let script = Script::of(
-            costing(&[2_000, 3_000, 15_000]).pool(1),
+        let script = ScriptedRun::of(
+            case_with_costs(&[2_000, 3_000, 15_000]).pool(1),
             RunProtocol::default().batch(batch),
         );
         let calibrations = script.events.iter().filter_map(|event| {
@@ -191,23 +200,24 @@ fn each_batch_policy_shares_other_counts() {
 }
 
 #[test]
-fn a_side_that_is_alone_has_longer_batches() {
+fn a_participant_that_is_alone_has_longer_batches() {
     let count = |costs| {
-        Script::of(costing(costs).pool(1), RunProtocol::default()).observations()[0].iterations
+        ScriptedRun::of(case_with_costs(costs).pool(1), RunProtocol::default()).observations()[0]
+            .iterations
     };
     assert_eq!((count(&[10_000]), count(&[10_000; 2])), (Some(50), Some(6)));
 }
 
 #[test]
-fn each_coverage_checks_at_other_times() {
+fn each_coverage_validates_at_different_times() {
     let run = |coverage| {
         let call = Implementation::new("a", |seed: &u64| (spend(170_000), *seed).1)
-            .synchronize(|| act('|', 0));
+            .synchronize(|| log_step('|', 0));
         let case = Case::new("coverage", seeds())
             .pool(4)
             .implementation(call)
-            .check(|_, _| (act('c', 0), true).1);
-        Script::of(case, RunProtocol::default().coverage(coverage))
+            .check(|_, _| (log_step('c', 0), true).1);
+        ScriptedRun::of(case, RunProtocol::default().coverage(coverage))
     };
     let (every, confirmatory, always) = (
         run(ValidationCoverage::EveryDataset),
@@ -224,16 +234,19 @@ fn each_coverage_checks_at_other_times() {
 fn rare_slow_calls_count_although_the_median_misses_them() {
     for ns in [1_000, 10_000] {
         let calls = Cell::new(0u64);
-        let case = costing(&[ns]).implementation(Implementation::new("rare", move |seed: &u64| {
-            calls.set(calls.get() + 1);
-            spend(if calls.get().is_multiple_of(5_000) {
-                2_501 * ns
-            } else {
-                ns
-            });
-            *seed
-        }));
-        let script = Script::of(case, RunProtocol::default().budget(2.0));
+        let case = case_with_costs(&[ns]).implementation(Implementation::new(
+            "rare",
+            move |seed: &u64| {
+                calls.set(calls.get() + 1);
+                spend(if calls.get().is_multiple_of(5_000) {
+                    2_501 * ns
+                } else {
+                    ns
+                });
+                *seed
+            },
+        ));
+        let script = ScriptedRun::of(case, RunProtocol::default().budget(2.0));
         let verdict = row(&script, "rare").vs_implementation.clone().unwrap();
         assert_eq!(
             (verdict.decision, verdict.basis),
@@ -247,8 +260,9 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
     }
 }
 
-/// Two sides whose calls take `cold_ns` and not 20 µs for `cold` calls after the other has run.
-fn evicting(pool: usize, cold: u32, cold_ns: u64) -> Script {
+/// Runs two implementations that evict each other from a simulated cache. A call takes 20 µs, but
+/// the first `cold` calls after the other implementation has run take `cold_ns`.
+fn run_with_cold_calls(pool: usize, cold: u32, cold_ns: u64) -> ScriptedRun {
     let run = Rc::new(Cell::new(('-', 0)));
     let case = ['a', 'b']
         .into_iter()
@@ -266,20 +280,23 @@ fn evicting(pool: usize, cold: u32, cold_ns: u64) -> Script {
                 spend(if run.get().1 < cold { cold_ns } else { 20_000 });
             }))
         });
-    Script::of(case, RunProtocol::default())
+    ScriptedRun::of(case, RunProtocol::default())
 }
 
 #[test]
 fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
-    let cured = evicting(1, 40, 50_000);
-    assert_eq!(row(&cured, "b").time_ns.unwrap().estimate.round(), 20_000.0);
-    assert_eq!(row(&cured, "b").warnings, []);
-    let last = *cured.observations().last().unwrap();
+    let warmed_up = run_with_cold_calls(1, 40, 50_000);
+    assert_eq!(
+        row(&warmed_up, "b").time_ns.unwrap().estimate.round(),
+        20_000.0
+    );
+    assert_eq!(row(&warmed_up, "b").warnings, []);
+    let last = *warmed_up.observations().last().unwrap();
     assert!(
         last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4),
         "{last:?}"
     );
-    let flagged = evicting(1, 40, 22_000);
+    let flagged = run_with_cold_calls(1, 40, 22_000);
     assert_eq!(
         row(&flagged, "b")
             .warnings
@@ -291,16 +308,16 @@ fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
 }
 
 #[test]
-fn a_warm_up_goes_round_a_pool_to_fill_the_caches_and_never_to_learn_it() {
+fn a_warm_up_cycles_through_the_pool_to_fill_caches_but_at_most_twice() {
     assert_eq!(
-        row(&evicting(32, 32, 50_000), "b")
+        row(&run_with_cold_calls(32, 32, 50_000), "b")
             .time_ns
             .unwrap()
             .estimate
             .round(),
         20_000.0
     );
-    let learning = evicting(4, 20, 50_000);
+    let learning = run_with_cold_calls(4, 20, 50_000);
     assert!(
         learning
             .observations()
@@ -331,7 +348,7 @@ fn a_cost_that_each_batch_pays_for_starting_is_flagged() {
             });
             case.implementation(call.synchronize(move || asleep.set(true)))
         });
-    let script = Script::of(case, RunProtocol::default());
+    let script = ScriptedRun::of(case, RunProtocol::default());
     assert!(
         row(&script, "b")
             .warnings
@@ -342,8 +359,8 @@ fn a_cost_that_each_batch_pays_for_starting_is_flagged() {
 
 #[test]
 fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
-    let slow = Implementation::new("slow", |_: &u64| act('X', 2_000_000_000));
-    let script = Script::of(
+    let slow = Implementation::new("slow", |_: &u64| log_step('X', 2_000_000_000));
+    let script = ScriptedRun::of(
         Case::new("slow", seeds()).implementation(slow),
         RunProtocol::new(Preset::Quick),
     );
@@ -371,11 +388,12 @@ fn setup_counts_against_the_budget() {
     let slow_to_make = Generator::canonical("slow", 1, |cx: &mut Context| {
         (spend(40_000_000), cx.seed()).1
     });
-    // Times that wander from round to round keep the answer unclear, so only the budget ends the run.
+    // The time varies from round to round, so the result never becomes clear and only the budget
+    // ends the run.
     let wandering = Implementation::new("a", move |seed: &u64| {
         spend(1_000 + jitter.replace(*seed) % 9_000)
     });
-    let script = Script::of(
+    let script = ScriptedRun::of(
         Case::new("setup", slow_to_make).implementation(wandering),
         RunProtocol::default().budget(0.5),
     );
@@ -395,7 +413,7 @@ fn a_pool_is_bounded_by_count_and_by_size() {
         let case = Case::new("pool", generator)
             .scales([words])
             .implementation(Implementation::new("a", |_: &Vec<u64>| spend(1_000)));
-        pools(&Script::of(case, RunProtocol::default()))
+        pools(&ScriptedRun::of(case, RunProtocol::default()))
             .last()
             .unwrap()
             .datasets
@@ -408,7 +426,7 @@ fn slow_states_shrink_a_pool_only_if_each_dataset_has_its_own() {
     let datasets = |frequency| {
         let table = Fixture::without_input("table", 1, || spend(10_000_000)).setup(frequency);
         let lookup = Implementation::with_state("a", table, |(), _: &u64| spend(1_000));
-        let script = Script::of(
+        let script = ScriptedRun::of(
             Case::new("pool", seeds()).implementation(lookup),
             RunProtocol::default(),
         );

@@ -1,13 +1,16 @@
-//! `mare-mark compare`'s work with git and Cargo, on bench targets that only say what they were given.
+//! Tests how `mare-mark compare` uses git and Cargo. The bench targets are stubs that only print
+//! what they were given.
 #![cfg(unix)]
 
-use mare_mark_workspace::tool::{Ran, emptied, mare_mark, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{commit_all, empty_folder, git, write};
+use mare_mark_workspace::tool::mare_mark;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-/// Prints its own identity, its baseline's and its options, writes a record, and exits as `EXIT_<target>` says.
+/// The source of a stub bench target. It prints its own identity, its baseline's identity and its
+/// arguments, writes a record, and exits with the code in the variable `EXIT_<target>`.
 const BENCH: &str = r##"
 use std::{env, fs, io::Write, process};
 fn main() {
@@ -31,23 +34,7 @@ fn main() {
     process::exit(env::var(format!("EXIT_{target}")).map_or(0, |code| code.parse().unwrap()));
 }"##;
 
-fn git(folder: &Path, arguments: &str) {
-    let mut git = Command::new("git");
-    git.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
-        "-c",
-        "user.name=T",
-        "-c",
-        "user.email=t@example.invalid",
-    ]);
-    Ran::of(
-        git.args(["-c", "protocol.file.allow=always"])
-            .args(arguments.split(' '))
-            .current_dir(folder),
-    )
-    .exited(0);
-}
-
-fn library(folder: &Path, name: &str, value: &str) {
+fn write_library(folder: &Path, name: &str, value: &str) {
     write(
         folder.join("Cargo.toml"),
         format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n"),
@@ -74,16 +61,17 @@ fn package(workspace: &Path, name: &str, targets: &[&str], version: &str) {
     write(workspace.join(name).join("Cargo.toml"), manifest);
 }
 
-/// A workspace in a subfolder of a repository, with a submodule, a dependency outside and uncommitted changes.
+/// Creates a workspace in a subfolder of a repository. It has a submodule, a path dependency
+/// outside the repository, and uncommitted changes.
 fn workspace(test: &str) -> PathBuf {
-    let top = emptied(
+    let top = empty_folder(
         Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("tool_compare")
             .join(test),
     );
     let (repository, workspace) = (top.join("my repo"), top.join("my repo/rust"));
-    library(&top.join("outside"), "outside", "outside");
-    library(&top.join("part"), "part", "part1");
+    write_library(&top.join("outside"), "outside", "outside");
+    write_library(&top.join("part"), "part", "part1");
     write(
         workspace.join("Cargo.toml"),
         "[workspace]\nmembers = [\"one\", \"two\"]\nresolver = \"2\"\n",
@@ -91,9 +79,7 @@ fn workspace(test: &str) -> PathBuf {
     write(repository.join(".gitignore"), "target\nCargo.lock\n");
     package(&workspace, "one", &["same", "speed"], "old");
     package(&workspace, "two", &["same"], "old");
-    for command in ["init -q", "add .", "commit -qm first"] {
-        git(&top.join("part"), command);
-    }
+    commit_all(&top.join("part"));
     for command in [
         "init -q",
         "submodule -q add ../part part",
@@ -103,14 +89,15 @@ fn workspace(test: &str) -> PathBuf {
     ] {
         git(&repository, command);
     }
-    library(&repository.join("part"), "part", "part2");
+    write_library(&repository.join("part"), "part", "part2");
     package(&workspace, "one", &["added", "same", "speed"], "new");
     git(&repository, "add rust/one");
     package(&workspace, "two", &["same"], "new");
     workspace
 }
 
-/// Every file under `folder`, git's own included, but for what a build writes.
+/// Reads every file under `folder` into `files`, including git's own, except those that a build
+/// writes.
 fn snapshot(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
     for path in fs::read_dir(folder)
         .unwrap()
@@ -124,20 +111,20 @@ fn snapshot(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
     }
 }
 
-/// Each target's identity and its baseline's.
-fn pairs(ran: &Ran) -> Vec<&str> {
-    let lines = ran.stdout.lines().filter(|line| line.contains(" | "));
+/// Returns the identity of each target and of its baseline, as the stubs printed them.
+fn pairs(result: &CommandResult) -> Vec<&str> {
+    let lines = result.stdout.lines().filter(|line| line.contains(" | "));
     lines
         .map(|line| line.rsplit_once(" | ").unwrap().0)
         .collect()
 }
 
 #[test]
-fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
+fn each_target_is_compared_with_its_earlier_version_and_the_repository_is_untouched() {
     let workspace = workspace("pairs");
     let (mut before, mut after) = Default::default();
     snapshot(workspace.parent().unwrap(), &mut before);
-    let ran = Ran::of(&mut mare_mark(
+    let result = CommandResult::of(&mut mare_mark(
         &workspace,
         &[
             "compare",
@@ -148,7 +135,7 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
             "--shard=1/1",
         ],
     ))
-    .exited(0);
+    .assert_code(0);
     snapshot(workspace.parent().unwrap(), &mut after);
     assert!(before == after);
     let expected = [
@@ -157,14 +144,14 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
         "one/speed new outside part2 false | one/speed old outside part1 false at v1",
         "two/same new outside part2 false | two/same old outside part1 false at v1",
     ];
-    assert_eq!(pairs(&ran), expected);
+    assert_eq!(pairs(&result), expected);
     assert_eq!(
         ["a filter", "--fail-on-regression=9", "--no-baseline"]
-            .map(|word| ran.stdout.matches(word).count()),
+            .map(|word| result.stdout.matches(word).count()),
         [4, 3, 1]
     );
 
-    let again = Ran::of(&mut mare_mark(&workspace, &["compare", "HEAD"])).exited(0);
+    let again = CommandResult::of(&mut mare_mark(&workspace, &["compare", "HEAD"])).assert_code(0);
     assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
 
     git(&workspace, "commit -qam second");
@@ -178,7 +165,8 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
         "-F",
         "extra",
     ];
-    let narrow = Ran::of(&mut mare_mark(workspace.parent().unwrap(), &arguments)).exited(0);
+    let narrow =
+        CommandResult::of(&mut mare_mark(workspace.parent().unwrap(), &arguments)).assert_code(0);
     assert_eq!(
         pairs(&narrow),
         ["one/speed new outside part2 true | one/speed new outside part1 true at HEAD"]
@@ -186,10 +174,10 @@ fn each_target_meets_its_own_past_and_the_repository_is_untouched() {
 }
 
 #[test]
-fn every_target_runs_and_they_end_in_one_code_and_one_document() {
+fn all_targets_run_and_give_one_exit_code_and_one_document() {
     let workspace = workspace("codes");
     let compare = |exits: &[(&str, &str)]| {
-        Ran::of(
+        CommandResult::of(
             mare_mark(
                 &workspace,
                 &["compare", "v1", "--", "--output-format", "bmf"],
@@ -198,7 +186,7 @@ fn every_target_runs_and_they_end_in_one_code_and_one_document() {
         )
     };
     let document: serde_json::Value = compare(&[("EXIT_same", "3")])
-        .exited(3)
+        .assert_code(3)
         .stdout
         .parse()
         .unwrap();
@@ -208,31 +196,34 @@ fn every_target_runs_and_they_end_in_one_code_and_one_document() {
         ["one/added/0", "one/same/0", "one/speed/0", "two/same/0"]
     );
     compare(&[("EXIT_added", "101"), ("EXIT_same", "3")])
-        .exited(1)
-        .said("two/same new");
+        .assert_code(1)
+        .assert_stderr("two/same new");
 }
 
 #[test]
 fn what_cannot_be_compared_is_refused() {
     let workspace = workspace("refusals");
-    let compare = |arguments: &[&str]| Ran::of(mare_mark(&workspace, &["compare"]).args(arguments));
-    compare(&["v2"]).exited(2).said("`v2` is not a commit");
+    let compare =
+        |arguments: &[&str]| CommandResult::of(mare_mark(&workspace, &["compare"]).args(arguments));
+    compare(&["v2"])
+        .assert_code(2)
+        .assert_stderr("`v2` is not a commit");
     compare(&["v1", "--", "--baseline=x"])
-        .exited(2)
-        .said("the revision is the baseline");
+        .assert_code(2)
+        .assert_stderr("the revision is the baseline");
     compare(&["v1", "--bench=libtest"])
-        .exited(2)
-        .said("no bench target here uses mare_mark");
+        .assert_code(2)
+        .assert_stderr("no bench target here uses mare_mark");
     compare(&["v1", "--bench=added", "--fail-on-regression"])
-        .exited(1)
-        .said("nothing to compare");
+        .assert_code(1)
+        .assert_stderr("nothing to compare");
     compare(&["v1", "--bench=speed", "--fail-on-regression"])
-        .exited(1)
-        .said("no benchmark ran beside v1");
+        .assert_code(1)
+        .assert_stderr("no benchmark ran beside v1");
     write(workspace.join("one/benches/speed.rs"), "broken");
     git(&workspace, "commit -qam broken");
     package(&workspace, "one", &["added", "same", "speed"], "new");
     compare(&["HEAD", "--bench=speed"])
-        .exited(1)
-        .said("the benchmarks of HEAD do not build");
+        .assert_code(1)
+        .assert_stderr("the benchmarks of HEAD do not build");
 }

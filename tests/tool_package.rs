@@ -1,13 +1,15 @@
-//! The three commands of `mare-mark` on a real package, through one change and its repair.
+//! Tests `mare-mark compare`, `report` and `replay` on a real package, in which a bug is introduced
+//! and then fixed.
 #![cfg(unix)]
 
 use mare_mark_workspace::bench::rows;
-use mare_mark_workspace::tool::{Ran, emptied, mare_mark, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{commit_all, empty_folder, write};
+use mare_mark_workspace::tool::mare_mark;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-/// `cost` states its own time, so no verdict depends on the machine.
+/// The package's bench target. `cost` reports its own time, so no verdict depends on the machine.
 const BENCH: &str = r#"
 use mare_mark::{Context, case, generator, oracle};
 use std::time::Duration;
@@ -30,15 +32,16 @@ fn total(digits: &[u64]) -> u64 { digits.iter().sum() }
 struct Package {
     folder: PathBuf,
     home: PathBuf,
-    /// Kept between runs of the test, as it holds two builds of every dependency.
+    /// Cargo's target directory. It is kept between runs of the test, because it holds two builds
+    /// of every dependency.
     target: PathBuf,
 }
 
 impl Package {
     fn new() -> Self {
         let top = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool_package");
-        let (folder, ours) = (
-            emptied(top.join("package")),
+        let (folder, repository) = (
+            empty_folder(top.join("package")),
             Path::new(env!("CARGO_MANIFEST_DIR")),
         );
         let manifest = format!(
@@ -46,31 +49,23 @@ impl Package {
              [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n\
              [[bench]]\nname = \"my-bench\"\nharness = false\n\
              [profile.release]\nopt-level = 0\n[profile.release.package.real]\nopt-level = 1\n",
-            ours.join("mare_mark")
+            repository.join("mare_mark")
         );
         write(folder.join("Cargo.toml"), manifest);
         write(folder.join(".gitignore"), "Cargo.lock\n");
-        fs::copy(ours.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        fs::copy(repository.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
         let package = Self {
             folder,
-            home: emptied(top.join("home")),
+            home: empty_folder(top.join("home")),
             target: top.join("target"),
         };
         package.edit("10", "0", "");
-        for command in [
-            "init -q",
-            "add .",
-            "-c user.name=T -c user.email=t@example.invalid commit -qm first",
-        ] {
-            let mut git = Command::new("git");
-            git.env("GIT_CONFIG_GLOBAL", "/dev/null")
-                .args(command.split(' '))
-                .current_dir(&package.folder);
-            Ran::of(&mut git).exited(0);
-        }
+        commit_all(&package.folder);
         package
     }
 
+    /// Rewrites the bench target. `cost` takes `microseconds`, `sum` leaves out the digit
+    /// `skipped`, and the code in `more` is appended.
     fn edit(&self, microseconds: &str, skipped: &str, more: &str) {
         let source = BENCH
             .replace("MICROSECONDS", microseconds)
@@ -80,19 +75,19 @@ impl Package {
     }
 
     /// Runs `mare-mark` in `folder`.
-    fn run(&self, folder: &Path, arguments: &[&str]) -> Ran {
+    fn run(&self, folder: &Path, arguments: &[&str]) -> CommandResult {
         let mut command = mare_mark(folder, arguments);
         command
             .env("CARGO_TARGET_DIR", &self.target)
             .env("MARE_MARK_HOME", &self.home);
-        Ran::of(
+        CommandResult::of(
             command
                 .env("MARE_MARK_BUDGET", "0.02")
                 .env("MARE_MARK_FEWEST_ROUNDS", "4"),
         )
     }
 
-    fn compare(&self, options: &[&str]) -> Ran {
+    fn compare(&self, options: &[&str]) -> CommandResult {
         self.run(
             &self.folder,
             &[&["compare", "HEAD", "--fail-on-regression", "--"], options].concat(),
@@ -115,7 +110,7 @@ impl Package {
 fn a_change_is_compared_reported_and_replayed() {
     let package = Package::new();
     let elsewhere = |arguments: &[&str]| package.run(&package.home, arguments);
-    let unchanged = package.compare(&["cost"]).exited(0).stdout;
+    let unchanged = package.compare(&["cost"]).assert_code(0).stdout;
     assert!(
         unchanged.starts_with("baseline: HEAD (") && unchanged.contains("+0.00% equivalent"),
         "{unchanged}"
@@ -123,7 +118,7 @@ fn a_change_is_compared_reported_and_replayed() {
     assert!(
         unchanged.starts_with(
             &elsewhere(&["report", &package.latest_record()])
-                .exited(0)
+                .assert_code(0)
                 .stdout
         )
     );
@@ -135,7 +130,7 @@ fn a_change_is_compared_reported_and_replayed() {
     );
     let markdown = package
         .compare(&["cost", "--output-format=markdown"])
-        .exited(3)
+        .assert_code(3)
         .stdout;
     assert!(
         markdown.contains("| **REGRESSION** | cost | +50.0%"),
@@ -143,8 +138,8 @@ fn a_change_is_compared_reported_and_replayed() {
     );
     package
         .compare(&["no such name"])
-        .exited(1)
-        .said("nothing to compare");
+        .assert_code(1)
+        .assert_stderr("nothing to compare");
     let mut shards =
         ["1/2", "2/2"].map(|shard| package.compare(&["cost|added", "--shard", shard]).code);
     shards.sort();
@@ -152,7 +147,7 @@ fn a_change_is_compared_reported_and_replayed() {
 
     let printed = package
         .compare(&["--output-format", "json"])
-        .exited(1)
+        .assert_code(1)
         .stdout;
     let (rows, record) = (rows(&printed), package.latest_record());
     assert_eq!(
@@ -171,27 +166,27 @@ fn a_change_is_compared_reported_and_replayed() {
     );
     assert_eq!(
         elsewhere(&["report", &record, "--output-format=json"])
-            .exited(0)
+            .assert_code(0)
             .stdout,
         printed
     );
 
     assert!(
         elsewhere(&["replay", &record, "--dry-run"])
-            .exited(0)
+            .assert_code(0)
             .stdout
             .contains("minimal input  [7]\n")
     );
     let replay = || elsewhere(&["replay", &record, "sum/50", "--yes"]);
     assert!(
         replay()
-            .exited(1)
-            .said("sum/50 still fails")
+            .assert_code(1)
+            .assert_stderr("sum/50 still fails")
             .stdout
             .contains("[7]")
     );
     package.edit("10", "0", "broken");
-    replay().exited(2).said("does not build");
+    replay().assert_code(2).assert_stderr("does not build");
     package.edit("10", "0", "");
-    replay().exited(0).said("sum/50 passes");
+    replay().assert_code(0).assert_stderr("sum/50 passes");
 }

@@ -1,15 +1,18 @@
-//! `mare-mark replay`, on records whose commands are not bench executables.
+//! Tests `mare-mark replay` on made-up records, whose replay commands are ordinary programs and not
+//! bench executables.
 #![cfg(unix)]
 
-use mare_mark_workspace::tool::{Ran, emptied, mare_mark, write};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{empty_folder, write};
+use mare_mark_workspace::tool::mare_mark;
 use serde_json::json;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// A folder whose `record` has a failure for each name and command.
-fn recorded(test: &str, timeout_ms: u64, failures: &[(&str, &[&str])]) -> PathBuf {
-    let folder = emptied(
+/// Creates a folder with a file `record`, which has a failure for each name and command.
+fn folder_with_failures(test: &str, timeout_ms: u64, failures: &[(&str, &[&str])]) -> PathBuf {
+    let folder = empty_folder(
         Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("tool_replay")
             .join(test),
@@ -28,28 +31,28 @@ fn recorded(test: &str, timeout_ms: u64, failures: &[(&str, &[&str])]) -> PathBu
     folder
 }
 
-fn replay(folder: &Path, arguments: &[&str]) -> Ran {
-    Ran::of(mare_mark(folder, &["replay", "record"]).args(arguments))
+fn replay(folder: &Path, arguments: &[&str]) -> CommandResult {
+    CommandResult::of(mare_mark(folder, &["replay", "record"]).args(arguments))
 }
 
 #[test]
 fn nothing_runs_without_yes() {
-    let folder = recorded("consent", 60_000, &[("a", &["touch", "it ran"])]);
-    replay(&folder, &[]).exited(2).said("--yes");
-    replay(&folder, &["--dry-run", "--yes"]).exited(2);
-    let shown = replay(&folder, &["--dry-run"]).exited(0).stdout;
+    let folder = folder_with_failures("consent", 60_000, &[("a", &["touch", "it ran"])]);
+    replay(&folder, &[]).assert_code(2).assert_stderr("--yes");
+    replay(&folder, &["--dry-run", "--yes"]).assert_code(2);
+    let shown = replay(&folder, &["--dry-run"]).assert_code(0).stdout;
     assert!(
         shown.contains("[7]") && shown.contains("touch 'it ran'") && shown.contains("1m"),
         "{shown}"
     );
     assert!(!folder.join("it ran").exists());
-    replay(&folder, &["--yes"]).exited(0);
+    replay(&folder, &["--yes"]).assert_code(0);
     assert!(folder.join("it ran").exists());
 }
 
 #[test]
-fn arguments_meet_no_shell_and_the_environment_is_the_callers() {
-    let folder = recorded(
+fn arguments_bypass_the_shell_and_the_environment_is_inherited() {
+    let folder = folder_with_failures(
         "words",
         60_000,
         &[
@@ -57,8 +60,9 @@ fn arguments_meet_no_shell_and_the_environment_is_the_callers() {
             ("b", &["printenv", "WORD"]),
         ],
     );
-    let ran = Ran::of(mare_mark(&folder, &["replay", "record", "--yes"]).env("WORD", "mine"));
-    assert_eq!(ran.exited(0).stdout, "$HOME; *||mine\n");
+    let result =
+        CommandResult::of(mare_mark(&folder, &["replay", "record", "--yes"]).env("WORD", "mine"));
+    assert_eq!(result.assert_code(0).stdout, "$HOME; *||mine\n");
 }
 
 #[test]
@@ -69,53 +73,61 @@ fn the_exit_code_says_whether_it_still_fails() {
         ("gone", &["./absent"]),
         ("bare", &[""]),
     ];
-    let folder = recorded("codes", 60_000, &failures);
+    let folder = folder_with_failures("codes", 60_000, &failures);
     replay(&folder, &["fixed", "--yes"])
-        .exited(0)
-        .said("fixed passes");
+        .assert_code(0)
+        .assert_stderr("fixed passes");
     replay(&folder, &["broken", "--yes"])
-        .exited(1)
-        .said("broken still fails");
+        .assert_code(1)
+        .assert_stderr("broken still fails");
     replay(&folder, &["gone", "--yes"])
-        .exited(2)
-        .said("cannot run `./absent`");
+        .assert_code(2)
+        .assert_stderr("cannot run `./absent`");
     replay(&folder, &["bare", "--yes"])
-        .exited(2)
-        .said("no command");
+        .assert_code(2)
+        .assert_stderr("no command");
     replay(&folder, &["typo", "--yes"])
-        .exited(2)
-        .said("the record has: fixed, broken, gone, bare");
+        .assert_code(2)
+        .assert_stderr("the record has: fixed, broken, gone, bare");
     replay(
-        &recorded("both", 60_000, &[failures[1], failures[0]]),
+        &folder_with_failures("both", 60_000, &[failures[1], failures[0]]),
         &["--yes"],
     )
-    .exited(1)
-    .said("fixed passes");
+    .assert_code(1)
+    .assert_stderr("fixed passes");
     write(folder.join("record"), r#"{"type":"summary"}"#);
-    replay(&folder, &["--yes"]).exited(2).said("no failure");
+    replay(&folder, &["--yes"])
+        .assert_code(2)
+        .assert_stderr("no failure");
 }
 
-/// A survivor would hold the pipes open, and print this.
-const OUTLIVES: &[&str] = &["sh", "-c", "(sleep 30; echo survived) & echo started; wait"];
+/// A command that starts a background child. If that child were not killed, it would keep the pipes
+/// open and then print `survived`.
+const WITH_BACKGROUND_CHILD: &[&str] =
+    &["sh", "-c", "(sleep 30; echo survived) & echo started; wait"];
 
 #[test]
 fn the_timeout_ends_the_command_and_its_children() {
-    let ran = replay(&recorded("timeout", 200, &[("a", OUTLIVES)]), &["--yes"])
-        .exited(1)
-        .said("timed out after 200ms");
-    assert!(!ran.stdout.contains("survived"));
+    let result = replay(
+        &folder_with_failures("timeout", 200, &[("a", WITH_BACKGROUND_CHILD)]),
+        &["--yes"],
+    )
+    .assert_code(1)
+    .assert_stderr("timed out after 200ms");
+    assert!(!result.stdout.contains("survived"));
 }
 
 #[test]
-fn so_does_an_interruption() {
-    let folder = recorded("interrupt", 60_000, &[("a", OUTLIVES)]);
+fn an_interruption_ends_the_command_and_its_children() {
+    let folder = folder_with_failures("interrupt", 60_000, &[("a", WITH_BACKGROUND_CHILD)]);
     let mut child = mare_mark(&folder, &["replay", "record", "--yes"])
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     assert_eq!(lines.next().unwrap().unwrap(), "started");
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).exited(0);
+    CommandResult::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]))
+        .assert_code(0);
     assert_eq!(
         (lines.count(), child.wait().unwrap().code()),
         (0, Some(130))

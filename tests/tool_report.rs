@@ -1,15 +1,17 @@
-//! `mare-mark report`, on made-up records.
+//! Tests `mare-mark report` on made-up records.
 #![cfg(unix)]
 
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{empty_folder, write};
 use mare_mark_workspace::synthetic::Run;
-use mare_mark_workspace::tool::{Ran, emptied, mare_mark, write};
+use mare_mark_workspace::tool::mare_mark;
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-/// A folder with two records of four benchmarks each, `a.jsonl` and `b.jsonl`.
+/// Creates a folder with two records of four benchmarks each, `a.jsonl` and `b.jsonl`.
 fn records(test: &str) -> PathBuf {
-    let folder = emptied(
+    let folder = empty_folder(
         Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("tool_report")
             .join(test),
@@ -24,8 +26,8 @@ fn records(test: &str) -> PathBuf {
     folder
 }
 
-fn report(folder: &Path, arguments: &[&str]) -> Ran {
-    Ran::of(mare_mark(folder, &["report"]).args(arguments))
+fn report(folder: &Path, arguments: &[&str]) -> CommandResult {
+    CommandResult::of(mare_mark(folder, &["report"]).args(arguments))
 }
 
 #[test]
@@ -42,14 +44,14 @@ fn files_and_their_concatenation_on_standard_input_give_the_same_bytes() {
         .chain(["-o-".into()])
     {
         let separate = report(&folder, &["a.jsonl", "b.jsonl", &option])
-            .exited(0)
+            .assert_code(0)
             .stdout;
-        let piped = Ran::of(
+        let piped = CommandResult::of(
             mare_mark(&folder, &["report", "-", &option])
                 .stdin(File::open(folder.join("both")).unwrap()),
         );
         assert!(
-            !separate.is_empty() && separate == piped.exited(0).stdout,
+            !separate.is_empty() && separate == piped.assert_code(0).stdout,
             "{option}"
         );
     }
@@ -58,7 +60,9 @@ fn files_and_their_concatenation_on_standard_input_give_the_same_bytes() {
 #[test]
 fn the_page_goes_to_a_file_beside_the_results_or_to_standard_output_alone() {
     let folder = records("page");
-    let alone = report(&folder, &["a.jsonl", "-o", "-"]).exited(0).stdout;
+    let alone = report(&folder, &["a.jsonl", "-o", "-"])
+        .assert_code(0)
+        .stdout;
     assert!(
         alone.to_lowercase().starts_with("<!doctype html>")
             && alone.trim_end().ends_with("</html>")
@@ -68,14 +72,14 @@ fn the_page_goes_to_a_file_beside_the_results_or_to_standard_output_alone() {
             &folder,
             &["a.jsonl", "-o", "new/page.html", "--output-format", "json"],
         )
-        .exited(0)
+        .assert_code(0)
         .stdout;
         assert_eq!(rows.lines().count(), 4);
         assert!(fs::read_to_string(folder.join("new/page.html")).unwrap() == alone);
     }
     report(&folder, &["a.jsonl", "-o", "a.jsonl/page.html"])
-        .exited(1)
-        .said("a.jsonl");
+        .assert_code(1)
+        .assert_stderr("a.jsonl");
 }
 
 #[test]
@@ -100,8 +104,8 @@ fn no_record_is_overwritten_by_any_name() {
         let file = folder.join(output.trim_start_matches("absent/../"));
         let before = fs::read(&file).unwrap();
         report(&folder, &["a.jsonl", "-o", output])
-            .exited(2)
-            .said("is a record");
+            .assert_code(2)
+            .assert_stderr("is a record");
         assert!(fs::read(file).unwrap() == before, "{output}");
     }
 }
@@ -109,22 +113,23 @@ fn no_record_is_overwritten_by_any_name() {
 #[test]
 fn a_bad_record_is_named_and_the_good_ones_are_reported() {
     let folder = records("bad");
-    let good = report(&folder, &["a.jsonl"]).exited(0).stdout;
+    let good = report(&folder, &["a.jsonl"]).assert_code(0).stdout;
     write(
         folder.join("newer.jsonl"),
         "\n{\"artifact_version\":\"mmka_9\",\"type\":\"summary\"}\n",
     );
     write(folder.join("empty.jsonl"), "");
-    let ran = report(
+    let result = report(
         &folder,
         &["newer.jsonl", "a.jsonl", "empty.jsonl", "absent.jsonl"],
     )
-    .exited(1);
-    let ran = ran
-        .said("newer.jsonl: line 2: artifact_version is \"mmka_9\"")
-        .said("empty.jsonl holds no events");
+    .assert_code(1);
+    let result = result
+        .assert_stderr("newer.jsonl: line 2: artifact_version is \"mmka_9\"")
+        .assert_stderr("empty.jsonl holds no events");
     assert_eq!(
-        ran.said(folder.join("absent.jsonl").to_str().unwrap())
+        result
+            .assert_stderr(folder.join("absent.jsonl").to_str().unwrap())
             .stdout,
         good
     );
@@ -135,14 +140,16 @@ fn a_killed_run_is_reported_with_a_warning() {
     let folder = records("killed");
     let record = fs::read_to_string(folder.join("a.jsonl")).unwrap();
     write(folder.join("a.jsonl"), &record[..record.len() - 5]);
-    let ran = report(&folder, &["a.jsonl"]).exited(0).said(&format!(
-        "a.jsonl: line {}: skipped",
-        record.lines().count()
-    ));
+    let result = report(&folder, &["a.jsonl"])
+        .assert_code(0)
+        .assert_stderr(&format!(
+            "a.jsonl: line {}: skipped",
+            record.lines().count()
+        ));
     assert!(
-        ran.stdout.contains("the run did not finish") && ran.stdout.contains("4 benchmarks"),
+        result.stdout.contains("the run did not finish") && result.stdout.contains("4 benchmarks"),
         "{}",
-        ran.stdout
+        result.stdout
     );
 }
 
@@ -151,8 +158,8 @@ fn a_closed_standard_output_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(
-        Ran::of(mare_mark(&records("closed"), &["report", "a.jsonl"]).stdout(writer))
-            .exited(0)
+        CommandResult::of(mare_mark(&records("closed"), &["report", "a.jsonl"]).stdout(writer))
+            .assert_code(0)
             .stderr,
         ""
     );
@@ -166,13 +173,13 @@ fn open_hands_the_page_to_the_desktop() {
         fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
     }
     let mut command = mare_mark(&folder, &["report", "a.jsonl", "--open"]);
-    let ran = Ran::of(
+    let result = CommandResult::of(
         command
             .env("PATH", folder.join("bin"))
             .env("TMPDIR", &folder),
     )
-    .exited(0);
-    let opened = ran.stderr.lines().last().unwrap();
+    .assert_code(0);
+    let opened = result.stderr.lines().last().unwrap();
     assert!(
         Path::new(opened).starts_with(&folder)
             && fs::read_to_string(opened).unwrap().contains("</html>")

@@ -1,20 +1,21 @@
-//! Tuned cases, run as a user runs them.
+//! Tests the tuner through a real bench executable, as a user runs it.
 
 use mare_mark::model::{Event, Phase};
 use mare_mark::policy::Tuning;
 use mare_mark::report::{self, Format};
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 
-/// The rows and the `tuning` line of the one case that `filters` select.
+/// Tunes the one case that `filters` select, and returns its JSON rows and its `tuning` line.
 fn tune(bench: &Bench, filters: &[&str], code: i32) -> (BTreeMap<String, Value>, Value) {
-    let ran = Ran::of(bench.measuring(filters).arg("--output-format=json")).exited(code);
-    let tuning: Value = ran.stdout.lines().last().unwrap().parse().unwrap();
+    let result =
+        CommandResult::of(bench.measuring(filters).arg("--output-format=json")).assert_code(code);
+    let tuning: Value = result.stdout.lines().last().unwrap().parse().unwrap();
     assert_eq!(tuning["type"], "tuning");
-    (rows(&ran.stdout), tuning)
+    (rows(&result.stdout), tuning)
 }
 
 #[test]
@@ -77,19 +78,21 @@ fn a_policy_is_emitted_saved_and_reported_and_only_the_holdout_gives_verdicts() 
         assert!(report::text(&[bench.results()], format, false).contains(text));
     }
 
-    // A filtered search chooses among what is left, and leaves the whole one's policy alone.
-    let ran =
-        Ran::of(&mut bench.measuring(&["size/(8|16)/64", "--output-format=bencher"])).exited(0);
+    // A filtered search chooses among the candidates that are left. It does not replace the policy
+    // that the full search saved.
+    let result =
+        CommandResult::of(&mut bench.measuring(&["size/(8|16)/64", "--output-format=bencher"]))
+            .assert_code(0);
     assert!(
-        ran.stderr.contains("every scale: 16") && ran.stderr.contains(".filtered.json"),
+        result.stderr.contains("every scale: 16") && result.stderr.contains(".filtered.json"),
         "{}",
-        ran.stderr
+        result.stderr
     );
     assert_eq!(Tuning::load(File::open(&saved).unwrap()).unwrap(), loaded);
 }
 
 #[test]
-fn the_majority_of_the_space_decides_and_not_that_of_a_heat() {
+fn the_majority_of_all_candidates_decides_and_not_that_of_one_group() {
     let bench = Bench::new("tuned", "majority");
     let (rows, tuning) = tune(&bench, &["outvoted"], 1);
     for candidate in 0..30 {
@@ -115,19 +118,20 @@ fn the_majority_of_the_space_decides_and_not_that_of_a_heat() {
         1
     );
     for failure in [&failures[0], &failures[12]] {
-        let ran =
-            Ran::of(&mut bench.command(&["--replay", failure.replay_arguments.last().unwrap()]))
-                .exited(1);
-        assert!(ran.stdout.contains("majority"), "{}", ran.stdout);
+        let result = CommandResult::of(
+            &mut bench.command(&["--replay", failure.replay_arguments.last().unwrap()]),
+        )
+        .assert_code(1);
+        assert!(result.stdout.contains("majority"), "{}", result.stdout);
     }
-    Ran::of(&mut bench.command(&["--exact", "outvoted/3/50"])).exited(1);
-    Ran::of(&mut bench.command(&["--exact", "outvoted/13/50"])).exited(0);
+    CommandResult::of(&mut bench.command(&["--exact", "outvoted/3/50"])).assert_code(1);
+    CommandResult::of(&mut bench.command(&["--exact", "outvoted/13/50"])).assert_code(0);
 }
 
 #[test]
 fn a_candidate_that_fails_at_any_scale_wins_at_none() {
     let bench = Bench::new("tuned", "failures");
-    let (rows, tuning) = tune(&bench, &["judged"], 1);
+    let (rows, tuning) = tune(&bench, &["with_oracle"], 1);
     assert_eq!(
         (&tuning["policy"]["choice"], &tuning["evidence"]["failed"]),
         (&json!("right"), &json!(4))
@@ -135,7 +139,11 @@ fn a_candidate_that_fails_at_any_scale_wins_at_none() {
     let statuses = [
         "wrong/8", "panics/8", "aborts/8", "late/50", "right/50", "right/99",
     ];
-    let statuses = statuses.map(|name| rows[&format!("judged/{name}")]["status"].as_str().unwrap());
+    let statuses = statuses.map(|name| {
+        rows[&format!("with_oracle/{name}")]["status"]
+            .as_str()
+            .unwrap()
+    });
     assert_eq!(
         statuses,
         [
@@ -152,7 +160,7 @@ fn a_candidate_that_fails_at_any_scale_wins_at_none() {
             .all(|row| row.get("time_ns").is_none() || row["implementation"] == "right")
     );
 
-    let tested = Ran::of(&mut bench.command(&["judged"])).exited(1);
+    let tested = CommandResult::of(&mut bench.command(&["with_oracle"])).assert_code(1);
     assert!(
         tested.stdout.contains("3 passed; 7 failed; 5 ignored"),
         "{}",
@@ -163,8 +171,8 @@ fn a_candidate_that_fails_at_any_scale_wins_at_none() {
 #[test]
 fn the_search_never_sees_reserved_datasets() {
     let bench = Bench::new("tuned", "datasets");
-    let (rows, _) = tune(&bench, &["held"], 1);
-    assert_eq!(rows["held/0/8"]["status"], "invalid");
+    let (rows, _) = tune(&bench, &["with_holdout"], 1);
+    assert_eq!(rows["with_holdout/0/8"]["status"], "invalid");
     let observed = bench.events().into_iter().filter_map(|event| match event {
         Event::Observation(batch) => {
             Some((batch.phase == Phase::Confirmatory, batch.dataset_id < 3))
@@ -180,13 +188,13 @@ fn the_search_never_sees_reserved_datasets() {
 #[test]
 fn candidates_are_listed_built_and_limited() {
     let bench = Bench::new("tuned", "listing");
-    let listed = Ran::of(&mut bench.command(&["--list", "bare"])).exited(0);
+    let listed = CommandResult::of(&mut bench.command(&["--list", "bare"])).assert_code(0);
     assert_eq!(listed.stdout, "bare/0: benchmark\nbare/1: benchmark\n");
     assert_eq!(tune(&bench, &["bare"], 0).1["evidence"]["tried"], 2);
     assert_eq!(tune(&bench, &["built"], 1).1["policy"]["choice"], "1");
     assert!(
-        Ran::of(bench.command(&["--list"]).env("ENDLESS", "1"))
-            .exited(2)
+        CommandResult::of(bench.command(&["--list"]).env("ENDLESS", "1"))
+            .assert_code(2)
             .stderr
             .contains("100,000 candidates")
     );

@@ -1,4 +1,5 @@
-//! Benchmarks with awkward names and habits, for the tests of the command line.
+//! A bench executable for the tests of the command line. Its benchmarks have awkward names, print
+//! output, or write files that show which code has run.
 
 use mare_mark::{Context, black_box, case, generator};
 
@@ -35,12 +36,12 @@ fn named(text: &str) -> usize {
 }
 
 #[case(ignore)]
-fn shy() -> u8 {
+fn ignored_case() -> u8 {
     black_box(1)
 }
 
 #[case]
-fn chatty() -> u8 {
+fn prints() -> u8 {
     static GREETING: std::sync::Once = std::sync::Once::new();
     GREETING.call_once(|| print!("hello from a benchmark"));
     black_box(1)

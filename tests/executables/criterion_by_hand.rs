@@ -1,4 +1,5 @@
-//! A hand-written `main` in an async runtime, with no macros, no `configure_from_args` and no `final_summary`.
+//! A bench executable written for Criterion, with a hand-written `main` inside an async runtime. It
+//! uses no macros, and calls neither `configure_from_args` nor `final_summary`.
 
 use criterion::Criterion;
 use std::time::Duration;

@@ -1,4 +1,5 @@
-//! Benchmarks in Criterion's style, on a clock that only they advance, so that every time is certain.
+//! A bench executable written for Criterion, for `tests/criterion.rs`. It uses a scripted clock
+//! that only the benchmarks advance, so every time is exact.
 #![forbid(unsafe_code)]
 #![deny(warnings)]
 
@@ -14,11 +15,11 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-static NOW: AtomicU64 = AtomicU64::new(0);
-static LIVE: AtomicU64 = AtomicU64::new(0);
+static NOW_US: AtomicU64 = AtomicU64::new(0);
+static LIVE_VALUES: AtomicU64 = AtomicU64::new(0);
 
 fn spend(microseconds: u64) {
-    NOW.fetch_add(microseconds, Relaxed);
+    NOW_US.fetch_add(microseconds, Relaxed);
 }
 
 fn log(line: &str) {
@@ -33,35 +34,35 @@ fn log(line: &str) {
     .unwrap();
 }
 
-/// Takes 100 µs to make and 10 µs to drop.
-struct Heavy;
+/// A value that takes 100 µs to create and 10 µs to drop.
+struct SlowValue;
 
-fn heavy() -> Heavy {
+fn slow_value() -> SlowValue {
     spend(100);
-    LIVE.fetch_add(1, Relaxed);
-    Heavy
+    LIVE_VALUES.fetch_add(1, Relaxed);
+    SlowValue
 }
 
-impl Drop for Heavy {
+impl Drop for SlowValue {
     fn drop(&mut self) {
         spend(10);
-        LIVE.fetch_sub(1, Relaxed);
+        LIVE_VALUES.fetch_sub(1, Relaxed);
     }
 }
 
-/// Reads `NOW`, in the unit that it names.
-struct Scripted(&'static str);
+/// A measurement that reads `NOW_US`. Its field is the name of the unit that it claims to measure.
+struct ScriptedClock(&'static str);
 
-impl Measurement for Scripted {
+impl Measurement for ScriptedClock {
     type Intermediate = u64;
     type Value = u64;
 
     fn start(&self) -> u64 {
-        NOW.load(Relaxed)
+        NOW_US.load(Relaxed)
     }
 
     fn end(&self, started: u64) -> u64 {
-        NOW.load(Relaxed) - started
+        NOW_US.load(Relaxed) - started
     }
 
     fn add(&self, a: &u64, b: &u64) -> u64 {
@@ -81,7 +82,7 @@ impl Measurement for Scripted {
     }
 }
 
-impl ValueFormatter for Scripted {
+impl ValueFormatter for ScriptedClock {
     fn scale_values(&self, _: f64, _: &mut [f64]) -> &'static str {
         self.0
     }
@@ -95,9 +96,9 @@ impl ValueFormatter for Scripted {
     }
 }
 
-struct Logging;
+struct LoggingProfiler;
 
-impl Profiler for Logging {
+impl Profiler for LoggingProfiler {
     fn start_profiling(&mut self, id: &str, _: &Path) {
         log(&format!("start {id} in {}", std::process::id()));
     }
@@ -107,26 +108,29 @@ impl Profiler for Logging {
     }
 }
 
-/// Each is named after the microseconds that belong on the clock.
-fn loops(c: &mut Criterion<Scripted>) {
-    let pass = |input: Heavy| {
+/// Uses every timing loop. The name of each benchmark ends in the microseconds that a call must be
+/// measured to take.
+fn loops(c: &mut Criterion<ScriptedClock>) {
+    let pass = |input: SlowValue| {
         spend(1);
         input
     };
-    c.bench_function("clock/iter 110", |b| b.iter(heavy));
-    c.bench_function("clock/large drop 100", |b| b.iter_with_large_drop(heavy));
+    c.bench_function("clock/iter 110", |b| b.iter(slow_value));
+    c.bench_function("clock/large drop 100", |b| {
+        b.iter_with_large_drop(slow_value)
+    });
     c.bench_function("clock/custom 7", |b| b.iter_custom(|calls| 7 * calls));
     c.bench_function("clock/returned 1", |b| {
-        b.iter_batched(heavy, pass, BatchSize::SmallInput)
+        b.iter_batched(slow_value, pass, BatchSize::SmallInput)
     });
     c.bench_function("clock/consumed 10", |b| {
-        b.iter_batched(heavy, drop, BatchSize::LargeInput)
+        b.iter_batched(slow_value, drop, BatchSize::LargeInput)
     });
     c.bench_function("clock/borrowed 100", |b| {
-        b.iter_batched_ref(heavy, |_| heavy(), BatchSize::NumBatches(2))
+        b.iter_batched_ref(slow_value, |_| slow_value(), BatchSize::NumBatches(2))
     });
     c.bench_function("clock/one at a time 1", |b| {
-        b.iter_with_setup(heavy, |kept| (spend(LIVE.load(Relaxed)), kept))
+        b.iter_with_setup(slow_value, |kept| (spend(LIVE_VALUES.load(Relaxed)), kept))
     });
     c.bench_function("clock/on a thread 3", |b| {
         std::thread::scope(|scope| _ = scope.spawn(|| b.iter(|| spend(3))))
@@ -135,7 +139,7 @@ fn loops(c: &mut Criterion<Scripted>) {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .build()
         .unwrap();
-    let spawning = || async { tokio::spawn(async { heavy() }).await.unwrap() };
+    let spawning = || async { tokio::spawn(async { slow_value() }).await.unwrap() };
     c.bench_function("clock/async 110", |b| b.to_async(&runtime).iter(spawning));
     c.bench_function("clock/async custom 5", |b| {
         b.to_async(&runtime)
@@ -143,18 +147,19 @@ fn loops(c: &mut Criterion<Scripted>) {
     });
     c.bench_function("clock/async returned 1", |b| {
         b.to_async(&runtime).iter_batched(
-            heavy,
+            slow_value,
             |input| async { pass(input) },
             BatchSize::SmallInput,
         );
     });
     c.bench_function("clock/async borrowed 100", |b| {
         b.to_async(&runtime)
-            .iter_batched_ref(heavy, |_| spawning(), BatchSize::SmallInput);
+            .iter_batched_ref(slow_value, |_| spawning(), BatchSize::SmallInput);
     });
 }
 
-fn groups(c: &mut Criterion<Scripted>) {
+/// Uses each of Criterion's ways to declare and name a benchmark.
+fn groups(c: &mut Criterion<ScriptedClock>) {
     let is_edited = is_edited();
     let mut group = c.benchmark_group("sum");
     for size in [1, 2] {
@@ -195,7 +200,8 @@ fn groups(c: &mut Criterion<Scripted>) {
     );
 }
 
-/// Whether this copy of the executable has the word `edited` appended, and so stands for another build.
+/// Whether the word `edited` has been appended to this copy of the executable. Tests do that to
+/// simulate another build.
 fn is_edited() -> bool {
     let (mut file, mut end) = (
         File::open(std::env::current_exe().unwrap()).unwrap(),
@@ -207,7 +213,8 @@ fn is_edited() -> bool {
     &end == b"edited"
 }
 
-fn lives(c: &mut Criterion<Scripted>) {
+/// Logs when each closure runs, and holds a file that must be removed before the worker exits.
+fn logged_lifecycle(c: &mut Criterion<ScriptedClock>) {
     let scratch = format!("scratch-{}", std::process::id());
     fs::write(&scratch, "").unwrap();
     println!("noise from main");
@@ -221,7 +228,7 @@ fn lives(c: &mut Criterion<Scripted>) {
     fs::remove_file(scratch).unwrap();
 }
 
-fn bounded(c: &mut Criterion<Scripted>) {
+fn with_settings(c: &mut Criterion<ScriptedClock>) {
     let mut group = c.benchmark_group("short");
     group
         .warm_up_time(Duration::from_millis(50))
@@ -236,26 +243,26 @@ fn bounded(c: &mut Criterion<Scripted>) {
         .bench_function("f", |b| b.iter(|| spend(1)));
 }
 
-fn faults(c: &mut Criterion<Scripted>) {
+fn faults(c: &mut Criterion<ScriptedClock>) {
     let mut group = c.benchmark_group("fault");
-    group.bench_function("sound", |b| b.iter(|| spend(1)));
+    group.bench_function("works", |b| b.iter(|| spend(1)));
     group.bench_function("never", |_| {});
     group.bench_function("twice", |b| (0..2).for_each(|_| b.iter(|| spend(1))));
     group.bench_function("setup", |_| panic!("no input"));
     group.bench_function("routine", |b| {
-        b.iter(|| assert_eq!(LIVE.load(Relaxed), 1, "no result"))
+        b.iter(|| assert_eq!(LIVE_VALUES.load(Relaxed), 1, "no result"))
     });
     group.bench_function("exit", |b| b.iter(|| std::process::exit(7)));
 }
 
-fn cycles(c: &mut Criterion<Scripted>) {
+fn cycles(c: &mut Criterion<ScriptedClock>) {
     c.bench_function("fault/cycles", |b| b.iter(|| spend(1)));
 }
 
 criterion_group! {
     name = timed;
-    config = Criterion::default().with_measurement(Scripted("us")).with_profiler(Logging);
-    targets = loops, groups, lives, bounded, faults,
+    config = Criterion::default().with_measurement(ScriptedClock("us")).with_profiler(LoggingProfiler);
+    targets = loops, groups, logged_lifecycle, with_settings, faults,
 }
-criterion_group!(name = counted; config = Criterion::default().with_measurement(Scripted("cycles")); targets = cycles);
+criterion_group!(name = counted; config = Criterion::default().with_measurement(ScriptedClock("cycles")); targets = cycles);
 criterion_main!(timed, counted);

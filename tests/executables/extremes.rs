@@ -1,6 +1,7 @@
-//! Benchmarks at the edges: no time, much memory, many files, a runtime to drop on, and plans past the limits.
+//! A bench executable for `tests/extremes.rs`. Its benchmarks take no time, use much memory or many
+//! files, must be dropped on a runtime, or exceed the size limits.
 //!
-//! Each checks for itself what the harness promises it, and panics if that does not hold.
+//! Some benchmarks assert what the harness promises them, and panic if it does not hold.
 
 use mare_mark::{
     BenchSpec, Case, Context, ExecutionOutcome, Implementation, black_box, case, fixture, generator,
@@ -11,18 +12,18 @@ use std::time::Duration;
 use std::{env, thread};
 use tokio::runtime::{Handle, Id};
 
-mare_mark::main!(spec = planned);
+mare_mark::main!(spec = with_planned_cases);
 
 #[case]
 fn empty() {}
 
 #[case(manual, scales = [0, 1, 1_000], elements = |_| 0)]
-fn timeless(_calls: u64, _scale: u64) -> Duration {
+fn zero_time(_calls: u64, _scale: u64) -> Duration {
     Duration::ZERO
 }
 
 #[case(manual)]
-fn endless(_calls: u64) -> Duration {
+fn max_time(_calls: u64) -> Duration {
     Duration::MAX
 }
 
@@ -33,7 +34,7 @@ fn signed(calls: u64, _scale: i32) -> Duration {
 
 #[generator(id = "sized", version = 1)]
 fn sized(_: &mut Context) -> Vec<u8> {
-    // A copy of the executable stands for a build whose generator was edited.
+    // Under the name `edited`, the executable acts as a build whose generator was changed.
     vec![
         1;
         if env::current_exe().unwrap().ends_with("edited") {
@@ -80,49 +81,49 @@ fn file_input(file: &File) -> File {
     file.try_clone().unwrap()
 }
 
-static IS_LITTERED: AtomicBool = AtomicBool::new(false);
+static HAS_LEAKED_THREAD: AtomicBool = AtomicBool::new(false);
 
 #[case]
-fn litters() -> bool {
-    if !IS_LITTERED.swap(true, Relaxed) {
+fn leaks_thread() -> bool {
+    if !HAS_LEAKED_THREAD.swap(true, Relaxed) {
         thread::spawn(|| while black_box(true) {});
     }
     true
 }
 
 #[case]
-fn after_litter() {
-    assert!(!IS_LITTERED.load(Relaxed));
+fn after_leak() {
+    assert!(!HAS_LEAKED_THREAD.load(Relaxed));
 }
 
-/// Knows the runtime that it was made on, and needs it to drop.
-struct Bound(Id);
+/// A value that remembers the runtime that it was created on, and must be dropped on the same one.
+struct RuntimeBound(Id);
 
-impl Bound {
+impl RuntimeBound {
     fn here() -> Self {
         Self(Handle::current().id())
     }
 }
 
-impl Drop for Bound {
+impl Drop for RuntimeBound {
     fn drop(&mut self) {
         assert_eq!(Handle::current().id(), self.0);
     }
 }
 
 #[generator(id = "bound", version = 1)]
-async fn bound(_: &mut Context) -> Bound {
-    Bound::here()
+async fn bound(_: &mut Context) -> RuntimeBound {
+    RuntimeBound::here()
 }
 
-#[fixture(id = "rebound", version = 1)]
-async fn rebound(_: &Bound) -> Bound {
-    Bound::here()
+#[fixture(id = "bound_state", version = 1)]
+async fn bound_state(_: &RuntimeBound) -> RuntimeBound {
+    RuntimeBound::here()
 }
 
-#[case(input = bound, fixture = rebound)]
-async fn one_runtime(state: &mut Bound, input: &Bound) -> Bound {
-    let spawned = tokio::spawn(async { Bound::here() }).await.unwrap();
+#[case(input = bound, fixture = bound_state)]
+async fn one_runtime(state: &mut RuntimeBound, input: &RuntimeBound) -> RuntimeBound {
+    let spawned = tokio::spawn(async { RuntimeBound::here() }).await.unwrap();
     assert_eq!([state.0, input.0], [spawned.0; 2]);
     spawned
 }
@@ -148,12 +149,13 @@ fn verbose_trap() -> ExecutionOutcome<u8> {
 }
 
 #[case]
-fn verbose_excuse() -> ExecutionOutcome<u8> {
+fn verbose_declined() -> ExecutionOutcome<u8> {
     ExecutionOutcome::unsupported("x".repeat(20 << 20))
 }
 
-/// `PLAN` gives the number of cases, of the scales of each, and of the characters in a scale.
-fn planned(spec: BenchSpec) -> BenchSpec {
+/// Adds the cases that the variable `PLAN` describes. It holds three numbers: how many cases, how
+/// many scales each has, and how many characters a scale has.
+fn with_planned_cases(spec: BenchSpec) -> BenchSpec {
     let Ok(plan) = env::var("PLAN") else {
         return spec;
     };

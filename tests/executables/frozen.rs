@@ -1,4 +1,5 @@
-//! The cases that the golden files were made from. They stand for a user's code that has not changed.
+//! The cases that the files in `tests/golden/` were made from. They stand for a user's code that
+//! has not changed since 0.1.0, so do not edit or rename them.
 
 use mare_mark::tune::{Budget, CandidateSpace, Holdout};
 use mare_mark::{Context, black_box, case, fixture, generator, oracle};
@@ -40,7 +41,7 @@ fn total(numbers: &[u64]) -> u64 {
 fn walk(calls: u64, _: &[u64]) -> Duration {
     Duration::from_micros(
         calls
-            * if super::TRAILER.contains("slow") {
+            * if super::SUFFIX.contains("slow") {
                 1_200
             } else {
                 1_000

@@ -1,4 +1,5 @@
-//! Cases whose allocations, times or surroundings are known beforehand.
+//! A bench executable for `tests/attributes.rs`. The allocations, call times, threads and runtime
+//! of its benchmarks are known in advance.
 
 use mare_mark::{Context, CountingAllocator, black_box, case, fixture, generator};
 use std::collections::HashSet;
@@ -36,6 +37,7 @@ fn counted_elsewhere() {
         .unwrap();
 }
 
+/// Every 200th call takes 50 µs, and the others take 100 ns.
 #[case(manual, latency)]
 fn spiky(iterations: u64) -> Duration {
     static CALLS: AtomicU64 = AtomicU64::new(1);
@@ -56,25 +58,29 @@ fn queued() {
     QUEUED.fetch_add(1, Relaxed);
 }
 
-/// The threads that have called.
+/// The threads that have called the benchmark.
 #[derive(Default)]
-struct Crowd(Mutex<HashSet<ThreadId>>);
+struct CallingThreads(Mutex<HashSet<ThreadId>>);
 
-impl Drop for Crowd {
+impl Drop for CallingThreads {
     fn drop(&mut self) {
-        // One validates, and every timed window has all three.
+        // Validation uses one thread, and every timed batch uses all three.
         assert!([1, 3].contains(&self.0.lock().unwrap().len()));
     }
 }
 
-#[fixture(id = "crowd", version = 1, setup = per_batch)]
-fn crowd() -> Crowd {
-    Crowd::default()
+#[fixture(id = "calling_threads", version = 1, setup = per_batch)]
+fn calling_threads() -> CallingThreads {
+    CallingThreads::default()
 }
 
-#[case(fixture = crowd, threads = [3])]
-fn crowded(crowd: &Crowd) {
-    crowd.0.lock().unwrap().insert(thread::current().id());
+#[case(fixture = calling_threads, threads = [3])]
+fn three_threads(calling_threads: &CallingThreads) {
+    calling_threads
+        .0
+        .lock()
+        .unwrap()
+        .insert(thread::current().id());
 }
 
 #[case(fold = (0, |sum: u64, one| sum + one, |sum| assert_eq!(sum % 7, 0)))]
@@ -82,7 +88,7 @@ fn folded() -> u64 {
     black_box(7)
 }
 
-/// Panics unless it is dropped inside a runtime with two workers.
+/// A value that panics unless it is dropped inside a runtime with two worker threads.
 struct NeedsRuntime;
 
 impl Drop for NeedsRuntime {

@@ -1,4 +1,5 @@
-//! Mistakes that the compiler cannot see, beside their nearest legal neighbours.
+//! A bench executable for `tests/attributes.rs`. It has two mistakes that the compiler cannot see,
+//! each beside a similar case that is valid.
 
 use mare_mark::{Context, case, fixture, generator};
 
@@ -33,7 +34,7 @@ fn buffer() -> String {
 mod nested {
     use super::buffer as renamed;
 
-    /// It has the name of a fixture in the module above.
+    /// This is not a fixture, although a fixture in the parent module has the same name.
     fn buffer() -> String {
         String::new()
     }

@@ -1,4 +1,5 @@
-//! Benchmarks that misuse their process, and external commands that end in every way.
+//! A bench executable for `tests/processes.rs`. Its benchmarks crash, print too much or start other
+//! processes, and its external commands end in every possible way.
 
 use mare_mark::generator::Generator;
 use mare_mark::{BenchSpec, Case, Context, ExternalCommand, Implementation, black_box, case};
@@ -25,7 +26,7 @@ fn floods() {
     (0..4_000).for_each(|_| println!("{:1000}", "out"));
     (0..4_000).for_each(|_| eprintln!("{:1000}", "err"));
     print!("last words");
-    panic!("drowned");
+    panic!("after the flood");
 }
 
 #[case]
@@ -35,7 +36,7 @@ fn exits() {
 
 #[case]
 fn segfaults() -> u8 {
-    // SAFETY: none. The fault is what this benchmark is for.
+    // SAFETY: this is unsound on purpose. The benchmark exists to crash its worker.
     unsafe { black_box(std::ptr::dangling::<u8>()).read_volatile() }
 }
 
@@ -49,19 +50,20 @@ fn overflows() -> u64 {
 }
 
 #[case]
-fn introspects() -> u8 {
+fn saves_status() -> u8 {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| fs::write("status", fs::read("/proc/self/status").unwrap()).unwrap());
     black_box(1)
 }
 
-/// Starts a daemon, which has a session of its own, no parent and a child.
+/// Starts a daemon: a process in its own session, whose parent has exited. The daemon has a child
+/// too. Both ids are appended to the file `pids`.
 #[case]
 fn daemonises() -> u8 {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
         let daemon = "sleep 600 >&- & printf '%s %s ' $$ $! >> pids; exec sleep 600 >&-";
-        // Its output ends once it has left its ids.
+        // The daemon closes its standard output after writing the ids, so `output` waits for that.
         Command::new("setsid")
             .args(["--fork", "sh", "-c", daemon])
             .stderr(Stdio::null())
@@ -78,9 +80,9 @@ fn after_daemons() {
     }
 }
 
-/// Starts a child, says so, and never returns.
+/// Starts a child process, writes both process ids to the file `pids`, and never returns.
 #[case]
-fn lingers() {
+fn hangs_with_child() {
     let mut child = Command::new("sleep").arg("600").spawn().unwrap();
     fs::write("pids.tmp", format!("{} {}", std::process::id(), child.id())).unwrap();
     fs::rename("pids.tmp", "pids").unwrap();
@@ -96,7 +98,7 @@ fn with_commands(spec: BenchSpec) -> BenchSpec {
     let by_argument = shell(r#"test "$PWD$MARK" = /! && echo "${#0}""#)
         .current_dir("/")
         .env("MARK", "!");
-    let sound = Case::new("sound", text())
+    let passing = Case::new("passing", text())
         .scales([5])
         .implementation(length())
         .implementation(
@@ -115,7 +117,7 @@ fn with_commands(spec: BenchSpec) -> BenchSpec {
         .scales([2 << 20])
         .implementation(length())
         .implementation(echoed.binary_implementation("cat", |output| io::Result::Ok(output.len())));
-    let unsound = Case::new("unsound", text())
+    let failing = Case::new("failing", text())
         .scales([0])
         .implementation(length())
         .implementation(Implementation::new("chars", |text: &String| {
@@ -123,13 +125,13 @@ fn with_commands(spec: BenchSpec) -> BenchSpec {
         }))
         .implementation(shell("echo 9").implementation("wrong", number))
         .implementation(shell("echo out; echo err >&2; exit 4").implementation("exits", number))
-        .implementation(shell("kill -TERM $$").implementation("dies", number))
-        .implementation(shell("echo many").implementation("babbles", number))
+        .implementation(shell("kill -TERM $$").implementation("killed", number))
+        .implementation(shell("echo many").implementation("unparsable", number))
         .implementation(
             shell("sleep 600")
                 .timeout(Duration::from_millis(50))
                 .implementation("hangs", number),
         )
         .implementation(ExternalCommand::new("./absent").implementation("absent", number));
-    spec.case(sound).case(large).case(unsound)
+    spec.case(passing).case(large).case(failing)
 }

@@ -1,4 +1,5 @@
-//! Odd but legal uses of the attributes. That this compiles under these lints is half of the test.
+//! A bench executable for `tests/attributes.rs`, with unusual but valid uses of the attributes.
+//! Part of the test is that the generated code compiles under the strict lints below.
 #![forbid(unsafe_code)]
 #![deny(
     warnings,
@@ -149,7 +150,7 @@ fn approximate(v: &[u64]) -> usize {
     v.len()
 }
 
-// Results that borrow, or have no name.
+// Results that borrow, or whose type cannot be named.
 
 #[case(id = "split", input = words, scales = [40], bytes = |text| text.len())]
 fn collected(text: &str) -> Vec<&str> {
@@ -306,7 +307,7 @@ fn contended(counter: &AtomicU64) -> u64 {
     counter.fetch_add(1, Ordering::Relaxed)
 }
 
-// Other loops.
+// Other timing loops, and async functions.
 
 #[case(input = numbers, scales = [3], fold = (0, |sum: u64, one| sum.wrapping_add(one)), synchronize = || (), latency)]
 fn folded(keys: &[u64]) -> u64 {

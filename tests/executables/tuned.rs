@@ -1,4 +1,5 @@
-//! Tuned cases for the tests. Those whose policy is asserted report their own times, so that it never varies.
+//! A bench executable for `tests/tuning.rs`. Where a test asserts the policy, the case reports its
+//! own times, so that the policy never varies.
 
 use mare_mark::tune::{Budget, CandidateSpace, Holdout};
 use mare_mark::{
@@ -9,8 +10,8 @@ use std::time::Duration;
 
 mare_mark::main!(spec = built);
 
-/// A search that the clock never cuts short, and that has few rounds.
-fn brief<C: Display + 'static, S: 'static>(
+/// Returns a candidate space whose search has few rounds, and a time budget that it never reaches.
+fn short_search<C: Display + 'static, S: 'static>(
     candidates: impl IntoIterator<Item = C>,
 ) -> CandidateSpace<C, S> {
     CandidateSpace::new(candidates).budget(
@@ -22,7 +23,7 @@ fn brief<C: Display + 'static, S: 'static>(
 }
 
 #[case(id = "Block/size", scales = [16, 64, 512, 4_096], manual,
-       candidates = brief([8, 16, 64]).workspace(|block: &u64, _| 8 * block))]
+       candidates = short_search([8, 16, 64]).workspace(|block: &u64, _| 8 * block))]
 fn blocked(block: &u64, calls: u64, n: u64) -> Duration {
     let best = if n < 512 { 16 } else { 64 };
     Duration::from_micros(calls * if *block == best { 50 } else { 100 })
@@ -33,7 +34,7 @@ fn numbers(cx: &mut Context) -> Vec<u64> {
     (0..cx.scale()).map(|_| cx.rng().range(1..100)).collect()
 }
 
-/// The wrong candidates are the fast ones.
+/// Sums the numbers, or returns 0 at once. This makes the wrong candidates the fast ones.
 fn sum(numbers: &[u64], is_right: bool) -> u64 {
     if is_right {
         numbers.iter().map(|number| black_box(*number)).sum()
@@ -42,15 +43,16 @@ fn sum(numbers: &[u64], is_right: bool) -> u64 {
     }
 }
 
-// The baseline and its neighbours are wrong alike, and fill a whole heat.
-#[case(input = numbers, scales = [50], pool = 2, candidates = brief(0..30))]
+// Candidates 0 to 12 give the same wrong result. They fill a whole group of candidates that are
+// measured together, so they are the majority there, but not among all 30.
+#[case(input = numbers, scales = [50], pool = 2, candidates = short_search(0..30))]
 fn outvoted(candidate: &u32, numbers: &[u64]) -> u64 {
     sum(numbers, *candidate > 12)
 }
 
 #[case(input = numbers, scales = [8, 50, 99], pool = 2, when = |n| n < 99,
-       candidates = brief(["wrong", "panics", "aborts", "right", "late"]))]
-fn judged(candidate: &str, numbers: &mut [u64]) -> u64 {
+       candidates = short_search(["wrong", "panics", "aborts", "right", "late"]))]
+fn with_oracle(candidate: &str, numbers: &mut [u64]) -> u64 {
     assert!(candidate != "panics", "out of range");
     if candidate == "aborts" {
         std::process::abort();
@@ -61,7 +63,7 @@ fn judged(candidate: &str, numbers: &mut [u64]) -> u64 {
     )
 }
 
-#[oracle(of = judged)]
+#[oracle(of = with_oracle)]
 fn total(numbers: &[u64]) -> u64 {
     numbers.iter().sum()
 }
@@ -72,8 +74,8 @@ fn scratch(numbers: &[u64]) -> Vec<u64> {
 }
 
 #[case(input = numbers, scales = [8], pool = 2, fixture = scratch, check = |_, found| *found > 0,
-       candidates = brief([0, 1, 2]).holdout(Holdout::datasets(0..3)))]
-async fn held(factor: u64, state: &[u64], numbers: &[u64]) -> u64 {
+       candidates = short_search([0, 1, 2]).holdout(Holdout::datasets(0..3)))]
+async fn with_holdout(factor: u64, state: &[u64], numbers: &[u64]) -> u64 {
     sum(state, true) * factor.min(1) / numbers.len() as u64
 }
 
@@ -91,6 +93,6 @@ fn built(spec: BenchSpec) -> BenchSpec {
         Case::<u64, _, _>::of_scales("built")
             .scales([9])
             .oracle(oracle)
-            .candidates(brief([2, 1]), implement),
+            .candidates(short_search([2, 1]), implement),
     )
 }

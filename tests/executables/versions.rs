@@ -1,6 +1,9 @@
-//! One executable that stands for many builds: words appended to a copy of it say how that copy behaves.
+//! A bench executable that can act as many different builds. A test copies the file and appends
+//! words to it, and the copy reads them to decide how to behave.
 //!
-//! Its benchmarks report their own times, so every verdict is certain.
+//! With `slow`, some benchmarks take longer. With `moved`, one scale is replaced by another. With
+//! `fragile`, the file `failure` can make the build hang or abort. The benchmarks here report their
+//! own times, so no verdict depends on the machine.
 
 mod frozen;
 
@@ -12,7 +15,8 @@ use std::time::Duration;
 
 mare_mark::main!();
 
-static TRAILER: LazyLock<String> = LazyLock::new(|| {
+/// The last 64 bytes of this executable's file.
+static SUFFIX: LazyLock<String> = LazyLock::new(|| {
     let (mut file, mut bytes) = (
         File::open(std::env::current_exe().unwrap()).unwrap(),
         [0; 64],
@@ -24,13 +28,13 @@ static TRAILER: LazyLock<String> = LazyLock::new(|| {
 });
 
 fn scales() -> [u64; 2] {
-    // A build can be made to fail later, once it has been kept.
-    match fs::read_to_string("fate").as_deref() {
-        Ok("hang") if TRAILER.contains("fragile") => std::thread::sleep(Duration::MAX),
-        Ok("abort") if TRAILER.contains("fragile") => std::process::abort(),
+    // This lets a test break a build after it has been kept as a baseline.
+    match fs::read_to_string("failure").as_deref() {
+        Ok("hang") if SUFFIX.contains("fragile") => std::thread::sleep(Duration::MAX),
+        Ok("abort") if SUFFIX.contains("fragile") => std::process::abort(),
         _ => {}
     }
-    if TRAILER.contains("moved") {
+    if SUFFIX.contains("moved") {
         [1, 3]
     } else {
         [1, 2]
@@ -39,7 +43,7 @@ fn scales() -> [u64; 2] {
 
 #[case(manual, scales = scales())]
 fn work(calls: u64, size: u64) -> Duration {
-    Duration::from_micros(calls * size * if TRAILER.contains("slow") { 12 } else { 10 })
+    Duration::from_micros(calls * size * if SUFFIX.contains("slow") { 12 } else { 10 })
 }
 
 #[case(manual)]
@@ -47,18 +51,18 @@ fn steady(calls: u64) -> Duration {
     Duration::from_micros(calls * 10)
 }
 
-#[generator(id = "luck", version = 1)]
-fn luck(cx: &mut Context) -> u64 {
+#[generator(id = "jitter_ns", version = 1)]
+fn jitter_ns(cx: &mut Context) -> u64 {
     cx.rng().next_u64() % 200
 }
 
-/// The slow build takes 20 to 22 % longer, by the luck of the round.
-#[case(manual, input = luck, pool = 1, ignore)]
-fn uneven(calls: u64, luck: &u64) -> Duration {
+/// In the slow build this takes 20 to 22 % longer, by an amount that varies from round to round.
+#[case(manual, input = jitter_ns, pool = 1, ignore)]
+fn uneven(calls: u64, jitter_ns: &u64) -> Duration {
     Duration::from_nanos(
         calls
-            * if TRAILER.contains("slow") {
-                12_000 + luck
+            * if SUFFIX.contains("slow") {
+                12_000 + jitter_ns
             } else {
                 10_000
             },

@@ -6,25 +6,25 @@ use crate::harness::{
 };
 use crate::spelling::{SPELLINGS, Spelling};
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::{Value, json};
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 /// Runs the executable as `cargo test` does, with `options` in the form of [`Spelling::apply`].
-fn run(bench: &Bench, spelling: Spelling, options: &str) -> Ran {
-    Ran::of(&mut spelling.apply(bench.command(&[]), options))
+fn run(bench: &Bench, spelling: Spelling, options: &str) -> CommandResult {
+    CommandResult::of(&mut spelling.apply(bench.command(&[]), options))
 }
 
 /// Runs the executable as `cargo bench` does.
-fn measure(bench: &Bench, spelling: Spelling, options: &str) -> Ran {
-    Ran::of(&mut spelling.apply(bench.measuring(&[]), options))
+fn measure(bench: &Bench, spelling: Spelling, options: &str) -> CommandResult {
+    CommandResult::of(&mut spelling.apply(bench.measuring(&[]), options))
 }
 
 #[track_caller]
-fn listed(ran: Ran) -> Vec<String> {
-    let stdout = ran.exited(0).stdout;
+fn listed(result: CommandResult) -> Vec<String> {
+    let stdout = result.assert_code(0).stdout;
     let names = stdout.lines().map(|line| line.strip_suffix(": benchmark"));
     names.map(|name| name.unwrap().to_owned()).collect()
 }
@@ -48,7 +48,8 @@ fn filters_and_shards_select_benchmarks() {
             all.sort();
             assert_eq!(together, all);
         }
-        let list = |words: &[&str]| listed(Ran::of(bench.command(&["--list"]).args(words)));
+        let list =
+            |words: &[&str]| listed(CommandResult::of(bench.command(&["--list"]).args(words)));
         assert_eq!(list(&[first, "--exact", second]), [first, second]);
         assert_eq!(list(&["--exact", "--", first, "--seed"]), [first]);
         assert_eq!(list(&[stem, "--skip", "1$", "--skip=2$"]), [""; 0]);
@@ -66,9 +67,9 @@ fn ignored_benchmarks_run_on_request() {
             ("include-ignored", [true, true]),
         ] {
             let options = format!("filter=steady|uneven {option}");
-            let stdout = run(&bench, spelling, &options).exited(0).stdout;
-            let ran = ["steady", "uneven"].map(|name| stdout.contains(name));
-            assert_eq!(ran, expected, "{spelling:?} {option}");
+            let stdout = run(&bench, spelling, &options).assert_code(0).stdout;
+            let result = ["steady", "uneven"].map(|name| stdout.contains(name));
+            assert_eq!(result, expected, "{spelling:?} {option}");
         }
     }
 }
@@ -80,7 +81,7 @@ fn each_mode_is_chosen_by_its_option() {
             let (bench, name) = (harness.bench("modes"), harness.slowed);
             let stdout = |options: &str| {
                 let options = format!("filter={name} budget=0.02 {options}");
-                run(&bench, spelling, &options).exited(0).stdout
+                run(&bench, spelling, &options).assert_code(0).stdout
             };
             let passed = format!("test {name} ... ok\n");
             for options in ["", "bench test", "format=pretty test-threads=2"] {
@@ -102,16 +103,16 @@ fn a_failure_exits_with_1_and_can_be_replayed() {
     for harness in HARNESSES {
         let bench = harness.bench("replay");
         let options = format!("filter={} include-ignored", harness.panicking);
-        run(&bench, Spelling::OneWord, &options).exited(1);
-        measure(&bench, Spelling::OneWord, &options).exited(1);
+        run(&bench, Spelling::OneWord, &options).assert_code(1);
+        measure(&bench, Spelling::OneWord, &options).assert_code(1);
         let lines = record_lines(&bench);
         let arguments = lines
             .iter()
             .find_map(|line| line["replay_arguments"].as_array());
         let token = arguments.unwrap().last().unwrap().as_str().unwrap();
         for spelling in SPELLINGS {
-            let ran = run(&bench, spelling, &format!("replay={token}")).exited(1);
-            assert!(ran.stdout.contains("still fails"), "{}", ran.stdout);
+            let result = run(&bench, spelling, &format!("replay={token}")).assert_code(1);
+            assert!(result.stdout.contains("still fails"), "{}", result.stdout);
         }
     }
 }
@@ -153,7 +154,7 @@ fn every_protocol_option_reaches_the_record() {
         for spelling in SPELLINGS {
             for (options, seed, expected) in &protocols {
                 let options = format!("filter={} {options}", harness.slowed);
-                measure(&bench, spelling, &options).exited(0);
+                measure(&bench, spelling, &options).assert_code(0);
                 let start = run_start(&bench);
                 assert_eq!(start["seed"], *seed);
                 for (field, value) in expected.as_object().unwrap() {
@@ -183,7 +184,7 @@ fn workers_can_be_pinned_to_a_core() {
         let bench = harness.bench("pin");
         for spelling in SPELLINGS {
             let options = format!("filter={} pin={core}", harness.slowed);
-            measure(&bench, spelling, &options).exited(0);
+            measure(&bench, spelling, &options).assert_code(0);
             let start = run_start(&bench);
             assert_eq!(start["environment"]["performance"]["concurrency"], 1);
         }
@@ -197,7 +198,7 @@ fn baselines_are_saved_chosen_and_gated() {
             let (mut bench, name) = (harness.bench("baselines"), harness.slowed);
             let comparison = |bench: &Bench, options: &str, code| {
                 let options = format!("filter={name} output-format=json fewest-rounds=8 {options}");
-                let stdout = measure(bench, spelling, &options).exited(code).stdout;
+                let stdout = measure(bench, spelling, &options).assert_code(code).stdout;
                 rows(&stdout)[name]["vs_build"].clone()
             };
             assert!(comparison(&bench, "save-baseline=main", 0).is_null());
@@ -236,7 +237,7 @@ fn variables_describe_a_baseline_executable_and_name_a_list_of_records() {
             ("MARE_MARK_BASELINE_TIMESTAMP", "2020-01-02T03:04:05Z"),
             ("MARE_MARK_RECORD_LIST", "records"),
         ]);
-        Ran::of(&mut command).exited(0);
+        CommandResult::of(&mut command).assert_code(0);
         let baseline = &run_start(&bench)["builds"][1];
         assert_eq!(baseline["label"], "v1");
         assert_eq!(baseline["provenance"]["revision"], "abc123");
@@ -263,17 +264,17 @@ fn the_command_line_overrides_variables() {
             ("MARE_MARK_FAIL_ON_REGRESSION", "0"),
             ("MARE_MARK_PRESET", ""),
         ]);
-        Ran::of(&mut command).exited(0);
+        CommandResult::of(&mut command).assert_code(0);
         assert_eq!(run_start(&bench)["seed"], "2");
         assert!(bench.results().benchmark(harness.sibling).is_none());
 
         for (value, lists) in [("1", true), ("true", true), ("0", false), ("false", false)] {
-            let ran = Ran::of(
+            let result = CommandResult::of(
                 bench
                     .command(&[harness.slowed])
                     .env("MARE_MARK_LIST", value),
             );
-            assert_eq!(ran.exited(0).stdout.contains(": benchmark"), lists);
+            assert_eq!(result.assert_code(0).stdout.contains(": benchmark"), lists);
         }
     }
 }
@@ -284,11 +285,11 @@ fn results_are_printed_in_each_format_and_colour() {
         let bench = harness.bench("formats");
         let output = |spelling, option: &str| {
             let options = format!("filter={} fewest-rounds=1 {option}", harness.slowed);
-            measure(&bench, spelling, &options).exited(0)
+            measure(&bench, spelling, &options).assert_code(0)
         };
         for (index, (format, _)) in FORMATS.into_iter().enumerate() {
-            let ran = output(SPELLINGS[index % 3], &format!("output-format={format}"));
-            assert_format(&ran.stdout, format);
+            let result = output(SPELLINGS[index % 3], &format!("output-format={format}"));
+            assert_format(&result.stdout, format);
         }
         for (spelling, when) in [
             (Spelling::TwoWords, "always"),
@@ -296,10 +297,10 @@ fn results_are_printed_in_each_format_and_colour() {
             (Spelling::OneWord, "never"),
             (Spelling::OneWord, "auto"),
         ] {
-            let ran = output(spelling, &format!("color={when}")).said("measuring");
-            assert_eq!(has_color(&ran.stdout), when == "always");
+            let result = output(spelling, &format!("color={when}")).assert_stderr("measuring");
+            assert_eq!(has_color(&result.stdout), when == "always");
         }
-        let quiet = Ran::of(&mut bench.measuring(&[harness.slowed, "-q"])).exited(0);
+        let quiet = CommandResult::of(&mut bench.measuring(&[harness.slowed, "-q"])).assert_code(0);
         assert!(!quiet.stderr.contains("measuring"), "{}", quiet.stderr);
     }
 }
@@ -310,15 +311,15 @@ fn what_a_benchmark_prints_is_shown_on_request() {
     for (bench, name, text) in [
         (
             Bench::new("conventions", "interface-capture"),
-            "chatty",
+            "prints",
             "hello from a benchmark",
         ),
         (CRITERION.bench("capture"), "life/first", "noise from main"),
     ] {
         let count = |spelling, option: &str| {
-            let ran = run(&bench, spelling, &format!("filter={name} {option}")).exited(0);
-            assert!(!ran.stdout.contains(text));
-            ran.stderr.matches(text).count()
+            let result = run(&bench, spelling, &format!("filter={name} {option}")).assert_code(0);
+            assert!(!result.stdout.contains(text));
+            result.stderr.matches(text).count()
         };
         let captured = count(Spelling::OneWord, "");
         for spelling in [Spelling::OneWord, Spelling::Variable] {
@@ -338,7 +339,9 @@ fn help_goes_to_standard_output_and_names_every_option() {
     for harness in HARNESSES {
         let bench = harness.bench("help");
         for flag in ["-h", "--help"] {
-            let help = Ran::of(&mut bench.measuring(&[flag])).exited(0).stdout;
+            let help = CommandResult::of(&mut bench.measuring(&[flag]))
+                .assert_code(0)
+                .stdout;
             for option in options.split(' ') {
                 assert!(help.contains(&format!("--{option}")), "{option}:\n{help}");
             }
@@ -358,11 +361,11 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         ignored include-ignored";
     for harness in HARNESSES {
         let bench = harness.bench("mistakes");
-        let assert_refused = |ran: Ran, mistake: &str| {
-            assert_eq!(ran.code, Some(2), "{mistake}: {ran:?}");
+        let assert_refused = |result: CommandResult, mistake: &str| {
+            assert_eq!(result.code, Some(2), "{mistake}: {result:?}");
             assert!(
-                ran.stdout.is_empty() && ran.stderr.contains("error"),
-                "{mistake}: {ran:?}"
+                result.stdout.is_empty() && result.stderr.contains("error"),
+                "{mistake}: {result:?}"
             );
         };
         for spelling in SPELLINGS {
@@ -382,11 +385,11 @@ fn a_mistake_in_the_arguments_exits_with_2() {
             "--baseline-exe=/bin/sh --fail-on-regression 5",
         ] {
             let words: Vec<&str> = mistake.split(' ').collect();
-            assert_refused(Ran::of(&mut bench.measuring(&words)), mistake);
+            assert_refused(CommandResult::of(&mut bench.measuring(&words)), mistake);
         }
         measure(&bench, Spelling::Variable, "exact=2")
-            .exited(2)
-            .said("MARE_MARK_EXACT");
+            .assert_code(2)
+            .assert_stderr("MARE_MARK_EXACT");
     }
 }
 
@@ -394,9 +397,9 @@ fn a_mistake_in_the_arguments_exits_with_2() {
 fn selecting_nothing_exits_with_0_and_an_io_error_with_1() {
     for harness in HARNESSES {
         let bench = harness.bench("io");
-        Ran::of(&mut bench.measuring(&["no such name"])).exited(0);
+        CommandResult::of(&mut bench.measuring(&["no such name"])).assert_code(0);
         fs::write(&bench.home, "a file in the place of the folder").unwrap();
-        Ran::of(&mut bench.measuring(&[harness.slowed])).exited(1);
+        CommandResult::of(&mut bench.measuring(&[harness.slowed])).assert_code(1);
     }
 }
 
@@ -415,8 +418,9 @@ fn an_interrupted_run_exits_with_130() {
                 std::thread::sleep(Duration::from_millis(5));
             }
             let id = child.id().to_string();
-            Ran::of(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, &id])).exited(0);
-            Ran::from(child.wait_with_output().unwrap()).exited(130);
+            CommandResult::of(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, &id]))
+                .assert_code(0);
+            CommandResult::from(child.wait_with_output().unwrap()).assert_code(130);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The options, variables and exit codes of the `mare-mark` command.
 
 use crate::harness::{FORMATS, assert_format, has_color};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::files::{commit_all, empty_folder, write};
 use mare_mark_workspace::synthetic::Run;
-use mare_mark_workspace::tool::{Ran, commit_all, emptied, mare_mark, write};
+use mare_mark_workspace::tool::mare_mark;
 use serde_json::json;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use std::process::Command;
 
 /// A new folder that holds the record `run.jsonl`.
 fn folder_with_record(test: &str) -> PathBuf {
-    let folder = emptied(
+    let folder = empty_folder(
         Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("interface")
             .join(test),
@@ -27,22 +29,22 @@ fn command(folder: &Path, line: &str) -> Command {
     mare_mark(folder, &line.split_whitespace().collect::<Vec<_>>())
 }
 
-fn run(folder: &Path, line: &str) -> Ran {
-    Ran::of(&mut command(folder, line))
+fn run(folder: &Path, line: &str) -> CommandResult {
+    CommandResult::of(&mut command(folder, line))
 }
 
 /// Writes an executable shell script. A child process writes it, because Linux refuses to run a
 /// file while a process that another test forked still has it open for writing.
 fn write_script(path: &Path, body: &str) {
     let script = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
-    Ran::of(Command::new("sh").args(["-c", script]).arg(path).arg(body)).exited(0);
+    CommandResult::of(Command::new("sh").args(["-c", script]).arg(path).arg(body)).assert_code(0);
 }
 
 #[test]
 fn help_and_version_go_to_standard_output() {
     let folder = folder_with_record("help");
     for flag in ["-V", "--version"] {
-        let version = run(&folder, flag).exited(0).stdout;
+        let version = run(&folder, flag).assert_code(0).stdout;
         assert_eq!(
             version,
             format!("mare-mark {}\n", env!("CARGO_PKG_VERSION"))
@@ -64,7 +66,7 @@ fn help_and_version_go_to_standard_output() {
             format!("{verb} --help"),
             format!("help {verb}"),
         ] {
-            let help = run(&folder, &line).exited(0).stdout;
+            let help = run(&folder, &line).assert_code(0).stdout;
             for word in words.split(' ') {
                 assert!(help.contains(word), "`{line}` lacks {word}:\n{help}");
             }
@@ -100,25 +102,27 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         "compare HEAD --fail-on-regression 5",
         "compare HEAD -- --no-baseline",
     ] {
-        let ran = run(&folder, line);
-        assert_eq!(ran.code, Some(2), "{line}: {ran:?}");
+        let result = run(&folder, line);
+        assert_eq!(result.code, Some(2), "{line}: {result:?}");
         assert!(
-            ran.stdout.is_empty() && !ran.stderr.is_empty(),
-            "{line}: {ran:?}"
+            result.stdout.is_empty() && !result.stderr.is_empty(),
+            "{line}: {result:?}"
         );
     }
-    Ran::of(command(&folder, "report run.jsonl").env("MARE_MARK_OUTPUT_FORMAT", "x")).exited(2);
+    CommandResult::of(command(&folder, "report run.jsonl").env("MARE_MARK_OUTPUT_FORMAT", "x"))
+        .assert_code(2);
 }
 
 #[test]
 fn report_prints_each_format_and_colour() {
     let folder = folder_with_record("formats");
-    let stdout = |line: &str| run(&folder, line).exited(0).stdout;
+    let stdout = |line: &str| run(&folder, line).assert_code(0).stdout;
     assert_format(&stdout("report run.jsonl"), "pretty");
     for (format, _) in FORMATS {
         let with_variable = |line: &str, value: &str| {
-            let ran = Ran::of(command(&folder, line).env("MARE_MARK_OUTPUT_FORMAT", value));
-            assert_format(&ran.exited(0).stdout, format);
+            let result =
+                CommandResult::of(command(&folder, line).env("MARE_MARK_OUTPUT_FORMAT", value));
+            assert_format(&result.assert_code(0).stdout, format);
         };
         with_variable("report run.jsonl", format);
         with_variable(
@@ -140,20 +144,22 @@ fn report_prints_each_format_and_colour() {
 #[test]
 fn report_reads_files_and_standard_input_and_writes_a_page() {
     let folder = folder_with_record("report");
-    let expected = run(&folder, "report run.jsonl").exited(0).stdout;
+    let expected = run(&folder, "report run.jsonl").assert_code(0).stdout;
     let record = File::open(folder.join("run.jsonl")).unwrap();
-    let piped = Ran::of(command(&folder, "report -").stdin(record));
-    assert_eq!(piped.exited(0).stdout, expected);
+    let piped = CommandResult::of(command(&folder, "report -").stdin(record));
+    assert_eq!(piped.assert_code(0).stdout, expected);
     assert_eq!(
-        run(&folder, "report -- run.jsonl").exited(0).stdout,
+        run(&folder, "report -- run.jsonl").assert_code(0).stdout,
         expected
     );
     assert_eq!(
-        run(&folder, "report absent run.jsonl").exited(1).stdout,
+        run(&folder, "report absent run.jsonl")
+            .assert_code(1)
+            .stdout,
         expected
     );
 
-    let page = run(&folder, "report run.jsonl -o -").exited(0).stdout;
+    let page = run(&folder, "report run.jsonl -o -").assert_code(0).stdout;
     assert!(page.contains("</html>"));
     for option in [
         "-o page",
@@ -162,7 +168,7 @@ fn report_reads_files_and_standard_input_and_writes_a_page() {
         "--output page",
         "--output=page",
     ] {
-        run(&folder, &format!("report {option} run.jsonl")).exited(0);
+        run(&folder, &format!("report {option} run.jsonl")).assert_code(0);
         assert!(
             fs::read_to_string(folder.join("page")).unwrap() == page,
             "{option}"
@@ -173,9 +179,9 @@ fn report_reads_files_and_standard_input_and_writes_a_page() {
     for opener in ["xdg-open", "open"] {
         write_script(&folder.join(opener), r#"echo "opened $1""#);
     }
-    Ran::of(command(&folder, "report run.jsonl --open -o page").env("PATH", &folder))
-        .exited(0)
-        .said(&format!("opened {}", folder.join("page").display()));
+    CommandResult::of(command(&folder, "report run.jsonl --open -o page").env("PATH", &folder))
+        .assert_code(0)
+        .assert_stderr(&format!("opened {}", folder.join("page").display()));
 }
 
 #[test]
@@ -205,8 +211,10 @@ fn replay_shows_or_runs_a_failure() {
         assert_eq!(run(&folder, line).code, Some(code), "{line}");
     }
     let record = File::open(folder.join("failures")).unwrap();
-    let shown = Ran::of(command(&folder, "replay - broken --dry-run --color always").stdin(record));
-    let shown = shown.exited(0).stdout;
+    let shown = CommandResult::of(
+        command(&folder, "replay - broken --dry-run --color always").stdin(record),
+    );
+    let shown = shown.assert_code(0).stdout;
     assert!(shown.contains("broken") && !shown.contains("fixed") && has_color(&shown));
 }
 
@@ -242,15 +250,15 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
     let folder = repository("compare");
     let compare = |options: &str, code: i32| {
         let mut command = command(&folder, &format!("compare {options}"));
-        Ran::of(command.env("EXIT", code.to_string())).exited(code)
+        CommandResult::of(command.env("EXIT", code.to_string())).assert_code(code)
     };
     compare("HEAD --color always -- filter --seed 7", 0)
-        .said("--baseline-exe ")
-        .said(" --color=always ")
-        .said(" filter --seed 7 ");
-    compare("--fail-on-regression HEAD", 3).said(" --fail-on-regression ");
-    compare("HEAD --fail-on-regression=7.5", 1).said(" --fail-on-regression=7.5 ");
-    compare("HEAD --output-format json", 2).said(" --output-format=json ");
+        .assert_stderr("--baseline-exe ")
+        .assert_stderr(" --color=always ")
+        .assert_stderr(" filter --seed 7 ");
+    compare("--fail-on-regression HEAD", 3).assert_stderr(" --fail-on-regression ");
+    compare("HEAD --fail-on-regression=7.5", 1).assert_stderr(" --fail-on-regression=7.5 ");
+    compare("HEAD --output-format json", 2).assert_stderr(" --output-format=json ");
     assert_format(
         &compare("HEAD --output-format=markdown", 0).stdout,
         "markdown",
@@ -259,9 +267,10 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
         &compare("HEAD -- --output-format bencher", 0).stdout,
         "bencher",
     );
-    let ran = Ran::of(command(&folder, "compare HEAD").env("MARE_MARK_OUTPUT_FORMAT", "bmf"));
-    assert_format(&ran.exited(0).stdout, "bmf");
-    run(&folder, "compare absent").exited(2);
+    let result =
+        CommandResult::of(command(&folder, "compare HEAD").env("MARE_MARK_OUTPUT_FORMAT", "bmf"));
+    assert_format(&result.assert_code(0).stdout, "bmf");
+    run(&folder, "compare absent").assert_code(2);
 }
 
 #[test]
@@ -276,8 +285,8 @@ fn compare_passes_cargo_its_options() {
     let assert_passed = |options: &str, expected: &str| {
         let line = format!("compare HEAD --manifest-path cargo/Cargo.toml {options}");
         let mut command = command(folder.parent().unwrap(), &line);
-        let ran = Ran::of(command.env("CARGO", folder.join("cargo"))).exited(1);
-        let called = ran.stderr.replace('=', " ");
+        let result = CommandResult::of(command.env("CARGO", folder.join("cargo"))).assert_code(1);
+        let called = result.stderr.replace('=', " ");
         for option in expected.split(", ") {
             assert!(called.contains(&format!("{option} ")), "{option}: {called}");
         }

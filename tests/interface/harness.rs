@@ -1,7 +1,7 @@
 //! The two kinds of bench executable, described alike so that one test can cover both.
 
 use mare_mark_workspace::bench::{Bench, executable};
-use mare_mark_workspace::tool::Ran;
+use mare_mark_workspace::command::CommandResult;
 use serde_json::Value;
 use std::fs;
 use std::process::Command;
@@ -54,7 +54,7 @@ impl Harness {
             .arg(executable(self.example))
             .arg(&bench.executable)
             .arg(self.slow_suffix);
-        Ran::of(&mut copy).exited(0);
+        CommandResult::of(&mut copy).assert_code(0);
         fs::hard_link(executable(self.example), bench.folder.join("original")).unwrap();
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::harness::{CASE, CRITERION, json_lines, record_lines};
 use mare_mark_workspace::bench::Bench;
-use mare_mark_workspace::tool::{Ran, mare_mark};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::tool::mare_mark;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
@@ -52,13 +53,17 @@ impl Fields {
     /// `mare-mark report` must print the same rows from the record.
     fn add_run(&mut self, bench: &Bench, line: &str, code: i32) {
         let mut command = bench.measuring(&["--output-format=json"]);
-        let printed = Ran::of(command.args(line.split(' '))).exited(code).stdout;
+        let printed = CommandResult::of(command.args(line.split(' ')))
+            .assert_code(code)
+            .stdout;
         self.add_lines("output", &json_lines(&printed));
         self.add_lines("record", &record_lines(bench));
 
         let mut report = mare_mark(&bench.folder, &["report", "--output-format=json"]);
         assert_eq!(
-            Ran::of(report.arg(bench.record())).exited(0).stdout,
+            CommandResult::of(report.arg(bench.record()))
+                .assert_code(0)
+                .stdout,
             printed
         );
     }
@@ -85,7 +90,9 @@ fn runs_print_and_store_every_field() {
     fields.add_run(&bench, line, 1);
 
     let mut report = mare_mark(&bench.folder, &["report", "--output-format=bmf"]);
-    let bmf = Ran::of(report.arg(bench.record())).exited(0).stdout;
+    let bmf = CommandResult::of(report.arg(bench.record()))
+        .assert_code(0)
+        .stdout;
     fields.add("bmf", &bmf.parse::<Value>().unwrap()["work/1"]);
     for file in fs::read_dir(bench.home.join("plots")).unwrap() {
         let path = file.unwrap().path();
@@ -102,11 +109,11 @@ fn runs_print_and_store_every_field() {
     fs::hard_link(&meters.executable, meters.folder.join("same")).unwrap();
     fields.add_run(
         &meters,
-        "crowded|counted_in_turn|nothing --baseline-exe=same",
+        "three_threads|counted_in_turn|nothing --baseline-exe=same",
         0,
     );
-    fields.add_run(&example("tuned"), "judged", 1);
-    fields.add_run(&example("processes"), "unsound/(exits|hangs)", 1);
+    fields.add_run(&example("tuned"), "with_oracle", 1);
+    fields.add_run(&example("processes"), "failing/(exits|hangs)", 1);
 
     let mut bench = CRITERION.bench("fields");
     CRITERION.slow_down(&mut bench);

@@ -1,7 +1,8 @@
 //! The variables that turn colour off when standard output is a terminal.
 
 use crate::harness::{HARNESSES, has_color};
-use mare_mark_workspace::tool::{Ran, mare_mark};
+use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::tool::mare_mark;
 use std::ffi::c_int;
 use std::fs::File;
 use std::io::Read;
@@ -36,7 +37,7 @@ fn prints_color(mut command: Command, variable: Option<(&str, &str)>) -> bool {
         .env("TERM", "xterm")
         .envs(variable);
     // The output is a few lines, which the terminal holds until they are read.
-    Ran::of(command.stdout(slave).stdin(Stdio::null())).exited(0);
+    CommandResult::of(command.stdout(slave).stdin(Stdio::null())).assert_code(0);
     let mut output = [0; 4096];
     let length = (&master).read(&mut output).unwrap();
     has_color(&String::from_utf8_lossy(&output[..length]))

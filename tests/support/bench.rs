@@ -1,6 +1,8 @@
-//! Real bench executables, built from the root package's examples, and what they leave behind.
+//! Runs the root package's examples as real bench executables, and reads the records that they
+//! write.
 
-use crate::tool::{Ran, emptied};
+use crate::command::CommandResult;
+use crate::files::empty_folder;
 use mare_mark::analysis::{RunResults, analyze};
 use mare_mark::event::Reader;
 use mare_mark::model::Event;
@@ -11,7 +13,8 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-/// `cargo test` has usually built them already, but it tells a test nothing of them.
+/// The path of each example's executable, by name. `cargo test` has usually built them already, but
+/// it does not tell a test where they are, so Cargo is asked again.
 static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
     let mut build = Command::new(env!("CARGO"));
     build.args([
@@ -21,7 +24,7 @@ static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
         "--message-format=json-render-diagnostics",
     ]);
     build.args(cfg!(feature = "gemm").then_some("--features=gemm"));
-    let built = Ran::of(build.current_dir(env!("CARGO_MANIFEST_DIR"))).exited(0);
+    let built = CommandResult::of(build.current_dir(env!("CARGO_MANIFEST_DIR"))).assert_code(0);
     let messages = built
         .stdout
         .lines()
@@ -36,26 +39,26 @@ static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The executable of the example called `name`.
+/// Returns the executable of the example called `name`.
 pub fn executable(name: &str) -> &'static Path {
     &EXECUTABLES[name]
 }
 
-/// An example, with an output folder of its own.
+/// A bench executable, with folders that belong to one test.
 pub struct Bench {
-    /// What to run.
+    /// The executable to run.
     pub executable: PathBuf,
-    /// Its `MARE_MARK_HOME`, which does not exist until it measures.
+    /// The output folder (`MARE_MARK_HOME`). It does not exist until a run measures something.
     pub home: PathBuf,
-    /// An empty folder for the test's own files.
+    /// The working directory of each run. It starts empty, and can hold the test's own files.
     pub folder: PathBuf,
 }
 
 impl Bench {
-    /// The example called `name`, for the test called `test`.
+    /// Prepares the example called `name`, with new folders for the test called `test`.
     pub fn new(name: &str, test: &str) -> Self {
         let executable = executable(name).to_owned();
-        let folder = emptied(executable.with_file_name("scratch").join(name).join(test));
+        let folder = empty_folder(executable.with_file_name("scratch").join(name).join(test));
         Self {
             executable,
             home: folder.join("home"),
@@ -63,7 +66,8 @@ impl Bench {
         }
     }
 
-    /// The executable with exactly these arguments, and none of the caller's settings.
+    /// Returns a command that runs the executable with exactly these arguments. The caller's own
+    /// `MARE_MARK_` variables are removed.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.executable);
         for (name, _) in
@@ -79,27 +83,28 @@ impl Bench {
         command
     }
 
-    /// The executable as `cargo bench -- ARGUMENTS` runs it, by default on a budget that allows the fewest rounds.
+    /// Returns a command that runs the executable as `cargo bench -- ARGUMENTS` does. Unless the
+    /// arguments set a budget, it is so small that only the minimum number of rounds runs.
     pub fn measuring(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(arguments);
         command.env("MARE_MARK_BUDGET", "0.02").arg("--bench");
         command
     }
 
-    /// Measures, expects the exit code, and gives the JSON rows by name.
+    /// Measures, asserts the exit code, and returns the JSON rows by benchmark name.
     #[track_caller]
     pub fn rows(&self, arguments: &[&str], code: i32) -> BTreeMap<String, Value> {
         rows(
-            &Ran::of(
+            &CommandResult::of(
                 self.measuring(arguments)
                     .env("MARE_MARK_OUTPUT_FORMAT", "json"),
             )
-            .exited(code)
+            .assert_code(code)
             .stdout,
         )
     }
 
-    /// The latest record.
+    /// Returns the path of the latest record.
     pub fn record(&self) -> PathBuf {
         let files = fs::read_dir(self.home.join("runs"))
             .unwrap()
@@ -113,20 +118,21 @@ impl Bench {
             .unwrap()
     }
 
-    /// Its events.
+    /// Reads the events of the latest record.
     pub fn events(&self) -> Vec<Event> {
         Reader::new(fs::read(self.record()).unwrap().as_slice())
             .map(Result::unwrap)
             .collect()
     }
 
-    /// What they come to.
+    /// Analyses the latest record.
     pub fn results(&self) -> RunResults {
         analyze(&self.events()).remove(0)
     }
 }
 
-/// The `benchmark` lines of `--output-format json`, by name. Every line must be JSON.
+/// Parses the output of `--output-format json`, and returns its `benchmark` lines by name. Every
+/// line must be JSON.
 pub fn rows(output: &str) -> BTreeMap<String, Value> {
     let lines = output
         .lines()

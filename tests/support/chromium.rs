@@ -1,4 +1,4 @@
-//! A headless Chromium, driven over its debugging pipe.
+//! Drives a headless Chromium through the DevTools protocol, over a pipe.
 
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
@@ -7,12 +7,13 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-/// The pipe is descriptors 3 and 4. No host name resolves, so the browser can reach nothing but files.
-const LAUNCH: &str = r#"exec "${CHROMIUM:-chromium}" --headless --no-sandbox --disable-gpu --disable-dev-shm-usage \
+/// The shell script that starts the browser. Chromium reads commands from descriptor 3 and writes
+/// to descriptor 4. No host name resolves, so the browser can reach nothing but files.
+const LAUNCH_SCRIPT: &str = r#"exec "${CHROMIUM:-chromium}" --headless --no-sandbox --disable-gpu --disable-dev-shm-usage \
     --no-first-run --disable-background-networking --disable-component-update --no-proxy-server \
     --host-resolver-rules="MAP * ~NOTFOUND" --hide-scrollbars --remote-debugging-pipe --user-data-dir="$0" \
     3<&0 4>&1 </dev/null >/dev/null 2>&1"#;
-const PATIENCE: Duration = Duration::from_secs(120);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A browser with one tab.
 pub struct Chromium {
@@ -20,7 +21,7 @@ pub struct Chromium {
     commands: ChildStdin,
     messages: Receiver<Value>,
     session: Option<Value>,
-    sent: u64,
+    last_command_id: u64,
     /// Every event since the page was opened.
     pub events: Vec<Value>,
 }
@@ -30,7 +31,7 @@ impl Chromium {
     pub fn start(profile: &Path) -> Self {
         let mut command = Command::new("sh");
         let mut child = command
-            .args(["-c", LAUNCH])
+            .args(["-c", LAUNCH_SCRIPT])
             .arg(profile)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -52,7 +53,7 @@ impl Chromium {
             commands,
             messages,
             session: None,
-            sent: 0,
+            last_command_id: 0,
             events: Vec::new(),
         };
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
@@ -71,9 +72,9 @@ impl Chromium {
     fn receive(&mut self) -> Value {
         let message = self
             .messages
-            .recv_timeout(PATIENCE)
+            .recv_timeout(REPLY_TIMEOUT)
             .expect("Chromium is not installed, or stopped answering");
-        // A dialog would hold up every later command.
+        // An open dialog would block every later command.
         assert_ne!(
             message["method"], "Page.javascriptDialogOpening",
             "{message}"
@@ -83,8 +84,8 @@ impl Chromium {
 
     /// Sends a command of the DevTools protocol, and returns its result.
     pub fn call(&mut self, method: &str, params: Value) -> Value {
-        self.sent += 1;
-        let mut command = json!({"id": self.sent, "method": method, "params": params});
+        self.last_command_id += 1;
+        let mut command = json!({"id": self.last_command_id, "method": method, "params": params});
         if let Some(session) = &self.session {
             command["sessionId"] = session.clone();
         }
@@ -93,7 +94,7 @@ impl Chromium {
             .expect("Chromium is not installed, or has died");
         loop {
             let mut message = self.receive();
-            if message["id"] == self.sent {
+            if message["id"] == self.last_command_id {
                 assert!(message["error"].is_null(), "{method}: {message}");
                 return message["result"].take();
             }
@@ -126,7 +127,7 @@ impl Chromium {
         }
     }
 
-    /// The value of a JavaScript expression, or of the promise that it gives.
+    /// Evaluates a JavaScript expression, and returns its value. A promise is awaited.
     pub fn evaluate(&mut self, expression: &str) -> Value {
         let mut reply = self.call(
             "Runtime.evaluate",
@@ -153,7 +154,7 @@ impl Chromium {
 
 impl Drop for Chromium {
     fn drop(&mut self) {
-        // Asked to close, it takes its own child processes along.
+        // Closing is better than killing, because the browser then ends its own child processes.
         if self
             .commands
             .write_all(b"{\"id\":0,\"method\":\"Browser.close\"}\0")

@@ -1,13 +1,16 @@
-//! What the end-to-end tests share.
+//! Helpers that the end-to-end tests share. This crate also runs the examples in the README and in
+//! `docs/` as doctests.
 
 pub mod bench;
 #[cfg(unix)]
 pub mod chromium;
+pub mod command;
+pub mod files;
 pub mod scripted;
 pub mod synthetic;
 pub mod tool;
 
-/// Compiles the examples of each page.
+/// Makes the Rust examples in each Markdown page into doctests.
 macro_rules! doctested {
     ($($name:ident: $page:literal,)*) => {$(
         #[cfg(doctest)]

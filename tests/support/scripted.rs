@@ -1,4 +1,5 @@
-//! Runs in this process on a clock that only the code under test moves.
+//! Runs benchmarks in this process on a scripted clock, which advances only when the benchmark
+//! calls [`spend`]. Every time is therefore exact.
 
 use mare_mark::__private::{Clock, run_with_clock};
 use mare_mark::analysis::{RunResults, analyze};
@@ -14,43 +15,43 @@ thread_local! {
     static LOG: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-struct Scripted;
+struct ScriptedClock;
 
-impl Clock for Scripted {
+impl Clock for ScriptedClock {
     fn now(&self) -> Duration {
         Duration::from_nanos(NOW.get())
     }
 }
 
-/// Takes `ns` nanoseconds.
+/// Advances the clock by `ns` nanoseconds.
 pub fn spend(ns: u64) {
     NOW.set(NOW.get() + ns);
 }
 
-/// Takes `ns` nanoseconds, and leaves `mark` in the log.
-pub fn act(mark: char, ns: u64) {
-    LOG.with_borrow_mut(|log| log.push(mark));
+/// Appends `letter` to the run's log, and advances the clock by `ns` nanoseconds.
+pub fn log_step(letter: char, ns: u64) {
+    LOG.with_borrow_mut(|log| log.push(letter));
     spend(ns);
 }
 
-/// Each dataset's own seed, which tells datasets apart.
+/// Returns a generator whose dataset is its own seed, so that a test can tell datasets apart.
 pub fn seeds() -> Generator<usize, u64> {
     Generator::canonical("seeds", 1, |cx: &mut Context| cx.seed())
 }
 
-/// A finished run.
-pub struct Script {
-    /// Its record.
+/// A finished run on the scripted clock.
+pub struct ScriptedRun {
+    /// The events that it recorded.
     pub events: Vec<Event>,
-    /// What that comes to.
+    /// The analysis of those events.
     pub results: RunResults,
-    /// The marks left by [`act`].
+    /// The letters that were passed to [`log_step`], in order.
     pub log: String,
-    /// How long it took.
+    /// How far the clock advanced.
     pub elapsed: Duration,
 }
 
-impl Script {
+impl ScriptedRun {
     /// Runs one case with the seed 1.
     pub fn of<S: Clone + 'static, I: 'static, R: 'static>(
         case: Case<S, I, R>,
@@ -59,7 +60,7 @@ impl Script {
         Self::seeded(BenchSpec::new("scripted").case(case), protocol, 1)
     }
 
-    /// Runs a suite.
+    /// Runs a whole suite with the given seed.
     pub fn seeded(spec: BenchSpec, protocol: RunProtocol, seed: u64) -> Self {
         let (plan, protocol, mut sink) = (
             spec.compile().unwrap(),
@@ -73,7 +74,7 @@ impl Script {
             seed,
             &EnvironmentSnapshot::default(),
             &mut sink,
-            &Scripted,
+            &ScriptedClock,
         )
         .unwrap();
         let events = sink.events().to_vec();
@@ -81,15 +82,15 @@ impl Script {
             results: analyze(&events).remove(0),
             events,
             log: LOG.take(),
-            elapsed: Scripted.now(),
+            elapsed: ScriptedClock.now(),
         }
     }
 
-    /// Its confirmatory observations.
+    /// Returns the observations of the confirmatory phase.
     pub fn observations(&self) -> Vec<&Observation> {
         let all = self.events.iter().filter_map(|event| {
-            if let Event::Observation(seen) = event {
-                Some(seen)
+            if let Event::Observation(observation) = event {
+                Some(observation)
             } else {
                 None
             }

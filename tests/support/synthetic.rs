@@ -1,23 +1,23 @@
-//! Made-up records of any size, for the tests and the benchmark of the report.
+//! Writes made-up records of any size, for the tests of the report and for `benches/report.rs`.
 
 use mare_mark::generator::{Rng, stable_fingerprint};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
-/// How an implementation's check ends.
+/// The outcome of validating an implementation.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
-    /// It is right.
+pub enum Outcome {
+    /// Its result is right.
     Passes,
-    /// Nothing judges it.
+    /// Nothing checks its result.
     Unchecked,
-    /// It differs, as declared.
+    /// Its result differs, and it declares that difference as expected.
     Differs,
-    /// It is wrong.
+    /// Its result is wrong.
     Wrong,
     /// It panics.
     Crashes,
-    /// It is right, and the baseline build gives another result.
+    /// Its result is right, but the baseline build gives another one.
     Changes,
 }
 
@@ -26,24 +26,25 @@ pub enum Fate {
 pub struct Implementation {
     /// Its name.
     pub name: String,
-    /// It takes `fixed + factor * scale ^ power` nanoseconds, where a scale that is a word counts as its length.
+    /// The tuple `(fixed, factor, power)`. A call takes `fixed + factor * scale ^ power`
+    /// nanoseconds. A scale that is not a number counts as its length.
     pub cost: (f64, f64, f64),
-    /// Its time over that of the baseline build.
+    /// Its time divided by its time in the baseline build.
     pub change: f64,
-    /// How its check ends.
-    pub fate: Fate,
+    /// The outcome of its validation.
+    pub outcome: Outcome,
     /// The bytes that a call allocates for each unit of scale, if they are counted.
     pub allocates: Option<f64>,
 }
 
 impl Implementation {
-    /// One that is right, and as fast as it was.
+    /// Returns an implementation that passes validation, and is as fast as in the baseline build.
     pub fn new(name: &str, cost: (f64, f64, f64)) -> Self {
         Self {
             name: name.to_owned(),
             cost,
             change: 1.0,
-            fate: Fate::Passes,
+            outcome: Outcome::Passes,
             allocates: None,
         }
     }
@@ -61,7 +62,7 @@ pub struct Case {
 }
 
 impl Case {
-    /// A case of these parts.
+    /// Creates a case.
     pub fn new(id: &str, scales: &[&str], implementations: Vec<Implementation>) -> Self {
         Self {
             id: id.to_owned(),
@@ -70,6 +71,7 @@ impl Case {
         }
     }
 
+    /// Returns the scales. A case without any has one whose text is empty.
     fn scale_texts(&self) -> Vec<&str> {
         if self.scales.is_empty() {
             vec![""]
@@ -78,6 +80,7 @@ impl Case {
         }
     }
 
+    /// Returns the name of a benchmark.
     fn name(&self, implementation: &Implementation, scale: &str) -> String {
         let middle = if self.implementations.len() > 1 {
             implementation.name.as_str()
@@ -91,57 +94,65 @@ impl Case {
             .join("/")
     }
 
+    /// Returns the case's entry in the plan of `run_start`.
     fn plan(&self) -> Value {
         let mut benchmarks = Vec::new();
         for (scale, text) in self.scale_texts().into_iter().enumerate() {
-            for (at, implementation) in self.implementations.iter().enumerate() {
-                benchmarks.push(json!({"name": self.name(implementation, text), "implementation": at, "scale": scale}));
+            for (index, implementation) in self.implementations.iter().enumerate() {
+                benchmarks.push(json!({"name": self.name(implementation, text), "implementation": index, "scale": scale}));
             }
         }
         let implementations: Vec<Value> = self
             .implementations
             .iter()
-            .map(|one| json!({"name": one.name}))
+            .map(|implementation| json!({"name": implementation.name}))
             .collect();
         json!({"id": self.id, "generator": {"id": "uniform", "version": "1"}, "scales": self.scales,
                "implementations": implementations, "benchmarks": benchmarks, "baseline": 1})
     }
 }
 
-/// A run of one bench target against the build of the run before it.
+/// A run of one bench target. Its baseline is the build of the previous run.
 #[derive(Clone)]
 pub struct Run {
     /// The bench target.
     pub target: String,
-    /// Its place in time, from 1.
+    /// The run's position in the history, from 1. It also determines the timestamp, the commit and
+    /// the noise.
     pub serial: u32,
-    /// Rounds of 16 blocks. Each block holds two observations of each benchmark that has a time.
+    /// The number of rounds. A round has 16 blocks. In each block, every benchmark that does not
+    /// fail has two observations, one for each build.
     pub rounds: u32,
     /// Its cases.
     pub cases: Vec<Case>,
 }
 
 impl Run {
-    /// A run of `benchmarks` benchmarks, in cases of `implementations` by `scales`.
+    /// Creates a run of `benchmarks` benchmarks. Each case has `implementations` implementations
+    /// and `scales` scales. A few benchmarks are 8 % slower or 10 % faster than in the baseline.
     pub fn uniform(
         serial: u32,
         benchmarks: usize,
         (implementations, scales): (usize, usize),
         rounds: u32,
     ) -> Self {
-        let case = |at: usize| {
-            let implementation = |own: usize| Implementation {
+        let case = |index: usize| {
+            let implementation = |position: usize| Implementation {
                 change: [1.0, 1.08, 0.9]
-                    .get((at * 7 + own + serial as usize) % 41)
+                    .get((index * 7 + position + serial as usize) % 41)
                     .copied()
                     .unwrap_or(1.0),
                 ..Implementation::new(
-                    &format!("variant_{own}"),
-                    (40.0 + 300.0 * own as f64, 3.0 / (own + 1) as f64, 1.0),
+                    &format!("variant_{position}"),
+                    (
+                        40.0 + 300.0 * position as f64,
+                        3.0 / (position + 1) as f64,
+                        1.0,
+                    ),
                 )
             };
             Case {
-                id: format!("module_{}::case_{at}", at / 10),
+                id: format!("module_{}::case_{index}", index / 10),
                 scales: (1..=scales)
                     .filter(|_| scales > 1)
                     .map(|power| 8u64.pow(power as u32).to_string())
@@ -160,7 +171,7 @@ impl Run {
         }
     }
 
-    /// Its id.
+    /// Returns the run id.
     pub fn id(&self) -> String {
         format!(
             "2020-{:04}-{}",
@@ -169,14 +180,14 @@ impl Run {
         )
     }
 
-    /// Its record, as text.
+    /// Returns the record as text.
     pub fn record(&self) -> String {
         let mut bytes = Vec::new();
         self.write(&mut bytes).unwrap();
         String::from_utf8(bytes).unwrap()
     }
 
-    /// Writes its record.
+    /// Writes the record.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", self.start())?;
         let mut rng = Rng::new(self.serial.into());
@@ -192,6 +203,7 @@ impl Run {
         )
     }
 
+    /// Returns the `run_start` event.
     fn start(&self) -> Value {
         let provenance = |serial: u32| {
             let timestamp = format!("2020-03-{:02}T{:02}:00:00Z", 1 + serial / 24, serial % 24);
@@ -213,6 +225,7 @@ impl Run {
         })
     }
 
+    /// Writes the events of one case at one scale.
     fn write_scale(
         &self,
         out: &mut dyn Write,
@@ -224,39 +237,43 @@ impl Run {
         let fingerprint = stable_fingerprint(scale);
         let pool = json!({"type": "pool", "case": case.id, "scale": scale, "datasets": 8, "fingerprint": fingerprint, "content_hashed": true});
         writeln!(out, "{pool}")?;
-        for one in &case.implementations {
+        for implementation in &case.implementations {
             // The fields that every event of this benchmark has, without the closing brace.
-            let mut about =
-                json!({"artifact_version": "mmka_1", "case": case.id, "implementation": one.name, "scale": scale})
+            let mut common_fields =
+                json!({"artifact_version": "mmka_1", "case": case.id, "implementation": implementation.name, "scale": scale})
                     .to_string();
-            about.pop();
-            let mut emit = |fields: Value| writeln!(out, "{about},{}", &fields.to_string()[1..]);
-            checks(case, one, scale)
+            common_fields.pop();
+            let mut emit =
+                |fields: Value| writeln!(out, "{common_fields},{}", &fields.to_string()[1..]);
+            validation_events(case, implementation, scale)
                 .into_iter()
                 .try_for_each(&mut emit)?;
-            if matches!(one.fate, Fate::Wrong | Fate::Crashes) {
+            if matches!(implementation.outcome, Outcome::Wrong | Outcome::Crashes) {
                 continue;
             }
-            if let Some(bytes) = one.allocates.map(|per_unit| per_unit * size) {
+            if let Some(bytes) = implementation.allocates.map(|per_unit| per_unit * size) {
                 emit(
                     json!({"type": "metrics", "allocations": {"count": bytes.min(1.0), "bytes": bytes, "peak_bytes": bytes}}),
                 )?;
             }
-            let ns = one.cost.0 + one.cost.1 * size.powf(one.cost.2);
+            let ns =
+                implementation.cost.0 + implementation.cost.1 * size.powf(implementation.cost.2);
             for block in 0..self.rounds * 16 {
                 let drift = 1.0 + 0.012 * (f64::from(block + self.serial * 20) / 19.0).sin();
-                for (build, ns) in [ns, ns / one.change].into_iter().enumerate() {
+                for (build, ns) in [ns, ns / implementation.change].into_iter().enumerate() {
                     let noise = 1.0 + rng.range(-0.012..0.012) + rng.range(-0.012..0.012);
-                    let hiccup = if rng.range(0..50) == 0 {
+                    let outlier_factor = if rng.range(0..50) == 0 {
                         rng.range(1.05..1.6)
                     } else {
                         1.0
                     };
-                    let (batch_ns, round) =
-                        ((ns * drift * noise * hiccup * 500.0) as u64, block / 16);
+                    let (batch_ns, round) = (
+                        (ns * drift * noise * outlier_factor * 500.0) as u64,
+                        block / 16,
+                    );
                     writeln!(
                         out,
-                        "{about},\"type\":\"observation\",\"dataset_id\":{round},\"block_id\":{block},\"phase\":\"confirmatory\",\
+                        "{common_fields},\"type\":\"observation\",\"dataset_id\":{round},\"block_id\":{block},\"phase\":\"confirmatory\",\
                          \"elapsed_us\":{},\"iterations\":500,\"round\":{round},\"position\":{build},\"build\":{build},\"batch_ns\":{batch_ns}}}",
                         batch_ns as f64 / 5e5,
                     )?;
@@ -267,34 +284,35 @@ impl Run {
     }
 }
 
-fn checks(case: &Case, one: &Implementation, scale: &str) -> Vec<Value> {
-    let name = case.name(one, scale);
+/// Returns the validation events of one benchmark, without the fields that name it.
+fn validation_events(case: &Case, implementation: &Implementation, scale: &str) -> Vec<Value> {
+    let name = case.name(implementation, scale);
     let check = |status| json!({"type": "validation", "status": status, "datasets": 8});
     let replay = json!(["replay", "run.jsonl", name, "--yes"]);
-    match one.fate {
-        Fate::Passes => vec![check("valid")],
-        Fate::Unchecked => vec![check("skipped")],
-        Fate::Differs => {
+    match implementation.outcome {
+        Outcome::Passes => vec![check("valid")],
+        Outcome::Unchecked => vec![check("skipped")],
+        Outcome::Differs => {
             vec![
                 json!({"type": "validation", "status": "expected_difference", "reason": "rounds differently"}),
             ]
         }
-        Fate::Changes => {
+        Outcome::Changes => {
             let result = |build| json!({"type": "validation", "status": "valid", "build": build, "result_fingerprint": format!("{build}")});
             [0, 0, 1, 1].map(result).into()
         }
-        Fate::Wrong => vec![
+        Outcome::Wrong => vec![
             json!({"type": "validation", "status": "invalid"}),
             json!({"type": "validation_failure", "status": "invalid", "name": name, "oracle": "reference", "seed": "42",
-                   "minimal_input": format!("({:?}, [3, 1, 3, 2, 0])", one.name), "expected": "[0, 1, 2, 3, 3]", "actual": "[0, 1, 2, 3]",
-                   "shrink_path": ["kept the first 32", "kept the last 8", format!("removed 3 from {}", one.name)],
+                   "minimal_input": format!("({:?}, [3, 1, 3, 2, 0])", implementation.name), "expected": "[0, 1, 2, 3, 3]", "actual": "[0, 1, 2, 3]",
+                   "shrink_path": ["kept the first 32", "kept the last 8", format!("removed 3 from {}", implementation.name)],
                    "original_fingerprint": stable_fingerprint(scale), "replay_command": "mare-mark", "replay_arguments": replay}),
         ],
-        Fate::Crashes => vec![
+        Outcome::Crashes => vec![
             json!({"type": "validation", "status": "infrastructure_failure", "actual_kind": "aborted"}),
             json!({"type": "validation_failure", "status": "infrastructure_failure", "actual_kind": "aborted", "name": name,
                    "reason": "index out of bounds: the len is 0 but the index is 0", "exit_code": 101, "minimal_input": "[]",
-                   "stderr": format!("thread 'main' panicked in {}:\nindex out of bounds", one.name),
+                   "stderr": format!("thread 'main' panicked in {}:\nindex out of bounds", implementation.name),
                    "replay_command": "mare-mark", "replay_arguments": replay}),
         ],
     }
