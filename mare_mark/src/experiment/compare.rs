@@ -1,10 +1,13 @@
-//! Ready comparisons for results that are right without being identical.
+//! Ready-made comparisons for results that can be right without being identical, such as floats
+//! and unordered collections.
 
 use std::collections::VecDeque;
 
-/// Accepts floats that differ by at most `relative` times the larger magnitude: `compare = close(1e-9)`.
+/// Accepts floats that differ by at most `relative` times the larger of their magnitudes. Use it as
+/// `compare = close(1e-9)`.
 ///
-/// NaN matches NaN, and an infinity only itself. Nothing but zero is close to zero; for such results use [`within`].
+/// NaN matches NaN, and an infinity matches only itself. Only zero is close to zero, so use
+/// [`within`] for results that may be zero.
 ///
 /// ```
 /// use mare_mark::experiment::close;
@@ -26,9 +29,9 @@ pub fn close<T: Floats + ?Sized>(relative: f64) -> impl Fn(&T, &T) -> bool + Cop
     }
 }
 
-/// Accepts floats that differ by at most `absolute`: `compare = within(1e-6)`.
+/// Accepts floats that differ by at most `absolute`. Use it as `compare = within(1e-6)`.
 ///
-/// NaN matches NaN, and an infinity only itself.
+/// NaN matches NaN, and an infinity matches only itself.
 ///
 /// # Panics
 ///
@@ -39,7 +42,8 @@ pub fn within<T: Floats + ?Sized>(absolute: f64) -> impl Fn(&T, &T) -> bool + Co
     move |a, b| a.all_pairs(b, &|a, b| differ_by_at_most(a, b, absolute))
 }
 
-/// Accepts the same elements, each as many times, in any order: `compare = unordered`.
+/// Accepts sequences that hold the same elements, each the same number of times, in any order. Use
+/// it as `compare = unordered`.
 ///
 /// ```
 /// use mare_mark::experiment::unordered;
@@ -93,7 +97,8 @@ fn differ_by_at_most(a: f64, b: f64, tolerance: f64) -> bool {
     note = "implement `mare_mark::experiment::Floats` for it, or give `compare` a function of your own"
 )]
 pub trait Floats {
-    /// Whether both have the same shape, and `accept` holds for each pair of corresponding floats.
+    /// Whether `self` and `other` have the same shape, and `accept` holds for each pair of
+    /// corresponding floats.
     fn all_pairs(&self, other: &Self, accept: &impl Fn(f64, f64) -> bool) -> bool;
 }
 
@@ -121,14 +126,15 @@ impl<T: Floats> Floats for Option<T> {
     note = "implement `mare_mark::experiment::Elements` for it, or give `compare` a function of your own"
 )]
 pub trait Elements {
-    /// What it holds.
+    /// The type of the sequence's elements.
     type Element;
 
-    /// Every element, in any order.
+    /// Iterates over every element, in any order.
     fn elements(&self) -> impl Iterator<Item = &Self::Element>;
 }
 
-macro_rules! sequences {
+/// Implements [`Floats`] and [`Elements`] for sequences.
+macro_rules! impl_for_sequences {
     ($($sequence:ty $(where const $length:ident)?),*) => {$(
         impl<T: Floats $(, const $length: usize)?> Floats for $sequence {
             fn all_pairs(&self, other: &Self, accept: &impl Fn(f64, f64) -> bool) -> bool {
@@ -146,9 +152,10 @@ macro_rules! sequences {
     )*};
 }
 
-sequences!([T], Vec<T>, VecDeque<T>, [T; N] where const N);
+impl_for_sequences!([T], Vec<T>, VecDeque<T>, [T; N] where const N);
 
-macro_rules! pointers {
+/// Implements [`Floats`] and [`Elements`] for pointers, by forwarding to what they point at.
+macro_rules! impl_for_pointers {
     ($($pointer:ty),*) => {$(
         impl<T: Floats + ?Sized> Floats for $pointer {
             fn all_pairs(&self, other: &Self, accept: &impl Fn(f64, f64) -> bool) -> bool {
@@ -166,9 +173,10 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(&T, &mut T, Box<T>);
+impl_for_pointers!(&T, &mut T, Box<T>);
 
-macro_rules! tuples {
+/// Implements [`Floats`] for tuples. Each part is given as its index and its type parameter.
+macro_rules! impl_for_tuples {
     ($(($($index:tt $part:ident),*))*) => {$(
         impl<$($part: Floats),*> Floats for ($($part,)*) {
             fn all_pairs(&self, other: &Self, accept: &impl Fn(f64, f64) -> bool) -> bool {
@@ -178,14 +186,21 @@ macro_rules! tuples {
     )*};
 }
 
-tuples!((0 A) (0 A, 1 B) (0 A, 1 B, 2 C) (0 A, 1 B, 2 C, 3 D) (0 A, 1 B, 2 C, 3 D, 4 E) (0 A, 1 B, 2 C, 3 D, 4 E, 5 F));
+impl_for_tuples! {
+    (0 A)
+    (0 A, 1 B)
+    (0 A, 1 B, 2 C)
+    (0 A, 1 B, 2 C, 3 D)
+    (0 A, 1 B, 2 C, 3 D, 4 E)
+    (0 A, 1 B, 2 C, 3 D, 4 E, 5 F)
+}
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn one_tolerance_scales_and_the_other_does_not() {
+    fn close_is_relative_and_within_is_absolute() {
         assert!(close(0.01)(&1_000.0, &1_009.0) && !close(0.01)(&1_000.0, &1_011.0));
         assert!(!close(0.01)(&0.0, &1e-300) && close(0.0)(&0.0, &-0.0));
         assert!(within(0.5)(&0.0f32, &-0.5) && !within(0.5)(&1_000.0f32, &1_001.0));

@@ -1,4 +1,4 @@
-//! Finding the scale at which one implementation overtakes another.
+//! Finds the scale at which one implementation overtakes another.
 
 use crate::model::{CompactSort, Decision};
 
@@ -16,57 +16,65 @@ use crate::model::{CompactSort, Decision};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Crossover {
-    /// It changes once, between two measured scales.
+    /// The winner changes once, between two measured scales.
     Found {
-        /// The largest scale that the earlier winner wins.
+        /// The largest scale at which the earlier winner wins.
         below: f64,
-        /// The smallest scale that the later winner wins.
+        /// The smallest scale at which the later winner wins.
         at_or_above: f64,
-        /// The verdict from there on: `Faster` or `Slower`.
+        /// The verdict from `at_or_above` on: `Faster` or `Slower`.
         becomes: Decision,
     },
-    /// It does not change over the measured scales.
+    /// The winner does not change over the measured scales.
     None,
-    /// It changes more than once.
+    /// The winner changes more than once.
     NonMonotonic,
-    /// No change was seen, but the smallest or largest scale is undecided; or there are not two scales to compare; or
-    /// both sides win at one scale.
+    /// The verdicts do not tell. Either no change was seen but the smallest or the largest scale is
+    /// undecided, or there are fewer than two scales, or both implementations win at one scale.
     Inconclusive,
 }
 
 impl Crossover {
-    /// Reads the verdict at each scale, in any order. Scales that are not finite are left out.
+    /// Looks for a crossover in pairs of a scale and the verdict at that scale. The pairs may come
+    /// in any order. Scales that are not finite are ignored.
     pub fn find(points: impl IntoIterator<Item = (f64, Decision)>) -> Self {
-        Self::among(points.into_iter().collect())
+        Self::from_points(points.into_iter().collect())
     }
 
-    fn among(mut points: Vec<(f64, Decision)>) -> Self {
+    /// The body of [`find`](Self::find). It is not generic, so it is compiled only once.
+    pub(crate) fn from_points(mut points: Vec<(f64, Decision)>) -> Self {
         points.retain(|(scale, _)| scale.is_finite());
         points.compact_sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let wins: Vec<_> = points
-            .iter()
-            .filter(|point| matches!(point.1, Decision::Faster | Decision::Slower))
-            .collect();
-        let changes: Vec<_> = wins
-            .windows(2)
-            .filter(|pair| pair[0].1 != pair[1].1)
-            .collect();
-        let decided = |point: &(f64, Decision)| {
-            !matches!(point.1, Decision::Inconclusive | Decision::Incomparable)
+
+        let mut crossover = None;
+        let mut last_win = None;
+        for &(scale, decision) in &points {
+            if matches!(decision, Decision::Faster | Decision::Slower)
+                && let Some((last_scale, last_decision)) = last_win.replace((scale, decision))
+                && last_decision != decision
+            {
+                if last_scale == scale {
+                    return Self::Inconclusive;
+                }
+                crossover = Some(match crossover {
+                    None => Self::Found {
+                        below: last_scale,
+                        at_or_above: scale,
+                        becomes: decision,
+                    },
+                    Some(_) => Self::NonMonotonic,
+                });
+            }
+        }
+        let is_decided = |(_, decision): &(f64, Decision)| {
+            !matches!(decision, Decision::Inconclusive | Decision::Incomparable)
         };
-        match (&changes[..], &points[..]) {
-            _ if changes.iter().any(|pair| pair[0].0 == pair[1].0) => Self::Inconclusive,
-            ([pair], _) => Self::Found {
-                below: pair[0].0,
-                at_or_above: pair[1].0,
-                becomes: pair[1].1,
-            },
-            ([], [first, .., last]) if first.0 < last.0 && decided(first) && decided(last) => {
+        crossover.unwrap_or(match &points[..] {
+            [first, .., last] if first.0 < last.0 && is_decided(first) && is_decided(last) => {
                 Self::None
             }
-            ([], _) => Self::Inconclusive,
-            _ => Self::NonMonotonic,
-        }
+            _ => Self::Inconclusive,
+        })
     }
 }
 
@@ -75,7 +83,8 @@ mod tests {
     use super::*;
     use Decision::{Equivalent, Faster, Incomparable, Inconclusive, Slower};
 
-    fn along(decisions: &[Decision]) -> Crossover {
+    /// Finds the crossover in verdicts at the scales 0, 1, 2 and so on.
+    fn crossover_of(decisions: &[Decision]) -> Crossover {
         Crossover::find(
             decisions
                 .iter()
@@ -104,34 +113,44 @@ mod tests {
     }
 
     #[test]
-    fn a_crossover_spans_ties_and_doubts() {
+    fn a_crossover_spans_equivalent_and_inconclusive_scales() {
         let found = Crossover::Found {
             below: 0.0,
             at_or_above: 3.0,
             becomes: Faster,
         };
-        assert_eq!(along(&[Slower, Equivalent, Inconclusive, Faster]), found);
+        assert_eq!(
+            crossover_of(&[Slower, Equivalent, Inconclusive, Faster]),
+            found
+        );
     }
 
     #[test]
     fn changing_back_is_not_a_crossover() {
         assert_eq!(
-            along(&[Faster, Slower, Equivalent, Faster]),
+            crossover_of(&[Faster, Slower, Equivalent, Faster]),
             Crossover::NonMonotonic
         );
     }
 
     #[test]
     fn none_is_claimed_only_with_evidence_at_both_ends() {
-        assert_eq!(along(&[Faster, Inconclusive, Faster]), Crossover::None);
-        assert_eq!(along(&[Equivalent, Slower]), Crossover::None);
+        assert_eq!(
+            crossover_of(&[Faster, Inconclusive, Faster]),
+            Crossover::None
+        );
+        assert_eq!(crossover_of(&[Equivalent, Slower]), Crossover::None);
         for decisions in [
             &[][..],
             &[Faster],
             &[Faster, Inconclusive],
             &[Incomparable, Slower],
         ] {
-            assert_eq!(along(decisions), Crossover::Inconclusive, "{decisions:?}");
+            assert_eq!(
+                crossover_of(decisions),
+                Crossover::Inconclusive,
+                "{decisions:?}"
+            );
         }
         assert_eq!(
             Crossover::find([(1.0, Faster), (1.0, Slower)]),

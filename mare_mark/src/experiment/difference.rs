@@ -1,29 +1,47 @@
-//! Locating the first place where two results' texts part.
+//! Finds the first place where the texts of two results differ, and cuts an excerpt around it.
 
-/// Characters shown before the first difference.
-const BEFORE: usize = 24;
-/// Characters shown from the first difference on.
-const AFTER: usize = 40;
+/// An excerpt has this many characters before the first difference.
+const CHARACTERS_BEFORE: usize = 24;
+/// An excerpt has this many characters from the first difference on.
+const CHARACTERS_AFTER: usize = 40;
 
-/// Where two texts first differ. Both excerpts start at the same place, and `…` marks a cut.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The first difference between two texts, with an excerpt of each. Both excerpts start at the same
+/// position, and `…` marks where one was cut.
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Difference {
-    /// How many characters the texts share before it.
+    /// How many characters the whole texts share before they differ.
     pub(crate) offset: usize,
     pub(crate) expected: String,
     pub(crate) actual: String,
 }
 
-/// `None` if the texts are equal.
+impl Difference {
+    /// The text that both excerpts start with.
+    pub(crate) fn common_prefix(&self) -> &str {
+        common_prefix(&self.expected, &self.actual)
+    }
+
+    /// The text that both excerpts end with. It does not overlap their common prefix.
+    pub(crate) fn common_suffix(&self) -> &str {
+        let start = self.common_prefix().len();
+        let (expected, actual) = (&self.expected[start..], &self.actual[start..]);
+        let mut length = 0;
+        for (a, b) in expected.chars().rev().zip(actual.chars().rev()) {
+            if a != b {
+                break;
+            }
+            length += a.len_utf8();
+        }
+        &expected[expected.len() - length..]
+    }
+}
+
+/// Finds the first difference between two texts. Returns `None` if they are equal.
 pub(crate) fn first_difference(expected: &str, actual: &str) -> Option<Difference> {
     if expected == actual {
         return None;
     }
-    let offset = expected
-        .chars()
-        .zip(actual.chars())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let offset = common_prefix(expected, actual).chars().count();
     Some(Difference {
         offset,
         expected: excerpt(expected, offset),
@@ -31,13 +49,28 @@ pub(crate) fn first_difference(expected: &str, actual: &str) -> Option<Differenc
     })
 }
 
+/// The longest text that both `first` and `second` start with.
+#[inline(never)]
+fn common_prefix<'t>(first: &'t str, second: &str) -> &'t str {
+    let mut length = 0;
+    for (a, b) in first.chars().zip(second.chars()) {
+        if a != b {
+            break;
+        }
+        length += a.len_utf8();
+    }
+    &first[..length]
+}
+
+/// The part of `text` around the character at `offset`.
+#[inline(never)]
 fn excerpt(text: &str, offset: usize) -> String {
-    let start = offset.saturating_sub(BEFORE);
-    let mut rest = text.chars().skip(start);
-    let mut excerpt = String::from(if start > 0 { "…" } else { "" });
-    excerpt.extend(rest.by_ref().take(offset - start + AFTER));
-    excerpt.extend(rest.next().map(|_| '…'));
-    excerpt
+    let byte_index = |position| text.char_indices().nth(position).map(|(index, _)| index);
+    let start = byte_index(offset.saturating_sub(CHARACTERS_BEFORE)).unwrap_or(text.len());
+    let end = byte_index(offset + CHARACTERS_AFTER).unwrap_or(text.len());
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    let (opening, closing) = (mark(start > 0), mark(end < text.len()));
+    format!("{opening}{}{closing}", &text[start..end])
 }
 
 #[cfg(test)]

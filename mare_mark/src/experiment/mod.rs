@@ -1,4 +1,5 @@
-//! Deciding which results are right, and reducing the inputs on which they are not.
+//! Compares results to decide which are right, shrinks the inputs on which they are wrong, and
+//! finds the scale at which one implementation overtakes another.
 
 mod compare;
 mod crossover;
@@ -8,5 +9,5 @@ pub(crate) mod vote;
 
 pub use compare::{Elements, Floats, close, unordered, within};
 pub use crossover::Crossover;
-pub(crate) use difference::first_difference;
+pub(crate) use difference::{Difference, first_difference};
 pub(crate) use shrink::Shrink;

@@ -1,36 +1,43 @@
-//! The built-in ways to make an input smaller.
+//! The built-in ways to make a failing input smaller.
 //!
-//! A recorded failure is replayed by the indices of its candidates, so their order must never change.
+//! Each input has a list of smaller versions. A record stores a shrunk input as positions in these
+//! lists, and a replay follows those positions. So the order of the lists must never change.
 
 use std::{any::Any, iter, ops::Range};
 
-/// The longest vector whose values are made smaller. Nobody reads a longer one.
-const MAX_RANKED: usize = 64;
+/// The values in a vector of integers are made smaller only if it is at most this long. Nobody
+/// would read a longer one.
+const MAX_RANKED_LENGTH: usize = 64;
 
-/// An input that has smaller versions of itself.
+/// An input that has a list of smaller versions of itself. The biggest reductions come first.
 pub trait Shrink: Sized {
-    /// The `k`-th smaller candidate, the boldest first. `None` from the end of the list onwards.
+    /// The smaller version at position `k` of the list, or `None` if the list is shorter than that.
     fn nth_smaller(&self, k: usize) -> Option<Self>;
 
-    /// How many candidates there are.
+    /// How many smaller versions there are.
     fn smaller_count(&self) -> usize {
         (0..).map_while(|k| self.nth_smaller(k)).count()
     }
 }
 
-/// Half of `length`, a quarter and so on down to 1, rounded up.
+/// The sizes of the chunks to remove from a sequence: half of `length`, a quarter, and so on down
+/// to 1, each rounded up.
 fn chunk_sizes(length: usize) -> impl Iterator<Item = usize> {
     iter::successors((length > 0).then(|| length.div_ceil(2)), |&size| {
         (size > 1).then(|| size.div_ceil(2))
     })
 }
 
+/// How many chunks of all sizes a sequence of `length` has.
+#[inline(never)]
 fn chunk_count(length: usize) -> usize {
     chunk_sizes(length).map(|size| length.div_ceil(size)).sum()
 }
 
-/// The positions that the `k`-th candidate leaves out.
-fn chunk(length: usize, mut k: usize) -> Option<Range<usize>> {
+/// The positions in the `k`-th chunk. Chunks are numbered from the largest size to the smallest,
+/// and from left to right within one size.
+#[inline(never)]
+fn nth_chunk(length: usize, mut k: usize) -> Option<Range<usize>> {
     for size in chunk_sizes(length) {
         match k.checked_sub(length.div_ceil(size)) {
             Some(later) => k = later,
@@ -40,55 +47,84 @@ fn chunk(length: usize, mut k: usize) -> Option<Range<usize>> {
     None
 }
 
+/// A copy of `items` without its `k`-th chunk.
 fn without_chunk<T: Clone>(items: &[T], k: usize) -> Option<Vec<T>> {
-    chunk(items.len(), k).map(|gap| [&items[..gap.start], &items[gap.end..]].concat())
+    let chunk = nth_chunk(items.len(), k)?;
+    let mut rest = Vec::with_capacity(items.len() - chunk.len());
+    for part in [&items[..chunk.start], &items[chunk.end..]] {
+        rest.extend_from_slice(part);
+    }
+    Some(rest)
 }
 
-/// The `k`-th way to make integers smaller that keeps them as sorted and as distinct as a function may need them: a lone
-/// one shrinks by itself, and several become their ranks.
-fn lowered<T: Shrink + Ord + Copy + TryFrom<usize>>(items: &[T], k: usize) -> Option<Vec<T>> {
+/// The `k`-th way to give a vector of integers smaller values.
+///
+/// A single integer shrinks as it would by itself. Several integers are replaced by their ranks.
+/// That keeps their order and keeps distinct values distinct, which a function may depend on.
+fn with_smaller_values<T>(items: &[T], k: usize) -> Option<Vec<T>>
+where
+    T: Shrink + Copy + TryFrom<usize> + TryInto<i128>,
+{
     if let [only] = items {
         return Some(vec![only.nth_smaller(k)?]);
     }
-    if k > 0 || items.len() > MAX_RANKED {
+    if k > 0 || items.len() > MAX_RANKED_LENGTH {
         return None;
     }
-    // Counting is slower than sorting, but every user compiles this for ten types.
-    let firsts = || {
-        items
-            .iter()
-            .enumerate()
-            .filter(|(at, item)| !items[..*at].contains(item))
-    };
-    let ranks = items
-        .iter()
-        .map(|item| T::try_from(firsts().filter(|(_, other)| *other < item).count()).ok());
-    ranks
-        .collect::<Option<Vec<T>>>()
-        .filter(|ranks| ranks != items)
-}
-
-/// [`lowered`], if `items` is a vector of integers.
-fn lowered_any(items: &dyn Any, k: usize) -> Option<Box<dyn Any>> {
-    macro_rules! first_of {
-        ($($integer:ty)*) => {
-            None$(.or_else(|| Some(Box::new(lowered(items.downcast_ref::<Vec<$integer>>()?, k)?) as Box<dyn Any>)))*
-        };
+    // This function is compiled for ten types, so it leaves the work to one that is not generic.
+    let mut values = [0; MAX_RANKED_LENGTH];
+    for (value, &item) in values.iter_mut().zip(items) {
+        *value = item.try_into().ok()?;
     }
-    first_of!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize)
+    let mut smaller = Vec::new();
+    for &rank in &ranks(&values[..items.len()])? {
+        smaller.push(T::try_from(rank).ok()?);
+    }
+    Some(smaller)
 }
 
-/// Fewer elements, then smaller ones.
+/// The rank of each value, which is the number of distinct values below it. Returns `None` if every
+/// value already equals its rank.
+#[inline(never)]
+fn ranks(values: &[i128]) -> Option<Vec<usize>> {
+    let mut ranks = Vec::new();
+    let mut is_changed = false;
+    for &value in values {
+        let is_new_and_smaller =
+            |&index: &usize| values[index] < value && !values[..index].contains(&values[index]);
+        let rank = (0..values.len()).filter(is_new_and_smaller).count();
+        is_changed |= rank as i128 != value;
+        ranks.push(rank);
+    }
+    is_changed.then_some(ranks)
+}
+
+/// Calls [`with_smaller_values`] if `items` is a vector of integers. Otherwise it returns `None`.
+#[inline(never)]
+fn with_smaller_values_if_integers(items: &dyn Any, k: usize) -> Option<Box<dyn Any>> {
+    macro_rules! try_each {
+        ($($integer:ty)*) => {$(
+            if let Some(items) = items.downcast_ref::<Vec<$integer>>() {
+                return Some(Box::new(with_smaller_values(items, k)?));
+            }
+        )*};
+    }
+    try_each!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+    None
+}
+
+/// A vector first loses elements. After that, a vector of integers gets smaller values.
 impl<T: Clone + 'static> Shrink for Vec<T> {
     fn nth_smaller(&self, k: usize) -> Option<Self> {
         match k.checked_sub(chunk_count(self.len())) {
             None => without_chunk(self, k),
-            Some(k) => Some(*lowered_any(self, k)?.downcast().ok()?),
+            Some(k) => Some(*with_smaller_values_if_integers(self, k)?.downcast().ok()?),
         }
     }
 
     fn smaller_count(&self) -> usize {
-        chunk_count(self.len()) + (0..).map_while(|k| lowered_any(self, k)).count()
+        let with_smaller_values = (0..).map_while(|k| with_smaller_values_if_integers(self, k));
+        chunk_count(self.len()) + with_smaller_values.count()
     }
 }
 
@@ -104,13 +140,14 @@ impl<T: Clone> Shrink for Box<[T]> {
 
 impl Shrink for String {
     fn nth_smaller(&self, k: usize) -> Option<Self> {
-        let gap = chunk(self.chars().count(), k)?;
-        let offset = |position| {
+        let chunk = nth_chunk(self.chars().count(), k)?;
+        let byte_index = |position| {
             self.char_indices()
                 .nth(position)
-                .map_or(self.len(), |(offset, _)| offset)
+                .map_or(self.len(), |(index, _)| index)
         };
-        Some([&self[..offset(gap.start)], &self[offset(gap.end)..]].concat())
+        let (start, end) = (byte_index(chunk.start), byte_index(chunk.end));
+        Some(format!("{}{}", &self[..start], &self[end..]))
     }
 
     fn smaller_count(&self) -> usize {
@@ -118,22 +155,24 @@ impl Shrink for String {
     }
 }
 
-/// Zero, then half of the way to it, a quarter of the way, and so on down to a step of 1.
-macro_rules! integers {
+/// Implements [`Shrink`] for integers. An integer first becomes zero. Then it moves half of the way
+/// to zero, a quarter of the way, and so on down to a step of 1.
+macro_rules! impl_for_integers {
     ($($integer:ty)*) => {$(
         impl Shrink for $integer {
             #[inline]
             fn nth_smaller(&self, k: usize) -> Option<Self> {
-                let step = self.abs_diff(0).checked_shr(k.try_into().ok()?).filter(|&step| step > 0)? as Self;
+                let step = self.abs_diff(0).checked_shr(k.try_into().ok()?);
+                let step = step.filter(|&step| step > 0)? as Self;
                 Some(if *self > 0 { self - step } else { self.wrapping_add(step) })
             }
         }
     )*};
 }
 
-integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+impl_for_integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
-/// The candidates of the first part, then those of the second.
+/// A pair lists the smaller versions of its first part, and then those of its second.
 impl<A: Shrink + Clone, B: Shrink + Clone> Shrink for (A, B) {
     fn nth_smaller(&self, k: usize) -> Option<Self> {
         Some(match k.checked_sub(self.0.smaller_count()) {
@@ -152,14 +191,15 @@ mod tests {
     use super::*;
     use crate::generator::Rng;
 
-    fn candidates<T: Shrink>(value: T) -> Vec<T> {
+    fn smaller_versions<T: Shrink>(value: T) -> Vec<T> {
         let all: Vec<T> = (0..).map_while(|k| value.nth_smaller(k)).collect();
         assert_eq!(all.len(), value.smaller_count());
         assert!(value.nth_smaller(usize::MAX).is_none());
         all
     }
 
-    /// Keeps taking the first candidate that still fails. Also gives the number of candidates tried.
+    /// Shrinks `value` by repeatedly taking the first smaller version that still fails. Returns the
+    /// final value, and how many versions were tried.
     fn minimal<T: Shrink>(mut value: T, fails: impl Fn(&T) -> bool) -> (T, usize) {
         let mut tried = 0;
         while let Some(smaller) = (0..)
@@ -173,41 +213,41 @@ mod tests {
     }
 
     #[test]
-    fn the_order_of_sequence_candidates_is_frozen() {
+    fn the_order_in_which_sequences_shrink_never_changes() {
         let expected = [
             "de", "abc", "cde", "abe", "abcd", "bcde", "acde", "abde", "abce", "abcd",
         ];
-        assert_eq!(candidates("abcde".to_owned()), expected);
+        assert_eq!(smaller_versions("abcde".to_owned()), expected);
         assert_eq!(
-            candidates(b"abcde".to_vec()),
+            smaller_versions(b"abcde".to_vec()),
             [&expected.map(str::as_bytes)[..], &[&[0, 1, 2, 3, 4]]].concat()
         );
         assert_eq!(
-            candidates(Box::<[u8]>::from(*b"abcde")),
+            smaller_versions(Box::<[u8]>::from(*b"abcde")),
             expected.map(|text| Box::from(text.as_bytes()))
         );
-        assert_eq!(candidates("é🦀".to_owned()), ["🦀", "é"]);
-        assert_eq!(candidates(vec![7]), [&[][..], &[0], &[4], &[6]]);
-        assert_eq!(candidates(vec![7.0]), [[0.0; 0]]);
+        assert_eq!(smaller_versions("é🦀".to_owned()), ["🦀", "é"]);
+        assert_eq!(smaller_versions(vec![7]), [&[][..], &[0], &[4], &[6]]);
+        assert_eq!(smaller_versions(vec![7.0]), [[0.0; 0]]);
         assert_eq!(
-            candidates(vec![90, -4, 90, 5]).last().unwrap(),
+            smaller_versions(vec![90, -4, 90, 5]).last().unwrap(),
             &[2, 0, 2, 1]
         );
-        assert!(candidates(Vec::<u8>::new()).is_empty());
+        assert!(smaller_versions(Vec::<u8>::new()).is_empty());
     }
 
     #[test]
-    fn the_order_of_integer_and_pair_candidates_is_frozen() {
-        assert_eq!(candidates(20u8), [0, 10, 15, 18, 19]);
-        assert_eq!(candidates(-5i64), [0, -3, -4]);
+    fn the_order_in_which_integers_and_pairs_shrink_never_changes() {
+        assert_eq!(smaller_versions(20u8), [0, 10, 15, 18, 19]);
+        assert_eq!(smaller_versions(-5i64), [0, -3, -4]);
         assert_eq!(
-            candidates(i8::MIN),
+            smaller_versions(i8::MIN),
             [0, -64, -96, -112, -120, -124, -126, -127]
         );
-        assert_eq!(candidates(u128::MAX).len(), 128);
-        assert!(candidates(0usize).is_empty());
+        assert_eq!(smaller_versions(u128::MAX).len(), 128);
+        assert!(smaller_versions(0usize).is_empty());
         assert_eq!(
-            candidates((vec![1, 0], 2)),
+            smaller_versions((vec![1, 0], 2)),
             [(vec![0], 2), (vec![1], 2), (vec![1, 0], 0), (vec![1, 0], 1)]
         );
     }
@@ -222,7 +262,7 @@ mod tests {
     }
 
     #[test]
-    fn descent_ends_at_the_smallest_failure() {
+    fn shrinking_ends_at_the_smallest_failure() {
         let mut rng = Rng::new(1);
         for _ in 0..100 {
             let start = rng.range(1..=i64::MAX);

@@ -1,38 +1,49 @@
-//! Who is wrong, when implementations disagree and no oracle says.
+//! Decides by a vote which implementations are wrong, when they disagree and there is no oracle.
 
-/// How the reason for a failure ends when no class has the most members. Reports know a tie by it.
+/// The reason for a failure ends with these words when the vote is tied. The reports recognise a
+/// tie by them.
 pub(crate) const TIE: &str = "no oracle or majority says which is right";
 
-/// The class of equal results with more members than any other. `sizes` holds each class's number of members.
+/// Finds the group of equal results that is larger than every other group, and returns its index.
+/// `sizes` holds the size of each group. Returns `None` if the largest groups are tied.
 pub(crate) fn majority(sizes: &[usize]) -> Option<usize> {
-    let most = sizes.iter().max()?;
-    let mut largest = sizes.iter().enumerate().filter(|(_, size)| *size == most);
-    let (class, _) = largest.next()?;
-    largest.next().is_none().then_some(class)
+    let largest = sizes.iter().max()?;
+    let first = sizes.iter().position(|size| size == largest)?;
+    let is_tied = sizes[first + 1..].iter().any(|size| size == largest);
+    (!is_tied).then_some(first)
 }
 
-/// Who to blame for the `broken` pairs, each with a partner that it broke one with.
+/// Decides which participants to blame for `conflicts`, which are the pairs of participants whose
+/// results break a relation. Returns each blamed participant with one that it conflicts with.
 ///
-/// Those in the most broken pairs are blamed, all of them in a tie, until no pair is left among the rest.
-pub(crate) fn outvoted(mut broken: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
-    let mut blamed: Vec<(usize, usize)> = Vec::new();
-    while !broken.is_empty() {
-        let conflicts = |who: usize| {
-            broken
-                .iter()
-                .filter(|&&(a, b)| a == who || b == who)
-                .count()
-        };
-        let both_ways = || broken.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-        let most = both_ways().map(|(who, _)| conflicts(who)).max();
-        for (who, partner) in both_ways().filter(|&(who, _)| Some(conflicts(who)) == most) {
-            if blamed.iter().all(|&(other, _)| other != who) {
-                blamed.push((who, partner));
+/// The participant with the most conflicts is blamed, or all of them if several are tied. Their
+/// conflicts are then removed, and this repeats until none are left.
+pub(crate) fn outvoted(mut conflicts: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+    let mut blamed = Vec::new();
+    let is_in = |blamed: &[(usize, usize)], who| blamed.iter().any(|&(other, _)| other == who);
+    while !conflicts.is_empty() {
+        let mut max_count = 0;
+        for &(a, b) in &conflicts {
+            let (count_a, count_b) = (conflict_count(&conflicts, a), conflict_count(&conflicts, b));
+            max_count = max_count.max(count_a).max(count_b);
+        }
+        for &(a, b) in &conflicts {
+            for (who, other) in [(a, b), (b, a)] {
+                if conflict_count(&conflicts, who) == max_count && !is_in(&blamed, who) {
+                    blamed.push((who, other));
+                }
             }
         }
-        broken.retain(|&(a, b)| blamed.iter().all(|&(who, _)| who != a && who != b));
+        conflicts.retain(|&(a, b)| !is_in(&blamed, a) && !is_in(&blamed, b));
     }
     blamed
+}
+
+/// How many of `conflicts` the participant `who` is part of.
+#[inline(never)]
+fn conflict_count(conflicts: &[(usize, usize)], who: usize) -> usize {
+    let involves = |&&(a, b): &&(usize, usize)| a == who || b == who;
+    conflicts.iter().filter(involves).count()
 }
 
 #[cfg(test)]
@@ -40,7 +51,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_largest_class_wins_unless_another_is_as_large() {
+    fn the_largest_group_wins_unless_another_is_as_large() {
         assert_eq!(majority(&[1, 2, 1]), Some(1));
         assert_eq!(majority(&[3]), Some(0));
         assert_eq!(majority(&[1, 1]), None);

@@ -1,63 +1,86 @@
-//! Results for other programs: JSON rows, libtest's `bencher` lines and Bencher Metric Format.
+//! Writes results for other programs to read: JSON lines, libtest's `bencher` lines and Bencher
+//! Metric Format.
 
-use super::summary::{self, SharedNames};
-use super::{plain, units};
-use crate::analysis::{RunResults, Time};
-use crate::model::Suite;
-use serde_json::{Map, Value, json};
+use super::append::{Joined, put};
+use super::escape::plain;
+use super::summary::{self, AmbiguousNames};
+use super::units;
+use crate::analysis::{CaseResults, RunResults, Time};
+use crate::model::{CompactSort, Suite, json};
+use serde_json::Value;
 
-/// `row` as a line of JSON, with the suite's `package` and `target` as its last fields.
-pub(super) fn json_row(row: &impl serde::Serialize, suite: Option<&Suite>) -> String {
-    let mut line = crate::model::json::to_string(row);
-    line.pop();
-    for (key, value) in suite
-        .iter()
-        .flat_map(|suite| [("package", &suite.package), ("target", &suite.target)])
-    {
-        if !value.is_empty() {
-            line += &format!(",\"{key}\":{}", Value::from(value.as_str()));
-        }
+/// Appends a line of JSON for each of the case's benchmarks, and one for its tuning policy.
+pub(super) fn write_json_lines(out: &mut String, case: &CaseResults, suite: Option<&Suite>) {
+    for row in &case.benchmarks {
+        write_json_line(out, &json::to_string(row), suite);
     }
-    line + "}\n"
+    if let Some(tuning) = &case.tuning {
+        write_json_line(out, &json::to_string(tuning), suite);
+    }
 }
 
-/// Its readers silently skip a line with colour, another unit, an exponent or a suffix.
-pub(super) fn bencher_line(name: &str, time: Time) -> String {
+/// Appends a serialised JSON object, with the suite's `package` and `target` as its last fields.
+fn write_json_line(out: &mut String, object: &str, suite: Option<&Suite>) {
+    put!(out, "{}", object.strip_suffix('}').unwrap_or(object));
+    if let Some(suite) = suite {
+        for (key, value) in [("package", &suite.package), ("target", &suite.target)] {
+            if !value.is_empty() {
+                put!(out, ",\"{key}\":{}", Value::from(value.as_str()));
+            }
+        }
+    }
+    put!(out, "}}\n");
+}
+
+/// Appends one benchmark's line in the format of libtest's benchmarks.
+///
+/// The tools that read this format silently skip a line that has colour, a unit other than
+/// nanoseconds, an exponent or a suffix. So the line must have none of these.
+pub(super) fn write_bencher_line(out: &mut String, name: &str, time: Time) {
     let decimals = if time.estimate < 1.0 { 4 } else { 2 };
-    let reach = time
-        .low
-        .zip(time.high)
-        .map_or(0.0, |(low, high)| (high - low) / 2.0);
-    let [estimate, reach] = [time.estimate, reach].map(|ns| units::grouped(ns, decimals));
-    format!(
-        "test {} ... bench: {estimate:>14} ns/iter (+/- {reach})\n",
-        plain(name)
-    )
+    let half_range = match (time.low, time.high) {
+        (Some(low), Some(high)) => (high - low) / 2.0,
+        _ => 0.0,
+    };
+    put!(
+        out,
+        "test {} ... bench: {:>14} ns/iter (+/- {})\n",
+        plain(name),
+        units::grouped(time.estimate, decimals),
+        units::grouped(half_range, decimals)
+    );
 }
 
-/// Where a benchmark is in several runs, the last one stands.
+/// The times of `runs` as one document in Bencher Metric Format, sorted by name.
+///
+/// If a benchmark is in several runs, only the last of them counts. The benchmark is left out if it
+/// has no time in that run.
 pub(super) fn bmf_document(runs: &[RunResults]) -> String {
-    let names = SharedNames::among(runs);
-    let mut document = Map::new();
+    let names = AmbiguousNames::among(runs);
+    let mut times = Vec::new();
     for run in runs {
-        for row in run.benchmarks().filter(|row| !row.exploratory) {
-            let name = names.distinct(summary::suite(run), &row.name);
-            let latency = match row.time_ns {
-                Some(Time {
-                    estimate,
-                    low: Some(low),
-                    high: Some(high),
-                }) => {
-                    json!({ "value": estimate, "lower_value": low, "upper_value": high })
-                }
-                Some(time) => json!({ "value": time.estimate }),
-                None => {
-                    document.remove(&name);
-                    continue;
-                }
-            };
-            document.insert(name, json!({ "latency": latency }));
+        for row in run.benchmarks() {
+            if !row.exploratory {
+                times.push((names.qualify(summary::suite(run), &row.name), row.time_ns));
+            }
         }
     }
-    format!("{}\n", Value::Object(document))
+    times.compact_sort_by(|a, b| a.0.cmp(&b.0));
+
+    let mut members = Joined::new(",");
+    for same_name in times.chunk_by(|a, b| a.0 == b.0) {
+        let Some((name, Some(time))) = same_name.last() else {
+            continue;
+        };
+        let mut range = String::new();
+        if let (Some(low), Some(high)) = (time.low, time.high) {
+            let (low, high) = (Value::from(low), Value::from(high));
+            put!(&mut range, r#""lower_value":{low},"upper_value":{high},"#);
+        }
+        let (name, estimate) = (Value::from(name.as_str()), Value::from(time.estimate));
+        members.push(&format_args!(
+            r#"{name}:{{"latency":{{{range}"value":{estimate}}}}}"#
+        ));
+    }
+    format!("{{{members}}}\n")
 }

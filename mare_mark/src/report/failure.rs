@@ -1,46 +1,48 @@
-//! One failure as text: who failed, how, on what input, and how to see it again.
+//! Describes one failure as text: what failed, how, on which input, and how to replay it.
 
-use super::layout::{self, Tone};
-use super::{plain, text::shell_words, units};
+use super::append::{Joined, comma_separated, put};
+use super::escape::{expand_tabs, first_characters, plain, shell_words};
+use super::style::Style;
+use super::{columns, units};
 use crate::experiment::{first_difference, vote};
 use crate::model::{OutcomeKind, Role, Validation, ValidationFailure, ValidationStatus};
 
-/// How much is shown of what the record holds in full.
+/// A longer line is cut. The record holds all of it.
 const MAX_CHARACTERS: usize = 240;
+/// A text with more lines loses some of them. The record holds all of it.
 const MAX_LINES: usize = 12;
+/// The width of the labels under a failure's heading.
+const LABEL_WIDTH: usize = 13;
 
-/// The failed benchmark's name, or as much of it as the record gives.
-pub fn failure_name(failure: &ValidationFailure) -> String {
-    failure.name.clone().unwrap_or_else(|| {
-        let Validation {
-            case,
-            implementation,
-            scale,
-            ..
-        } = &failure.validation;
-        let parts = [case, implementation, scale.as_deref().unwrap_or_default()];
-        parts
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("/")
-    })
-}
-
-/// Whether implementations disagree with nothing to say which is wrong, so that this one may well be right.
-pub(super) fn is_tie(validation: &Validation) -> bool {
-    validation.status == ValidationStatus::Invalid
-        && validation
-            .reason
-            .as_ref()
-            .is_some_and(|it| it.ends_with(vote::TIE))
-}
-
-/// How to settle a tie.
+/// What the user can do about implementations that disagree in a tie.
 pub(super) const TIE_ADVICE: &str =
     "add an `#[oracle]` to say which is right, or `compare` if both are";
 
-/// Who did what: `the fixture timed out`.
+/// The name of the failed benchmark. If the record has no name, this joins the case, implementation
+/// and scale, as far as they are known.
+pub fn failure_name(failure: &ValidationFailure) -> String {
+    if let Some(name) = &failure.name {
+        return name.clone();
+    }
+    let validation = &failure.validation;
+    let scale = validation.scale.as_deref().unwrap_or_default();
+    let mut name = Joined::new("/");
+    for part in [&validation.case, &validation.implementation, scale] {
+        if !part.is_empty() {
+            name.push(&part);
+        }
+    }
+    name.text
+}
+
+/// Whether the failure is a tie: implementations disagree, and no oracle or majority says which is
+/// wrong. The implementation that failed may then be the right one.
+pub(super) fn is_tie(validation: &Validation) -> bool {
+    let reason = validation.reason.as_deref().unwrap_or_default();
+    validation.status == ValidationStatus::Invalid && reason.ends_with(vote::TIE)
+}
+
+/// Says in a few words what failed and how, such as `the fixture timed out`.
 pub(super) fn headline(validation: &Validation) -> String {
     let what = match (validation.status, validation.actual_kind) {
         _ if is_tie(validation) => "disagrees with another",
@@ -55,154 +57,154 @@ pub(super) fn headline(validation: &Validation) -> String {
     }
 }
 
-fn cut(text: &str) -> String {
-    match text.char_indices().nth(MAX_CHARACTERS) {
-        Some((at, _)) => format!(
-            "{}… ({} in the record)",
-            &text[..at],
-            units::bytes(text.len() as f64)
-        ),
-        None => text.to_owned(),
+/// The text of a result, followed by the flags that were raised with it.
+#[inline(never)]
+pub(super) fn result_with_flags(result: Option<&str>, flags: &[String]) -> Option<String> {
+    let mut text = result?.to_owned();
+    if !flags.is_empty() {
+        put!(&mut text, " with flags {}", comma_separated(flags));
     }
+    Some(text)
 }
 
-/// The lines of `text`, less the middle where there are many. A panic's message comes before its backtrace.
-fn excerpt(text: &str, head: usize) -> Vec<String> {
-    let lines: Vec<&str> = text.trim_matches(['\n', '\r']).lines().collect();
-    let shown = |lines: &[&str]| {
-        lines
-            .iter()
-            .map(|line| cut(&line.replace('\t', "    ")))
-            .collect::<Vec<_>>()
-    };
-    match lines.len().checked_sub(MAX_LINES) {
-        Some(left_out @ 2..) => {
-            let mark = vec![format!("… {left_out} lines are only in the record")];
-            [
-                shown(&lines[..head]),
-                mark,
-                shown(&lines[head + left_out..]),
-            ]
-            .concat()
-        }
-        _ => shown(&lines),
-    }
+/// Says which of several consecutive calls on one state failed. Returns `None` for the first call.
+pub(super) fn failed_call(validation: &Validation) -> Option<String> {
+    let step = validation.step_id.filter(|&step| step > 0)?;
+    Some(format!("{} on one state", u64::from(step) + 1))
 }
 
-fn outcome(value: &Option<String>, flags: &[String]) -> Option<String> {
-    let value = value.as_ref()?;
-    Some(if flags.is_empty() {
-        value.clone()
-    } else {
-        format!("{value} with flags {}", flags.join(", "))
-    })
+/// The shell command that replays the failure, if the record has one.
+pub(super) fn replay_command(failure: &ValidationFailure) -> Option<String> {
+    let mut words = failure.replay_arguments.clone();
+    words.insert(0, failure.replay_command.clone()?);
+    Some(shell_words(&words))
 }
 
-/// A heading, then a labelled line for each thing that is known. Every line ends with a newline.
+/// Describes a failure for a terminal: a heading, then a labelled line for each fact that is known.
+/// Every line ends with a newline.
 pub fn failure_text(failure: &ValidationFailure, color: bool) -> String {
     let validation = &failure.validation;
     let mut text = format!(
         "{} {}: {}\n",
-        Tone::Alarm.paint("FAILED", color),
-        Tone::Strong.paint(&failure_name(failure), color),
+        Style::Alarm.paint("FAILED", color),
+        Style::Strong.paint(&failure_name(failure), color),
         plain(&headline(validation))
     );
-    let mut field = |label: &str, lines: Vec<String>, tone: Tone| {
-        for (at, line) in lines.iter().enumerate() {
-            let label =
-                Tone::Quiet.paint(&layout::padded(if at == 0 { label } else { "" }, 13), color);
-            text += format!("  {label}  {}", tone.paint(line, color)).trim_end();
-            text.push('\n');
-        }
+    let mut lines = LabelledLines {
+        out: &mut text,
+        color,
     };
-    let lines = |text: &Option<String>, head| {
-        text.as_ref()
-            .map(|text| excerpt(text, head))
-            .unwrap_or_default()
-    };
-    field(
-        "cause",
-        lines(&validation.reason, MAX_LINES / 2),
-        Tone::Normal,
-    );
-    let [(theirs, good), (ours, bad)] = if is_tie(validation) {
-        field("to settle it", vec![TIE_ADVICE.to_owned()], Tone::Normal);
-        [("the other", Tone::Normal), ("this one", Tone::Normal)]
-    } else {
-        field(
-            "judged by",
-            validation.oracle.iter().cloned().collect(),
-            Tone::Normal,
-        );
-        [("expected", Tone::Good), ("actual", Tone::Bad)]
-    };
-    field(
-        "minimal input",
-        failure
-            .minimal_input
-            .iter()
-            .map(|input| cut(input))
-            .collect(),
-        Tone::Strong,
-    );
-    let step = validation
-        .step_id
-        .filter(|step| *step > 0)
-        .map(|step| format!("{} on one state", u64::from(step) + 1));
-    field("call", step.into_iter().collect(), Tone::Normal);
+    lines.write_excerpt("cause", validation.reason.as_deref(), MAX_LINES / 2);
+    if is_tie(validation) {
+        lines.write("to settle it", TIE_ADVICE, Style::Normal);
+    } else if let Some(oracle) = &validation.oracle {
+        lines.write("judged by", oracle, Style::Normal);
+    }
+    if let Some(input) = &failure.minimal_input {
+        lines.write_truncated("minimal input", input, Style::Strong);
+    }
+    if let Some(call) = failed_call(validation) {
+        lines.write("call", &call, Style::Normal);
+    }
+    write_results(&mut lines, validation);
+    // A panic's message comes before its backtrace, so the first lines of these texts are kept.
+    lines.write_excerpt("trap", validation.trap.as_deref(), 1);
+    if let Some(code) = validation.exit_code.filter(|&code| code != 0) {
+        lines.write("exit code", &code.to_string(), Style::Normal);
+    }
+    lines.write_excerpt("stdout", validation.stdout.as_deref(), 0);
+    lines.write_excerpt("stderr", validation.stderr.as_deref(), 3);
+    if let Some(command) = replay_command(failure) {
+        lines.write("replay", &command, Style::Normal);
+    }
+    text
+}
 
-    let expected = outcome(&validation.expected, &validation.expected_flags);
-    let actual = outcome(&validation.actual, &validation.actual_flags);
-    match expected
-        .as_ref()
-        .zip(actual.as_ref())
-        .and_then(|(expected, actual)| first_difference(expected, actual))
+/// Writes the expected and the actual result, and points at the first place where they differ.
+fn write_results(lines: &mut LabelledLines<'_>, validation: &Validation) {
+    let [
+        (expected_label, expected_style),
+        (actual_label, actual_style),
+    ] = if is_tie(validation) {
+        [("the other", Style::Normal), ("this one", Style::Normal)]
+    } else {
+        [("expected", Style::Good), ("actual", Style::Bad)]
+    };
+    let expected = result_with_flags(validation.expected.as_deref(), &validation.expected_flags);
+    let actual = result_with_flags(validation.actual.as_deref(), &validation.actual_flags);
+    if let (Some(expected), Some(actual)) = (&expected, &actual)
+        && let Some(difference) = first_difference(expected, actual)
     {
-        Some(difference) => {
-            let shared = difference
-                .expected
-                .chars()
-                .zip(difference.actual.chars())
-                .take_while(|(a, b)| a == b);
-            let indent = layout::width(&shared.map(|(character, _)| character).collect::<String>());
-            let pointer = format!(
-                "{}^ first difference, at character {}",
-                " ".repeat(indent),
-                difference.offset + 1
-            );
-            field(theirs, vec![difference.expected], good);
-            field(ours, vec![difference.actual], bad);
-            field("", vec![pointer], Tone::Quiet);
+        lines.write(expected_label, &difference.expected, expected_style);
+        lines.write(actual_label, &difference.actual, actual_style);
+        let pointer = format!(
+            "{}^ first difference, at character {}",
+            " ".repeat(columns::width(difference.common_prefix())),
+            difference.offset + 1
+        );
+        return lines.write("", &pointer, Style::Faint);
+    }
+    if let Some(expected) = &expected {
+        lines.write_truncated(expected_label, expected, expected_style);
+    }
+    if let Some(actual) = &actual {
+        lines.write_truncated(actual_label, actual, actual_style);
+    }
+}
+
+/// Appends the line that says which bench target the failure above it belongs to.
+pub(super) fn write_suite_line(out: &mut String, suite: &str, color: bool) {
+    let label = columns::padded("suite", LABEL_WIDTH);
+    let label = Style::Faint.paint(&label, color);
+    put!(out, "  {label}  {}\n", plain(suite));
+}
+
+/// Writes the lines under a failure's heading. Each has a label and a value.
+struct LabelledLines<'o> {
+    out: &'o mut String,
+    color: bool,
+}
+
+impl LabelledLines<'_> {
+    #[inline(never)]
+    fn write(&mut self, label: &str, value: &str, style: Style) {
+        let line = format!(
+            "  {}  {}",
+            Style::Faint.paint(&columns::padded(label, LABEL_WIDTH), self.color),
+            style.paint(value, self.color)
+        );
+        put!(self.out, "{}\n", line.trim_end());
+    }
+
+    /// Writes at most [`MAX_CHARACTERS`] of `value`, and says how long it is if it was cut.
+    #[inline(never)]
+    fn write_truncated(&mut self, label: &str, value: &str, style: Style) {
+        let start = first_characters(value, MAX_CHARACTERS);
+        if start.len() == value.len() {
+            return self.write(label, value, style);
         }
-        None => {
-            field(
-                theirs,
-                expected.iter().map(|text| cut(text)).collect(),
-                good,
-            );
-            field(ours, actual.iter().map(|text| cut(text)).collect(), bad);
+        let size = units::bytes(value.len() as f64);
+        self.write(label, &format!("{start}… ({size} in the record)"), style);
+    }
+
+    /// Writes a text of several lines, with the label on the first. Of a long text, it writes the
+    /// first `head_lines` lines and then the last ones, [`MAX_LINES`] in all.
+    #[inline(never)]
+    fn write_excerpt(&mut self, mut label: &str, text: Option<&str>, head_lines: usize) {
+        let text = text.unwrap_or_default().trim_matches(['\n', '\r']);
+        // Leaving out a single line would save nothing, because a notice takes its place.
+        let omitted = match text.lines().count().saturating_sub(MAX_LINES) {
+            1 => 0,
+            count => count,
+        };
+        for (index, line) in text.lines().enumerate() {
+            if !(head_lines..head_lines + omitted).contains(&index) {
+                self.write_truncated(label, &expand_tabs(line), Style::Normal);
+            } else if index == head_lines {
+                let notice = format!("… {omitted} lines are only in the record");
+                self.write(label, &notice, Style::Normal);
+            }
+            label = "";
         }
     }
-    field("trap", lines(&validation.trap, 1), Tone::Normal);
-    field(
-        "exit code",
-        validation
-            .exit_code
-            .iter()
-            .filter(|code| **code != 0)
-            .map(i32::to_string)
-            .collect(),
-        Tone::Normal,
-    );
-    field("stdout", lines(&validation.stdout, 0), Tone::Normal);
-    field("stderr", lines(&validation.stderr, 3), Tone::Normal);
-    let words = |program: &String| {
-        shell_words(&[std::slice::from_ref(program), &failure.replay_arguments].concat())
-    };
-    field(
-        "replay",
-        failure.replay_command.iter().map(words).collect(),
-        Tone::Normal,
-    );
-    text
 }

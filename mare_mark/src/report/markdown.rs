@@ -1,16 +1,25 @@
-//! Runs as GitHub-flavoured Markdown, for a pull request comment or a step summary.
+//! Writes runs as GitHub-flavoured Markdown, for a pull request comment or a step summary.
 //!
-//! What needs attention comes first, so a document cut to fit a comment loses only the end of its table.
+//! What needs attention comes first. So if the document is cut to fit a comment, it loses only the
+//! end of its table.
 
-use super::layout::{Cell, Tone};
-use super::summary::{self, SharedNames};
-use super::{baselines, failure, findings, notes, plain, policy_text, units, verdict};
-use crate::analysis::RunResults;
-use crate::model::RunStart;
+use super::append::{comma_separated, push_unique, put};
+use super::case_rows::CaseRows;
+use super::cells::{self, AllocationMetric, CellPair};
+use super::escape::plain;
+use super::failure::failure_text;
+use super::findings::findings;
+use super::policy::policy_text;
+use super::style::{Cell, Style};
+use super::summary::{self, AmbiguousNames};
+use super::{baselines, notes, units};
+use crate::analysis::{BenchmarkResult, RunResults};
+use std::fmt::{self, Write};
 
-/// A table with more rows than this starts folded.
+/// A table with more rows than this starts collapsed.
 const MAX_OPEN_ROWS: usize = 30;
-const HEADINGS: [&str; 7] = [
+const COLUMN_COUNT: usize = 7;
+const HEADINGS: [&str; COLUMN_COUNT] = [
     "Benchmark",
     "Time",
     "Throughput",
@@ -20,200 +29,234 @@ const HEADINGS: [&str; 7] = [
     "Latency p50 / p99",
 ];
 
-/// `text` with no meaning left as markup, as a cell's end or as a mention.
-fn escaped(text: &str) -> String {
-    let characters: Vec<char> = plain(text).chars().collect();
-    let is_word = |at: Option<usize>| {
-        at.and_then(|at| characters.get(at))
-            .is_some_and(|c| c.is_alphanumeric())
-    };
-    let mut escaped = String::new();
-    for (at, &character) in characters.iter().enumerate() {
-        let is_inside_word = is_word(at.checked_sub(1)) && is_word(Some(at + 1));
-        match character {
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '&' => escaped += "&amp;",
-            '@' if !is_inside_word => escaped += "@&#8203;",
-            '_' if is_inside_word => escaped.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => {
-                escaped.extend(['\\', character])
+/// Text that displays so that nothing in it acts as markup, ends a cell or mentions a GitHub user.
+struct Escaped<'t>(&'t str);
+
+impl fmt::Display for Escaped<'_> {
+    #[inline(never)]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = plain(self.0);
+        let mut characters = text.chars().peekable();
+        let mut previous = ' ';
+        while let Some(character) = characters.next() {
+            let next = characters.peek().copied().unwrap_or(' ');
+            let is_inside_word = previous.is_alphanumeric() && next.is_alphanumeric();
+            match character {
+                '<' => f.write_str("&lt;"),
+                '>' => f.write_str("&gt;"),
+                '&' => f.write_str("&amp;"),
+                '@' if !is_inside_word => f.write_str("@&#8203;"),
+                '_' if is_inside_word => f.write_char('_'),
+                '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => {
+                    write!(f, "\\{character}")
+                }
+                _ => f.write_char(character),
+            }?;
+            previous = character;
+        }
+        Ok(())
+    }
+}
+
+/// One of this crate's sentences. It displays escaped, with the text between backticks as code.
+struct Prose<'t>(&'t str);
+
+impl fmt::Display for Prose<'_> {
+    #[inline(never)]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let backticks = self.0.split('`').count() - 1;
+        if backticks % 2 == 1 || self.0.contains("``") {
+            return Escaped(self.0).fmt(f);
+        }
+        for (index, part) in self.0.split('`').enumerate() {
+            match index % 2 {
+                0 => Escaped(part).fmt(f)?,
+                _ => write!(f, "<code>{}</code>", Escaped(part))?,
             }
-            _ => escaped.push(character),
         }
-    }
-    escaped
-}
-
-/// A sentence of ours, in which backticks set names apart.
-fn prose(sentence: &str) -> String {
-    let parts: Vec<&str> = sentence.split('`').collect();
-    if parts.len().is_multiple_of(2) || sentence.contains("``") {
-        return escaped(sentence);
-    }
-    let part = |(at, part): (usize, &&str)| match at % 2 {
-        0 => escaped(part),
-        _ => format!("<code>{}</code>", escaped(part)),
-    };
-    parts.iter().enumerate().map(part).collect()
-}
-
-fn fenced(text: &str) -> String {
-    let longest = text
-        .split(|character| character != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("\n{fence}text\n{text}{fence}\n")
-}
-
-/// A figure and its words, in bold where a terminal would colour them.
-fn cell((figure, words): (Cell, Cell)) -> String {
-    let text = format!("{} {}", figure.0, words.0).trim().to_owned();
-    let is_bold = [figure.1, words.1]
-        .iter()
-        .any(|tone| matches!(tone, Tone::Good | Tone::Bad | Tone::Alarm));
-    if is_bold { format!("**{text}**") } else { text }
-}
-
-fn table(runs: &[RunResults]) -> String {
-    let names = SharedNames::among(runs);
-    let mut rows: Vec<[String; 7]> = Vec::new();
-    for (run, case) in runs.iter().flat_map(|run| {
-        run.cases
-            .iter()
-            .map(move |case| (run, case.without_hidden_rows()))
-    }) {
-        for (row, ranked) in case
-            .benchmarks
-            .iter()
-            .zip(verdict::vs_implementation(&case))
-        {
-            let [count, bytes, _] = verdict::allocations(row).map(cell);
-            let latency = row.latency.map(|l| {
-                [l.p50_ns, l.p99_ns]
-                    .map(|ns| units::time(ns as f64))
-                    .join(" / ")
-            });
-            rows.push([
-                escaped(&names.distinct(summary::suite(run), &row.name)),
-                cell((
-                    verdict::time(row),
-                    Cell::new(escaped(&verdict::spread(row)), Tone::Normal),
-                )),
-                row.throughput
-                    .as_ref()
-                    .map(units::throughput)
-                    .unwrap_or_default()
-                    .join(", "),
-                cell(ranked),
-                cell(verdict::vs_build(row)),
-                row.allocations
-                    .map(|_| format!("{count}, {bytes}"))
-                    .unwrap_or_default(),
-                latency.unwrap_or_default(),
-            ]);
-        }
-    }
-    let used: Vec<usize> = (0..HEADINGS.len())
-        .filter(|&at| rows.iter().any(|row| !row[at].is_empty()))
-        .collect();
-    let line = |cells: [&str; 7]| {
-        used.iter()
-            .map(|&at| format!("| {} ", cells[at]))
-            .collect::<String>()
-            + "|\n"
-    };
-    let mut table = line(HEADINGS) + &line([":--", "--:", "--:", "--:", "--:", "--:", "--:"]);
-    table.extend(
-        rows.iter()
-            .map(|row| line(row.each_ref().map(String::as_str))),
-    );
-    match rows.len() {
-        0 => String::new(),
-        1..=MAX_OPEN_ROWS => format!("\n{table}"),
-        count => {
-            format!("\n<details><summary>All {count} benchmarks</summary>\n\n{table}\n</details>\n")
-        }
+        Ok(())
     }
 }
 
-fn baseline_items(start: &RunStart) -> impl Iterator<Item = String> {
-    baselines::describe(start)
-        .into_iter()
-        .map(|(baseline, differences)| {
-            let differences: String = differences
-                .iter()
-                .map(|line| format!("; {}", prose(line)))
-                .collect();
-            format!("- Baseline: {}{differences}\n", escaped(&baseline))
-        })
-}
-
+/// The whole Markdown document for `runs`.
 pub(super) fn document(runs: &[RunResults]) -> String {
     let mut text = format!("### {}\n", summary::totals(runs));
-    let mut items: Vec<String> = Vec::new();
-    let mut add = |item: String| {
-        if !items.contains(&item) {
-            items.push(item);
-        }
-    };
-    summary::decisions(runs)
-        .iter()
-        .for_each(|(label, counts)| add(format!("- {}: {counts}\n", escaped(label))));
-    runs.iter()
-        .filter_map(|run| run.start.as_ref())
-        .flat_map(baseline_items)
-        .for_each(&mut add);
-    notes::of_runs(runs)
-        .iter()
-        .for_each(|(level, note)| add(format!("- {} {}\n", level.label().0, prose(note))));
-    if !items.is_empty() {
-        text += &format!("\n{}", items.concat());
-    }
-
-    let concerns = summary::concerns(runs);
-    if !concerns.is_empty() {
-        text += "\n| Needs a look | Benchmark | Change (99% interval) |\n| :-- | :-- | --: |\n";
-    }
-    for (concern, name, comparison) in concerns {
-        text += &format!(
-            "| **{}** | {} | {} |\n",
-            concern.label(),
-            escaped(&name),
-            verdict::change_in_full(comparison)
-        );
-    }
+    let out = &mut text;
+    write_summary_list(out, runs);
+    write_concerns(out, runs);
     let cases = || runs.iter().flat_map(|run| &run.cases);
-    text.extend(
-        cases()
-            .flat_map(|case| &case.failures)
-            .map(|failed| fenced(&failure::failure_text(failed, false))),
-    );
-    text.extend(
-        cases()
-            .filter(|case| case.tuning.is_some())
-            .map(|case| fenced(policy_text(case).trim_start())),
-    );
-    text += &table(runs);
+    for case in cases() {
+        for failure in &case.failures {
+            write_code_block(out, &failure_text(failure, false));
+        }
+    }
+    for case in cases() {
+        if case.tuning.is_some() {
+            write_code_block(out, policy_text(case).trim_start());
+        }
+    }
+    write_table(out, runs);
 
     let mut remarks = String::new();
     for case in cases() {
-        let notes = notes::of_case(&case.without_hidden_rows())
-            .into_iter()
-            .map(|(level, note)| format!("{} {note}", level.label().0));
-        let id = escaped(&case.plan.id);
-        remarks.extend(
-            findings(case)
-                .into_iter()
-                .chain(notes)
-                .map(|line| format!("- <b>{id}</b>: {}\n", prose(&line))),
+        let (id, case) = (Escaped(&case.plan.id), CaseRows::shown(case));
+        for finding in &findings(&case) {
+            put!(&mut remarks, "- <b>{id}</b>: {}\n", Prose(finding));
+        }
+        for (level, note) in &notes::of_case(&case) {
+            let label = level.label();
+            put!(&mut remarks, "- <b>{id}</b>: {label} {}\n", Prose(note));
+        }
+    }
+    if !remarks.is_empty() {
+        put!(out, "\n{remarks}");
+    }
+    text
+}
+
+/// Appends the list at the top: the counts of verdicts, the baselines, and notes about whole runs.
+fn write_summary_list(out: &mut String, runs: &[RunResults]) {
+    let mut items = Vec::new();
+    for (label, counts) in &summary::verdict_counts(runs) {
+        push_unique(&mut items, format!("{}: {counts}", Escaped(label)));
+    }
+    for run in runs {
+        let Some(start) = &run.start else { continue };
+        for baseline in &baselines::describe(start) {
+            let mut item = format!("Baseline: {}", Escaped(&baseline.title));
+            for difference in &baseline.differences {
+                put!(&mut item, "; {}", Prose(difference));
+            }
+            push_unique(&mut items, item);
+        }
+    }
+    for (level, note) in &notes::of_runs(runs) {
+        push_unique(&mut items, format!("{} {}", level.label(), Prose(note)));
+    }
+    if !items.is_empty() {
+        put!(out, "\n");
+    }
+    for item in &items {
+        put!(out, "- {item}\n");
+    }
+}
+
+/// Appends the table of benchmarks that got slower or changed their results.
+fn write_concerns(out: &mut String, runs: &[RunResults]) {
+    let concerns = summary::concerns(runs);
+    if !concerns.is_empty() {
+        put!(
+            out,
+            "\n| Needs a look | Benchmark | Change (99% interval) |"
+        );
+        put!(out, "\n| :-- | :-- | --: |\n");
+    }
+    for concern in &concerns {
+        put!(
+            out,
+            "| **{}** | {} | {} |\n",
+            concern.kind.label(),
+            Escaped(&concern.name),
+            cells::change_with_interval(concern.comparison)
         );
     }
-    if remarks.is_empty() {
-        text
-    } else {
-        format!("{text}\n{remarks}")
+}
+
+/// Appends `text` in a code block, whose fence is longer than any run of backticks in the text.
+fn write_code_block(out: &mut String, text: &str) {
+    let mut fence = "```".to_owned();
+    let mut backticks = 0;
+    for byte in text.bytes() {
+        backticks = if byte == b'`' { backticks + 1 } else { 0 };
+        if backticks == fence.len() {
+            put!(&mut fence, "`");
+        }
     }
+    put!(out, "\n{fence}text\n{text}{fence}\n");
+}
+
+/// Appends the table of all benchmarks. It leaves out the columns that are empty in every row.
+fn write_table(out: &mut String, runs: &[RunResults]) {
+    let names = AmbiguousNames::among(runs);
+    let mut rows = Vec::new();
+    for run in runs {
+        for case in &run.cases {
+            for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
+                let name = names.qualify(summary::suite(run), &row.name);
+                rows.push(table_row(&name, row, is_unchecked));
+            }
+        }
+    }
+    if rows.is_empty() {
+        return;
+    }
+    let mut used_columns = Vec::new();
+    for column in 0..COLUMN_COUNT {
+        if rows.iter().any(|row| !row[column].is_empty()) {
+            used_columns.push(column);
+        }
+    }
+
+    let mut table = String::new();
+    for &column in &used_columns {
+        put!(&mut table, "| {} ", HEADINGS[column]);
+    }
+    put!(&mut table, "|\n");
+    for &column in &used_columns {
+        put!(&mut table, "| {} ", if column == 0 { ":--" } else { "--:" });
+    }
+    put!(&mut table, "|\n");
+    for row in &rows {
+        for &column in &used_columns {
+            put!(&mut table, "| {} ", row[column]);
+        }
+        put!(&mut table, "|\n");
+    }
+    match rows.len() {
+        ..=MAX_OPEN_ROWS => put!(out, "\n{table}"),
+        count => put!(
+            out,
+            "\n<details><summary>All {count} benchmarks</summary>\n\n{table}\n</details>\n"
+        ),
+    }
+}
+
+/// The cells of one benchmark, in the order of [`HEADINGS`].
+fn table_row(name: &str, row: &BenchmarkResult, is_unchecked: bool) -> [String; COLUMN_COUNT] {
+    let time = CellPair {
+        number: cells::time(row),
+        remark: Cell::normal(format!("{}", Escaped(&cells::uncertainty(row)))),
+    };
+    let throughput = row.throughput.as_ref().map(units::rates);
+    let allocations = row.allocations.map(|_| {
+        let count = table_cell(cells::allocations(row, AllocationMetric::Count));
+        let bytes = table_cell(cells::allocations(row, AllocationMetric::Bytes));
+        format!("{count}, {bytes}")
+    });
+    let latency = row.latency.map(|latency| {
+        let p50 = units::time(latency.p50_ns as f64);
+        format!("{p50} / {}", units::time(latency.p99_ns as f64))
+    });
+    [
+        format!("{}", Escaped(name)),
+        table_cell(time),
+        comma_separated(throughput.as_deref().unwrap_or_default()),
+        table_cell(cells::vs_implementation(row, is_unchecked)),
+        table_cell(cells::vs_build(row)),
+        allocations.unwrap_or_default(),
+        latency.unwrap_or_default(),
+    ]
+}
+
+/// Joins a number and its remark into one cell. It is bold where a terminal shows green or red.
+#[inline(never)]
+fn table_cell(CellPair { number, remark }: CellPair) -> String {
+    let is_bold = |cell: &Cell| matches!(cell.style, Style::Good | Style::Bad | Style::Alarm);
+    let stars = if is_bold(&number) || is_bold(&remark) {
+        "**"
+    } else {
+        ""
+    };
+    let text = format!("{} {}", number.text, remark.text);
+    format!("{stars}{}{stars}", text.trim())
 }

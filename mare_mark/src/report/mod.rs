@@ -1,34 +1,39 @@
-//! Results as text, JSON and HTML.
+//! Shows results as terminal text, Markdown, JSON or an HTML page.
 
+mod append;
 mod baselines;
+mod case_rows;
+mod case_tables;
+mod cells;
+mod columns;
+mod escape;
 mod export;
 mod failure;
 mod findings;
 mod html;
-mod layout;
 mod markdown;
 mod notes;
-mod pretty;
+mod policy;
 mod printer;
+mod style;
 mod summary;
-mod table;
+mod terminal;
 #[cfg(test)]
 mod tests;
-mod text;
 pub(crate) mod units;
-mod verdict;
 
+pub(crate) use escape::plain;
 pub(crate) use failure::failure_text;
-pub(crate) use findings::findings;
 pub use html::html;
 pub(crate) use html::{Figure, Page};
+pub(crate) use policy::policy_text;
+pub(crate) use printer::Printer;
 pub use printer::{Format, text};
-pub(crate) use printer::{Printer, policy_text};
-pub(crate) use text::plain;
 
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
+    pub use super::escape::{plain, shell_words};
     pub use super::failure::{failure_name, failure_text};
-    pub use super::printer::{Printer, policy_text};
-    pub use super::text::{plain, shell_words};
+    pub use super::policy::policy_text;
+    pub use super::printer::Printer;
 }

@@ -1,16 +1,27 @@
-//! What a table cannot hold: warnings and reasons, each said once for all the benchmarks that it concerns.
+//! Collects the warnings and explanations that do not fit in a table. Each is stated once, with the
+//! names of all the benchmarks that it is about.
 
-use super::layout::Tone;
-use super::{units, verdict};
-use crate::analysis::{Basis, BenchmarkResult, CaseResults, Checked, RunResults, Status};
+use super::append::{Joined, comma_separated};
+use super::case_rows::{CaseRows, name_in_case};
+use super::style::Style;
+use super::units;
+use crate::analysis::{Basis, BenchmarkResult, Checked, Comparison, RunResults, Status};
 use crate::model::{CompactSort, NoticeKind};
-use std::collections::HashMap;
 
-/// How many benchmarks a note names before it counts the rest: under a table that lists them, and for a whole run.
-const MAX_NAMED: (usize, usize) = (4, 40);
+/// How many benchmarks a note under a case's table names. It only counts the rest.
+const MAX_NAMES_IN_CASE_NOTE: usize = 4;
+/// The same limit for a note about a whole run. It is higher because no table lists these names.
+const MAX_NAMES_IN_RUN_NOTE: usize = 40;
 
-/// How much a note matters, the gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// The HTML page has these messages too.
+pub(super) const UNFINISHED_RUN: &str = "the run did not finish, so results may be missing";
+pub(super) const COMPARED_BY_TOTALS: &str =
+    "compared by total time, as rare slow calls escape the median";
+pub(super) const BOOTSTRAPPED: &str =
+    "the record has no rounds, so intervals are a seeded bootstrap over blocks";
+
+/// How much a note matters. The most serious level sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
     Alarm,
     Warning,
@@ -26,166 +37,194 @@ impl Level {
         }
     }
 
-    pub fn label(self) -> (&'static str, Tone) {
+    /// The word that comes before a note of this level.
+    pub fn label(self) -> &'static str {
         match self {
-            Self::Alarm => ("WARNING:", Tone::Alarm),
-            Self::Warning => ("warning:", Tone::Caution),
-            Self::Note => ("note:", Tone::Quiet),
+            Self::Alarm => "WARNING:",
+            Self::Warning => "warning:",
+            Self::Note => "note:",
+        }
+    }
+
+    /// The style of that word in a terminal.
+    pub fn style(self) -> Style {
+        match self {
+            Self::Alarm => Style::Alarm,
+            Self::Warning => Style::Caution,
+            Self::Note => Style::Faint,
         }
     }
 }
 
-/// Messages in the order first met, each with what it is about.
-#[derive(Default)]
-struct Notes {
-    notes: Vec<(Level, String, Vec<String>)>,
-    index: HashMap<(Level, String), usize>,
+/// A message, and the names of the benchmarks, cases or suites that it is about.
+pub(super) struct Note {
+    pub level: Level,
+    pub message: String,
+    pub subjects: Vec<String>,
 }
+
+impl Note {
+    /// Adds a subject, unless it is the one that was added last.
+    #[inline(never)]
+    pub fn add_subject(&mut self, subject: &str) {
+        if self.subjects.last().is_none_or(|last| last != subject) {
+            self.subjects.push(subject.to_owned());
+        }
+    }
+}
+
+/// Distinct notes, in the order in which they were first added.
+#[derive(Default)]
+pub(super) struct Notes(pub Vec<Note>);
 
 impl Notes {
+    /// Returns the note with this level and message, after adding it if it is new.
+    #[inline(never)]
+    pub fn find_or_add(&mut self, level: Level, message: &str) -> &mut Note {
+        let is_same = |note: &Note| note.level == level && note.message == message;
+        let index = self.0.iter().position(is_same).unwrap_or(self.0.len());
+        if index == self.0.len() {
+            self.0.push(Note {
+                level,
+                message: message.to_owned(),
+                subjects: Vec::new(),
+            });
+        }
+        &mut self.0[index]
+    }
+
+    /// Adds a message about `subject`. An empty subject is not listed.
+    #[inline(never)]
     fn add(&mut self, level: Level, subject: &str, message: &str) {
-        let at = *self
-            .index
-            .entry((level, message.to_owned()))
-            .or_insert(self.notes.len());
-        if at == self.notes.len() {
-            self.notes.push((level, message.to_owned(), Vec::new()));
-        }
-        let subjects = &mut self.notes[at].2;
-        if !subject.is_empty() && subjects.last().is_none_or(|last| last != subject) {
-            subjects.push(subject.to_owned());
+        let note = self.find_or_add(level, message);
+        if !subject.is_empty() {
+            note.add_subject(subject);
         }
     }
 
-    /// A note that concerns `all` subjects names none.
-    fn sentences(mut self, all: usize, most_named: usize) -> Vec<(Level, String)> {
-        self.notes.compact_sort_by_key(|(level, ..)| *level);
-        let sentence = |(level, message, subjects): (Level, String, Vec<String>)| match subjects
-            .len()
-        {
-            count if count == 0 || count == all => (level, message),
-            count if count <= most_named => (level, format!("{}: {message}", subjects.join(", "))),
-            count => {
-                let named = subjects[..most_named - 1].join(", ");
-                (
-                    level,
-                    format!("{named} and {} more: {message}", count + 1 - most_named),
-                )
-            }
-        };
-        self.notes.into_iter().map(sentence).collect()
+    /// Puts the most serious notes first, and otherwise keeps their order.
+    #[inline(never)]
+    pub fn sort_by_level(&mut self) {
+        self.0.compact_sort_by_key(|note| note.level);
+    }
+
+    /// Turns each note into a sentence that starts with at most `max_names` of its subjects. A note
+    /// that is about all `subject_count` subjects names none of them.
+    #[inline(never)]
+    fn into_sentences(mut self, subject_count: usize, max_names: usize) -> Vec<(Level, String)> {
+        self.sort_by_level();
+        let mut sentences = Vec::new();
+        for note in &self.0 {
+            let (message, count) = (&note.message, note.subjects.len());
+            let sentence = if count == 0 || count == subject_count {
+                message.clone()
+            } else if count <= max_names {
+                format!("{}: {message}", comma_separated(&note.subjects))
+            } else {
+                let (named, rest) = note.subjects.split_at(max_names - 1);
+                let named = comma_separated(named);
+                format!("{named} and {} more: {message}", rest.len())
+            };
+            sentences.push((note.level, sentence));
+        }
+        sentences
     }
 }
 
-/// The notes under a case's table.
-pub(super) fn of_case(case: &CaseResults) -> Vec<(Level, String)> {
+/// The notes that go under a case's table.
+pub(super) fn of_case(case: &CaseRows<'_>) -> Vec<(Level, String)> {
     let mut notes = Notes::default();
-    for row in &case.benchmarks {
-        let subject = row
-            .name
-            .strip_prefix(&row.case)
-            .and_then(|rest| rest.strip_prefix('/'))
-            .unwrap_or(&row.name);
-        for warning in &row.warnings {
-            notes.add(Level::of(warning.kind), subject, &warning.message);
-        }
-        for reason in reasons(case, row) {
-            notes.add(Level::Note, subject, &reason);
-        }
+    for row in &case.rows {
+        add_notes_of_benchmark(&mut notes, case, row);
     }
-    let samples = || case.benchmarks.iter().filter_map(|row| row.samples.first());
-    if case.plan.implementations.len() > 1 && samples().any(|sample| sample.block.is_none()) {
-        notes.add(
-            Level::Note,
-            "",
-            "the record has no block ids, so nothing is paired and there are no verdicts",
-        );
+    let lacks_block_ids =
+        |row: &&BenchmarkResult| row.samples.first().is_some_and(|it| it.block.is_none());
+    if case.plan.implementations.len() > 1 && case.rows.iter().any(lacks_block_ids) {
+        let message = "the record has no block ids, so nothing is paired and there are no verdicts";
+        notes.add(Level::Note, "", message);
     }
-    if case
-        .benchmarks
-        .iter()
-        .any(|row| row.rounds.is_none() && row.time_ns.is_some_and(|time| time.low.is_some()))
-    {
-        notes.add(
-            Level::Note,
-            "",
-            "the record has no rounds, so intervals are a seeded bootstrap over blocks",
-        );
+    if case.rows.iter().any(|row| is_bootstrapped(row)) {
+        notes.add(Level::Note, "", BOOTSTRAPPED);
     }
-    notes.sentences(case.benchmarks.len(), MAX_NAMED.0)
+    notes.into_sentences(case.rows.len(), MAX_NAMES_IN_CASE_NOTE)
 }
 
-fn reasons(case: &CaseResults, row: &BenchmarkResult) -> Vec<String> {
-    let mut reasons = Vec::new();
-    let standing = match (row.status, row.validation) {
+/// Whether the range of the benchmark's time comes from a bootstrap, because it has no rounds.
+pub(super) fn is_bootstrapped(row: &BenchmarkResult) -> bool {
+    row.rounds.is_none() && row.time_ns.is_some_and(|time| time.low.is_some())
+}
+
+/// The comparisons of a benchmark that may need a note.
+///
+/// A benchmark with an expected difference is not compared with the first implementation. The note
+/// on that difference already explains why, so that comparison is left out.
+pub(super) fn comparisons_to_explain(row: &BenchmarkResult) -> [Option<&Comparison>; 2] {
+    let is_ranked = row.validation != Checked::ExpectedDifference;
+    [
+        row.vs_implementation.as_ref().filter(|_| is_ranked),
+        row.vs_build.as_ref(),
+    ]
+}
+
+fn add_notes_of_benchmark(notes: &mut Notes, case: &CaseRows<'_>, row: &BenchmarkResult) {
+    let subject = name_in_case(row);
+    for warning in &row.warnings {
+        notes.add(Level::of(warning.kind), subject, &warning.message);
+    }
+    let state = match (row.status, row.validation) {
         (Status::Unsupported, _) => Some("unsupported"),
         (Status::Ok, Checked::ExpectedDifference) => Some("expected difference"),
-        _ => verdict::is_unchecked(case, row).then_some("unchecked"),
+        _ => case.is_unchecked(row).then_some("unchecked"),
     };
-    reasons.extend(
-        standing
-            .zip(row.reason.as_ref())
-            .map(|(standing, reason)| format!("{standing}: {reason}")),
-    );
-    for (datasets, what) in [
+    if let (Some(state), Some(reason)) = (state, &row.reason) {
+        notes.add(Level::Note, subject, &format!("{state}: {reason}"));
+    }
+    for (count, what) in [
         (row.outcomes.raised_flags, "raised flags"),
         (row.outcomes.trapped, "trapped"),
     ] {
-        if datasets > 0 {
-            reasons.push(format!(
-                "{what} on {}",
-                units::counted(datasets as usize, "dataset")
-            ));
+        if count > 0 {
+            let datasets = units::counted(count as usize, "dataset");
+            notes.add(Level::Note, subject, &format!("{what} on {datasets}"));
         }
     }
-    // An expected difference was explained above.
-    let ranked = row
-        .vs_implementation
-        .iter()
-        .filter(|_| row.validation != Checked::ExpectedDifference);
-    for comparison in ranked.chain(&row.vs_build) {
-        reasons.extend(
-            comparison
-                .reason
-                .as_ref()
-                .map(|reason| format!("{}: {reason}", comparison.decision)),
-        );
+    for comparison in comparisons_to_explain(row) {
+        let Some(comparison) = comparison else {
+            continue;
+        };
+        if let Some(reason) = &comparison.reason {
+            let message = format!("{}: {reason}", comparison.decision);
+            notes.add(Level::Note, subject, &message);
+        }
         if comparison.basis == Some(Basis::Totals) {
-            reasons.push("compared by total time, as rare slow calls escape the median".to_owned());
+            notes.add(Level::Note, subject, COMPARED_BY_TOTALS);
         }
     }
-    reasons
 }
 
-/// What to know about whole runs.
+/// The notes about whole runs, which go after the last case.
 pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
     let mut notes = Notes::default();
     for run in runs {
-        let suite = run
-            .start
-            .as_ref()
-            .filter(|_| runs.len() > 1)
-            .map(|start| start.suite.to_string());
+        let start = run.start.as_ref().filter(|_| runs.len() > 1);
+        let suite = start.map(|start| start.suite.to_string());
         for notice in &run.notices {
             if notice.kind == NoticeKind::Removed {
-                notes.add(
-                    Level::Note,
-                    &notice.message,
-                    "removed: only the baseline has it",
-                );
+                // The message of such a notice is the name of the removed benchmark.
+                let name = &notice.message;
+                notes.add(Level::Note, name, "removed: only the baseline has it");
                 continue;
             }
-            let parts = [&suite, &notice.case, &notice.implementation, &notice.scale];
-            let subject: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
-            notes.add(Level::of(notice.kind), &subject.join("/"), &notice.message);
+            let mut subject = Joined::new("/");
+            for part in [&suite, &notice.case, &notice.implementation, &notice.scale] {
+                subject.push_some(part.as_deref());
+            }
+            notes.add(Level::of(notice.kind), &subject.text, &notice.message);
         }
         if !run.complete {
-            notes.add(
-                Level::Warning,
-                &suite.unwrap_or_default(),
-                "the run did not finish, so results may be missing",
-            );
+            let subject = suite.as_deref().unwrap_or_default();
+            notes.add(Level::Warning, subject, UNFINISHED_RUN);
         }
     }
-    notes.sentences(0, MAX_NAMED.1)
+    notes.into_sentences(0, MAX_NAMES_IN_RUN_NOTE)
 }

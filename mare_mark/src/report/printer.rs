@@ -1,12 +1,15 @@
-//! Results as text in a chosen format, a case at a time or all at once.
+//! Turns results into text in a chosen format, either case by case during a run or all at once.
 
-use super::pretty::Pretty;
-use super::summary::SharedNames;
-use super::{export, markdown, plain};
+use super::append::put;
+use super::case_rows::CaseRows;
+use super::policy::policy_text;
+use super::summary::AmbiguousNames;
+use super::terminal::TerminalPrinter;
+use super::{export, markdown};
 use crate::analysis::{CaseResults, RunResults};
 use crate::model::{CasePlan, RunStart, Suite};
 
-/// A value of `--output-format`.
+/// A text format for results. These are the values of `--output-format`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -15,15 +18,15 @@ pub enum Format {
     Pretty,
     /// One JSON object per line.
     Json,
-    /// One document for a pull request comment.
+    /// One Markdown document, for a pull request comment.
     Markdown,
-    /// The lines of libtest's benchmarks.
+    /// One line per benchmark, as libtest prints its benchmarks.
     Bencher,
     /// One document in Bencher Metric Format.
     Bmf,
 }
 
-/// Whole runs, as `--output-format` prints them. Only [`Format::Pretty`] uses `color`.
+/// Returns the text that `--output-format` prints for `runs`. Only [`Format::Pretty`] uses `color`.
 ///
 /// ```
 /// use mare_mark::report::{Format, text};
@@ -39,114 +42,100 @@ pub fn text(runs: &[RunResults], format: Format, color: bool) -> String {
     Printer::all(format, color, runs)
 }
 
-/// A tuned case's policy and evidence, after an empty line.
-pub fn policy_text(case: &CaseResults) -> String {
-    let lines = |text: String| {
-        text.lines()
-            .map(|line| format!("\n{}", plain(line)))
-            .collect::<String>()
-            + "\n"
-    };
-    case.tuning
-        .as_ref()
-        .map(|tuning| lines(tuning.to_string()))
-        .unwrap_or_default()
-}
-
-/// Turns results into text. Each method gives whole lines, or nothing.
-#[derive(Debug)]
+/// Turns results into text as a run produces them. Each method returns whole lines, or an empty
+/// string if the format has nothing to print at that point.
 pub struct Printer {
     format: Format,
-    pretty: Pretty,
+    terminal: TerminalPrinter,
+    /// The bench target of the run that was started last.
     suite: Option<Suite>,
-    names: SharedNames,
+    ambiguous_names: AmbiguousNames,
 }
 
 impl Printer {
-    /// A printer for a run that is about to start. Only [`Format::Pretty`] uses `color`.
+    /// Makes a printer for a run that is about to start. Only [`Format::Pretty`] uses `color`.
     pub fn new(format: Format, color: bool) -> Self {
         Self {
             format,
-            pretty: Pretty::new(color),
+            terminal: TerminalPrinter::new(color),
             suite: None,
-            names: SharedNames::default(),
+            ambiguous_names: AmbiguousNames::default(),
         }
     }
 
-    /// What comes before a run's first case.
+    /// Returns the text that comes before a run's first case.
     pub fn start(&mut self, start: &RunStart) -> String {
-        self.open(Some(start), &mut start.plan.iter())
+        let mut text = String::new();
+        self.write_start(&mut text, Some(start), &mut start.plan.iter());
+        text
     }
 
-    fn open(
+    /// Starts a run. `start` is `None` for a record that has no start event.
+    fn write_start(
         &mut self,
+        out: &mut String,
         start: Option<&RunStart>,
         plans: &mut dyn Iterator<Item = &CasePlan>,
-    ) -> String {
+    ) {
         self.suite = start.map(|start| start.suite.clone());
         if self.format == Format::Pretty {
-            self.pretty.start(start, plans)
-        } else {
-            String::new()
+            self.terminal.write_start(out, start, plans);
         }
     }
 
-    /// One case of the run that was started last.
+    /// Returns the text for one case of the run that was started last.
     pub fn case(&mut self, case: &CaseResults) -> String {
-        let (rows, suite) = (case.benchmarks.iter(), self.suite.as_ref());
+        let (mut text, suite) = (String::new(), self.suite.as_ref());
         match self.format {
-            Format::Pretty => self.pretty.case(&case.without_hidden_rows()) + &policy_text(case),
-            Format::Json => {
-                let policy = case
-                    .tuning
-                    .iter()
-                    .map(|tuning| export::json_row(tuning, suite));
-                rows.map(|row| export::json_row(row, suite))
-                    .chain(policy)
-                    .collect()
+            Format::Pretty => {
+                self.terminal.write_case(&mut text, &CaseRows::shown(case));
+                put!(&mut text, "{}", policy_text(case));
             }
-            Format::Bencher => rows
-                .filter(|row| !row.exploratory)
-                .filter_map(|row| {
-                    Some(export::bencher_line(
-                        &self.names.distinct(suite, &row.name),
-                        row.time_ns?,
-                    ))
-                })
-                .collect(),
-            Format::Markdown | Format::Bmf => String::new(),
+            Format::Json => export::write_json_lines(&mut text, case, suite),
+            Format::Bencher => {
+                for row in &case.benchmarks {
+                    if let Some(time) = row.time_ns.filter(|_| !row.exploratory) {
+                        let name = self.ambiguous_names.qualify(suite, &row.name);
+                        export::write_bencher_line(&mut text, &name, time);
+                    }
+                }
+            }
+            Format::Markdown | Format::Bmf => {}
         }
+        text
     }
 
-    /// What comes after the last case. For Markdown and BMF, that is the whole document.
+    /// Returns the text that comes after the last case. For Markdown and BMF, that is the whole
+    /// document.
     pub fn finish(&mut self, runs: &[RunResults]) -> String {
         match self.format {
-            Format::Pretty => self.pretty.finish(runs),
+            Format::Pretty => self.terminal.finish(runs),
             Format::Markdown => markdown::document(runs),
             Format::Bmf => export::bmf_document(runs),
             Format::Json | Format::Bencher => String::new(),
         }
     }
 
-    /// Whole runs. For a single one, it is what the run printed as it went.
+    /// Returns the whole text of finished runs. For a single run, it is the text that the run
+    /// printed as it went.
     ///
-    /// A name that several suites use is preceded by its package and target, except in JSON, where they are fields.
+    /// If several suites use one benchmark name, that name is preceded by its package and target.
+    /// In JSON, the package and target are fields of their own instead.
     pub fn all(format: Format, color: bool, runs: &[RunResults]) -> String {
-        let mut printer = Self {
-            names: SharedNames::among(runs),
-            ..Self::new(format, color)
-        };
+        let mut printer = Self::new(format, color);
+        printer.ambiguous_names = AmbiguousNames::among(runs);
         let mut text = String::new();
         for run in runs {
             if format == Format::Pretty && runs.len() > 1 {
-                text += &printer.pretty.heading(run);
+                printer.terminal.write_run_heading(&mut text, run);
             }
-            text += &printer.open(
-                run.start.as_ref(),
-                &mut run.cases.iter().map(|case| &case.plan),
-            );
-            text.extend(run.cases.iter().map(|case| printer.case(case)));
+            let mut plans = run.cases.iter().map(|case| &case.plan);
+            printer.write_start(&mut text, run.start.as_ref(), &mut plans);
+            for case in &run.cases {
+                put!(&mut text, "{}", printer.case(case));
+            }
         }
-        text + &printer.finish(runs)
+        put!(&mut text, "{}", printer.finish(runs));
+        text
     }
 }

@@ -1,111 +1,167 @@
-//! What whole runs come to: counts by decision, the geometric mean, and the benchmarks that need a look.
+//! Sums up whole runs: how many benchmarks had each verdict, the geometric mean of their changes,
+//! and which of them need attention.
 
-use super::{units, verdict};
-use crate::analysis::{Basis, BenchmarkResult, Comparison, RunResults, Status};
+use super::append::{Joined, put};
+use super::case_rows::CaseRows;
+use super::units;
+use crate::analysis::{Basis, Comparison, RunResults, Status};
 use crate::model::{CompactSort, Decision, Suite};
-use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// The names that more than one suite uses.
-#[derive(Debug, Default)]
-pub(super) struct SharedNames(HashSet<String>);
+/// The benchmark names that more than one suite uses, in sorted order.
+#[derive(Default)]
+pub(super) struct AmbiguousNames(Vec<String>);
 
-impl SharedNames {
+impl AmbiguousNames {
     pub fn among(runs: &[RunResults]) -> Self {
-        let mut owners = HashMap::new();
-        let rows = runs
-            .iter()
-            .flat_map(|run| run.benchmarks().map(move |row| (&row.name, suite(run))));
-        let shared = rows.filter(|(name, suite)| *owners.entry(*name).or_insert(*suite) != *suite);
-        Self(shared.map(|(name, _)| name.clone()).collect())
+        let mut ambiguous = Vec::new();
+        if runs.len() > 1 {
+            let mut uses = Vec::new();
+            for run in runs {
+                for row in run.benchmarks() {
+                    uses.push((&row.name, suite(run)));
+                }
+            }
+            uses.compact_sort_by_key(|&(name, _)| name);
+            for same_name in uses.chunk_by(|a, b| a.0 == b.0) {
+                let (name, first_suite) = same_name[0];
+                if same_name.iter().any(|&(_, suite)| suite != first_suite) {
+                    ambiguous.push(name.clone());
+                }
+            }
+        }
+        Self(ambiguous)
     }
 
-    /// `name`, after its package and target where another suite uses it too.
-    pub fn distinct(&self, suite: Option<&Suite>, name: &str) -> String {
-        suite
-            .filter(|_| self.0.contains(name))
-            .map_or_else(|| name.to_owned(), |suite| format!("{suite}/{name}"))
+    /// Returns `name`, preceded by the package and target of `suite` if the name is ambiguous.
+    #[inline(never)]
+    pub fn qualify(&self, suite: Option<&Suite>, name: &str) -> String {
+        let found = self.0.binary_search_by(|other| other.as_str().cmp(name));
+        match suite {
+            Some(suite) if found.is_ok() => format!("{suite}/{name}"),
+            _ => name.to_owned(),
+        }
     }
 }
 
+/// The bench target of the run, if its record names one.
 pub(super) fn suite(run: &RunResults) -> Option<&Suite> {
     run.start.as_ref().map(|start| &start.suite)
 }
 
-/// `24 benchmarks, 1 failed, 2 unsupported`.
+/// Counts the benchmarks, as in `24 benchmarks, 1 failed, 2 unsupported`.
 pub(super) fn totals(runs: &[RunResults]) -> String {
-    let rows = || runs.iter().flat_map(RunResults::benchmarks);
-    let mut text = units::counted(rows().count(), "benchmark");
-    let failed = rows().filter(|row| row.status.is_failure()).count();
-    let unsupported = rows()
-        .filter(|row| row.status == Status::Unsupported)
-        .count();
-    for (count, what) in [(failed, "failed"), (unsupported, "unsupported")] {
-        if count > 0 {
-            text += &format!(", {count} {what}");
+    let (mut total, mut failed, mut unsupported) = (0, 0, 0);
+    for run in runs {
+        for row in run.benchmarks() {
+            total += 1;
+            failed += usize::from(row.status.is_failure());
+            unsupported += usize::from(row.status == Status::Unsupported);
         }
+    }
+    let mut text = units::counted(total, "benchmark");
+    if failed > 0 {
+        put!(&mut text, ", {failed} failed");
+    }
+    if unsupported > 0 {
+        put!(&mut text, ", {unsupported} unsupported");
     }
     text
 }
 
-/// Counts by decision, with the comparisons that are marked as unchecked apart.
-fn tally<'r>(comparisons: impl Iterator<Item = (bool, &'r Comparison)>) -> String {
-    let mut counts: BTreeMap<(bool, Decision), usize> = BTreeMap::new();
-    comparisons.for_each(|(unchecked, comparison)| {
-        *counts.entry((unchecked, comparison.decision)).or_default() += 1
-    });
-    let words = |((unchecked, decision), count)| {
-        format!(
-            "{count} {decision}{}",
-            if unchecked { " (unchecked)" } else { "" }
-        )
-    };
-    counts.into_iter().map(words).collect::<Vec<_>>().join(", ")
+/// A verdict to count. The order of the fields sorts the unchecked verdicts after all the others.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Verdict {
+    is_unchecked: bool,
+    decision: Decision,
 }
 
-/// A label and the counts by decision, for each kind of comparison that was made.
-pub(super) fn decisions(runs: &[RunResults]) -> Vec<(String, String)> {
-    let rows = || runs.iter().flat_map(RunResults::benchmarks);
-    let builds = || rows().filter_map(|row| row.vs_build.as_ref());
-    let mut lines = Vec::new();
-    let rankings = runs
-        .iter()
-        .flat_map(|run| &run.cases)
-        .flat_map(verdict::rankings);
-    let ranked = tally(
-        rankings.filter_map(|(row, unchecked)| Some((unchecked, row.vs_implementation.as_ref()?))),
-    );
-    if !ranked.is_empty() {
-        lines.push(("vs the first implementation".to_owned(), ranked));
+/// Counts equal verdicts, as in `1 faster, 2 slower, 1 faster (unchecked)`.
+#[inline(never)]
+fn count_text(verdicts: &mut [Verdict]) -> String {
+    verdicts.compact_sort_by(Ord::cmp);
+    let mut counts = Joined::new(", ");
+    for equal in verdicts.chunk_by(|a, b| a == b) {
+        let (count, verdict) = (equal.len(), equal[0]);
+        let suffix = if verdict.is_unchecked {
+            " (unchecked)"
+        } else {
+            ""
+        };
+        counts.push(&format_args!("{count} {}{suffix}", verdict.decision));
     }
-    if let Some(first) = builds().next() {
-        let label = first
-            .baseline
-            .as_deref()
-            .filter(|_| builds().all(|other| other.baseline == first.baseline));
-        let paired = builds().filter(|comparison| comparison.basis != Some(Basis::Unpaired));
-        let logs: Vec<f64> = paired
-            .filter_map(|vs| Some((vs.delta_pct? / 100.0).max(-1.0 + 1e-12).ln_1p()))
-            .collect();
-        let mut counts = tally(builds().map(|comparison| (false, comparison)));
-        if !logs.is_empty() {
-            let mean = logs.iter().sum::<f64>() / logs.len() as f64;
-            counts += &format!("; geometric mean {}", units::change(mean.exp_m1() * 100.0));
+    counts.text
+}
+
+/// Returns a label and the counts of verdicts for each kind of comparison that was made: with the
+/// first implementation, and with a baseline build.
+pub(super) fn verdict_counts(runs: &[RunResults]) -> Vec<(String, String)> {
+    let (mut vs_implementation, mut vs_build) = (Vec::new(), Vec::new());
+    for case in runs.iter().flat_map(|run| &run.cases) {
+        for &(row, is_unchecked) in &CaseRows::all(case).with_unchecked_ranking() {
+            if let Some(comparison) = &row.vs_implementation {
+                vs_implementation.push(Verdict {
+                    is_unchecked,
+                    decision: comparison.decision,
+                });
+            }
+            if let Some(comparison) = &row.vs_build {
+                vs_build.push(comparison);
+            }
         }
-        lines.push((format!("vs {}", label.unwrap_or("the baselines")), counts));
+    }
+    let mut lines = Vec::new();
+    if !vs_implementation.is_empty() {
+        let label = "vs the first implementation".to_owned();
+        lines.push((label, count_text(&mut vs_implementation)));
+    }
+    if let Some(first) = vs_build.first() {
+        let baseline = match &first.baseline {
+            Some(label) if vs_build.iter().all(|it| it.baseline == first.baseline) => label,
+            _ => "the baselines",
+        };
+        lines.push((format!("vs {baseline}"), vs_build_text(&vs_build)));
     }
     lines
 }
 
-/// Why a benchmark is singled out, the gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Concern {
+/// Counts the verdicts of comparisons with a baseline, and gives the geometric mean of the changes
+/// that were measured in pairs.
+fn vs_build_text(comparisons: &[&Comparison]) -> String {
+    let mut verdicts = Vec::new();
+    let (mut log_ratio_sum, mut paired_count) = (0.0, 0usize);
+    for comparison in comparisons {
+        verdicts.push(Verdict {
+            is_unchecked: false,
+            decision: comparison.decision,
+        });
+        if let Some(delta_pct) = comparison.delta_pct
+            && comparison.basis != Some(Basis::Unpaired)
+        {
+            // A change of -100% would have an infinite logarithm.
+            log_ratio_sum += (delta_pct / 100.0).max(-1.0 + 1e-12).ln_1p();
+            paired_count += 1;
+        }
+    }
+    let mut text = count_text(&mut verdicts);
+    if paired_count > 0 {
+        let mean_pct = (log_ratio_sum / paired_count as f64).exp_m1() * 100.0;
+        put!(&mut text, "; geometric mean {}", units::change(mean_pct));
+    }
+    text
+}
+
+/// Why a benchmark needs attention. The most serious reason sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum ConcernKind {
+    /// Its result differs from the baseline build's.
     ResultChanged,
-    /// Slower by enough to fail the gate.
+    /// It is slower by enough to fail the regression gate.
     Regression,
+    /// It is slower, but does not fail a gate.
     Slower,
 }
 
-impl Concern {
+impl ConcernKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::ResultChanged => "RESULT CHANGED",
@@ -115,32 +171,48 @@ impl Concern {
     }
 }
 
-/// The benchmarks that got slower or changed their results, by concern and then the largest slowdown first.
-pub(super) fn concerns(runs: &[RunResults]) -> Vec<(Concern, String, &Comparison)> {
-    let names = SharedNames::among(runs);
+/// A benchmark that needs attention.
+pub(super) struct Concern<'r> {
+    pub kind: ConcernKind,
+    pub name: String,
+    /// Its comparison with the baseline build.
+    pub comparison: &'r Comparison,
+}
+
+/// Whether the run has a regression gate, and `comparison` fails it.
+pub(super) fn fails_gate(run: &RunResults, comparison: &Comparison) -> bool {
+    let gate_pct = run.start.as_ref().and_then(|start| start.protocol.gate_pct);
+    gate_pct.is_some_and(|pct| comparison.is_regression(pct))
+}
+
+/// Lists the benchmarks that got slower or changed their results. They are sorted by the kind of
+/// concern, and then with the largest slowdown first.
+pub(super) fn concerns(runs: &[RunResults]) -> Vec<Concern<'_>> {
+    let names = AmbiguousNames::among(runs);
     let mut concerns = Vec::new();
     for run in runs {
-        let gated: HashSet<&str> = run.regressions().map(|row| row.name.as_str()).collect();
-        for row @ BenchmarkResult { name, .. } in run.benchmarks() {
+        for row in run.benchmarks() {
             let Some(comparison) = &row.vs_build else {
                 continue;
             };
-            let slowdown = if gated.contains(name.as_str()) {
-                Concern::Regression
-            } else {
-                Concern::Slower
+            let mut add = |kind| {
+                concerns.push(Concern {
+                    kind,
+                    name: names.qualify(suite(run), &row.name),
+                    comparison,
+                });
             };
-            let found = [
-                comparison.result_changed.then_some(Concern::ResultChanged),
-                (comparison.decision == Decision::Slower).then_some(slowdown),
-            ];
-            let found = found.into_iter().flatten();
-            concerns.extend(
-                found.map(|concern| (concern, names.distinct(suite(run), name), comparison)),
-            );
+            if comparison.result_changed {
+                add(ConcernKind::ResultChanged);
+            }
+            if fails_gate(run, comparison) {
+                add(ConcernKind::Regression);
+            } else if comparison.decision == Decision::Slower {
+                add(ConcernKind::Slower);
+            }
         }
     }
-    let delta = |comparison: &Comparison| comparison.delta_pct.unwrap_or(0.0);
-    concerns.compact_sort_by(|a, b| a.0.cmp(&b.0).then(delta(b.2).total_cmp(&delta(a.2))));
+    let delta = |concern: &Concern<'_>| concern.comparison.delta_pct.unwrap_or(0.0);
+    concerns.compact_sort_by(|a, b| a.kind.cmp(&b.kind).then(delta(b).total_cmp(&delta(a))));
     concerns
 }

@@ -1,6 +1,7 @@
-//! The text of made-up runs, in every format.
+//! Tests the text that synthetic runs give in every format.
 
-use super::{Format, Printer, findings};
+use super::case_rows::CaseRows;
+use super::{Format, Printer};
 use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{Analysis, RunResults};
 use crate::model::ValidationStatus::{InfrastructureFailure, Invalid, Skipped, Unsupported};
@@ -15,12 +16,12 @@ const FORMATS: [Format; 5] = [
     Format::Bmf,
 ];
 
-/// A run with a little of everything.
+/// A run that shows a little of everything that a report can hold.
 fn showcase() -> SyntheticRun {
-    let mut script = SyntheticRun::new("demo");
-    script.start.protocol.gate_pct = Some(5.0);
-    script.start.environment.provenance.timestamp = Some("2026-03-04T12:00:00Z".into());
-    for (build, toolchain) in script
+    let mut run = SyntheticRun::new("demo");
+    run.start.protocol.gate_pct = Some(5.0);
+    run.start.environment.provenance.timestamp = Some("2026-03-04T12:00:00Z".into());
+    for (build, toolchain) in run
         .start
         .builds
         .iter_mut()
@@ -36,20 +37,19 @@ fn showcase() -> SyntheticRun {
         };
     }
 
-    script.case("sort", &["stable", "unstable"], &["16", "1024"]);
+    run.case("sort", &["stable", "unstable"], &["16", "1024"]);
     for (scale, [stable, unstable], before) in
         [("16", [120.0, 150.0], 150.0), ("1024", [9e3, 6e3], 5.4e3)]
     {
         let elements = scale.parse().ok();
-        script.push(Event::Pool(Pool {
+        run.push(Event::Pool(Pool {
             case: "sort".into(),
             scale: scale.into(),
             datasets: 1,
             elements,
             ..Pool::default()
         }));
-        script
-            .passes("stable", scale, stable)
+        run.passes("stable", scale, stable)
             .passes("unstable", scale, unstable);
         let noise = |block| {
             if scale == "16" {
@@ -58,13 +58,11 @@ fn showcase() -> SyntheticRun {
                 1.0
             }
         };
-        script
-            .blocks("stable", scale, 1, |block| stable * noise(block))
+        run.blocks("stable", scale, 1, |block| stable * noise(block))
             .blocks("unstable", scale, 1, |_| before);
     }
 
-    script
-        .case("parse", &["parse"], &[])
+    run.case("parse", &["parse"], &[])
         .blocks("parse", "", 0, |_| 0.31)
         .blocks("parse", "", 1, |_| 0.31);
     let (case, implementation) = ("parse".to_owned(), "parse".to_owned());
@@ -75,35 +73,31 @@ fn showcase() -> SyntheticRun {
         floor_ns: Some(0.3),
         ..Default::default()
     };
-    script.push(Event::Calibration(floor));
-    script
-        .case("格式", &["格式"], &[])
+    run.push(Event::Calibration(floor));
+    run.case("格式", &["格式"], &[])
         .blocks("格式", "", 0, |_| 41.0)
         .blocks("格式", "", 1, |_| 82.0);
     for (build, result) in [(0, "x"), (0, "x"), (1, "y"), (1, "y")] {
         let checked = Validation {
             build,
             result_fingerprint: Some(result.into()),
-            ..script.validation("格式", "", Skipped)
+            ..run.validation("格式", "", Skipped)
         };
-        script.push(Event::Validation(Box::new(checked)));
+        run.push(Event::Validation(Box::new(checked)));
     }
 
     for name in ["old/a", "old/b"] {
-        script.push(Event::Notice(Notice::new(NoticeKind::Removed, name)));
+        run.push(Event::Notice(Notice::new(NoticeKind::Removed, name)));
     }
 
-    script
-        .case("sum", &["plain", "guess", "simd", "wrong", "hangs"], &[])
+    run.case("sum", &["plain", "guess", "simd", "wrong", "hangs"], &[])
         .passes("plain", "", 800.0);
-    script
-        .blocks("plain", "", 1, |_| 800.0)
+    run.blocks("plain", "", 1, |_| 800.0)
         .check("simd", "", Unsupported, "needs AVX-512");
-    script
-        .check("guess", "", Skipped, "its result has no `PartialEq`")
+    run.check("guess", "", Skipped, "its result has no `PartialEq`")
         .blocks("guess", "", 0, |_| 80.0);
     for (build, count) in [(0, 1.0), (1, 0.0)] {
-        script.push(Event::Metrics(Metrics {
+        run.push(Event::Metrics(Metrics {
             case: "sum".into(),
             implementation: "plain".into(),
             build,
@@ -116,12 +110,12 @@ fn showcase() -> SyntheticRun {
             ..Metrics::default()
         }));
     }
-    script.push(Event::ValidationFailure(Box::new(ValidationFailure {
+    run.push(Event::ValidationFailure(Box::new(ValidationFailure {
         validation: Validation {
             oracle: Some("majority".into()),
             expected: Some("[1, 2, 3]".into()),
             actual: Some("[1, 2, 4]".into()),
-            ..script.validation("wrong", "", Invalid)
+            ..run.validation("wrong", "", Invalid)
         },
         minimal_input: Some("[3]".into()),
         replay_command: Some("cargo".into()),
@@ -130,21 +124,26 @@ fn showcase() -> SyntheticRun {
             .into(),
         ..Default::default()
     })));
-    script.push(Event::Validation(Box::new(Validation {
+    run.push(Event::Validation(Box::new(Validation {
         culprit: Role::Fixture,
         actual_kind: Some(OutcomeKind::Timeout),
         reason: Some("no answer in 2 s".into()),
         stdout: Some((1..=20).map(|line| format!("line {line}\n")).collect()),
-        ..script.validation("hangs", "", InfrastructureFailure)
+        ..run.validation("hangs", "", InfrastructureFailure)
     })));
-    script
+    run
 }
 
 fn text(format: Format, runs: &[RunResults]) -> String {
     Printer::all(format, false, runs)
 }
 
-/// Compares with a file beside this one, which `UPDATE_EXPECTED=1` rewrites.
+/// The findings about the first case of `run`.
+fn findings(run: &SyntheticRun) -> Vec<String> {
+    super::findings::findings(&CaseRows::all(&run.results().cases[0]))
+}
+
+/// Compares `actual` with a file in `expected/`. Setting `UPDATE_EXPECTED=1` rewrites the file.
 fn assert_expected(file: &str, actual: &str) {
     let path = format!("{}/src/report/expected/{file}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_EXPECTED").is_some() {
@@ -164,30 +163,29 @@ fn the_terminal_and_markdown_read_as_expected() {
 }
 
 #[test]
-fn a_run_prints_as_it_goes_what_its_record_gives_later() {
-    let script = showcase();
+fn a_live_run_prints_the_same_text_as_its_record() {
+    let run = showcase();
     for format in FORMATS {
         let (mut printer, mut analysis) = (Printer::new(format, true), Analysis::default());
-        let mut live = printer.start(&script.start);
-        let record = script.record();
+        let mut live = printer.start(&run.start);
+        let record = run.record();
         let (summary, events) = record.split_last().unwrap();
         events.iter().for_each(|event| analysis.push(event));
         live.extend(
-            script
-                .start
+            run.start
                 .plan
                 .iter()
                 .map(|case| printer.case(&analysis.case(&case.id).unwrap())),
         );
         analysis.push(summary);
         live += &printer.finish(&analysis.finish());
-        assert_eq!(live, Printer::all(format, true, &[script.results()]));
+        assert_eq!(live, Printer::all(format, true, &[run.results()]));
         assert_eq!(live.contains('\x1b'), format == Format::Pretty);
     }
 }
 
 #[test]
-fn colour_moves_nothing() {
+fn colour_does_not_change_the_layout() {
     let runs = [showcase().results()];
     let coloured = Printer::all(Format::Pretty, true, &runs);
     let stripped: String = format!("m{coloured}")
@@ -198,27 +196,26 @@ fn colour_moves_nothing() {
 }
 
 #[test]
-fn hostile_text_stays_text() {
+fn markup_and_control_characters_in_names_are_escaped() {
     let name = "<b>|\x1b[2J\n\u{202e}```*@me";
-    let mut script = SyntheticRun::new(name);
-    script.start.builds[1].label = name.into();
+    let mut run = SyntheticRun::new(name);
+    run.start.builds[1].label = name.into();
     let other = format!("{name}2");
-    script
-        .case("c", &[name, &other], &[name])
+    run.case("c", &[name, &other], &[name])
         .blocks(name, name, 0, |_| 9.0)
         .blocks(name, name, 1, |_| 5.0);
     let text_of = |text: &str| Some(text.to_owned());
-    script.push(Event::Notice(Notice::new(NoticeKind::Other, name)));
-    script.push(Event::ValidationFailure(Box::new(ValidationFailure {
+    run.push(Event::Notice(Notice::new(NoticeKind::Other, name)));
+    run.push(Event::ValidationFailure(Box::new(ValidationFailure {
         validation: Validation {
             stderr: text_of(name),
             expected: text_of(name),
-            ..script.validation(&other, name, Invalid)
+            ..run.validation(&other, name, Invalid)
         },
         replay_command: text_of(name),
         ..Default::default()
     })));
-    let runs = [script.results(), script.results()];
+    let runs = [run.results(), run.results()];
     for format in [Format::Pretty, Format::Markdown, Format::Bencher] {
         assert!(
             !text(format, &runs).contains(['\x1b', '\u{202e}']),
@@ -241,12 +238,9 @@ fn hostile_text_stays_text() {
 #[test]
 fn equal_names_in_two_targets_stay_distinct() {
     let runs = ["one", "two"].map(|target| {
-        let mut script = SyntheticRun::new(target);
-        script
-            .case("same", &["same"], &[])
-            .passes("same", "", 1234.5);
-        script
-            .case(&format!("only_{target}"), &["x"], &[])
+        let mut run = SyntheticRun::new(target);
+        run.case("same", &["same"], &[]).passes("same", "", 1234.5);
+        run.case(&format!("only_{target}"), &["x"], &[])
             .passes("x", "", 0.25)
             .results()
     });
@@ -277,13 +271,12 @@ fn equal_names_in_two_targets_stay_distinct() {
 
 #[test]
 fn bencher_lines_hold_plain_decimals_and_only_real_times() {
-    let mut script = SyntheticRun::new("t");
-    script
-        .case("c", &["a", "b", "wrong"], &[])
+    let mut run = SyntheticRun::new("t");
+    run.case("c", &["a", "b", "wrong"], &[])
         .passes("a", "", 1.0)
         .passes("b", "", 1.0)
         .check("wrong", "", Invalid, "");
-    script.edit(|batch| {
+    run.edit(|batch| {
         batch.elapsed_us = if batch.implementation == "a" {
             0.000_312_5
         } else {
@@ -292,21 +285,20 @@ fn bencher_lines_hold_plain_decimals_and_only_real_times() {
     });
     let expected = "test c/a ... bench:         0.3125 ns/iter (+/- 0.0000)\n\
                     test c/b ... bench: 4,000,000,000,000.00 ns/iter (+/- 0.00)\n";
-    assert_eq!(text(Format::Bencher, &[script.results()]), expected);
+    assert_eq!(text(Format::Bencher, &[run.results()]), expected);
 }
 
 #[test]
-fn several_baselines_are_told_apart() {
-    let mut script = SyntheticRun::new("t");
-    script.start.builds.push(script.start.builds[1].clone());
-    script
-        .case("c", &["c"], &[])
+fn baselines_with_the_same_label_are_numbered() {
+    let mut run = SyntheticRun::new("t");
+    run.start.builds.push(run.start.builds[1].clone());
+    run.case("c", &["c"], &[])
         .passes("c", "", 9.0)
         .blocks("c", "", 2, |_| 9.0)
         .start
         .plan[0]
         .baseline = Some(2);
-    let text = text(Format::Pretty, &[script.results()]);
+    let text = text(Format::Pretty, &[run.results()]);
     assert!(
         text.starts_with("baseline: previous #1\nbaseline: previous #2\n")
             && text.contains("vs previous #2\n")
@@ -315,14 +307,13 @@ fn several_baselines_are_told_apart() {
 
 #[test]
 fn zero_times_and_empty_runs_print_no_nan() {
-    let mut script = SyntheticRun::new("t");
-    script
-        .case("c", &["a", "b"], &["0"])
+    let mut run = SyntheticRun::new("t");
+    run.case("c", &["a", "b"], &["0"])
         .passes("a", "0", 0.0)
         .passes("b", "0", 5.0)
         .blocks("a", "0", 1, |_| 7.0);
     for format in FORMATS {
-        let text = text(format, &[script.results(), RunResults::default()]);
+        let text = text(format, &[run.results(), RunResults::default()]);
         assert!(
             !["NaN", "inf%", "inf×", "null"]
                 .iter()
@@ -335,12 +326,12 @@ fn zero_times_and_empty_runs_print_no_nan() {
 #[test]
 fn a_complexity_class_is_named_only_where_it_clearly_fits() {
     let class = |scales: &[&str], ns: fn(f64) -> f64| {
-        let mut script = SyntheticRun::new("t");
-        script.case("c", &["a"], scales);
+        let mut run = SyntheticRun::new("t");
+        run.case("c", &["a"], scales);
         for scale in scales {
-            script.passes("a", scale, ns(scale.parse().unwrap()));
+            run.passes("a", scale, ns(scale.parse().unwrap()));
         }
-        findings(&script.results().cases[0])
+        findings(&run)
             .concat()
             .replace("`a` fits ", "")
             .replace(" over these scales", "")
@@ -359,14 +350,12 @@ fn a_complexity_class_is_named_only_where_it_clearly_fits() {
 
 #[test]
 fn an_unchecked_implementation_never_wins() {
-    let mut script = SyntheticRun::new("t");
-    script
-        .case("c", &["a", "b"], &["1", "2000"])
+    let mut run = SyntheticRun::new("t");
+    run.case("c", &["a", "b"], &["1", "2000"])
         .passes("a", "1", 5.0)
         .passes("a", "2000", 50.0);
-    script
-        .blocks("b", "1", 0, |_| 9.0)
+    run.blocks("b", "1", 0, |_| 9.0)
         .blocks("b", "2000", 0, |_| 9.0);
     let expected = "`b` is faster from 2,000 and `a` up to 1, but their results are unchecked";
-    assert_eq!(findings(&script.results().cases[0]), [expected]);
+    assert_eq!(findings(&run), [expected]);
 }

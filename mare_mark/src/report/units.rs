@@ -1,14 +1,23 @@
-//! Figures as short, readable text. None of it is ever `NaN` or `inf`.
+//! Formats numbers as short, readable text with a unit. The text is never `NaN` or `inf`.
 
-/// What stands for a figure that is not finite.
-const NONE: &str = "–";
+use crate::analysis::Throughput;
 
-/// `value` to `digits` significant digits, or to a whole number where it has more than that.
+/// The text that is shown for a number that is not finite.
+const NOT_FINITE: &str = "–";
+
+#[inline(never)]
+fn not_finite() -> String {
+    NOT_FINITE.to_owned()
+}
+
+/// Rounds `value` to `digits` significant digits. A value with more digits than that before its
+/// decimal point is rounded to a whole number. Very large and very small values get an exponent.
+#[inline(never)]
 fn significant(value: f64, digits: usize) -> String {
     if value == 0.0 {
         return "0".to_owned();
     }
-    // Taking the exponent after rounding makes 9.9996 into 10.00, not 10.000.
+    // The exponent is read after rounding, so that 9.9996 becomes 10.00 and not 10.000.
     let scientific = format!("{value:.*e}", digits - 1);
     match scientific
         .split_once('e')
@@ -18,107 +27,100 @@ fn significant(value: f64, digits: usize) -> String {
             format!("{value:.*}", (digits as i32 - 1 - exponent).max(0) as usize)
         }
         Some(_) => scientific,
-        None => NONE.to_owned(),
+        None => not_finite(),
     }
 }
 
-/// Which of `units`, each `step` times the one before, keeps `value` below `step`; and how large that unit is.
-fn unit_of(value: f64, step: f64, units: &[&'static str]) -> (f64, &'static str) {
-    let size = |at: usize| step.powi(at as i32);
-    let at = (0..units.len())
-        .find(|&at| value.abs() / size(at) < step - 0.05)
-        .unwrap_or(units.len() - 1);
-    (size(at), units[at])
-}
-
-fn scaled(value: f64, step: f64, units: &[&'static str]) -> String {
+/// Writes `value` in the first of `units` that keeps it below `step`, or else in the last. Each
+/// unit is `step` times as large as the one before it.
+#[inline(never)]
+fn with_unit(value: f64, step: f64, units: &[&str]) -> String {
     if !value.is_finite() {
-        return NONE.to_owned();
+        return not_finite();
     }
-    let (size, unit) = unit_of(value, step, units);
-    // A value that only rounding carried into this unit is 1.000 of it.
-    let value = if size > 1.0 {
-        (value / size).abs().max(1.0).copysign(value)
-    } else {
-        value
+    let size_of_unit = |index: usize| step.powi(index as i32);
+    let index = (0..units.len())
+        .find(|&index| value.abs() / size_of_unit(index) < step - 0.05)
+        .unwrap_or(units.len() - 1);
+    // A value that reaches this unit only by rounding, such as 999.96 ns, is shown as 1.000 of it.
+    let value = match index {
+        0 => value,
+        _ => (value / size_of_unit(index)).abs().max(1.0).copysign(value),
     };
-    format!(
-        "{} {unit}",
-        significant(value, if value.abs() < 1.0 { 3 } else { 4 })
-    )
+    let digits = if value.abs() < 1.0 { 3 } else { 4 };
+    format!("{} {}", significant(value, digits), units[index])
 }
 
-/// Nanoseconds: `0.312 ns`, `5.120 µs`, `1.500 s`.
+/// Formats nanoseconds: `0.312 ns`, `5.120 µs`, `1.500 s`.
 pub(crate) fn time(ns: f64) -> String {
-    scaled(ns, 1e3, &["ns", "µs", "ms", "s"])
+    with_unit(ns, 1e3, &["ns", "µs", "ms", "s"])
 }
 
-/// Bytes per second: `1.250 GiB/s`.
-pub(crate) fn byte_rate(per_second: f64) -> String {
-    scaled(
-        per_second,
-        1024.0,
-        &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"],
-    )
+/// Formats bytes per second: `1.250 GiB/s`.
+fn byte_rate(per_second: f64) -> String {
+    let units = &["B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s"];
+    with_unit(per_second, 1024.0, units)
 }
 
-/// Elements per second: `200.0 Melem/s`.
-pub(crate) fn element_rate(per_second: f64) -> String {
-    scaled(
-        per_second,
-        1e3,
-        &["elem/s", "Kelem/s", "Melem/s", "Gelem/s", "Telem/s"],
-    )
+/// Formats elements per second: `200.0 Melem/s`.
+fn element_rate(per_second: f64) -> String {
+    let units = &["elem/s", "Kelem/s", "Melem/s", "Gelem/s", "Telem/s"];
+    with_unit(per_second, 1e3, units)
 }
 
-/// Calls per second: `12.00 Mcall/s`.
-pub(crate) fn call_rate(per_second: f64) -> String {
-    scaled(
-        per_second,
-        1e3,
-        &["call/s", "Kcall/s", "Mcall/s", "Gcall/s"],
-    )
+/// Formats calls per second: `12.00 Mcall/s`.
+fn call_rate(per_second: f64) -> String {
+    let units = &["call/s", "Kcall/s", "Mcall/s", "Gcall/s"];
+    with_unit(per_second, 1e3, units)
 }
 
-/// Each rate that a benchmark has.
-pub(crate) fn throughput(throughput: &crate::analysis::Throughput) -> Vec<String> {
-    let rates = [
-        throughput.bytes_per_second.map(byte_rate),
-        throughput.elements_per_second.map(element_rate),
-        throughput.calls_per_second.map(call_rate),
-    ];
-    rates.into_iter().flatten().collect()
+/// Formats each rate that a benchmark has, in the order bytes, elements, calls.
+#[inline(never)]
+pub(crate) fn rates(throughput: &Throughput) -> Vec<String> {
+    let mut rates = Vec::new();
+    if let Some(per_second) = throughput.bytes_per_second {
+        rates.push(byte_rate(per_second));
+    }
+    if let Some(per_second) = throughput.elements_per_second {
+        rates.push(element_rate(per_second));
+    }
+    if let Some(per_second) = throughput.calls_per_second {
+        rates.push(call_rate(per_second));
+    }
+    rates
 }
 
-/// An amount of memory: `24 B`, `8.000 KiB`.
+/// Formats an amount of memory: `24 B`, `8.000 KiB`.
+#[inline(never)]
 pub(crate) fn bytes(bytes: f64) -> String {
     if bytes.abs() < 1024.0 {
         format!("{} B", count(bytes))
     } else {
-        scaled(bytes, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
+        with_unit(bytes, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB"])
     }
 }
 
-/// `value` with `decimals` places and its thousands set apart: `1,234.56`.
+/// Formats `value` with `decimals` decimal places and commas between its thousands: `1,234.56`.
+#[inline(never)]
 pub(crate) fn grouped(value: f64, decimals: usize) -> String {
     if !value.is_finite() {
-        return NONE.to_owned();
+        return not_finite();
     }
-    let mut text = format!("{:.decimals$}", value.abs());
-    let whole = text.find('.').unwrap_or(text.len());
-    (1..whole)
-        .rev()
-        .skip(2)
-        .step_by(3)
-        .for_each(|at| text.insert(at, ','));
+    let mut digits = format!("{:.decimals$}", value.abs());
+    let mut group_end = digits.find('.').unwrap_or(digits.len());
+    while group_end > 3 {
+        group_end -= 3;
+        digits.insert(group_end, ',');
+    }
     if value < 0.0 {
-        format!("-{text}")
+        format!("-{digits}")
     } else {
-        text
+        digits
     }
 }
 
-/// A count, or a mean of counts. A whole one is exact: `65,536`, `0.250`.
+/// Formats a count, or a mean of counts. A whole number is exact: `65,536`, `0.250`.
+#[inline(never)]
 pub(crate) fn count(value: f64) -> String {
     match value.abs() {
         size if size.fract() == 0.0 => grouped(value, 0),
@@ -127,36 +129,46 @@ pub(crate) fn count(value: f64) -> String {
     }
 }
 
-/// A percentage with no sign of its own: `0.42%`, `31.2%`, `1,250%`.
+/// Formats a percentage, without a plus sign: `0.42%`, `31.2%`, `1,250%`.
+#[inline(never)]
 pub(crate) fn percent(pct: f64) -> String {
     match pct.abs() {
         size if size < 0.995 => format!("{pct:.2}%"),
         size if size < 99.95 => format!("{pct:.1}%"),
         size if size < 1e6 => format!("{}%", grouped(pct, 0)),
         size if size.is_finite() => format!("{pct:.0e}%"),
-        _ => NONE.to_owned(),
+        _ => not_finite(),
     }
 }
 
-/// A change in percent: `+0.42%`, `-31.2%`.
+/// Formats a change in percent, always with a sign: `+0.42%`, `-31.2%`.
+#[inline(never)]
 pub(crate) fn change(pct: f64) -> String {
     match pct {
-        _ if !pct.is_finite() => NONE.to_owned(),
+        _ if !pct.is_finite() => not_finite(),
         ..=-0.005 => percent(pct),
         _ => format!("+{}", percent(pct.abs())),
     }
 }
 
-/// A factor: `0.688×`, `12.5×`.
+/// Formats a ratio: `0.688×`, `12.5×`.
+#[inline(never)]
 pub(crate) fn ratio(ratio: f64) -> String {
-    match ratio {
-        _ if !ratio.is_finite() => NONE.to_owned(),
-        1e3..1e9 => format!("{}×", grouped(ratio, 0)),
-        _ => format!("{}×", significant(ratio, 3)),
-    }
+    let number = match ratio {
+        _ if !ratio.is_finite() => return not_finite(),
+        1e3..1e9 => grouped(ratio, 0),
+        _ => significant(ratio, 3),
+    };
+    format!("{number}×")
 }
 
-/// How long before the RFC 3339 time `now` the time `then` was: `3 minutes old`. `None` if either is not such a time.
+/// Formats a change in percent as a ratio, so that a change of 25% becomes `1.25×`.
+pub(crate) fn change_as_ratio(pct: f64) -> String {
+    ratio(1.0 + pct / 100.0)
+}
+
+/// Says how long before `now` the time `then` was: `3 minutes old`. Returns `None` unless both are
+/// RFC 3339 timestamps.
 pub(crate) fn age(then: &str, now: &str) -> Option<String> {
     let parse = |text| humantime::parse_rfc3339_weak(text).ok();
     let seconds = parse(now)?
@@ -171,13 +183,11 @@ pub(crate) fn age(then: &str, now: &str) -> Option<String> {
     Some(format!("{} old", counted((seconds / size) as usize, unit)))
 }
 
-/// A number of things: `1 round`, `1,200 rounds`.
+/// Formats a number followed by a noun, in the plural if it needs to be: `1 round`, `1,200 rounds`.
+#[inline(never)]
 pub(crate) fn counted(number: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        count(number as f64),
-        if number == 1 { "" } else { "s" }
-    )
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", count(number as f64))
 }
 
 #[cfg(test)]
@@ -227,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_finite_is_a_dash() {
+    fn a_number_that_is_not_finite_is_shown_as_a_dash() {
         for format in [
             time,
             byte_rate,
@@ -241,7 +251,7 @@ mod tests {
         ] {
             assert_eq!(
                 [f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(format),
-                [NONE; 3]
+                [NOT_FINITE; 3]
             );
         }
     }

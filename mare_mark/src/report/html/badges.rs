@@ -1,39 +1,50 @@
-//! A status or a verdict as a word, a symbol and a colour, so that none of them stands alone.
+//! The short labels of the page: statuses, verdicts, warnings, and tags that say where a result
+//! comes from.
+//!
+//! A badge's CSS class gives it a colour and a symbol. It always has words too, so that a reader
+//! never depends on the colour.
 
-use crate::analysis::{Basis, Checked, Comparison, Entry, SourceRun, Status};
+use super::markup::Escaped;
+use crate::analysis::{Basis, Checked, Comparison, Entry, MergedRuns, SourceRun, Status};
 use crate::model::{Decision, NoticeKind};
-use crate::report::units;
+use crate::report::cells::MAX_SHOWN_PCT;
+use std::fmt::Display;
 
-pub(super) fn badge(class: &str, words: &str) -> String {
-    format!("<span class=\"badge {class}\">{words}</span>")
+/// The markup of a badge with a CSS class and a label. The label is markup.
+#[inline(never)]
+pub(super) fn badge(class: &str, label: &dyn Display) -> String {
+    format!("<span class=\"badge {class}\">{label}</span>")
 }
 
-/// Why a benchmark has no time.
+/// The badge that says why a benchmark has no time. [`Status::Ok`] has none.
+#[inline(never)]
 pub(super) fn status(status: Status) -> String {
-    match status {
-        Status::Ok => String::new(),
-        Status::Invalid => badge("failed", "wrong result"),
-        Status::Crashed => badge("failed", "crashed"),
-        Status::Timeout => badge("failed", "timed out"),
-        Status::Unsupported => badge("quiet", "unsupported"),
-    }
+    let (class, label) = match status {
+        Status::Ok => return String::new(),
+        Status::Invalid => ("failed", "wrong result"),
+        Status::Crashed => ("failed", "crashed"),
+        Status::Timeout => ("failed", "timed out"),
+        Status::Unsupported => ("quiet", "unsupported"),
+    };
+    badge(class, &label)
 }
 
-/// Whether a benchmark's results are right, and a rank that sorts the worst first.
-pub(super) fn check(entry: &Entry<'_>) -> (String, u8) {
+/// The markup that says whether a benchmark's results are right, and a rank that sorts the worst
+/// outcome first.
+pub(super) fn validation(entry: &Entry<'_>) -> (String, u8) {
     match (entry.result.status, entry.result.validation) {
         (Status::Unsupported, _) => (status(Status::Unsupported), 3),
         (Status::Ok, Checked::Passed) => ("<span class=passed>passed</span>".to_owned(), 4),
-        (Status::Ok, Checked::ExpectedDifference) => (badge("doubt", "expected difference"), 1),
+        (Status::Ok, Checked::ExpectedDifference) => (badge("doubt", &"expected difference"), 1),
         (Status::Ok, _) if entry.case.plan.implementations.len() > 1 => {
-            (badge("doubt", "unchecked"), 2)
+            (badge("doubt", &"unchecked"), 2)
         }
         (Status::Ok, _) => ("<span class=faint>unchecked</span>".to_owned(), 2),
         (failed, _) => (status(failed), 0),
     }
 }
 
-/// The class of a warning, and a word or two for it.
+/// The CSS class and the label of the badge for a kind of warning.
 pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
     match kind {
         NoticeKind::Added => ("quiet", "new"),
@@ -48,41 +59,55 @@ pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
     }
 }
 
-pub(super) fn older(source: SourceRun<'_>) -> String {
-    if source.is_older {
-        format!(
-            " <a class=\"badge older\" href=#run-{}>older run</a>",
-            source.age
-        )
-    } else {
-        String::new()
+/// The badge that links a result to the older run that it comes from, preceded by a space. A result
+/// of one of the latest runs has none.
+#[inline(never)]
+pub(super) fn older_run(source: &SourceRun<'_>) -> String {
+    if !source.is_older {
+        return String::new();
+    }
+    let age = source.age;
+    format!(" <a class=\"badge older\" href=#run-{age}>older run</a>")
+}
+
+/// The tag that names the bench target of a run, preceded by a space. There is none if the page
+/// shows only one target.
+#[inline(never)]
+pub(super) fn suite_tag(merged: &MergedRuns<'_>, source: &SourceRun<'_>) -> String {
+    // The cases are sorted by suite, so it is enough to compare the first with the last.
+    match &merged.cases[..] {
+        [first, .., last] if first.source.run.suite() != last.source.run.suite() => {
+            let suite = source.run.suite().to_string();
+            format!(" <span class=suite>{}</span>", Escaped(&suite))
+        }
+        _ => String::new(),
     }
 }
 
-/// A comparison's verdict. One between results that are not known to be right is never coloured as a gain.
+/// The badge for a comparison's verdict. `is_verified` says that both results are known to be
+/// right. If they are not, the badge is never coloured as a gain.
 pub(super) fn verdict(comparison: &Comparison, is_verified: bool) -> String {
     let decision = comparison.decision.to_string();
-    match comparison.decision {
-        _ if comparison.result_changed => badge("changed", &format!("{decision}, result changed")),
-        _ if comparison.basis == Some(Basis::Unpaired) => badge("doubt", "unpaired"),
+    let (class, word, suffix) = match comparison.decision {
+        _ if comparison.result_changed => ("changed", &*decision, ", result changed"),
+        _ if comparison.basis == Some(Basis::Unpaired) => ("doubt", "unpaired", ""),
         Decision::Faster | Decision::Slower | Decision::Equivalent if !is_verified => {
-            badge("doubt", &format!("{decision}, unchecked"))
+            ("doubt", &*decision, ", unchecked")
         }
-        _ => badge(&decision, &decision),
-    }
+        _ => (&*decision, &*decision, ""),
+    };
+    badge(class, &format_args!("{word}{suffix}"))
 }
 
-/// The ends of a comparison's interval, each as `text` gives a change in percent.
-pub(super) fn interval(comparison: &Comparison, text: fn(f64) -> String) -> String {
+/// The text of a comparison's interval. `format_pct` writes each end, from a change in percent.
+#[inline(never)]
+pub(super) fn interval(comparison: &Comparison, format_pct: fn(f64) -> String) -> String {
     match comparison.low_pct.zip(comparison.high_pct) {
-        Some((low, high)) if high < 1e5 => format!("{} to {}", text(low), text(high)),
-        Some((low, _)) => format!("{} or more", text(low)),
+        Some((low, high)) if high < MAX_SHOWN_PCT => {
+            format!("{} to {}", format_pct(low), format_pct(high))
+        }
+        Some((low, _)) => format!("{} or more", format_pct(low)),
         None if comparison.delta_pct.is_some() => "no interval".to_owned(),
         None => String::new(),
     }
-}
-
-/// A change in percent, as the factor that it comes to.
-pub(super) fn factor(pct: f64) -> String {
-    units::ratio(1.0 + pct / 100.0)
 }

@@ -1,14 +1,17 @@
-//! A plot of the page, drawn and named.
+//! A plot of the page, drawn as SVG and given a name under which it can be saved.
 
 use crate::generator::stable_fingerprint;
 use crate::plot::Plot;
+use crate::report::append::Joined;
 
-/// How many hexadecimal digits of a hash end a name.
+/// A figure's name starts with words from its case and title, which are cut to this length.
+const MAX_WORDS_LENGTH: usize = 80;
+/// A figure's name ends with this many hexadecimal digits of a hash.
 const HASH_DIGITS: usize = 16;
-const MAX_WORD_BYTES: usize = 80;
 
+/// A plot, with its drawing and its name.
 pub(crate) struct Figure {
-    /// Safe as a file name on any system, and the same from run to run.
+    /// A name that is safe as a file name on any system, and is the same in every run.
     pub name: String,
     pub plot: Plot,
     pub svg: String,
@@ -16,26 +19,31 @@ pub(crate) struct Figure {
 
 impl Figure {
     pub(super) fn new(plot: Plot) -> Self {
-        // The words are for people. The hash tells apart what they do not, such as `a/b` and `A_b`.
+        let text = format!("{} {}", plot.case, plot.title);
+        let mut words = Joined::new("-");
+        for word in text.split(|character: char| !character.is_ascii_alphanumeric()) {
+            if !word.is_empty() {
+                words.push(&word);
+            }
+        }
+        let mut words = words.text;
+        words.make_ascii_lowercase();
+        words.truncate(MAX_WORDS_LENGTH);
+        // The words are for people. The hash keeps apart plots whose words are the same, such as
+        // those of the cases `a/b` and `A_b`.
         let identity = format!("{:?}", (&plot.suite, &plot.case, plot.kind, &plot.title));
-        let text = format!("{} {}", plot.case, plot.title).to_ascii_lowercase();
-        let words: Vec<&str> = text
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let (mut name, hash) = (words.join("-"), stable_fingerprint(&identity));
-        name.truncate(MAX_WORD_BYTES);
+        let hash = stable_fingerprint(&identity);
         Self {
-            name: format!("{name}-{}", &hash[hash.len() - HASH_DIGITS..]),
+            name: format!("{words}-{}", &hash[hash.len() - HASH_DIGITS..]),
             svg: plot.to_svg(),
             plot,
         }
     }
 
-    /// Whether `name` has the form of a figure's.
+    /// Whether `name` has the form of a figure's name.
     pub(crate) fn is_figure_name(name: &str) -> bool {
-        name.rsplit_once('-').is_some_and(|(_, end)| {
-            end.len() == HASH_DIGITS && end.bytes().all(|b| b.is_ascii_hexdigit())
+        name.rsplit_once('-').is_some_and(|(_, hash)| {
+            hash.len() == HASH_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
         })
     }
 }

@@ -1,149 +1,181 @@
-//! Writing HTML so that users' text stays text, and the small pieces that every section uses.
+//! Escapes text for HTML, and writes the small pieces of markup that several sections use.
 
-use crate::report::{plain, units};
-use std::fmt::{self, Write};
+use crate::model::Provenance;
+use crate::report::append::{Joined, put};
+use crate::report::baselines::short_commit;
+use crate::report::escape::{expand_tabs, first_characters, plain};
+use crate::report::notes::Level;
+use crate::report::units;
+use std::fmt::{self, Display, Write};
 
-/// How much of one text the page shows. The record has the rest.
+/// The page shows at most this much of one text. The record holds all of it.
 const MAX_CHARACTERS: usize = 4_000;
 
-/// Appends formatted markup to a `String`, which cannot fail.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        let _ = std::fmt::Write::write_fmt(&mut *$out, format_args!($($format)*));
-    }};
-}
-pub(super) use put;
+/// Text that displays on one line, escaped for an element or for a double-quoted attribute.
+#[derive(Clone, Copy)]
+pub(super) struct Escaped<'t>(pub &'t str);
 
-/// Text on one line, fit for an element or a double-quoted attribute.
-pub(super) struct Text<'t>(pub &'t str);
-
-impl fmt::Display for Text<'_> {
+impl Display for Escaped<'_> {
+    #[inline(never)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        plain(self.0)
-            .chars()
-            .try_for_each(|character| match character {
+        for character in plain(self.0).chars() {
+            match character {
                 '&' => f.write_str("&amp;"),
                 '<' => f.write_str("&lt;"),
                 '>' => f.write_str("&gt;"),
                 '"' => f.write_str("&quot;"),
                 other => f.write_char(other),
-            })
-    }
-}
-
-/// Text that keeps its lines, and loses its middle if it is very long.
-pub(super) struct Lines<'t>(pub &'t str);
-
-impl fmt::Display for Lines<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let places = || self.0.char_indices().map(|(at, _)| at);
-        if let Some((head, tail)) = places()
-            .nth(MAX_CHARACTERS / 2)
-            .zip(places().nth_back(MAX_CHARACTERS / 2 - 1))
-            && head < tail
-        {
-            let (left_out, head, tail) = (
-                units::bytes((tail - head) as f64),
-                &self.0[..head],
-                &self.0[tail..],
-            );
-            return write!(
-                f,
-                "{}<i class=faint> … {left_out} more in the record … </i>{}",
-                Lines(head),
-                Lines(tail)
-            );
-        }
-        for (at, line) in self.0.lines().enumerate() {
-            write!(
-                f,
-                "{}{}",
-                if at > 0 { "\n" } else { "" },
-                Text(&line.replace('\t', "    "))
-            )?;
+            }?;
         }
         Ok(())
     }
 }
 
-/// A sentence in which what stands between backticks is code.
+/// Text that displays escaped, in a `<code>` element.
+pub(super) struct Code<'t>(pub &'t str);
+
+impl Display for Code<'_> {
+    #[inline(never)]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<code>{}</code>", Escaped(self.0))
+    }
+}
+
+/// Text that displays escaped, but keeps its line breaks. A very long text loses its middle.
+pub(super) struct EscapedLines<'t>(pub &'t str);
+
+impl Display for EscapedLines<'_> {
+    #[inline(never)]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let head = first_characters(self.0, MAX_CHARACTERS / 2);
+        if let Some((tail_start, _)) = self.0.char_indices().nth_back(MAX_CHARACTERS / 2 - 1)
+            && head.len() < tail_start
+        {
+            return write!(
+                f,
+                "{}<i class=faint> … {} more in the record … </i>{}",
+                EscapedLines(head),
+                units::bytes((tail_start - head.len()) as f64),
+                EscapedLines(&self.0[tail_start..])
+            );
+        }
+        let mut separator = "";
+        for line in self.0.lines() {
+            write!(f, "{separator}{}", Escaped(&expand_tabs(line)))?;
+            separator = "\n";
+        }
+        Ok(())
+    }
+}
+
+/// One of this crate's sentences. It displays escaped, with the text between backticks as code.
 pub(super) struct Prose<'t>(pub &'t str);
 
-impl fmt::Display for Prose<'_> {
+impl Display for Prose<'_> {
+    #[inline(never)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.matches('`').count() % 2 == 1 {
-            return Text(self.0).fmt(f);
+        let backticks = self.0.split('`').count() - 1;
+        if backticks % 2 == 1 {
+            return Escaped(self.0).fmt(f);
         }
-        self.0
-            .split('`')
-            .enumerate()
-            .try_for_each(|(at, part)| match at % 2 {
-                0 => Text(part).fmt(f),
-                _ => write!(f, "<code>{}</code>", Text(part)),
-            })
+        for (index, part) in self.0.split('`').enumerate() {
+            match index % 2 {
+                0 => Escaped(part).fmt(f)?,
+                _ => Code(part).fmt(f)?,
+            }
+        }
+        Ok(())
     }
 }
 
-/// The first line of `text`, and at most `most` characters of it.
-pub(super) fn brief(text: &str, most: usize) -> String {
-    let start: String = text
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(most)
-        .collect();
-    if start.len() < text.trim_end().len() {
-        start + "…"
-    } else {
-        start
+/// An RFC 3339 timestamp in UTC, which displays as `2026-03-04 12:00 UTC`. Any other text is only
+/// escaped.
+pub(super) struct Timestamp<'t>(pub &'t str);
+
+impl Display for Timestamp<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.get(..10), self.0.get(11..16)) {
+            (Some(date), Some(time)) if self.0.ends_with('Z') => {
+                write!(f, "{} {} UTC", Escaped(date), Escaped(time))
+            }
+            _ => Escaped(self.0).fmt(f),
+        }
     }
 }
 
-/// A list of `items`, each an `<li>`. Those past `most` are folded away.
-pub(super) fn list(out: &mut String, class: &str, items: &[String], most: usize) {
-    // Folding a single item saves no room.
-    let (shown, folded) = items.split_at(if items.len() > most + 1 {
-        most
-    } else {
-        items.len()
-    });
+/// Shortens `text` to at most `max_characters` of its first line. An ellipsis marks a cut.
+#[inline(never)]
+pub(super) fn shortened(text: &str, max_characters: usize) -> String {
+    let start = first_characters(text.lines().next().unwrap_or_default(), max_characters);
+    let is_cut = start.len() < text.trim_end().len();
+    format!("{start}{}", if is_cut { "…" } else { "" })
+}
+
+/// The CSS class of a list item that holds a note of this level.
+pub(super) fn note_class(level: Level) -> &'static str {
+    match level {
+        Level::Alarm => "alarm",
+        Level::Warning => "caution",
+        Level::Note => "remark",
+    }
+}
+
+/// Appends a list of `items`, each of which is an `<li>` element. The items after the first
+/// `max_shown` are collapsed. An empty list appends nothing.
+#[inline(never)]
+pub(super) fn write_list(out: &mut String, class: &str, items: &[String], max_shown: usize) {
+    // Collapsing a single item would save no room.
+    let is_too_long = items.len() > max_shown + 1;
+    let (shown, collapsed) = items.split_at(if is_too_long { max_shown } else { items.len() });
+    let write_items = |out: &mut String, items: &[String]| {
+        put!(out, "<ul class=\"{class}\">");
+        for item in items {
+            put!(out, "{item}");
+        }
+        put!(out, "</ul>");
+    };
     if !shown.is_empty() {
-        put!(out, "<ul class=\"{class}\">{}</ul>", shown.concat());
+        write_items(out, shown);
     }
-    if !folded.is_empty() {
-        let count = units::count(folded.len() as f64);
-        put!(
-            out,
-            "<details><summary>{count} more</summary><ul class=\"{class}\">{}</ul></details>",
-            folded.concat()
-        );
+    if !collapsed.is_empty() {
+        let count = units::count(collapsed.len() as f64);
+        put!(out, "<details><summary>{count} more</summary>");
+        write_items(out, collapsed);
+        put!(out, "</details>");
     }
 }
 
-/// One term of a `<dl>`, if it has a value. The value is markup.
-pub(super) fn term(out: &mut String, name: &str, value: Option<&dyn fmt::Display>) {
-    if let Some(value) = value {
-        put!(out, "<dt>{name}</dt><dd>{value}</dd>");
+/// Appends one term of a description list, and its value. The value is markup.
+#[inline(never)]
+pub(super) fn write_term(out: &mut String, name: &str, value: &dyn Display) {
+    put!(out, "<dt>{name}</dt><dd>{value}</dd>");
+}
+
+/// Appends a paragraph for each sentence that says how a baseline differs from the current build.
+#[inline(never)]
+pub(super) fn write_build_differences(out: &mut String, differences: &[String]) {
+    for difference in differences {
+        put!(out, "<p class=caution>{}</p>", Prose(difference));
     }
 }
 
-/// A command line, which the script gives a button that copies it.
-pub(super) fn command(words: &[String]) -> String {
-    format!(
-        "<pre class=command><code>{}</code></pre>",
-        Text(&crate::report::text::shell_words(words))
-    )
+/// The markup of a shell command. The page's script adds a button that copies it.
+pub(super) fn command(command_line: &str) -> String {
+    format!("<pre class=command>{}</pre>", Code(command_line))
 }
 
-/// An RFC 3339 time as `2026-03-04 12:00 UTC`; any other text as it is.
-pub(super) fn moment(timestamp: &str) -> String {
-    match timestamp
-        .get(..10)
-        .zip(timestamp.get(11..16))
-        .filter(|_| timestamp.ends_with('Z'))
-    {
-        Some((date, time)) => format!("{} {} UTC", Text(date), Text(time)),
-        None => Text(timestamp).to_string(),
+/// The markup of the branch and commit that a run measured, or `None` if they are unknown.
+#[inline(never)]
+pub(super) fn commit(provenance: &Provenance) -> Option<String> {
+    let mut parts = Joined::new(" ");
+    if let Some(branch) = &provenance.branch {
+        parts.push(&Escaped(branch));
     }
+    if let Some(hash) = &provenance.revision {
+        parts.push(&Code(short_commit(hash)));
+    }
+    if provenance.dirty == Some(true) {
+        parts.push(&"with changes");
+    }
+    (!parts.text.is_empty()).then_some(parts.text)
 }

@@ -1,470 +1,418 @@
-//! The top of the page: what failed, what changed, and which implementation wins where.
+//! Writes the overview at the top of the page: what failed, what changed since the baseline build,
+//! and which implementation wins where.
 
-use super::badges::{self, badge};
-use super::markup::{Prose, Text, brief, list, moment, put};
-use crate::analysis::{Entry, MergedCase, MergedRuns, RunResults, ScaleWinner, winners_by_scale};
+use super::markup::{self, Code, Escaped, Prose, Timestamp, note_class, shortened, write_list};
+use super::{badges, winners};
+use crate::analysis::{Comparison, Entry, MergedRuns, RunResults};
 use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
-use crate::report::{baselines, failure, units};
+use crate::report::append::{Joined, comma_separated, push_unique, put};
+use crate::report::notes::{Level, Notes, UNFINISHED_RUN};
+use crate::report::{baselines, failure, summary, units};
 
-/// How many items a list shows before it folds the rest away.
-const MAX_ITEMS: usize = 6;
+/// A card shows this many items, and collapses the rest.
+const MAX_SHOWN_ITEMS: usize = 6;
+/// The overview shows this many warnings about whole runs, and collapses the rest.
+const MAX_SHOWN_ALERTS: usize = 3;
+/// The overview shows this many baselines, and collapses the rest.
+const MAX_SHOWN_BASELINES: usize = 2;
 
-/// An entry, and the place of its case in the page.
-type Placed<'m> = (usize, &'m Entry<'m>);
+/// A benchmark that was compared with a baseline build.
+#[derive(Clone, Copy)]
+struct Compared<'m> {
+    /// The position of its case on the page.
+    case_index: usize,
+    entry: &'m Entry<'m>,
+    comparison: &'m Comparison,
+}
 
-/// The benchmarks of the latest pass, by what their comparison with a baseline found.
-#[derive(Default)]
+/// The benchmarks of the latest runs, grouped by the outcome of their comparison with a baseline
+/// build. Results from older runs are left out, but their failures are counted.
 pub(super) struct Overview<'m> {
-    failures: usize,
-    changed: Vec<Placed<'m>>,
-    slower: Vec<Placed<'m>>,
-    faster: Vec<Placed<'m>>,
-    equivalent: usize,
-    inconclusive: usize,
-    incomparable: usize,
+    merged: &'m MergedRuns<'m>,
+    failure_count: usize,
+    changed_results: Vec<Compared<'m>>,
+    /// The benchmarks that got slower, with the largest change first.
+    slower: Vec<Compared<'m>>,
+    /// The benchmarks that got faster without changing their result, with the largest change first.
+    faster: Vec<Compared<'m>>,
+    equivalent_count: usize,
+    inconclusive_count: usize,
+    incomparable_count: usize,
 }
 
 impl<'m> Overview<'m> {
     pub fn new(merged: &'m MergedRuns<'m>) -> Self {
-        let mut overview = Self::default();
-        for (place, case) in merged.cases.iter().enumerate() {
-            overview.failures += case.failures.len();
-            for entry in case
-                .rows
-                .iter()
-                .map(|row| &row.latest)
-                .filter(|entry| !entry.source.is_older)
-            {
-                let Some(comparison) = &entry.result.vs_build else {
-                    continue;
-                };
-                if comparison.result_changed {
-                    overview.changed.push((place, entry));
-                }
-                match comparison.decision {
-                    Decision::Slower => overview.slower.push((place, entry)),
-                    Decision::Faster if comparison.result_changed => {}
-                    Decision::Faster => overview.faster.push((place, entry)),
-                    Decision::Equivalent => overview.equivalent += 1,
-                    Decision::Inconclusive => overview.inconclusive += 1,
-                    Decision::Incomparable => overview.incomparable += 1,
+        let mut overview = Self {
+            merged,
+            failure_count: 0,
+            changed_results: Vec::new(),
+            slower: Vec::new(),
+            faster: Vec::new(),
+            equivalent_count: 0,
+            inconclusive_count: 0,
+            incomparable_count: 0,
+        };
+        for (case_index, case) in merged.cases.iter().enumerate() {
+            overview.failure_count += case.failures.len();
+            for row in &case.rows {
+                let entry = &row.latest;
+                if let Some(comparison) = &entry.result.vs_build
+                    && !entry.source.is_older
+                {
+                    overview.add(Compared {
+                        case_index,
+                        entry,
+                        comparison,
+                    });
                 }
             }
         }
-        let size = |(_, entry): &Placed<'_>| {
-            entry
-                .result
-                .vs_build
-                .as_ref()
-                .and_then(|vs| vs.delta_pct)
-                .unwrap_or(0.0)
-                .abs()
-        };
-        for changes in [&mut overview.slower, &mut overview.faster] {
-            changes.compact_sort_by(|a, b| size(b).total_cmp(&size(a)));
-        }
+        sort_by_largest_change(&mut overview.slower);
+        sort_by_largest_change(&mut overview.faster);
         overview
     }
 
-    /// The page in a few words, and the class that colours them.
-    pub fn headline(&self, merged: &MergedRuns<'_>) -> (String, &'static str) {
-        let counts = [
-            (self.failures, "failure", "failed"),
-            (self.changed.len(), "changed result", "changed"),
-            (self.slower.len(), "regression", "slower"),
-            (self.faster.len(), "improvement", "faster"),
-        ];
-        let found: Vec<_> = counts
-            .into_iter()
-            .filter(|(count, ..)| *count > 0)
-            .collect();
-        let words: Vec<String> = found
-            .iter()
-            .map(|(count, noun, _)| units::counted(*count, noun))
-            .collect();
-        match found.first() {
-            Some((.., class)) => (words.join(", "), class),
-            None if merged.cases.is_empty() => ("Nothing was measured".to_owned(), "quiet"),
-            None if self.equivalent > 0 => ("No failures, and no change found".to_owned(), "fine"),
-            None => ("No failures".to_owned(), "fine"),
+    fn add(&mut self, benchmark: Compared<'m>) {
+        let result_changed = benchmark.comparison.result_changed;
+        if result_changed {
+            self.changed_results.push(benchmark);
+        }
+        match benchmark.comparison.decision {
+            Decision::Slower => self.slower.push(benchmark),
+            Decision::Faster if result_changed => {}
+            Decision::Faster => self.faster.push(benchmark),
+            Decision::Equivalent => self.equivalent_count += 1,
+            Decision::Inconclusive => self.inconclusive_count += 1,
+            Decision::Incomparable => self.incomparable_count += 1,
         }
     }
 
-    pub fn write(&self, out: &mut String, merged: &MergedRuns<'_>) {
-        let (headline, class) = self.headline(merged);
+    /// Sums up the page in a few words. Also returns the CSS class that colours them, which is that
+    /// of the most serious thing that was found.
+    #[inline(never)]
+    pub fn headline(&self) -> (String, &'static str) {
+        let mut counts = Joined::new(", ");
+        let mut first_class = None;
+        for &(count, noun, class) in &[
+            (self.failure_count, "failure", "failed"),
+            (self.changed_results.len(), "changed result", "changed"),
+            (self.slower.len(), "regression", "slower"),
+            (self.faster.len(), "improvement", "faster"),
+        ] {
+            if count > 0 {
+                counts.push(&units::counted(count, noun));
+                first_class.get_or_insert(class);
+            }
+        }
+        let (words, class) = match first_class {
+            Some(class) => return (counts.text, class),
+            None if self.merged.cases.is_empty() => ("Nothing was measured", "quiet"),
+            None if self.equivalent_count > 0 => ("No failures, and no change found", "fine"),
+            None => ("No failures", "fine"),
+        };
+        (words.to_owned(), class)
+    }
+
+    pub fn write_section(&self, out: &mut String) {
+        let (merged, (headline, class)) = (self.merged, self.headline());
         put!(
             out,
             "<section id=overview><h1 class={class}>{headline}</h1><p class=faint>{}</p>",
-            context(merged)
+            subtitle(merged)
         );
-        alerts(out, merged);
-        let (mut changes, mut winners) = (String::new(), String::new());
-        card(out, "Failed", "failed", &failure_items(merged));
-        let changed: Vec<String> = self
-            .changed
-            .iter()
-            .map(|placed| changed_result_item(merged, placed))
-            .collect();
-        card(
-            out,
-            "Same input, but a different result from the baseline build's",
-            "changed",
-            &changed,
-        );
-        self.tiles(out, merged);
-        for (title, class, entries) in [
-            ("Slower", "slower", &self.slower),
-            ("Faster", "faster", &self.faster),
-        ] {
-            let items: Vec<String> = entries
-                .iter()
-                .map(|placed| change_item(merged, placed))
-                .collect();
-            card(
-                &mut changes,
-                &format!("{title} than the baseline build"),
-                class,
-                &items,
-            );
-        }
-        card(
-            &mut changes,
-            "Added and removed",
-            "quiet",
-            &added_and_removed(merged),
-        );
-        let items: Vec<String> = merged
-            .cases
-            .iter()
-            .enumerate()
-            .filter_map(|case| winner_item(merged, case))
-            .collect();
-        card(
-            &mut winners,
-            "Which implementation wins where",
-            "winners",
+        write_list(out, "alerts", &alert_items(merged), MAX_SHOWN_ALERTS);
+        write_card(out, "Failed", "failed", &failure_items(merged));
+        let title = "Same input, but a different result from the baseline build's";
+        let items = changed_result_items(merged, &self.changed_results);
+        write_card(out, title, "changed", &items);
+        self.write_baseline_card(out);
+
+        let (mut left, mut right) = (String::new(), String::new());
+        let items = changed_time_items(merged, &self.slower);
+        write_card(
+            &mut left,
+            "Slower than the baseline build",
+            "slower",
             &items,
         );
+        let items = changed_time_items(merged, &self.faster);
+        write_card(
+            &mut left,
+            "Faster than the baseline build",
+            "faster",
+            &items,
+        );
+        let items = added_and_removed_items(merged);
+        write_card(&mut left, "Added and removed", "quiet", &items);
+        let title = "Which implementation wins where";
+        write_card(&mut right, title, "winners", &winners::list_items(merged));
         put!(out, "<div class=columns>");
-        for column in [changes, winners]
-            .iter()
-            .filter(|column| !column.is_empty())
-        {
-            put!(out, "<div>{column}</div>");
+        for column in [&left, &right] {
+            if !column.is_empty() {
+                put!(out, "<div>{column}</div>");
+            }
         }
         put!(out, "</div></section>");
     }
 
-    fn tiles(&self, out: &mut String, merged: &MergedRuns<'_>) {
-        let tiles = [
+    /// Appends the card that counts each verdict and describes the baselines, if anything was
+    /// compared with one. Each count is a link that filters the table of benchmarks.
+    fn write_baseline_card(&self, out: &mut String) {
+        let counts = [
             (self.slower.len(), "slower"),
             (self.faster.len(), "faster"),
-            (self.equivalent, "equivalent"),
-            (self.inconclusive, "inconclusive"),
-            (self.incomparable, "incomparable"),
+            (self.equivalent_count, "equivalent"),
+            (self.inconclusive_count, "inconclusive"),
+            (self.incomparable_count, "incomparable"),
         ];
-        if tiles.iter().all(|(count, _)| *count == 0) {
+        if counts.iter().all(|&(count, _)| count == 0) {
             return;
         }
         put!(out, "<div class=\"card baseline\"><div class=tiles>");
-        for (count, word) in tiles
-            .into_iter()
-            .filter(|(count, word)| *count > 0 || *word != "incomparable")
-        {
-            let class = if count == 0 { "none" } else { word };
-            put!(
-                out,
-                "<a class=\"tile {class}\" href=#benchmarks data-show={word}><b>{count}</b> {word}</a>"
-            );
-        }
-        put!(out, "</div><div>");
-        let mut items = Vec::new();
-        for source in merged.sources.iter().filter(|source| !source.is_older) {
-            for (origin, differences) in source.run.start.iter().flat_map(baselines::describe) {
-                let mut item = format!("<li><span class=faint>Baseline</span> {}", Text(&origin));
-                differences
-                    .iter()
-                    .for_each(|text| put!(&mut item, "<p class=caution>{}</p>", Prose(text)));
-                item += "</li>";
-                if !items.contains(&item) {
-                    items.push(item);
-                }
+        for &(count, verdict) in &counts {
+            if count > 0 || verdict != "incomparable" {
+                let class = if count == 0 { "none" } else { verdict };
+                put!(
+                    out,
+                    "<a class=\"tile {class}\" href=#benchmarks data-show={verdict}>\
+                     <b>{count}</b> {verdict}</a>"
+                );
             }
         }
-        list(out, "plain", &items, 2);
+        put!(out, "</div><div>");
+        write_list(
+            out,
+            "plain",
+            &baseline_items(self.merged),
+            MAX_SHOWN_BASELINES,
+        );
         put!(out, "</div></div>");
     }
 }
 
-/// How much was measured, on which commit, when and where.
-fn context(merged: &MergedRuns<'_>) -> String {
-    let (all, older) = (
-        merged.entries().count(),
-        merged
-            .entries()
-            .filter(|entry| entry.source.is_older)
-            .count(),
-    );
-    let mut parts = vec![format!(
-        "{} in {}",
-        units::counted(all, "benchmark"),
-        units::counted(merged.cases.len(), "case")
-    )];
-    if older > 0 {
-        parts[0] += &format!(", {} from older runs", units::count(older as f64));
-    }
-    if let Some(environment) = merged
-        .sources
-        .first()
-        .and_then(|source| source.run.environment.as_ref())
-    {
-        parts.extend(super::runs::commit(&environment.provenance));
-        parts.extend(environment.provenance.timestamp.as_deref().map(moment));
-        parts.extend(
-            environment
-                .performance
-                .cpu
-                .as_deref()
-                .map(|cpu| Text(cpu).to_string()),
-        );
-    }
-    parts.join(" · ")
+#[inline(never)]
+fn sort_by_largest_change(benchmarks: &mut [Compared<'_>]) {
+    let size = |benchmark: &Compared<'_>| benchmark.comparison.delta_pct.unwrap_or(0.0).abs();
+    benchmarks.compact_sort_by(|a, b| size(b).total_cmp(&size(a)));
 }
 
-/// What casts doubt on a whole run.
-fn alerts(out: &mut String, merged: &MergedRuns<'_>) {
-    let mut alerts: Vec<(&str, &str, Vec<String>)> = Vec::new();
-    for run in merged.sources.iter().map(|source| source.run) {
-        let notices = run
-            .notices
-            .iter()
-            .filter(|notice| !matches!(notice.kind, NoticeKind::Added | NoticeKind::Removed));
-        let notices = notices.map(|notice| {
-            let class = if notice.kind == NoticeKind::Unoptimized {
-                "alarm"
-            } else {
-                "caution"
-            };
-            (class, notice.message.as_str(), notice.case.as_deref())
-        });
-        let unfinished = (!run.complete).then_some((
-            "caution",
-            "the run did not finish, so results may be missing",
-            None,
-        ));
-        for (class, message, case) in notices.chain(unfinished) {
-            let at = alerts
-                .iter()
-                .position(|held| held.1 == message)
-                .unwrap_or(alerts.len());
-            if at == alerts.len() {
-                alerts.push((class, message, Vec::new()));
-            }
-            let subject = case.map_or_else(|| run.suite().to_string(), str::to_owned);
-            if !subject.is_empty() && !alerts[at].2.contains(&subject) {
-                alerts[at].2.push(subject);
-            }
-        }
-    }
-    alerts.compact_sort_by_key(|(class, ..)| *class);
-    let item = |(class, message, subjects): &(&str, &str, Vec<String>)| {
-        format!(
-            "<li class={class}>{} <span class=faint>{}</span></li>",
-            Prose(message),
-            Text(&brief(&subjects.join(", "), 120))
-        )
-    };
-    list(
-        out,
-        "alerts",
-        &alerts.iter().map(item).collect::<Vec<_>>(),
-        3,
-    );
-}
-
-fn card(out: &mut String, title: &str, class: &str, items: &[String]) {
+/// Appends a card that lists `items`, unless there are none.
+#[inline(never)]
+fn write_card(out: &mut String, title: &str, class: &str, items: &[String]) {
     if !items.is_empty() {
         put!(out, "<div class=\"card list {class}\"><h2>{title}</h2>");
-        list(out, "items", items, MAX_ITEMS);
+        write_list(out, "items", items, MAX_SHOWN_ITEMS);
         put!(out, "</div>");
     }
 }
 
-/// The bench target, where the page has several.
-pub(super) fn suite_tag(merged: &MergedRuns<'_>, run: &RunResults) -> String {
-    let ends = merged.cases.first().zip(merged.cases.last());
-    let has_several =
-        ends.is_some_and(|(first, last)| first.source.run.suite() != last.source.run.suite());
-    if has_several {
-        format!(
-            " <span class=suite>{}</span>",
-            Text(&run.suite().to_string())
-        )
-    } else {
-        String::new()
+/// The line under the headline: how much was measured, on which commit, when, and on which CPU.
+fn subtitle(merged: &MergedRuns<'_>) -> String {
+    let (mut total, mut older) = (0, 0usize);
+    for entry in merged.entries() {
+        total += 1;
+        older += usize::from(entry.source.is_older);
+    }
+    let mut parts = Joined::new(" · ");
+    let benchmarks = units::counted(total, "benchmark");
+    let cases = units::counted(merged.cases.len(), "case");
+    parts.push(&format_args!("{benchmarks} in {cases}"));
+    if older > 0 {
+        let older = units::count(older as f64);
+        put!(&mut parts.text, ", {older} from older runs");
+    }
+    if let Some(newest) = merged.sources.first()
+        && let Some(environment) = &newest.run.environment
+    {
+        parts.push_some(markup::commit(&environment.provenance).as_deref());
+        if let Some(timestamp) = &environment.provenance.timestamp {
+            parts.push(&Timestamp(timestamp));
+        }
+        if let Some(cpu) = &environment.performance.cpu {
+            parts.push(&Escaped(cpu));
+        }
+    }
+    parts.text
+}
+
+/// Returns an `<li>` element for each distinct warning that casts doubt on a whole run.
+fn alert_items(merged: &MergedRuns<'_>) -> Vec<String> {
+    let mut alerts = Notes::default();
+    for source in &merged.sources {
+        let run = source.run;
+        for notice in &run.notices {
+            let level = match notice.kind {
+                NoticeKind::Added | NoticeKind::Removed => continue,
+                NoticeKind::Unoptimized => Level::Alarm,
+                _ => Level::Warning,
+            };
+            add_alert(
+                &mut alerts,
+                level,
+                &notice.message,
+                run,
+                notice.case.as_deref(),
+            );
+        }
+        if !run.complete {
+            add_alert(&mut alerts, Level::Warning, UNFINISHED_RUN, run, None);
+        }
+    }
+    alerts.sort_by_level();
+    let mut items = Vec::new();
+    for alert in &alerts.0 {
+        items.push(format!(
+            "<li class={}>{} <span class=faint>{}</span></li>",
+            note_class(alert.level),
+            Prose(&alert.message),
+            Escaped(&shortened(&comma_separated(&alert.subjects), 120))
+        ));
+    }
+    items
+}
+
+/// Adds a warning about `case`, or about the run's whole suite if there is no case. A message is
+/// listed only once, at the level that it had first.
+#[inline(never)]
+fn add_alert(
+    alerts: &mut Notes,
+    level: Level,
+    message: &str,
+    run: &RunResults,
+    case: Option<&str>,
+) {
+    let earlier = alerts.0.iter().find(|alert| alert.message == message);
+    let alert = alerts.find_or_add(earlier.map_or(level, |alert| alert.level), message);
+    let subject = case.map_or_else(|| run.suite().to_string(), str::to_owned);
+    if !subject.is_empty() {
+        push_unique(&mut alert.subjects, subject);
     }
 }
 
-fn failure_items(merged: &MergedRuns<'_>) -> Vec<String> {
-    let gist = |failure: &ValidationFailure| {
-        let code = |text: &str| format!("<code>{}</code>", Text(&brief(text, 48)));
-        let found = &failure.validation;
-        let what = match found.expected.as_ref().zip(found.actual.as_ref()) {
-            Some((other, own)) if failure::is_tie(found) => {
-                format!("got {}, and the other {}", code(own), code(other))
-            }
-            Some((expected, actual)) => {
-                format!("expected {}, got {}", code(expected), code(actual))
-            }
-            None => Prose(&brief(found.reason.as_deref().unwrap_or_default(), 140)).to_string(),
+/// Returns an `<li>` element for each distinct baseline of the latest runs.
+fn baseline_items(merged: &MergedRuns<'_>) -> Vec<String> {
+    let mut items = Vec::new();
+    for source in &merged.sources {
+        let Some(start) = source.run.start.as_ref().filter(|_| !source.is_older) else {
+            continue;
         };
-        let input = failure
-            .minimal_input
-            .as_ref()
-            .map(|input| format!("for {}", code(input)));
-        input
-            .into_iter()
-            .chain(Some(what).filter(|what| !what.is_empty()))
-            .collect::<Vec<_>>()
-            .join(": ")
-    };
-    let failures = merged
-        .cases
-        .iter()
-        .flat_map(|case| &case.failures)
-        .enumerate();
-    let items = failures.map(|(place, (source, failure))| {
-        format!(
-            "<li><span><a href=#failure-{place}>{}</a>{}{}</span><b class=what>{}</b><small>{}</small></li>",
-            Text(&failure::failure_name(failure)),
-            suite_tag(merged, source.run),
-            badges::older(*source),
-            Prose(&failure::headline(&failure.validation)),
-            gist(failure),
-        )
-    });
-    items.collect()
-}
-
-fn changed_result_item(merged: &MergedRuns<'_>, (place, entry): &Placed<'_>) -> String {
-    let (name, suite) = (
-        Text(&entry.result.name),
-        suite_tag(merged, entry.source.run),
-    );
-    let change = entry
-        .result
-        .vs_build
-        .as_ref()
-        .and_then(|vs| vs.delta_pct)
-        .map(|pct| format!("time {}", units::change(pct)));
-    format!(
-        "<li><span><a href=#case-{place}>{name}</a>{suite}</span><span class=faint>{}</span></li>",
-        change.unwrap_or_default()
-    )
-}
-
-fn change_item(merged: &MergedRuns<'_>, (place, entry): &Placed<'_>) -> String {
-    let (result, run) = (entry.result, entry.source.run);
-    let Some(comparison) = &result.vs_build else {
-        return String::new();
-    };
-    let gate = run
-        .start
-        .as_ref()
-        .and_then(|start| start.protocol.gate_pct)
-        .filter(|pct| comparison.is_regression(*pct));
-    format!(
-        "<li><span><a href=#case-{place}>{}</a>{} {}</span><b class=what>{}</b><small>now {}</small><small class=end>{}</small></li>",
-        Text(&result.name),
-        suite_tag(merged, run),
-        gate.map(|_| badge("failed", "fails the gate"))
-            .unwrap_or_default(),
-        comparison.delta_pct.map(units::change).unwrap_or_default(),
-        result
-            .time_ns
-            .map(|time| units::time(time.estimate))
-            .unwrap_or_default(),
-        badges::interval(comparison, units::change),
-    )
-}
-
-fn added_and_removed(merged: &MergedRuns<'_>) -> Vec<String> {
-    let item = |name: &str, what| {
-        format!(
-            "<li><span>{}</span><span class=faint>{what}</span></li>",
-            Text(name)
-        )
-    };
-    let is_added = |entry: &&Entry<'_>| {
-        !entry.source.is_older
-            && entry
-                .result
-                .warnings
-                .iter()
-                .any(|warning| warning.kind == NoticeKind::Added)
-    };
-    let added = merged
-        .entries()
-        .filter(is_added)
-        .map(|entry| item(&entry.result.name, "added"));
-    added
-        .chain(merged.removed.iter().map(|name| item(name, "removed")))
-        .collect()
-}
-
-fn winner_item(merged: &MergedRuns<'_>, (place, case): (usize, &MergedCase<'_>)) -> Option<String> {
-    let contests = Some(winners_by_scale(case)).filter(|contests| !contests.is_empty())?;
-    let (name, suite) = (
-        Text(&case.latest.plan.id),
-        suite_tag(merged, case.source.run),
-    );
-    let mut item = format!(
-        "<li><span><a href=#case-{place}>{name}</a>{suite}{}</span><span class=spans>",
-        badges::older(case.source)
-    );
-    for span in contests.chunk_by(|a, b| (a.winner, a.is_verified) == (b.winner, b.is_verified)) {
-        put!(&mut item, "{}", winner_span(span));
+        for baseline in &baselines::describe(start) {
+            let title = Escaped(&baseline.title);
+            let mut item = format!("<li><span class=faint>Baseline</span> {title}");
+            markup::write_build_differences(&mut item, &baseline.differences);
+            put!(&mut item, "</li>");
+            push_unique(&mut items, item);
+        }
     }
-    Some(item + "</span></li>")
+    items
 }
 
-/// Consecutive scales with the same outcome.
-fn winner_span(span: &[ScaleWinner<'_>]) -> String {
-    let (first, last) = (span[0], span[span.len() - 1]);
-    // Nothing lies between two words.
-    let is_number = |contest: &ScaleWinner<'_>| {
-        contest
-            .scale
-            .is_some_and(|scale| scale.parse::<f64>().is_ok())
-    };
-    let scales = match (first.scale.map(Text), last.scale.map(Text), span.len()) {
-        (Some(only), _, 1) => format!("at {only}"),
-        (Some(from), Some(to), 2) => format!("at {from} and {to}"),
-        (Some(from), Some(to), _) if span.iter().all(is_number) => format!("from {from} to {to}"),
-        (Some(one), _, count) => format!("at {one} and {} others", count - 1),
-        _ => String::new(),
-    };
-    let Some(winner) = first.winner.map(Text) else {
-        return format!("<span class=tie><b>no clear winner</b> <small>{scales}</small></span>");
-    };
-    let margin = span
-        .iter()
-        .map(|contest| contest.margin)
-        .fold(1.0, f64::max);
-    let (class, doubt) = if first.is_verified {
-        ("win", "")
+/// Returns an `<li>` element for each failure, which links to its details.
+fn failure_items(merged: &MergedRuns<'_>) -> Vec<String> {
+    let mut items = Vec::new();
+    for (source, failure) in merged.cases.iter().flat_map(|case| &case.failures) {
+        let index = items.len();
+        items.push(format!(
+            "<li><span><a href=#failure-{index}>{}</a>{}{}</span>\
+             <b class=what>{}</b><small>{}</small></li>",
+            Escaped(&failure::failure_name(failure)),
+            badges::suite_tag(merged, source),
+            badges::older_run(source),
+            Prose(&failure::headline(&failure.validation)),
+            failure_summary(failure),
+        ));
+    }
+    items
+}
+
+/// The markup of one line about a failure, such as `for [3]: expected 3, got 4`.
+fn failure_summary(failure: &ValidationFailure) -> String {
+    let code = |text: &str| format!("{}", Code(&shortened(text, 48)));
+    let validation = &failure.validation;
+    let mut parts = Joined::new(": ");
+    if let Some(input) = &failure.minimal_input {
+        parts.push(&format_args!("for {}", code(input)));
+    }
+    if let (Some(expected), Some(actual)) = (&validation.expected, &validation.actual) {
+        let (expected, actual) = (code(expected), code(actual));
+        if failure::is_tie(validation) {
+            parts.push(&format_args!("got {actual}, and the other {expected}"));
+        } else {
+            parts.push(&format_args!("expected {expected}, got {actual}"));
+        }
     } else {
-        ("unverified", " · unchecked")
+        let reason = shortened(validation.reason.as_deref().unwrap_or_default(), 140);
+        if !reason.is_empty() {
+            parts.push(&Prose(&reason));
+        }
+    }
+    parts.text
+}
+
+/// The markup of a benchmark's name as a link to its case, followed by the tag of its suite.
+#[inline(never)]
+fn link_to_case(merged: &MergedRuns<'_>, benchmark: &Compared<'_>) -> String {
+    format!(
+        "<a href=#case-{}>{}</a>{}",
+        benchmark.case_index,
+        Escaped(&benchmark.entry.result.name),
+        badges::suite_tag(merged, &benchmark.entry.source)
+    )
+}
+
+/// Returns an `<li>` element for each benchmark whose result differs from the baseline build's.
+fn changed_result_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> Vec<String> {
+    let mut items = Vec::new();
+    for benchmark in benchmarks {
+        let link = link_to_case(merged, benchmark);
+        let mut item = format!("<li><span>{link}</span><span class=faint>");
+        if let Some(delta_pct) = benchmark.comparison.delta_pct {
+            put!(&mut item, "time {}", units::change(delta_pct));
+        }
+        put!(&mut item, "</span></li>");
+        items.push(item);
+    }
+    items
+}
+
+/// Returns an `<li>` element for each benchmark that got slower or faster.
+#[inline(never)]
+fn changed_time_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> Vec<String> {
+    let mut items = Vec::new();
+    for benchmark in benchmarks {
+        let (entry, comparison) = (benchmark.entry, benchmark.comparison);
+        let mut item = format!("<li><span>{} ", link_to_case(merged, benchmark));
+        if summary::fails_gate(entry.source.run, comparison) {
+            put!(&mut item, "{}", badges::badge("failed", &"fails the gate"));
+        }
+        let time = entry.result.time_ns.map(|time| time.estimate);
+        put!(
+            &mut item,
+            "</span><b class=what>{}</b><small>now {}</small><small class=end>{}</small></li>",
+            comparison.delta_pct.map(units::change).unwrap_or_default(),
+            time.map(units::time).unwrap_or_default(),
+            badges::interval(comparison, units::change),
+        );
+        items.push(item);
+    }
+    items
+}
+
+/// Returns an `<li>` element for each benchmark that only one of the two builds has.
+fn added_and_removed_items(merged: &MergedRuns<'_>) -> Vec<String> {
+    let item = |name: &str, what: &str| {
+        let name = Escaped(name);
+        format!("<li><span>{name}</span><span class=faint>{what}</span></li>")
     };
-    let by = format!(
-        "{}{} as fast",
-        if span.len() > 1 { "up to " } else { "" },
-        units::ratio(margin)
-    );
-    let words = if scales.is_empty() {
-        by
-    } else {
-        format!("{scales} · {by}")
-    };
-    format!("<span class={class}><b>{winner}</b> <small>{words}{doubt}</small></span>")
+    let mut items = Vec::new();
+    for entry in merged.entries() {
+        let warnings = &entry.result.warnings;
+        if !entry.source.is_older && warnings.iter().any(|it| it.kind == NoticeKind::Added) {
+            items.push(item(&entry.result.name, "added"));
+        }
+    }
+    for name in &merged.removed {
+        items.push(item(name, "removed"));
+    }
+    items
 }

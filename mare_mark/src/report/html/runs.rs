@@ -1,13 +1,16 @@
-//! What it takes to repeat each run: its command, seed, protocol, environment, builds and inputs.
+//! Writes the page's "Runs" section, which holds what is needed to repeat each run: its command,
+//! seed, protocol, environment, builds and inputs.
 
-use super::grid::{self, Cell, Column, Line};
-use super::markup::{Prose, Text, command, moment, put, term};
-use crate::analysis::{MergedRuns, SourceRun};
-use crate::model::{Build, EnvironmentSnapshot, Identity, Provenance, RunStart};
+use super::markup::{self, Code, Escaped, Timestamp, write_term};
+use super::table::{Column, Table};
+use crate::analysis::{Entry, MergedRuns, RunResults, SourceRun};
+use crate::model::{Build, EnvironmentSnapshot, Identity, Overrides, RunStart, json};
+use crate::report::append::{Joined, comma_separated, put};
+use crate::report::escape::shell_words;
 use crate::report::{baselines, units};
 use serde_json::Value;
 
-const INPUTS: [Column; 5] = [
+const INPUT_COLUMNS: &[Column] = &[
     ("Case", "name"),
     ("Scale", "name"),
     ("Generator", "name"),
@@ -15,249 +18,224 @@ const INPUTS: [Column; 5] = [
     ("First dataset", "name"),
 ];
 
-pub(super) fn write(out: &mut String, merged: &MergedRuns<'_>) {
+pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
     put!(out, "\n<section id=runs><h2>Runs</h2>");
     for source in &merged.sources {
-        let run = source.run;
-        let known = run
-            .environment
-            .as_ref()
-            .map(|environment| &environment.provenance);
-        let suite = Some(run.suite().to_string())
-            .filter(|suite| !suite.is_empty())
-            .unwrap_or_else(|| run.run_id.clone());
-        let facts = [
-            run.timestamp().map(moment),
-            known.and_then(commit),
-            Some(units::counted(run.benchmarks().count(), "benchmark")),
-            source.is_older.then(|| "older".to_owned()),
-            (!run.complete).then(|| "unfinished".to_owned()),
-        ];
-        let (facts, open) = (
-            joined(facts, " · "),
-            if source.age == 0 { " open" } else { "" },
-        );
-        put!(
-            out,
-            "\n<details class=\"card run\" id=run-{}{open}><summary><b>{}</b> ",
-            source.age,
-            Text(&suite)
-        );
-        put!(out, "<span class=faint>{facts}</span></summary>");
+        let (run, age) = (source.run, source.age);
+        let open = if age == 0 { " open" } else { "" };
+        put!(out, "\n<details class=\"card run\" id=run-{age}{open}>");
+        write_summary(out, source);
         if let Some(start) = run.start.as_ref().filter(|start| !start.command.is_empty()) {
-            put!(out, "<h3>Run it again</h3>{}", command(&start.command));
+            let command = markup::command(&shell_words(&start.command));
+            put!(out, "<h3>Run it again</h3>{command}");
         }
-        put!(out, "<div class=columns><div><h3>Protocol</h3><dl>");
-        text(
-            out,
-            "run",
-            Some(run.run_id.as_str()).filter(|id| !id.is_empty()),
-        );
-        text(
-            out,
-            "seed",
-            run.seed.map(|seed| seed.to_string()).as_deref(),
-        );
-        run.start.iter().for_each(|start| protocol(out, start));
-        put!(out, "</dl></div>");
-        run.environment
-            .iter()
-            .for_each(|snapshot| environment(out, snapshot));
+        put!(out, "<div class=columns>");
+        write_protocol(out, run);
+        if let Some(environment) = &run.environment {
+            write_environment(out, environment);
+        }
         put!(out, "</div>");
-        run.start
-            .iter()
-            .filter(|start| !start.builds.is_empty())
-            .for_each(|start| builds(out, start));
-        inputs(out, merged, source);
+        if let Some(start) = &run.start {
+            write_builds(out, start);
+        }
+        write_inputs(out, merged, source);
         put!(out, "</details>");
     }
     put!(out, "</section>");
 }
 
-fn joined(parts: impl IntoIterator<Item = Option<String>>, separator: &str) -> String {
-    parts
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(separator)
-}
-
-fn text(out: &mut String, name: &str, value: Option<&str>) {
-    term(
+/// Appends the line that stands for a run while it is collapsed.
+fn write_summary(out: &mut String, source: &SourceRun<'_>) {
+    let run = source.run;
+    let mut facts = Joined::new(" · ");
+    if let Some(timestamp) = run.timestamp() {
+        facts.push(&Timestamp(timestamp));
+    }
+    if let Some(environment) = &run.environment {
+        facts.push_some(markup::commit(&environment.provenance).as_deref());
+    }
+    facts.push(&units::counted(run.benchmarks().count(), "benchmark"));
+    facts.push_some(source.is_older.then_some("older"));
+    facts.push_some((!run.complete).then_some("unfinished"));
+    let suite = run.suite().to_string();
+    let name = Escaped(non_empty(&suite).unwrap_or(&run.run_id));
+    put!(
         out,
-        &name.replace('_', " "),
-        value.map(Text).as_ref().map(|value| value as _),
+        "<summary><b>{name}</b> <span class=faint>{facts}</span></summary>"
     );
 }
 
-/// The branch and commit, as markup.
-pub(super) fn commit(known: &Provenance) -> Option<String> {
-    let id = known.revision.as_ref().map(|id| {
-        format!(
-            "<code>{}</code>",
-            Text(&id.chars().take(9).collect::<String>())
-        )
-    });
-    let dirty = (known.dirty == Some(true)).then(|| "with changes".to_owned());
-    Some(joined(
-        [
-            known.branch.as_deref().map(|name| Text(name).to_string()),
-            id,
-            dirty,
-        ],
-        " ",
-    ))
-    .filter(|all| !all.is_empty())
+fn non_empty(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
 }
 
-fn protocol(out: &mut String, start: &RunStart) {
-    let limits = crate::model::json::to_value(&start.protocol.limits(&Default::default()));
-    for fields in [crate::model::json::to_value(&start.protocol), limits]
-        .iter()
-        .filter_map(Value::as_object)
-    {
-        // The limits repeat the overrides, filled in from the preset.
-        for (name, value) in fields
-            .iter()
-            .filter(|(name, _)| fields.get("overrides").is_none() || *name != "fewest_rounds")
-        {
-            let (name, unit) = match name.rsplit_once('_') {
-                Some((name, "secs")) => (name, " s"),
-                Some((name, "pct")) => (name, "%"),
-                _ => (name.as_str(), ""),
-            };
-            let number = value.as_f64().map(|number| format!("{number}{unit}"));
-            text(
-                out,
-                name,
-                value
-                    .as_str()
-                    .map(|word| word.replace('_', " "))
-                    .or(number)
-                    .as_deref(),
-            );
-        }
-    }
-    text(out, "identity", start.protocol_id.as_deref());
-    text(
-        out,
-        "written by",
-        Some(start.producer.as_str()).filter(|producer| !producer.is_empty()),
-    );
+/// Turns an identifier in snake case into words.
+#[inline(never)]
+fn as_words(identifier: &str) -> String {
+    identifier.replace('_', " ")
 }
 
-fn environment(out: &mut String, snapshot: &EnvironmentSnapshot) {
-    put!(out, "<div><h3>Environment</h3><dl>");
-    for (name, value) in snapshot.compatibility_fields() {
-        text(
-            out,
-            name,
-            Some(value.as_deref().map_or(
-                "unknown",
-                |value| if value.is_empty() { "none" } else { value },
-            )),
-        );
+/// Appends a term whose value is text, if there is a value.
+#[inline(never)]
+fn write_text_term(out: &mut String, name: &str, value: Option<&str>) {
+    if let Some(value) = value {
+        write_term(out, &as_words(name), &Escaped(value));
     }
-    let known = &snapshot.provenance;
-    for (name, value) in [
-        ("os", &known.os),
-        ("host", &known.hostname),
-        ("commit", &known.revision),
-    ] {
-        text(out, name, value.as_deref());
+}
+
+/// Appends the run's id and seed, and the settings with which it measured.
+fn write_protocol(out: &mut String, run: &RunResults) {
+    put!(out, "<div><h3>Protocol</h3><dl>");
+    write_text_term(out, "run", non_empty(&run.run_id));
+    if let Some(seed) = run.seed {
+        write_term(out, "seed", &seed);
+    }
+    if let Some(start) = &run.start {
+        let limits = start.protocol.limits(&Overrides::default());
+        // The limits include the fewest rounds, so the protocol must not repeat them.
+        let mut protocol = start.protocol;
+        protocol.fewest_rounds = None;
+        write_json_fields(out, &json::to_value(&protocol));
+        write_json_fields(out, &json::to_value(&limits));
+        write_text_term(out, "identity", start.protocol_id.as_deref());
+        write_text_term(out, "written by", non_empty(&start.producer));
     }
     put!(out, "</dl></div>");
 }
 
-fn builds(out: &mut String, start: &RunStart) {
-    let facts = |build: &Build| {
-        let facts = [
-            Some(build.id.clone()),
-            build.toolchain.clone(),
-            build.flags.clone().filter(|flags| !flags.is_empty()),
-            (!build.features.is_empty()).then(|| format!("features {}", build.features.join(", "))),
-            Some(
-                if build.optimized {
-                    "optimised"
-                } else {
-                    "not optimised"
-                }
-                .to_owned(),
-            ),
-            Some(
-                if build.aligned {
-                    "aligned"
-                } else {
-                    "not aligned"
-                }
-                .to_owned(),
-            ),
-        ];
-        joined(facts, " · ")
+/// Appends a term for each field of a JSON object that holds a string or a number. The suffixes
+/// `_secs` and `_pct` of a field's name become the unit of its number.
+#[inline(never)]
+fn write_json_fields(out: &mut String, object: &Value) {
+    let Value::Object(fields) = object else {
+        return;
+    };
+    for (name, value) in fields {
+        let (name, unit) = match name.rsplit_once('_') {
+            Some((name, "secs")) => (name, " s"),
+            Some((name, "pct")) => (name, "%"),
+            _ => (name.as_str(), ""),
+        };
+        if let Some(word) = value.as_str() {
+            write_text_term(out, name, Some(&as_words(word)));
+        } else if let Some(number) = value.as_f64() {
+            write_text_term(out, name, Some(&format!("{number}{unit}")));
+        }
+    }
+}
+
+fn write_environment(out: &mut String, environment: &EnvironmentSnapshot) {
+    put!(out, "<div><h3>Environment</h3><dl>");
+    for (name, value) in &environment.compatibility_fields() {
+        let value = match value.as_deref() {
+            None => "unknown",
+            Some("") => "none",
+            Some(value) => value,
+        };
+        write_text_term(out, name, Some(value));
+    }
+    let provenance = &environment.provenance;
+    write_text_term(out, "os", provenance.os.as_deref());
+    write_text_term(out, "host", provenance.hostname.as_deref());
+    write_text_term(out, "commit", provenance.revision.as_deref());
+    put!(out, "</dl></div>");
+}
+
+/// Appends the list of the run's builds: the current one, and then its baselines.
+fn write_builds(out: &mut String, start: &RunStart) {
+    let [current, others @ ..] = &start.builds[..] else {
+        return;
     };
     put!(out, "<h3>Builds</h3><ul class=plain>");
-    let described = [(start.builds[0].label.clone(), Vec::new())]
-        .into_iter()
-        .chain(baselines::describe(start));
-    for (build, (origin, differences)) in start.builds.iter().zip(described) {
-        put!(
-            out,
-            "<li>{}<p class=\"faint small\">{}</p>",
-            Text(&origin),
-            Text(&facts(build))
-        );
-        differences
-            .iter()
-            .for_each(|text| put!(out, "<p class=caution>{}</p>", Prose(text)));
-        put!(out, "</li>");
+    write_build(out, current, &current.label, &[]);
+    for (build, baseline) in others.iter().zip(&baselines::describe(start)) {
+        write_build(out, build, &baseline.title, &baseline.differences);
     }
     put!(out, "</ul>");
 }
 
-/// The generator and fingerprint of each scale whose results on the page come from this run.
-fn inputs(out: &mut String, merged: &MergedRuns<'_>, source: &SourceRun<'_>) {
-    let identity = |made: &Identity| format!("{} v{}", Text(&made.id), Text(&made.version));
-    let mut entries: Vec<_> = merged
-        .entries()
-        .filter(|entry| entry.source.index == source.index)
-        .collect();
-    entries
-        .retain(|entry| entry.result.fingerprint.is_some() || entry.case.plan.generator.is_some());
-    entries.dedup_by_key(|entry| (&entry.result.case, &entry.result.scale));
-    let mut lines: Vec<Line> = Vec::new();
-    for entry in entries {
-        let (plan, result) = (&entry.case.plan, entry.result);
-        let mut fixtures: Vec<String> = plan
-            .implementations
-            .iter()
-            .filter_map(|own| own.fixture.as_ref())
-            .map(identity)
-            .collect();
-        fixtures.dedup();
-        let origin = if result.content_hashed == Some(false) {
-            " (not from its content)"
-        } else {
-            ""
-        };
-        let cells = [
-            Text(&plan.id).to_string(),
-            Text(result.scale.as_deref().unwrap_or_default()).to_string(),
-            plan.generator.as_ref().map(identity).unwrap_or_default(),
-            fixtures.join(", "),
-            result
-                .fingerprint
-                .as_ref()
-                .map(|hash| format!("<code>{}</code>{origin}", Text(hash)))
-                .unwrap_or_default(),
-        ];
-        lines.push((String::new(), cells.map(Cell::from).into()));
+#[inline(never)]
+fn write_build(out: &mut String, build: &Build, title: &str, differences: &[String]) {
+    let mut facts = Joined::new(" · ");
+    facts.push(&build.id);
+    facts.push_some(build.toolchain.as_deref());
+    facts.push_some(build.flags.as_deref().and_then(non_empty));
+    if !build.features.is_empty() {
+        let features = comma_separated(&build.features);
+        facts.push(&format_args!("features {features}"));
     }
-    if !lines.is_empty() {
+    let not_unless = |is_so: bool| if is_so { "" } else { "not " };
+    facts.push(&format_args!("{}optimised", not_unless(build.optimized)));
+    facts.push(&format_args!("{}aligned", not_unless(build.aligned)));
+    let (title, facts) = (Escaped(title), Escaped(&facts.text));
+    put!(out, "<li>{title}<p class=\"faint small\">{facts}</p>");
+    markup::write_build_differences(out, differences);
+    put!(out, "</li>");
+}
+
+/// Appends a table of generators, fixtures and fingerprints. It has a row for each case and scale
+/// whose results on the page come from this run.
+fn write_inputs(out: &mut String, merged: &MergedRuns<'_>, source: &SourceRun<'_>) {
+    let mut table = Table::new(INPUT_COLUMNS);
+    let mut last_input = None;
+    for entry in merged.entries() {
+        let result = entry.result;
+        let input = Some((&result.case, &result.scale));
+        if entry.source.index == source.index
+            && (result.fingerprint.is_some() || entry.case.plan.generator.is_some())
+            && input != last_input
+        {
+            add_input_row(&mut table, entry);
+            last_input = input;
+        }
+    }
+    if table.row_count() > 0 {
         put!(
             out,
             "<details><summary>Generators and fingerprints</summary>"
         );
-        grid::write(out, "", &INPUTS, &lines);
+        table.write(out, "");
         put!(out, "</details>");
     }
+}
+
+/// Adds a row with a cell for each of [`INPUT_COLUMNS`].
+fn add_input_row(table: &mut Table, entry: &Entry<'_>) {
+    let (plan, result) = (&entry.case.plan, entry.result);
+    table.start_row("");
+    table.add(&Escaped(&plan.id));
+    table.add(&Escaped(result.scale.as_deref().unwrap_or_default()));
+    table.add(
+        &plan
+            .generator
+            .as_ref()
+            .map(id_and_version)
+            .unwrap_or_default(),
+    );
+
+    let mut fixtures = Joined::new(", ");
+    let mut last_fixture = None;
+    for implementation in &plan.implementations {
+        if let Some(fixture) = &implementation.fixture
+            && last_fixture.replace(fixture) != Some(fixture)
+        {
+            fixtures.push(&id_and_version(fixture));
+        }
+    }
+    table.add(&fixtures);
+
+    let Some(fingerprint) = result.fingerprint.as_deref() else {
+        return table.add_empty();
+    };
+    let caveat = match result.content_hashed {
+        Some(false) => " (not from its content)",
+        _ => "",
+    };
+    table.add(&format_args!("{}{caveat}", Code(fingerprint)));
+}
+
+/// The markup that names a generator or a fixture, such as `uniform v1`.
+#[inline(never)]
+fn id_and_version(identity: &Identity) -> String {
+    format!("{} v{}", Escaped(&identity.id), Escaped(&identity.version))
 }

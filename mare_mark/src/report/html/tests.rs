@@ -1,14 +1,14 @@
-//! What the page says. How it behaves is tested in a browser.
+//! Tests the content of the HTML page. Its behaviour is tested in a browser, by `tests/browser.rs`.
 
 use super::html;
-use super::markup::Lines;
+use super::markup::EscapedLines;
 use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{RunResults, analyze};
 use crate::model::{Event, Notice, NoticeKind, Validation, ValidationFailure, ValidationStatus};
 
-/// The markup of one section of the page of `script`.
-fn section(script: &SyntheticRun, id: &str) -> String {
-    let page = html(&[script.results()]);
+/// Returns the markup of one section of the page for `run`.
+fn section(run: &SyntheticRun, id: &str) -> String {
+    let page = html(&[run.results()]);
     page.split(&format!("<section id={id}>"))
         .nth(1)
         .unwrap()
@@ -19,14 +19,14 @@ fn section(script: &SyntheticRun, id: &str) -> String {
 }
 
 #[test]
-fn the_order_of_the_runs_and_a_repeated_one_change_nothing() {
+fn reordering_or_repeating_runs_does_not_change_the_page() {
     let run = |target, serial, ns| {
         SyntheticRun::numbered(target, serial)
             .case("a", &["a"], &[])
             .passes("a", "", ns)
             .results()
     };
-    // The last two cannot be told apart by their ids.
+    // The last two runs have the same id.
     let mut runs: Vec<RunResults> = vec![
         run("x", 1, 5.0),
         run("y", 2, 6.0),
@@ -41,24 +41,22 @@ fn the_order_of_the_runs_and_a_repeated_one_change_nothing() {
 }
 
 #[test]
-fn failures_come_before_regressions_and_the_worst_of_those_first() {
-    let mut script = SyntheticRun::new("x");
+fn failures_come_first_and_then_regressions_from_the_largest() {
+    let mut run = SyntheticRun::new("x");
     for (id, ns) in [
         ("slight", 110.0),
         ("grave", 200.0),
         ("gain", 50.0),
         ("same", 100.0),
     ] {
-        script
-            .case(id, &[id], &[])
+        run.case(id, &[id], &[])
             .passes(id, "", ns)
             .blocks(id, "", 1, |_| 100.0);
     }
-    script
-        .case("broken", &["broken"], &[])
+    run.case("broken", &["broken"], &[])
         .check("broken", "", ValidationStatus::Invalid, "");
-    script.start.protocol.gate_pct = Some(20.0);
-    let overview = section(&script, "overview");
+    run.start.protocol.gate_pct = Some(20.0);
+    let overview = section(&run, "overview");
     assert!(overview.contains(">1 failure, 2 regressions, 1 improvement</h1>"));
     assert!(
         ["broken", ">grave<", "fails the gate", ">slight<", ">gain<"]
@@ -76,9 +74,8 @@ fn failures_come_before_regressions_and_the_worst_of_those_first() {
 
 #[test]
 fn a_changed_result_is_never_an_improvement() {
-    let mut script = SyntheticRun::new("x");
-    script
-        .case("a", &["a"], &[])
+    let mut run = SyntheticRun::new("x");
+    run.case("a", &["a"], &[])
         .passes("a", "", 50.0)
         .blocks("a", "", 1, |_| 100.0);
     for build in [0, 0, 1, 1] {
@@ -86,53 +83,51 @@ fn a_changed_result_is_never_an_improvement() {
         let validation = Validation {
             build,
             result_fingerprint,
-            ..script.validation("a", "", ValidationStatus::Valid)
+            ..run.validation("a", "", ValidationStatus::Valid)
         };
-        script.push(Event::Validation(Box::new(validation)));
+        run.push(Event::Validation(Box::new(validation)));
     }
-    assert!(section(&script, "overview").contains(">1 changed result</h1>"));
-    assert!(section(&script, "benchmarks").contains("\"badge changed\">faster, result changed<"));
+    assert!(section(&run, "overview").contains(">1 changed result</h1>"));
+    assert!(section(&run, "benchmarks").contains("\"badge changed\">faster, result changed<"));
 }
 
 #[test]
-fn an_unchecked_win_is_not_dressed_as_one() {
-    let mut script = SyntheticRun::new("x");
-    script
-        .case("c", &["a", "b"], &[])
+fn an_unchecked_winner_is_marked_as_unchecked() {
+    let mut run = SyntheticRun::new("x");
+    run.case("c", &["a", "b"], &[])
         .passes("a", "", 90.0)
         .blocks("b", "", 0, |_| 30.0);
-    assert!(section(&script, "overview").contains("<span class=unverified><b>b</b>"));
-    let table = section(&script, "benchmarks");
+    assert!(section(&run, "overview").contains("<span class=unverified><b>b</b>"));
+    let table = section(&run, "benchmarks");
     assert!(table.contains("faster, unchecked") && !table.contains("badge faster"));
 }
 
 #[test]
-fn a_win_spans_a_range_only_of_numbers() {
+fn only_numeric_scales_are_described_as_a_range() {
     for (scales, words) in [
         (["1", "2", "4"], "from 1 to 4"),
         (["x.json", "y.json", "z.json"], "at x.json and 2 others"),
     ] {
-        let mut script = SyntheticRun::new("x");
-        script.case("c", &["a", "b"], &scales);
+        let mut run = SyntheticRun::new("x");
+        run.case("c", &["a", "b"], &scales);
         for scale in scales {
-            script.passes("a", scale, 90.0).passes("b", scale, 30.0);
+            run.passes("a", scale, 90.0).passes("b", scale, 30.0);
         }
-        assert!(section(&script, "overview").contains(words));
+        assert!(section(&run, "overview").contains(words));
     }
 }
 
 #[test]
-fn a_counterexample_has_its_path_and_its_replay() {
-    let mut script = SyntheticRun::new("x");
-    script
-        .case("c", &["a"], &["8"])
+fn a_failure_shows_its_shrink_path_and_its_replay_command() {
+    let mut run = SyntheticRun::new("x");
+    run.case("c", &["a"], &["8"])
         .check("a", "8", ValidationStatus::Invalid, "");
     let (expected, actual) = (Some("[1, 2, 3]".to_owned()), Some("[1, 9, 3]".to_owned()));
-    script.push(Event::ValidationFailure(Box::new(ValidationFailure {
+    run.push(Event::ValidationFailure(Box::new(ValidationFailure {
         validation: Validation {
             expected,
             actual,
-            ..script.validation("a", "8", ValidationStatus::Invalid)
+            ..run.validation("a", "8", ValidationStatus::Invalid)
         },
         minimal_input: Some("\"<\"".to_owned()),
         shrink_path: vec!["halved".to_owned()],
@@ -140,7 +135,7 @@ fn a_counterexample_has_its_path_and_its_replay() {
         replay_arguments: vec!["replay".to_owned(), "a b".to_owned()],
         ..Default::default()
     })));
-    let found = section(&script, "correctness");
+    let correctness = section(&run, "correctness");
     for text in [
         "&quot;&lt;&quot;",
         "[1, <mark>9</mark>, 3]",
@@ -148,25 +143,24 @@ fn a_counterexample_has_its_path_and_its_replay() {
         "mare-mark replay 'a b'",
         "1 wrong",
     ] {
-        assert!(found.contains(text), "{text} in {found}");
+        assert!(correctness.contains(text), "{text} in {correctness}");
     }
 }
 
 #[test]
-fn doubts_about_the_run_and_its_baseline_are_at_the_top() {
-    let mut script = SyntheticRun::new("x");
-    script
-        .case("a", &["a"], &[])
+fn warnings_about_the_run_and_its_baseline_are_in_the_overview() {
+    let mut run = SyntheticRun::new("x");
+    run.case("a", &["a"], &[])
         .passes("a", "", 50.0)
         .blocks("a", "", 1, |_| 50.0);
-    script.push(Event::Notice(Notice::new(
+    run.push(Event::Notice(Notice::new(
         NoticeKind::Unoptimized,
         "built without optimisation",
     )));
-    script.start.builds[0].toolchain = Some("new".to_owned());
-    script.start.builds[1].toolchain = Some("old".to_owned());
-    script.start.builds[1].provenance.branch = Some("trunk".to_owned());
-    let overview = section(&script, "overview");
+    run.start.builds[0].toolchain = Some("new".to_owned());
+    run.start.builds[1].toolchain = Some("old".to_owned());
+    run.start.builds[1].provenance.branch = Some("trunk".to_owned());
+    let overview = section(&run, "overview");
     for text in [
         "<li class=alarm>built without optimisation",
         "trunk",
@@ -174,20 +168,19 @@ fn doubts_about_the_run_and_its_baseline_are_at_the_top() {
     ] {
         assert!(overview.contains(text), "{text} in {overview}");
     }
-    let killed = html(&analyze(script.record().split_last().unwrap().1));
+    let killed = html(&analyze(run.record().split_last().unwrap().1));
     assert!(killed.contains("did not finish") && !overview.contains("did not finish"));
 }
 
 #[test]
 fn a_record_with_no_rounds_says_that_it_is_bootstrapped() {
-    let mut script = SyntheticRun::new("x");
-    script
-        .case("c", &["a", "b"], &[])
+    let mut run = SyntheticRun::new("x");
+    run.case("c", &["a", "b"], &[])
         .passes("a", "", 9.0)
         .passes("b", "", 5.0);
-    assert!(!section(&script, "cases").contains("bootstrap"));
+    assert!(!section(&run, "cases").contains("bootstrap"));
     assert!(
-        section(script.edit(|observation| observation.round = None), "cases")
+        section(run.edit(|observation| observation.round = None), "cases")
             .contains("seeded bootstrap")
     );
 }
@@ -195,19 +188,18 @@ fn a_record_with_no_rounds_says_that_it_is_bootstrapped() {
 #[test]
 fn degenerate_runs_show_no_nan_or_infinity() {
     assert!(html(&[]).contains("Nothing was measured"));
-    let mut script = SyntheticRun::new("x");
-    script.case("c", &["a", "b"], &["0", "1", "1000"]);
+    let mut run = SyntheticRun::new("x");
+    run.case("c", &["a", "b"], &["0", "1", "1000"]);
     for scale in ["0", "1", "1000"] {
-        script
-            .passes("a", scale, 0.0)
+        run.passes("a", scale, 0.0)
             .passes("b", scale, 1e9)
             .blocks("a", scale, 1, |_| 0.0);
     }
     for blocks in [u64::MAX, 16, 1] {
-        script.events.retain(
+        run.events.retain(
             |event| !matches!(event, Event::Observation(batch) if batch.block_id >= Some(blocks)),
         );
-        let page = html(&[script.results()]);
+        let page = html(&[run.results()]);
         let body = page
             .split("<main>")
             .nth(1)
@@ -220,8 +212,8 @@ fn degenerate_runs_show_no_nan_or_infinity() {
 }
 
 #[test]
-fn a_flood_of_output_keeps_its_two_ends() {
-    let shown = Lines(&format!("first\n{}\nlast", "é".repeat(500_000))).to_string();
+fn very_long_output_keeps_its_start_and_its_end() {
+    let shown = EscapedLines(&format!("first\n{}\nlast", "é".repeat(500_000))).to_string();
     assert!(
         shown.starts_with("first\né")
             && shown.ends_with("é\nlast")

@@ -1,0 +1,178 @@
+//! The table cells for one benchmark's time, verdicts and allocations. The terminal and Markdown
+//! formats share them.
+
+use super::append::put;
+use super::style::{Cell, Style};
+use super::units;
+use crate::analysis::{Basis, BenchmarkResult, Comparison, Status};
+use crate::model::Decision;
+
+/// The upper end of an interval counts as unbounded from this change on, in percent.
+pub(super) const MAX_SHOWN_PCT: f64 = 1e5;
+
+/// A number and the words that follow it, such as `+11.1%` and `slower`.
+pub(super) struct CellPair {
+    pub number: Cell,
+    pub remark: Cell,
+}
+
+impl CellPair {
+    const EMPTY: Self = Self {
+        number: Cell::EMPTY,
+        remark: Cell::EMPTY,
+    };
+
+    fn in_one_style(number: String, remark: String, style: Style) -> Self {
+        let cell = |text| Cell { text, style };
+        Self {
+            number: cell(number),
+            remark: cell(remark),
+        }
+    }
+}
+
+/// The benchmark's time, or the reason that it has none.
+pub(super) fn time(row: &BenchmarkResult) -> Cell {
+    let (word, style) = match (row.status, row.time_ns) {
+        (Status::Ok, Some(time)) => return Cell::normal(units::time(time.estimate)),
+        (Status::Ok, None) => return Cell::EMPTY,
+        (Status::Invalid, _) => ("INVALID", Style::Alarm),
+        (Status::Crashed, _) => ("CRASHED", Style::Alarm),
+        (Status::Timeout, _) => ("TIMEOUT", Style::Alarm),
+        (Status::Unsupported, _) => ("unsupported", Style::Faint),
+    };
+    Cell::new(word, style)
+}
+
+/// The distance from the time to the farther end of its range, such as `±0.05%`. A time that has no
+/// range gives its number of samples instead, such as `n=12`.
+pub(super) fn uncertainty(row: &BenchmarkResult) -> String {
+    let Some(time) = row.time_ns else {
+        return String::new();
+    };
+    let (Some(low), Some(high)) = (time.low, time.high) else {
+        return format!("n={}", row.samples.len());
+    };
+    if time.estimate == 0.0 {
+        return String::new();
+    }
+    match (high - time.estimate).max(time.estimate - low) / time.estimate {
+        fraction @ ..10.0 => format!("±{}", units::percent(fraction * 100.0)),
+        _ => "±>999%".to_owned(),
+    }
+}
+
+fn style_of(decision: Decision) -> Style {
+    match decision {
+        Decision::Faster => Style::Good,
+        Decision::Slower => Style::Bad,
+        Decision::Equivalent => Style::Normal,
+        Decision::Inconclusive => Style::Faint,
+        Decision::Incomparable => Style::Caution,
+    }
+}
+
+/// The size of a comparison's change, written by `format_pct`. An inconclusive comparison shows the
+/// ends of its interval instead, because its estimate would suggest more than is known.
+#[inline(never)]
+fn estimate_or_interval(comparison: &Comparison, format_pct: fn(f64) -> String) -> String {
+    if comparison.decision == Decision::Inconclusive
+        && let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct)
+    {
+        let mut text = format!("{}…", format_pct(low).trim_end_matches(['%', '×']));
+        if high < MAX_SHOWN_PCT {
+            put!(&mut text, "{}", format_pct(high));
+        } else {
+            put!(&mut text, "?");
+        }
+        return text;
+    }
+    comparison.delta_pct.map(format_pct).unwrap_or_default()
+}
+
+/// The ratio of the benchmark's time to the first implementation's, and the verdict.
+/// `is_unchecked` says that the results of one of the two were not checked.
+pub(super) fn vs_implementation(row: &BenchmarkResult, is_unchecked: bool) -> CellPair {
+    let Some(comparison) = &row.vs_implementation else {
+        return CellPair {
+            number: Cell::EMPTY,
+            remark: Cell::new(if is_unchecked { "unchecked" } else { "" }, Style::Caution),
+        };
+    };
+    let (suffix, style) = if is_unchecked {
+        (", unchecked", Style::Caution)
+    } else {
+        ("", style_of(comparison.decision))
+    };
+    CellPair::in_one_style(
+        estimate_or_interval(comparison, units::change_as_ratio),
+        format!("{}{suffix}", comparison.decision),
+        style,
+    )
+}
+
+/// The change in the benchmark's time from the baseline build, and the verdict.
+pub(super) fn vs_build(row: &BenchmarkResult) -> CellPair {
+    let Some(comparison) = &row.vs_build else {
+        return CellPair::EMPTY;
+    };
+    let decision = comparison.decision;
+    let (verdict, style) = if comparison.result_changed {
+        (format!("{decision}, RESULT CHANGED"), Style::Alarm)
+    } else if comparison.basis == Some(Basis::Unpaired) {
+        ("unpaired".to_owned(), Style::Caution)
+    } else {
+        (decision.to_string(), style_of(decision))
+    };
+    let change = estimate_or_interval(comparison, units::change);
+    CellPair::in_one_style(change, verdict, style)
+}
+
+/// A comparison's change with its interval, such as `+7.1% (+6.2% to +8.0%)`.
+pub(super) fn change_with_interval(comparison: &Comparison) -> String {
+    let mut text = comparison.delta_pct.map(units::change).unwrap_or_default();
+    if let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct) {
+        let (low, high) = (units::change(low), units::change(high));
+        put!(&mut text, " ({low} to {high})");
+    }
+    text
+}
+
+/// One of the things that are counted about a call's allocations.
+#[derive(Clone, Copy)]
+pub(super) enum AllocationMetric {
+    Count,
+    Bytes,
+    PeakBytes,
+}
+
+/// One allocation metric of the benchmark, and its exact difference from the baseline build's.
+pub(super) fn allocations(row: &BenchmarkResult, metric: AllocationMetric) -> CellPair {
+    let Some(own) = row.allocations else {
+        return CellPair::EMPTY;
+    };
+    let vs_build = row.vs_build.as_ref();
+    let deltas = vs_build
+        .and_then(|comparison| comparison.allocations_delta)
+        .unwrap_or_default();
+    let (amount, delta, unit) = match metric {
+        AllocationMetric::Count => (units::count(own.count), deltas.count, ""),
+        AllocationMetric::Bytes => (units::bytes(own.bytes), deltas.bytes, " B"),
+        AllocationMetric::PeakBytes => (units::bytes(own.peak_bytes), deltas.peak_bytes, " B"),
+    };
+    let remark = if delta == 0.0 {
+        Cell::EMPTY
+    } else {
+        let (sign, style) = if delta < 0.0 {
+            ("", Style::Good)
+        } else {
+            ("+", Style::Bad)
+        };
+        let text = format!("({sign}{}{unit})", units::count(delta));
+        Cell { text, style }
+    };
+    CellPair {
+        number: Cell::normal(amount),
+        remark,
+    }
+}
