@@ -1,8 +1,9 @@
-//! What a generator is told about the dataset it makes.
+//! The context that a generator is given, which describes the dataset that it must make.
 
-use super::Rng;
+use super::rng::Rng;
 
-/// Which dataset of a case: a scale, and an index among the datasets at that scale.
+/// Identifies one dataset of a case, by its scale and by its index among the datasets at that
+/// scale.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DatasetKey<S = usize> {
     scale: S,
@@ -10,23 +11,24 @@ pub struct DatasetKey<S = usize> {
 }
 
 impl<S> DatasetKey<S> {
-    /// The key of the `index`-th dataset at `scale`.
+    /// Makes the key of the `index`-th dataset at `scale`.
     pub fn new(scale: S, index: u64) -> Self {
         Self { scale, index }
     }
 
-    /// The value of the case's parameter.
+    /// The dataset's scale, which is one of the case's `scales`.
     pub fn scale(&self) -> &S {
         &self.scale
     }
 
-    /// The position among the datasets at this scale, from 0.
+    /// The dataset's position among the datasets at its scale, counted from 0.
     pub fn index(&self) -> u64 {
         self.index
     }
 }
 
-/// Everything that a generated input may depend on.
+/// Describes the dataset that a generator must make. It holds everything that the generated input
+/// may depend on.
 #[derive(Debug, Clone)]
 pub struct Context<S = usize> {
     seed: u64,
@@ -38,7 +40,8 @@ pub struct Context<S = usize> {
     generator_version: String,
 }
 
-/// The context for one dataset. `seed` is the dataset's own, such as [`dataset_seed`](super::dataset_seed) gives.
+/// Makes the context for one dataset. `seed` is the dataset's own seed, such as the one that
+/// [`dataset_seed`](super::dataset_seed) returns.
 pub fn context<S>(
     seed: u64,
     suite_id: &str,
@@ -59,7 +62,7 @@ pub fn context<S>(
 }
 
 impl<S> Context<S> {
-    /// The value of the case's parameter.
+    /// The dataset's scale, which is one of the case's `scales`.
     pub fn scale(&self) -> S
     where
         S: Clone,
@@ -67,22 +70,22 @@ impl<S> Context<S> {
         self.dataset_key.scale.clone()
     }
 
-    /// The dataset's seed, for a random number generator of your own.
+    /// The dataset's seed. Use it to seed a random number generator of your own.
     pub fn seed(&self) -> u64 {
         self.seed
     }
 
-    /// The dataset's random stream. Each call continues where the last left off.
+    /// The dataset's random number generator. Its stream continues from one call to the next.
     pub fn rng(&mut self) -> &mut Rng {
         &mut self.rng
     }
 
-    /// The suite that the case belongs to.
+    /// The id of the suite that the case belongs to.
     pub fn suite_id(&self) -> &str {
         &self.suite_id
     }
 
-    /// The case that the input is for.
+    /// The id of the case that the input is for.
     pub fn case_id(&self) -> &str {
         &self.case_id
     }

@@ -1,34 +1,39 @@
-//! A generator: a versioned function that makes inputs, and how to fingerprint and shrink them.
+//! Defines a generator: a versioned function that makes inputs, together with the functions that
+//! fingerprint and shrink them.
 
-use super::{Context, Digest, FingerprintError, digest};
+use super::context::Context;
+use super::error::FingerprintError;
+use super::fingerprint::{Digest, digest};
 use crate::model::Fingerprint;
 use serde::Serialize;
 use std::{fmt, rc::Rc};
 
-type Generate<S, I> = Rc<dyn Fn(&mut Context<S>) -> I>;
-type Digester<I> = Rc<dyn Fn(&I) -> Result<Digest, FingerprintError>>;
-type Shrinker<I> = Rc<dyn Fn(&I, usize) -> Option<I>>;
+type GenerateFn<S, I> = Rc<dyn Fn(&mut Context<S>) -> I>;
+type DigestFn<I> = Rc<dyn Fn(&I) -> Result<Digest, FingerprintError>>;
+type ShrinkFn<I> = Rc<dyn Fn(&I, usize) -> Option<I>>;
 
 /// Makes inputs of type `I` at scales of type `S`.
 ///
-/// The same context must always give the same input. Raise the version whenever the generated values change.
+/// The same context must always give the same input. Raise the version whenever the generated
+/// values change.
 pub struct Generator<S, I> {
     id: String,
     version: String,
-    generate: Generate<S, I>,
-    /// Absent when inputs are not content-hashed.
-    pub(crate) digest: Option<Digester<I>>,
-    /// Gives the k-th smaller candidate for an input.
-    pub(crate) shrinker: Option<Shrinker<I>>,
+    generate: GenerateFn<S, I>,
+    /// Fingerprints an input. It is `None` if inputs are not identified by their content.
+    pub(crate) digest: Option<DigestFn<I>>,
+    /// Returns the `k`-th smaller version of an input.
+    pub(crate) shrinker: Option<ShrinkFn<I>>,
 }
 
 impl<S, I> Generator<S, I> {
-    /// A generator whose inputs are identified by your own `fingerprint` function.
+    /// Makes a generator whose inputs are identified by your own `fingerprint` function.
     ///
     /// ```
     /// use mare_mark::generator::{Context, Generator, stable_fingerprint};
     ///
-    /// let text = Generator::new("dashes", 1, |cx: &mut Context| "-".repeat(cx.scale()), |s| stable_fingerprint(s));
+    /// let dashes = |cx: &mut Context| "-".repeat(cx.scale());
+    /// let text = Generator::new("dashes", 1, dashes, |s| stable_fingerprint(s));
     /// assert_eq!((text.id(), text.version()), ("dashes", "1"));
     /// ```
     pub fn new<F: Into<Fingerprint>>(
@@ -49,7 +54,8 @@ impl<S, I> Generator<S, I> {
         }
     }
 
-    /// A generator whose inputs are identified by their [`canonical_fingerprint`](super::canonical_fingerprint).
+    /// Makes a generator whose inputs are identified by their
+    /// [`canonical_fingerprint`](super::canonical_fingerprint).
     pub fn canonical(
         id: impl Into<String>,
         version: impl ToString,
@@ -64,7 +70,8 @@ impl<S, I> Generator<S, I> {
         }
     }
 
-    /// A generator whose inputs are not content-hashed: only its id and version, the seed and the scale identify them.
+    /// Makes a generator whose inputs are not hashed. They are identified only by the generator's
+    /// id and version, the seed and the scale.
     pub fn opaque(
         id: impl Into<String>,
         version: impl ToString,
@@ -79,20 +86,22 @@ impl<S, I> Generator<S, I> {
         }
     }
 
-    /// Sets how a failing input is reduced: `smaller` lists the inputs to try in its place, the boldest first.
+    /// Sets how a failing input is shrunk. `smaller` lists the inputs to try in its place, with the
+    /// biggest reductions first.
     ///
-    /// It must give the same list for the same input, as a failure is replayed by positions in these lists.
+    /// `smaller` must always give the same list for the same input, because a failure is replayed
+    /// by its positions in these lists.
     #[must_use]
     pub fn shrink<C: IntoIterator<Item = I>>(self, smaller: impl Fn(&I) -> C + 'static) -> Self {
         self.shrink_nth(move |input, k| smaller(input).into_iter().nth(k))
     }
 
-    /// Like [`shrink`](Self::shrink), from a function that gives the k-th candidate.
+    /// Like [`shrink`](Self::shrink), but takes a function that returns the `k`-th smaller input.
     #[doc(hidden)]
     #[must_use]
-    pub fn shrink_nth(self, candidate: impl Fn(&I, usize) -> Option<I> + 'static) -> Self {
+    pub fn shrink_nth(self, nth_smaller: impl Fn(&I, usize) -> Option<I> + 'static) -> Self {
         Self {
-            shrinker: Some(Rc::new(candidate)),
+            shrinker: Some(Rc::new(nth_smaller)),
             ..self
         }
     }
@@ -157,11 +166,11 @@ mod tests {
     }
 
     #[test]
-    fn candidates_are_found_by_position() {
+    fn smaller_inputs_are_found_by_position() {
         let generator = Generator::opaque("n", 1, scale).shrink(|&n| [n / 2, n - 1]);
-        let candidate = generator.clone().shrinker.unwrap();
+        let nth_smaller = generator.clone().shrinker.unwrap();
         assert_eq!(
-            [0, 1, 2].map(|k| candidate(&10, k)),
+            [0, 1, 2].map(|k| nth_smaller(&10, k)),
             [Some(5), Some(9), None]
         );
     }

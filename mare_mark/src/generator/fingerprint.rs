@@ -1,46 +1,37 @@
-//! Fingerprints of text and of any serialisable value.
+//! Computes fingerprints, which are SHA-256 hashes that identify a text or a serialisable value.
 
 use super::encoding::Encoder;
+use super::error::FingerprintError;
 use crate::model::Fingerprint;
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
-use std::fmt::Display;
 
-/// A value's own `Serialize` implementation failed, so it has no canonical fingerprint.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the value cannot be serialised for its fingerprint: {0}")]
-pub struct FingerprintError(Box<str>);
-
-impl serde::ser::Error for FingerprintError {
-    fn custom<T: Display>(message: T) -> Self {
-        Self(message.to_string().into())
-    }
-}
-
-/// A value's fingerprint and size.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A value's fingerprint and its size.
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Digest {
-    /// The identity of its content.
     pub fingerprint: Fingerprint,
-    /// About how much memory its data takes, if that is known.
+    /// About how many bytes of memory the value's data takes, if that is known.
     pub bytes: Option<u64>,
 }
 
-/// `sha256:` and the lower-case hexadecimal SHA-256 of the UTF-8 text.
+/// Returns `sha256:` followed by the SHA-256 of the UTF-8 text, in lower-case hexadecimal.
 ///
 /// ```
 /// let fingerprint = mare_mark::generator::stable_fingerprint("abc");
 /// assert_eq!(fingerprint, "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 /// ```
 pub fn stable_fingerprint(text: &str) -> Fingerprint {
-    spell(Sha256::digest(text).into())
+    format_hash(Sha256::digest(text).into())
 }
 
-/// The SHA-256 of a canonical encoding of `value`, the same on every platform.
+/// Returns the SHA-256 of a canonical encoding of `value`. It is the same on every platform.
 ///
-/// Floats count by their bits, so a NaN equals itself and `0.0` differs from `-0.0`. The order of a map's entries does
-/// not count, nor do the names of types; a vector, a slice and an array are alike. Serde presents a set as a sequence,
-/// so the fingerprint of a `HashSet` does not repeat.
+/// Floats are encoded by their bits, so a NaN equals itself and `0.0` differs from `-0.0`. The
+/// order of a map's entries does not matter, and neither do the names of types. A vector, a slice
+/// and an array with the same elements have the same fingerprint.
+///
+/// Serde presents a set as a sequence, whose order does matter. So two equal `HashSet`s usually
+/// have different fingerprints.
 ///
 /// ```
 /// use mare_mark::generator::canonical_fingerprint;
@@ -52,25 +43,27 @@ pub fn stable_fingerprint(text: &str) -> Fingerprint {
 ///
 /// # Errors
 ///
-/// If the value's `Serialize` implementation fails, as that of a path does when it is not UTF-8.
+/// Fails if the value's `Serialize` implementation does. For example, a path fails to serialise if
+/// it is not UTF-8.
 pub fn canonical_fingerprint<T: Serialize + ?Sized>(
     value: &T,
 ) -> Result<Fingerprint, FingerprintError> {
     Ok(digest(value)?.fingerprint)
 }
 
-/// The canonical fingerprint of `value`, with the size of its data.
+/// Returns the canonical fingerprint of `value`, together with the size of its data.
 pub(crate) fn digest<T: Serialize + ?Sized>(value: &T) -> Result<Digest, FingerprintError> {
     let mut encoder = Encoder::new();
     value.serialize(&mut encoder)?;
     let (hash, bytes) = encoder.finish();
     Ok(Digest {
-        fingerprint: spell(hash),
+        fingerprint: format_hash(hash),
         bytes: Some(bytes),
     })
 }
 
-fn spell(hash: [u8; 32]) -> Fingerprint {
+/// Writes a hash as `sha256:` and 64 hexadecimal digits.
+fn format_hash(hash: [u8; 32]) -> Fingerprint {
     let [high, low] = [0, 1].map(|half| u128::from_be_bytes(hash.as_chunks().0[half]));
     format!("sha256:{high:032x}{low:032x}").into()
 }
@@ -85,8 +78,9 @@ mod tests {
         canonical_fingerprint(value).unwrap()
     }
 
+    /// The fingerprint of a value whose encoding, after the version, is `parts` joined together.
     fn of_encoding(parts: &[&[u8]]) -> Fingerprint {
-        spell(
+        format_hash(
             Sha256::new_with_prefix("mmfp1")
                 .chain_update(parts.concat())
                 .finalize()
@@ -103,7 +97,7 @@ mod tests {
     }
 
     #[test]
-    fn the_encoding_is_frozen() {
+    fn the_encoding_never_changes() {
         assert_eq!(
             of(&[1u64, 2, 3][..]),
             "sha256:5065811fd12b317789baa1bee87c7d66250dc37cc4364ae5c1b867830f78f7e7"
@@ -147,7 +141,7 @@ mod tests {
     }
 
     #[test]
-    fn buffering_leaves_no_trace() {
+    fn flushing_the_buffer_does_not_change_the_fingerprint() {
         let bytes = Rng::new(1).bytes(20_000);
         let tagged: Vec<u8> = bytes.iter().flat_map(|&byte| [3, byte]).collect();
         let text = "x".repeat(20_000);
@@ -186,7 +180,8 @@ mod tests {
         assert_eq!(of(&hashed), of(&ordered));
     }
 
-    /// Untagged, and made of few and similar pieces, so that only the encoding keeps values apart.
+    /// A value of any shape. It is untagged and made of a few similar pieces, so that nothing but
+    /// the encoding keeps different values apart.
     #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
     #[serde(untagged)]
     enum Tree {
@@ -206,10 +201,10 @@ mod tests {
         },
     }
 
-    fn tree(rng: &mut Rng, depth: u32) -> Tree {
+    fn random_tree(rng: &mut Rng, depth: u32) -> Tree {
         let list = |rng: &mut Rng| {
             (0..rng.range(0..3))
-                .map(|_| tree(rng, depth - 1))
+                .map(|_| random_tree(rng, depth - 1))
                 .collect::<Vec<_>>()
         };
         match rng.range(0..if depth == 0 { 4 } else { 10 }) {
@@ -226,7 +221,7 @@ mod tests {
                 list(rng)
                     .pop()
                     .map(Box::new)
-                    .ok_or_else(|| Box::new(tree(rng, depth - 1))),
+                    .ok_or_else(|| Box::new(random_tree(rng, depth - 1))),
             ),
             6 => Tree::Map(list(rng).into_iter().zip(list(rng)).collect()),
             7 => Tree::Sparse {
@@ -242,7 +237,7 @@ mod tests {
         let mut rng = Rng::new(2);
         let mut seen = HashMap::new();
         for _ in 0..10_000 {
-            let value = tree(&mut rng, 3);
+            let value = random_tree(&mut rng, 3);
             if let Some(earlier) = seen.get(&of(&value)) {
                 assert_eq!(earlier, &value);
             }

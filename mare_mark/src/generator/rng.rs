@@ -1,12 +1,14 @@
-//! The random stream that inputs, orders and resamples are drawn from.
+//! The random number generator from which inputs, measuring orders and bootstrap samples are drawn.
 
-use super::Uniform;
-use super::seed::{GOLDEN_GAMMA, mix};
+use super::uniform::Uniform;
+use super::xoshiro::{self, State};
 use std::ops::RangeBounds;
 
-/// A small, fast random number generator (xoshiro256++, seeded by SplitMix64). It is not cryptographic.
+/// A small, fast random number generator: xoshiro256++, seeded by SplitMix64. It is not
+/// cryptographic.
 ///
-/// Every method gives the same values for the same seed on every platform and in every version of this crate.
+/// For the same seed, every method gives the same values on every platform and in every version of
+/// this crate.
 ///
 /// ```
 /// let mut rng = mare_mark::generator::Rng::new(7);
@@ -16,55 +18,50 @@ use std::ops::RangeBounds;
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rng {
-    state: [u64; 4],
+    state: State,
 }
 
 impl Rng {
-    /// The start of the stream that `seed` names.
+    /// Starts the random stream for `seed`.
     pub fn new(seed: u64) -> Self {
         Self {
-            state: [1, 2, 3, 4].map(|step| mix(seed.wrapping_add(GOLDEN_GAMMA.wrapping_mul(step)))),
+            state: xoshiro::seeded(seed),
         }
     }
 
-    /// Any `u64`.
+    /// Returns a random `u64`.
     #[inline]
     pub fn next_u64(&mut self) -> u64 {
-        let [a, b, c, d] = self.state;
-        self.state = [
-            a ^ d ^ b,
-            b ^ c ^ a,
-            c ^ a ^ (b << 17),
-            (d ^ b).rotate_left(45),
-        ];
-        a.wrapping_add(d).rotate_left(23).wrapping_add(a)
+        xoshiro::next_u64(&mut self.state)
     }
 
-    /// Any `u32`.
+    /// Returns a random `u32`.
     #[inline]
     pub fn next_u32(&mut self) -> u32 {
         (self.next_u64() >> 32) as u32
     }
 
-    /// A number in `0.0..1.0`, with 53 random bits.
+    /// Returns a number in `0.0..1.0`, with 53 random bits.
     #[inline]
     pub fn next_f64(&mut self) -> f64 {
-        (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        xoshiro::next_f64(&mut self.state)
     }
 
-    /// `true` half of the time.
+    /// Returns `true` half of the time.
     #[inline]
     pub fn next_bool(&mut self) -> bool {
         self.next_u64() >> 63 == 1
     }
 
-    /// `true` with the given probability: never at 0 or less, always at 1 or more.
+    /// Returns `true` with the given probability. That is never at 0 or less, and always at 1 or
+    /// more.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         self.next_f64() < probability
     }
 
-    /// An integer or a float from `a..b` or `a..=b`, without bias. An integer range may leave out either end.
+    /// Returns an integer or a float from `a..b` or `a..=b`, without bias. An integer range may
+    /// leave out either end.
     ///
     /// # Panics
     ///
@@ -73,7 +70,7 @@ impl Rng {
     #[track_caller]
     pub fn range<T: Uniform>(&mut self, range: impl RangeBounds<T>) -> T {
         let (start, end) = (range.start_bound().cloned(), range.end_bound().cloned());
-        match T::draw(self, start, end) {
+        match T::draw(&mut self.state, start, end) {
             Some(value) => value,
             None => {
                 panic!("cannot draw from a range that is empty or not finite: {start:?} to {end:?}")
@@ -81,20 +78,20 @@ impl Rng {
         }
     }
 
-    /// Puts `items` in a random order, each order as likely as any other.
+    /// Puts `items` in a random order. Every order is equally likely.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
-            items.swap(last, self.up_to(last as u64) as usize);
+            items.swap(last, xoshiro::up_to(&mut self.state, last as u64) as usize);
         }
     }
 
-    /// One of `items`, or `None` if there are none.
+    /// Picks one of `items` at random, or returns `None` if there are none.
     pub fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         let last = items.len().checked_sub(1)?;
-        items.get(self.up_to(last as u64) as usize)
+        items.get(xoshiro::up_to(&mut self.state, last as u64) as usize)
     }
 
-    /// Overwrites `bytes` with random ones.
+    /// Overwrites `bytes` with random bytes.
     pub fn fill_bytes(&mut self, bytes: &mut [u8]) {
         let (words, rest) = bytes.as_chunks_mut::<8>();
         words.fill_with(|| self.next_u64().to_le_bytes());
@@ -103,27 +100,11 @@ impl Rng {
         }
     }
 
-    /// `count` random bytes.
+    /// Returns `count` random bytes.
     pub fn bytes(&mut self, count: usize) -> Vec<u8> {
         let mut bytes = vec![0; count];
         self.fill_bytes(&mut bytes);
         bytes
-    }
-
-    /// A number in `0..=most`, by Lemire's multiplication with rejection.
-    #[inline]
-    pub(super) fn up_to(&mut self, most: u64) -> u64 {
-        let Some(count) = most.checked_add(1) else {
-            return self.next_u64();
-        };
-        loop {
-            let product = u128::from(self.next_u64()) * u128::from(count);
-            let fraction = product as u64;
-            // The first test nearly always passes, and saves the division.
-            if fraction >= count || fraction >= count.wrapping_neg() % count {
-                return (product >> 64) as u64;
-            }
-        }
     }
 }
 
@@ -132,9 +113,9 @@ mod tests {
     use super::*;
     use std::collections::HashMap;
 
-    /// The values come from a separate implementation of the published algorithms.
+    /// The expected values come from a separate implementation of the published algorithms.
     #[test]
-    fn the_stream_is_frozen() {
+    fn the_stream_never_changes() {
         let mut rng = Rng::new(42);
         assert_eq!(
             [rng.next_u64(), rng.next_u64(), rng.next_u64()],
@@ -185,7 +166,7 @@ mod tests {
     }
 
     #[test]
-    fn asking_for_nothing_draws_nothing() {
+    fn empty_requests_do_not_advance_the_stream() {
         let mut rng = Rng::new(1);
         rng.shuffle::<u8>(&mut []);
         assert_eq!(rng.choose::<u8>(&[]), None);
@@ -195,7 +176,7 @@ mod tests {
 
     #[test]
     #[should_panic(expected = "empty or not finite: Included(3) to Excluded(3)")]
-    fn an_empty_range_is_named() {
+    fn an_empty_range_panics_with_its_bounds() {
         Rng::new(1).range(3..3);
     }
 }

@@ -1,39 +1,46 @@
-//! Drawing a number from a range without bias.
+//! Draws a number from a range without bias, for each primitive number type.
 
-use super::Rng;
+use super::xoshiro::{self, State};
 use std::fmt::Debug;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
-/// The numbers that [`Rng::range`] can draw: every primitive integer and float. It cannot be implemented elsewhere.
+/// A number that [`Rng::range`](super::Rng::range) can draw, which is any primitive integer or
+/// float. This trait cannot be implemented outside this crate.
 pub trait Uniform: Draw {}
 
+/// The method behind [`Uniform`]. This trait is not exported, which seals that one.
 pub trait Draw: Copy + Debug {
-    /// `None` if there is nothing to draw from.
-    fn draw(rng: &mut Rng, start: Bound<Self>, end: Bound<Self>) -> Option<Self>;
+    /// Draws a number between two bounds. Returns `None` if the range is empty, or if it is a range
+    /// of floats that lacks two finite ends.
+    fn draw(state: &mut State, start: Bound<Self>, end: Bound<Self>) -> Option<Self>;
 }
 
-/// A number in `0..=most`. What is drawn depends on `most` alone, so `usize` behaves alike on every platform.
+/// Returns a number in `0..=max`.
+///
+/// The bits that it takes from the stream depend only on `max`, and not on the type that was asked
+/// for. So a `usize` gets the same values on every platform.
 #[inline]
-fn up_to(rng: &mut Rng, most: u128) -> u128 {
-    if let Ok(most) = u64::try_from(most) {
-        return rng.up_to(most).into();
+fn up_to(state: &mut State, max: u128) -> u128 {
+    if let Ok(max) = u64::try_from(max) {
+        return xoshiro::up_to(state, max).into();
     }
     loop {
-        let bits = ((u128::from(rng.next_u64()) << 64) | u128::from(rng.next_u64()))
-            >> most.leading_zeros();
-        if bits <= most {
+        let high = u128::from(xoshiro::next_u64(state));
+        let low = u128::from(xoshiro::next_u64(state));
+        let bits = ((high << 64) | low) >> max.leading_zeros();
+        if bits <= max {
             return bits;
         }
     }
 }
 
-macro_rules! integers {
+macro_rules! impl_for_integers {
     ($($integer:ty)*) => {$(
         impl Uniform for $integer {}
 
         impl Draw for $integer {
             #[inline]
-            fn draw(rng: &mut Rng, start: Bound<Self>, end: Bound<Self>) -> Option<Self> {
+            fn draw(state: &mut State, start: Bound<Self>, end: Bound<Self>) -> Option<Self> {
                 let low = match start {
                     Included(low) => low,
                     Excluded(low) => low.checked_add(1)?,
@@ -44,21 +51,22 @@ macro_rules! integers {
                     Excluded(high) => high.checked_sub(1)?,
                     Unbounded => Self::MAX,
                 };
-                (low <= high).then(|| low.wrapping_add(up_to(rng, high.abs_diff(low) as u128) as Self))
+                let span = high.abs_diff(low) as u128;
+                (low <= high).then(|| low.wrapping_add(up_to(state, span) as Self))
             }
         }
     )*};
 }
 
-integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+impl_for_integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
-macro_rules! floats {
+macro_rules! impl_for_floats {
     ($($float:ty)*) => {$(
         impl Uniform for $float {}
 
         impl Draw for $float {
             #[inline]
-            fn draw(rng: &mut Rng, start: Bound<Self>, end: Bound<Self>) -> Option<Self> {
+            fn draw(state: &mut State, start: Bound<Self>, end: Bound<Self>) -> Option<Self> {
                 let (from, low) = match start {
                     Included(from) => (from, from),
                     Excluded(from) => (from, from.next_up()),
@@ -70,20 +78,23 @@ macro_rules! floats {
                     Unbounded => return None,
                 };
                 (from.is_finite() && to.is_finite() && low <= high).then(|| {
-                    let share = rng.next_f64();
-                    // A weighted sum, as `to - from` can overflow. Rounding can land on an excluded end.
-                    ((f64::from(from) * (1.0 - share) + f64::from(to) * share) as Self).clamp(low, high)
+                    let weight = xoshiro::next_f64(state);
+                    // This is a weighted sum of the ends, because `to - from` can overflow.
+                    let value = f64::from(from) * (1.0 - weight) + f64::from(to) * weight;
+                    // Rounding can land on an end that is excluded.
+                    (value as Self).clamp(low, high)
                 })
             }
         }
     )*};
 }
 
-floats!(f32 f64);
+impl_for_floats!(f32 f64);
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generator::Rng;
     use std::collections::BTreeSet;
 
     #[test]
@@ -107,7 +118,8 @@ mod tests {
         assert_eq!(rng.range(..=i128::MIN), i128::MIN);
     }
 
-    /// Taking a remainder would put half of the draws, not a third, in the lowest third of these ranges.
+    /// Reducing random bits with `%` would put half of the draws in the lowest third of these
+    /// ranges, where a third of them belong.
     #[test]
     fn wide_ranges_are_unbiased() {
         let mut rng = Rng::new(2);
@@ -139,17 +151,17 @@ mod tests {
     }
 
     #[test]
-    fn there_is_nothing_in_an_empty_or_endless_range() {
-        let rng = &mut Rng::new(4);
-        assert_eq!(u8::draw(rng, Included(0), Excluded(0)), None);
-        assert_eq!(i32::draw(rng, Included(2), Included(1)), None);
+    fn nothing_is_drawn_from_an_empty_or_infinite_range() {
+        let state = &mut xoshiro::seeded(4);
+        assert_eq!(u8::draw(state, Included(0), Excluded(0)), None);
+        assert_eq!(i32::draw(state, Included(2), Included(1)), None);
         for end in [
             Excluded(0.0),
             Included(f64::NAN),
             Excluded(f64::INFINITY),
             Unbounded,
         ] {
-            assert_eq!(f64::draw(rng, Included(0.0), end), None);
+            assert_eq!(f64::draw(state, Included(0.0), end), None);
         }
     }
 }
