@@ -26,7 +26,7 @@ mod xoshiro;
 pub use context::{Context, DatasetKey, context};
 pub use definition::Generator;
 pub use error::FingerprintError;
-pub(crate) use fingerprint::{Digest, digest};
+pub(crate) use fingerprint::Digest;
 pub use fingerprint::{canonical_fingerprint, stable_fingerprint};
 pub use rng::Rng;
 pub use seed::{dataset_seed, derive_seed, measurement_seed};

@@ -1,105 +1,62 @@
-//! The loops over blocks and tiles that feed a microkernel.
+//! Multiplies matrices block by block. It loops over blocks and tiles, packs the operands, and
+//! calls a microkernel for each tile.
+//!
+//! Throughout, `i` is a row of C, `j` is a column of C, and `p` is a position along k.
 
-use super::{
-    Candidate, InvalidCandidate, LoopOrder, Problem, Product, Scale, TimingScope,
-    kernel::{Kernel, Tile},
-    packing::{Buffer, Panel},
-};
+use super::candidate::{Candidate, InvalidCandidate, LoopOrder};
+use super::kernel::{Kernel, Tile};
+use super::operand::{Operand, Storage};
+use super::packing::{Buffer, Panel};
+use super::problem::{Problem, Product};
+use super::scale::Scale;
 
-/// A valid candidate, fitted to a scale.
+/// A valid candidate, with its block sizes fitted to one scale.
 #[derive(Debug)]
 pub(super) struct Plan {
     scale: Scale,
     order: LoopOrder,
     kernel: Kernel,
+    /// The depth of a block.
     kc: usize,
+    /// How A and B are cut up and stored.
     operands: [Operand; 2],
 }
 
-/// How A or B is cut up and stored.
-#[derive(Debug, Clone, Copy)]
-struct Operand {
-    tile: usize,
-    /// The lanes of a block, in whole tiles.
-    block: usize,
-    /// The lanes of the matrix, in whole tiles.
-    padded: usize,
-    storage: Storage,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Storage {
-    InPlace,
-    /// One block is packed at a time.
-    Block,
-    /// The whole batch is packed once: by matrix, then by block of the depth, then by panel.
-    Whole,
-}
-
-/// The packed copies of A and B.
+/// The buffers for the packed copies of A and B.
 pub(super) type Workspace = [Buffer; 2];
 
 impl Plan {
     pub(super) fn new(candidate: &Candidate, scale: Scale) -> Result<Self, InvalidCandidate> {
+        // This validates the candidate, so it must come before any division by a tile's size.
         let kernel = candidate.kernel()?;
-        let operand = |side: usize, lanes: usize, block: usize, tile| Operand {
-            tile,
-            block: block.min(lanes).next_multiple_of(tile),
-            padded: lanes.next_multiple_of(tile),
-            storage: match candidate.packs()[side] {
-                false => Storage::InPlace,
-                true if candidate.prepacks()[side]
-                    || candidate.timing == TimingScope::ComputeOnly =>
-                {
-                    Storage::Whole
-                }
-                true => Storage::Block,
-            },
-        };
-        let operands = [
-            operand(0, scale.m, candidate.mc, candidate.mr),
-            operand(1, scale.n, candidate.nc, candidate.nr),
-        ];
         Ok(Self {
             scale,
             order: candidate.order,
             kernel,
             kc: candidate.kc.min(scale.k),
-            operands,
+            operands: candidate.operands(&scale),
         })
     }
 
-    fn entries(&self) -> [usize; 2] {
-        self.operands.map(|operand| match operand.storage {
-            Storage::InPlace => 0,
-            Storage::Block => operand.block * self.kc,
-            Storage::Whole => operand.padded * self.scale.k * self.scale.batch,
-        })
-    }
-
-    pub(super) fn workspace_bytes(&self) -> u64 {
-        self.entries()
-            .into_iter()
-            .map(|entries| Buffer::bytes(entries) as u64)
-            .sum()
-    }
-
+    /// Whether there is nothing to compute, because a dimension is zero.
     fn is_empty(&self) -> bool {
         [self.scale.m, self.scale.n, self.scale.k].contains(&0)
     }
 
-    /// Allocates the buffers, and packs the operands that are kept whole.
+    /// Allocates the buffers, and packs the operands that are stored whole.
     pub(super) fn workspace(&self, problem: &Problem) -> Workspace {
-        let mut workspace = self.entries().map(Buffer::new);
-        for (side, operand) in self.operands.iter().enumerate() {
+        let mut workspace = self
+            .operands
+            .map(|operand| Buffer::new(operand.buffer_entries(&self.scale, self.kc)));
+        for (a_or_b, operand) in self.operands.iter().enumerate() {
             if operand.storage != Storage::Whole || self.is_empty() {
                 continue;
             }
             for item in 0..self.scale.batch {
                 for p in (0..self.scale.k).step_by(self.kc) {
-                    let to = &mut workspace[side].aligned()
+                    let to = &mut workspace[a_or_b].aligned()
                         [(item * self.scale.k + p) * operand.padded..];
-                    matrices(problem, item)[side]
+                    matrices(problem, item)[a_or_b]
                         .part(0, operand.padded, p, self.kc)
                         .pack(operand.tile, to);
                 }
@@ -108,7 +65,8 @@ impl Plan {
         workspace
     }
 
-    /// Overwrites `product`, which is already right if the depth is zero.
+    /// Computes the product into `product`. If k is zero, `product` is left alone, since it starts
+    /// as zeros and is then already right.
     pub(super) fn multiply(
         &self,
         problem: &Problem,
@@ -119,6 +77,7 @@ impl Plan {
             return;
         }
         let Scale { m, n, k, .. } = self.scale;
+        // The axes 0, 1 and 2 are m, n and k.
         let steps = [self.operands[0].block, self.operands[1].block, self.kc];
         let starts = |axis: usize| (0..[m, n, k][axis]).step_by(steps[axis]);
         let [outer, middle, inner] = match self.order {
@@ -129,12 +88,12 @@ impl Plan {
         for (item, c) in product.values_mut().chunks_exact_mut(m * n).enumerate() {
             let [mut a, mut b] = {
                 let [a, b] = workspace.each_mut().map(Buffer::aligned);
-                [(0, a), (1, b)].map(|(side, buffer)| Feed {
-                    operand: self.operands[side],
-                    matrix: matrices(problem, item)[side],
+                [(0, a), (1, b)].map(|(a_or_b, buffer)| BlockSource {
+                    operand: self.operands[a_or_b],
+                    matrix: matrices(problem, item)[a_or_b],
                     item,
                     buffer,
-                    held: None,
+                    buffered_block: None,
                 })
             };
             let mut at = [0; 3];
@@ -152,6 +111,7 @@ impl Plan {
         }
     }
 
+    /// Multiplies a block of A by a block of B, tile by tile. The blocks start at `[i, j, p]`.
     fn multiply_blocks(&self, a: Block<'_>, b: Block<'_>, c: &mut [f64], [i, j, p]: [usize; 3]) {
         let strides = self.scale.strides()[2];
         let mut tile = |row: usize, column: usize| {
@@ -172,18 +132,19 @@ impl Plan {
                 },
             );
         };
-        // A panel of the block that stays is the one to keep in the nearest cache.
+        // The outer loop runs over the block that is reused across calls, so that each of its
+        // panels stays in the nearest cache.
         if self.order == LoopOrder::Nkm {
-            b.starts()
-                .for_each(|column| a.starts().for_each(|row| tile(row, column)));
+            b.panel_starts()
+                .for_each(|column| a.panel_starts().for_each(|row| tile(row, column)));
         } else {
-            a.starts()
-                .for_each(|row| b.starts().for_each(|column| tile(row, column)));
+            a.panel_starts()
+                .for_each(|row| b.panel_starts().for_each(|column| tile(row, column)));
         }
     }
 }
 
-/// A and B of one item of the batch.
+/// The matrices A and B of one product of the batch.
 fn matrices(problem: &Problem, item: usize) -> [Panel<'_>; 2] {
     let scale @ Scale { m, n, k, .. } = problem.scale();
     let [a, b, _] = scale.strides();
@@ -205,16 +166,19 @@ fn matrices(problem: &Problem, item: usize) -> [Panel<'_>; 2] {
     ]
 }
 
-/// Hands out the blocks of one matrix, packing one only if the buffer does not hold it.
-struct Feed<'a> {
+/// Provides the blocks of one matrix. It packs a block only if the buffer does not already hold it.
+struct BlockSource<'a> {
     operand: Operand,
     matrix: Panel<'a>,
+    /// The position of the matrix in the batch.
     item: usize,
     buffer: &'a mut [f64],
-    held: Option<(usize, usize)>,
+    /// The first lane and the position along k of the block that is in the buffer.
+    buffered_block: Option<(usize, usize)>,
 }
 
-impl Feed<'_> {
+impl BlockSource<'_> {
+    /// The block that starts at `lane` and `p`, and is at most `kc` deep.
     fn block(&mut self, lane: usize, p: usize, kc: usize) -> Block<'_> {
         let Operand {
             tile,
@@ -226,7 +190,7 @@ impl Feed<'_> {
         let packed = match storage {
             Storage::InPlace => None,
             Storage::Block => {
-                if self.held.replace((lane, p)) != Some((lane, p)) {
+                if self.buffered_block.replace((lane, p)) != Some((lane, p)) {
                     source.pack(tile, self.buffer);
                 }
                 Some(&*self.buffer)
@@ -243,17 +207,23 @@ impl Feed<'_> {
     }
 }
 
+/// One block of A or B.
 struct Block<'a> {
+    /// The block in the original matrix.
     source: Panel<'a>,
+    /// Its packed copy, if the operand is packed.
     packed: Option<&'a [f64]>,
+    /// The lanes of a tile.
     tile: usize,
 }
 
 impl Block<'_> {
-    fn starts(&self) -> impl Iterator<Item = usize> {
+    /// The first lane of each of the block's panels.
+    fn panel_starts(&self) -> impl Iterator<Item = usize> {
         (0..self.source.lanes).step_by(self.tile)
     }
 
+    /// The panel that starts at `lane`. It is one tile wide, and as deep as the block.
     fn panel(&self, lane: usize) -> Panel<'_> {
         let (tile, depth) = (self.tile, self.source.depth);
         match self.packed {

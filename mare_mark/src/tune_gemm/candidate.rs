@@ -1,12 +1,15 @@
-//! One way to compute the product.
+//! Defines a candidate, which is one way to compute the product, and checks that it can run.
 
-use super::{Microkernel, Scale, blocked::Plan, kernel::Kernel};
+use super::kernel::{Kernel, Microkernel};
+use super::operand::{Operand, Storage};
+use super::packing::Buffer;
+use super::scale::Scale;
 use std::fmt;
 
 /// Which operands are copied into the order that the microkernel reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Packing {
-    /// Both are read where they lie.
+    /// Neither is packed. Both are read from the original matrices.
     None,
     /// Only A is packed.
     A,
@@ -16,51 +19,56 @@ pub enum Packing {
     Both,
 }
 
-/// The nesting of the loops over blocks, outermost first.
+/// How the loops over blocks are nested. Each name lists the dimensions from the outermost loop to
+/// the innermost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LoopOrder {
-    /// A block of B stays while the blocks of A pass it.
+    /// A block of B is multiplied by each block of A before the next block of B is loaded.
     Nkm,
-    /// A block of A stays while the blocks of B pass it.
+    /// A block of A is multiplied by each block of B before the next block of A is loaded.
     Mkn,
-    /// A block of C stays until it is finished.
+    /// A block of C is finished before the next one is started.
     Mnk,
 }
 
-/// What is kept from one use to the next. Whatever is not kept, each use allocates or packs again.
+/// What is kept from one use to the next, where a *use* is one multiplication of the whole batch.
+/// Each use allocates or packs again whatever is not kept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Allocation {
-    /// Nothing.
+    /// Nothing is kept.
     Fresh,
-    /// The output.
+    /// The output is kept.
     ReusedOutput,
-    /// The output and the packing buffers.
+    /// The output and the packing buffers are kept.
     ReusedWorkspace,
-    /// Those, and all of A in packed form.
+    /// The output and the packing buffers are kept, and all of A stays packed.
     PrepackedA,
-    /// Those, and all of B in packed form.
+    /// The output and the packing buffers are kept, and all of B stays packed.
     PrepackedB,
-    /// The output, and all of both operands in packed form.
+    /// The output is kept, and all of both operands stays packed.
     PrepackedBoth,
 }
 
-/// What one call of [`Prepared::run`](super::Prepared::run) covers. Compare candidates only within one scope.
+/// What one call of [`Prepared::run`](super::Prepared::run) includes. Compare only candidates that
+/// have the same scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TimingScope {
-    /// The arithmetic of one use. All allocating and packing is done beforehand, whatever the allocation mode.
+    /// A call does only the arithmetic of one use. All allocating and packing is done beforehand,
+    /// whatever the allocation mode.
     ComputeOnly,
-    /// Making what is kept, one use, and freeing it.
+    /// A call sets up what the allocation mode keeps, does one use, and frees what it set up.
     EndToEnd,
-    /// Making what is kept, [`Scale::reuse`](Scale#structfield.reuse) uses, and freeing it.
+    /// A call sets up what the allocation mode keeps, does
+    /// [`Scale::reuse`](Scale#structfield.reuse) uses, and frees what it set up.
     Amortised,
-    /// One use, with what is kept made beforehand.
+    /// A call does one use. What the allocation mode keeps is set up beforehand.
     SteadyState,
 }
 
-/// The parameters of a blocked multiplication. Its text is its id.
+/// The parameters of a blocked multiplication. Its `Display` text serves as its id.
 ///
 /// ```
 /// use mare_mark::tune_gemm::Candidate;
@@ -76,7 +84,7 @@ pub struct Candidate {
     pub mc: usize,
     /// The columns of a block, rounded up to whole tiles.
     pub nc: usize,
-    /// The depth of a block.
+    /// The depth of a block, which is its size along k.
     pub kc: usize,
     /// The rows of a tile.
     pub mr: usize,
@@ -84,36 +92,53 @@ pub struct Candidate {
     pub nr: usize,
     /// Which operands are packed.
     pub packing: Packing,
-    /// How the blocks are visited.
+    /// The order in which blocks are visited.
     pub order: LoopOrder,
-    /// What computes a tile.
+    /// The routine that computes a tile.
     pub microkernel: Microkernel,
     /// What is kept between uses.
     pub allocation: Allocation,
-    /// What a call covers.
+    /// What a timed call includes.
     pub timing: TimingScope,
 }
 
 /// Why a candidate cannot run.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InvalidCandidate {
-    /// A side of its block is zero.
-    #[error("mc, nc and kc must each be at least 1")]
+    /// One of the block sizes is zero.
     EmptyBlock,
-    /// This processor lacks the instructions.
-    #[error("this processor cannot run the {0} microkernel")]
+    /// This processor lacks the instructions that the microkernel needs.
     Unavailable(Microkernel),
-    /// Its microkernel has no tile of these rows and columns.
-    #[error("the {0} microkernel has no {1}x{2} tile; it has {tiles:?}", tiles = .0.tiles())]
+    /// The microkernel has no tile with these numbers of rows and columns.
     Tile(Microkernel, usize, usize),
-    /// It keeps an operand prepacked that it does not pack.
-    #[error("an operand can be prepacked only if the candidate packs it")]
+    /// The allocation mode keeps an operand prepacked, but the candidate does not pack it.
     NotPacked,
 }
 
+impl fmt::Display for InvalidCandidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::EmptyBlock => f.write_str("mc, nc and kc must each be at least 1"),
+            Self::Unavailable(microkernel) => {
+                write!(f, "this processor cannot run the {microkernel} microkernel")
+            }
+            Self::Tile(microkernel, rows, columns) => write!(
+                f,
+                "the {microkernel} microkernel has no {rows}x{columns} tile; it has {:?}",
+                microkernel.tiles()
+            ),
+            Self::NotPacked => {
+                f.write_str("an operand can be prepacked only if the candidate packs it")
+            }
+        }
+    }
+}
+
+impl std::error::Error for InvalidCandidate {}
+
 impl Default for Candidate {
-    /// A modest candidate that runs on any processor.
+    /// A candidate with small tiles, which runs on any processor.
     fn default() -> Self {
         Self {
             mc: 64,
@@ -131,14 +156,17 @@ impl Default for Candidate {
 }
 
 impl Candidate {
-    /// Checks that it can run on this processor.
+    /// Checks that the candidate can run on this processor.
     pub fn validate(&self) -> Result<(), InvalidCandidate> {
         self.kernel().map(drop)
     }
 
-    /// The bytes that it allocates at `scale` besides the output.
+    /// How many bytes the candidate allocates at `scale`, apart from the output.
     pub fn workspace_bytes(&self, scale: &Scale) -> Result<u64, InvalidCandidate> {
-        Ok(Plan::new(self, *scale)?.workspace_bytes())
+        self.validate()?;
+        let bytes =
+            |operand: &Operand| Buffer::bytes(operand.buffer_entries(scale, self.kc)) as u64;
+        Ok(self.operands(scale).iter().map(bytes).sum())
     }
 
     /// The floating-point operations in one call of [`Prepared::run`](super::Prepared::run).
@@ -146,8 +174,9 @@ impl Candidate {
         scale.flops() * self.uses_per_call(scale) as f64
     }
 
-    /// Shapes that end just before, at and just after the edge of a tile and of a block, in each of m, n and k alone
-    /// and in all three at once.
+    /// Shapes with which to test the candidate's edge cases. They end just before, at and just
+    /// after the edge of a tile and of a block. They do so in each of m, n and k alone, and in all
+    /// three at once.
     pub fn boundary_shapes(&self) -> Vec<Scale> {
         let edges = |tile: usize, block: usize| {
             let block = block.next_multiple_of(tile.max(1));
@@ -183,6 +212,7 @@ impl Candidate {
         shapes
     }
 
+    /// Validates the candidate, and returns the function that computes its tiles.
     pub(super) fn kernel(&self) -> Result<Kernel, InvalidCandidate> {
         if [self.mc, self.nc, self.kc].contains(&0) {
             return Err(InvalidCandidate::EmptyBlock);
@@ -195,9 +225,33 @@ impl Candidate {
         {
             return Err(InvalidCandidate::NotPacked);
         }
-        Kernel::find(self.microkernel, self.mr, self.nr)
+        Kernel::find(self.microkernel, self.mr, self.nr).ok_or_else(|| {
+            if self.microkernel.tiles().is_empty() {
+                InvalidCandidate::Unavailable(self.microkernel)
+            } else {
+                InvalidCandidate::Tile(self.microkernel, self.mr, self.nr)
+            }
+        })
     }
 
+    /// How A and B are cut up and stored at `scale`. The candidate must be valid.
+    pub(super) fn operands(&self, scale: &Scale) -> [Operand; 2] {
+        let storage = |a_or_b: usize| {
+            if !self.packs()[a_or_b] {
+                Storage::InPlace
+            } else if self.prepacks()[a_or_b] || self.timing == TimingScope::ComputeOnly {
+                Storage::Whole
+            } else {
+                Storage::Block
+            }
+        };
+        [
+            Operand::new(scale.m, self.mc, self.mr, storage(0)),
+            Operand::new(scale.n, self.nc, self.nr, storage(1)),
+        ]
+    }
+
+    /// How many times one timed call multiplies the whole batch.
     pub(super) fn uses_per_call(&self, scale: &Scale) -> usize {
         if self.timing == TimingScope::Amortised {
             scale.reuse.max(1)
@@ -206,13 +260,13 @@ impl Candidate {
         }
     }
 
-    /// Whether A and B are packed.
-    pub(super) fn packs(&self) -> [bool; 2] {
+    /// Whether A is packed, and whether B is.
+    fn packs(&self) -> [bool; 2] {
         [Packing::A, Packing::B].map(|one| self.packing == one || self.packing == Packing::Both)
     }
 
-    /// Whether the allocation mode keeps all of A and all of B packed.
-    pub(super) fn prepacks(&self) -> [bool; 2] {
+    /// Whether the allocation mode keeps all of A packed, and whether it keeps all of B packed.
+    fn prepacks(&self) -> [bool; 2] {
         [Allocation::PrepackedA, Allocation::PrepackedB]
             .map(|one| self.allocation == one || self.allocation == Allocation::PrepackedBoth)
     }

@@ -1,9 +1,12 @@
-//! The candidates to search: every combination of some values per parameter.
+//! Lists the candidates to search, as every combination of a few values for each parameter.
 
-use super::{Allocation, Candidate, LoopOrder, Microkernel, Packing, Scale, TimingScope};
+use super::candidate::{Allocation, Candidate, LoopOrder, Packing, TimingScope};
+use super::kernel::Microkernel;
+use super::scale::Scale;
 use crate::tune::CandidateSpace;
 
-/// The values to try for each parameter. The first of each make up the baseline.
+/// The values to try for each parameter. The first values of all the lists make up the candidate
+/// that the others are compared with.
 ///
 /// ```
 /// use mare_mark::tune_gemm::{Grid, Microkernel};
@@ -17,23 +20,24 @@ use crate::tune::CandidateSpace;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Grid {
-    /// The microkernels. By default, all that this processor runs.
+    /// The microkernels. By default, these are all that this processor can run.
     pub microkernels: Vec<Microkernel>,
-    /// The `(mr, nr)`. Each goes with the microkernels that have it.
+    /// The tile sizes, as `(mr, nr)`. Each is tried with the microkernels that have it.
     pub tiles: Vec<(usize, usize)>,
-    /// The rows of a block.
+    /// The values to try for the rows of a block.
     pub mc: Vec<usize>,
-    /// The columns of a block.
+    /// The values to try for the columns of a block.
     pub nc: Vec<usize>,
-    /// The depths of a block.
+    /// The values to try for the depth of a block.
     pub kc: Vec<usize>,
-    /// The operands to pack.
+    /// The choices of which operands to pack.
     pub packings: Vec<Packing>,
     /// The loop orders.
     pub orders: Vec<LoopOrder>,
     /// The allocation modes.
     pub allocations: Vec<Allocation>,
-    /// The timing scope of all candidates, since times from different scopes answer different questions.
+    /// The timing scope of every candidate. There is only one, because times from different scopes
+    /// cannot be compared.
     pub timing: TimingScope,
 }
 
@@ -62,11 +66,11 @@ impl Default for Grid {
     }
 }
 
-/// A position along each of the grid's lists, in the order of its fields.
+/// An index into each of the grid's lists, in the order of its fields.
 type Position = [usize; 8];
 
 impl Grid {
-    /// The combinations that can run on this processor.
+    /// Iterates over the combinations that can run on this processor.
     pub fn candidates(&self) -> impl Iterator<Item = Candidate> + use<> {
         let (grid, sizes) = (self.clone(), self.sizes());
         let next = move |&position: &Position| {
@@ -76,11 +80,13 @@ impl Grid {
             next[axis + 1..].fill(0);
             Some(next)
         };
-        std::iter::successors(Some([0; 8]), next).filter_map(move |position| grid.at(position))
+        std::iter::successors(Some([0; 8]), next)
+            .filter_map(move |position| grid.candidate_at(position))
     }
 
-    /// The candidates one step away: with an adjacent block size, with another packing, order or allocation mode, or
-    /// with another pair of microkernel and tile. A candidate outside the grid has none.
+    /// The candidates that are one step away from `candidate`. A step changes one block size to the
+    /// next in its list, or changes the packing, the loop order, the allocation mode, or the pair
+    /// of microkernel and tile. A candidate that is not in the grid has no neighbours.
     pub fn neighbours(&self, candidate: &Candidate) -> Vec<Candidate> {
         let Some(here) = self.position(candidate) else {
             return Vec::new();
@@ -107,11 +113,12 @@ impl Grid {
         positions
             .into_iter()
             .filter(|&there| there != here)
-            .filter_map(|there| self.at(there))
+            .filter_map(|there| self.candidate_at(there))
             .collect()
     }
 
-    /// The grid as a space to tune, in which the smaller workspace breaks a tie.
+    /// The grid as a space for the tuner to search. Of two equally fast candidates, the tuner
+    /// prefers the one with the smaller workspace.
     pub fn space(&self) -> CandidateSpace<Candidate, Scale> {
         let grid = self.clone();
         CandidateSpace::new(self.candidates())
@@ -119,6 +126,7 @@ impl Grid {
             .workspace(|candidate, scale| candidate.workspace_bytes(scale).unwrap_or(u64::MAX))
     }
 
+    /// The length of each of the grid's lists.
     fn sizes(&self) -> Position {
         [
             self.microkernels.len(),
@@ -132,7 +140,8 @@ impl Grid {
         ]
     }
 
-    fn at(
+    /// The candidate at a position, if it can run on this processor.
+    fn candidate_at(
         &self,
         [microkernel, tile, mc, nc, kc, packing, order, allocation]: Position,
     ) -> Option<Candidate> {
@@ -152,6 +161,7 @@ impl Grid {
         candidate.validate().is_ok().then_some(candidate)
     }
 
+    /// The position of `candidate`, if it is in the grid.
     fn position(&self, candidate: &Candidate) -> Option<Position> {
         fn index<T: PartialEq>(values: &[T], value: T) -> Option<usize> {
             values.iter().position(|other| *other == value)

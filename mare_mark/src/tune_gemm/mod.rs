@@ -1,7 +1,12 @@
-//! Matrix multiplication, `C = A·B` in `f64`, as a domain to tune.
+//! Matrix multiplication, `C = A·B` in `f64`, as a worked example of something to tune.
 //!
-//! A [`Grid`] lists [`Candidate`]s: ways to block, pack and compute the product. [`Prepared`] is what a candidate
-//! keeps off the clock, and [`Prepared::run`] is the call to time.
+//! A [`Candidate`] is one way to compute the product: a choice of block sizes, packing and
+//! microkernel. A [`Grid`] lists the candidates to search. [`Prepared`] holds what a candidate sets
+//! up before the clock starts, and [`Prepared::run`] is the call to time.
+//!
+//! The product is computed in *blocks*, which are sized to fit a cache. Each block is computed in
+//! *tiles*, which are sized to fit the registers. To *pack* an operand is to copy it into the order
+//! in which the microkernel reads it.
 //!
 //! ```
 //! use mare_mark::tune_gemm::{Grid, Prepared, Problem, Scale, reference};
@@ -17,6 +22,7 @@ mod blocked;
 mod candidate;
 mod grid;
 mod kernel;
+mod operand;
 mod packing;
 mod prepared;
 mod problem;

@@ -1,12 +1,12 @@
-//! Divides a candidate's work between what is done beforehand and the call that is timed.
+//! Divides a candidate's work into what is done beforehand and what is done in the timed call.
 
-use super::{
-    Allocation, Candidate, InvalidCandidate, Problem, Product, TimingScope,
-    blocked::{Plan, Workspace},
-};
+use super::blocked::{Plan, Workspace};
+use super::candidate::{Allocation, Candidate, InvalidCandidate, TimingScope};
+use super::problem::{Problem, Product};
 use std::hint::black_box;
 
-/// A candidate bound to a problem, with everything that its timing scope leaves off the clock already done.
+/// A candidate that is ready to run on one problem. Everything that its timing scope leaves out of
+/// the timed call has already been done.
 #[derive(Debug)]
 pub struct Prepared {
     candidate: Candidate,
@@ -27,7 +27,7 @@ impl Prepared {
             workspace: None,
             product: None,
         };
-        if !prepared.starts_cold() {
+        if !prepared.times_setup() {
             prepared.workspace = prepared
                 .keeps_workspace()
                 .then(|| prepared.plan.workspace(problem));
@@ -40,15 +40,17 @@ impl Prepared {
 
     /// Does the work that is timed. An output that is not reused is freed by the next call.
     pub fn run(&mut self) -> &Product {
-        if self.starts_cold() {
+        if self.times_setup() {
             self.product = None;
         }
         for _ in 1..self.candidate.uses_per_call(&self.problem.scale()) {
             black_box(self.use_once(false));
         }
-        self.use_once(self.starts_cold())
+        self.use_once(self.times_setup())
     }
 
+    /// Multiplies the whole batch once. `then_free` frees the workspace afterwards, even if the
+    /// allocation mode keeps it.
     fn use_once(&mut self, then_free: bool) -> &Product {
         if !self.keeps_output() {
             self.product = None;
@@ -66,18 +68,21 @@ impl Prepared {
         product
     }
 
-    fn starts_cold(&self) -> bool {
+    /// Whether each timed call sets up the workspace and the output for itself.
+    fn times_setup(&self) -> bool {
         matches!(
             self.candidate.timing,
             TimingScope::EndToEnd | TimingScope::Amortised
         )
     }
 
+    /// Whether the output is kept from one use to the next.
     fn keeps_output(&self) -> bool {
         self.candidate.timing == TimingScope::ComputeOnly
             || self.candidate.allocation != Allocation::Fresh
     }
 
+    /// Whether the packing buffers are kept from one use to the next.
     fn keeps_workspace(&self) -> bool {
         self.candidate.timing == TimingScope::ComputeOnly
             || !matches!(

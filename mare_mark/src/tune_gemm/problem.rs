@@ -1,11 +1,11 @@
-//! Seeded operands, their product, and what counts as the right one.
+//! Makes random operands from a seed, and checks a product against a simple reference.
 
-use super::Scale;
+use super::scale::Scale;
 use crate::generator::Rng;
 use serde::{Serialize, Serializer};
 use std::{fmt, sync::Arc};
 
-/// The operands of a multiplication, with entries in [−1, 1). Clones share them.
+/// The operands of a multiplication, with entries in [−1, 1). Clones share the same memory.
 #[derive(Clone)]
 pub struct Problem {
     scale: Scale,
@@ -15,7 +15,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Draws both operands from `seed`.
+    /// Fills both operands with random numbers from `seed`.
     pub fn seeded(scale: Scale, seed: u64) -> Self {
         let mut rng = Rng::new(seed);
         let mut draw = |length| (0..length).map(|_| 2.0 * rng.next_f64() - 1.0).collect();
@@ -28,7 +28,7 @@ impl Problem {
         }
     }
 
-    /// Its shape.
+    /// The size of the multiplication.
     pub fn scale(&self) -> Scale {
         self.scale
     }
@@ -56,7 +56,8 @@ impl fmt::Debug for Problem {
     }
 }
 
-/// The batch's C matrices, one after another. `==` allows for rounding, as [`agrees_with`](Self::agrees_with) does.
+/// The result of a multiplication: the batch's C matrices, one after another. Comparing with `==`
+/// allows for rounding, as [`agrees_with`](Self::agrees_with) does.
 #[derive(Debug, Clone)]
 pub struct Product {
     scale: Scale,
@@ -64,7 +65,7 @@ pub struct Product {
 }
 
 impl Product {
-    /// Room for the result at `scale`.
+    /// Makes a product of zeros with the size that `scale` needs.
     pub fn zeros(scale: Scale) -> Self {
         Self {
             scale,
@@ -72,17 +73,18 @@ impl Product {
         }
     }
 
-    /// Its entries, in the layout that the scale gives C.
+    /// The entries, in the layout that the scale gives C.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
-    /// Its entries, for another library to fill.
+    /// The entries, so that another library can write its result into them.
     pub fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }
 
-    /// Whether the scales match and every entry is within [`tolerance`] of the other's. A NaN agrees with nothing.
+    /// Whether the scales match and every entry is within [`tolerance`] of the other's. A NaN
+    /// agrees with nothing.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let tolerance = tolerance(self.scale.k);
         self.scale == other.scale
@@ -100,14 +102,15 @@ impl PartialEq for Product {
     }
 }
 
-/// How far two orders of summing `k` products of entries in [−1, 1] can differ: `2k·g`, where `g = ku / (1 − ku)` and
+/// The most that rounding can make two sums of the same `k` products differ, if they are added in
+/// different orders and the entries are in [−1, 1]. It is `2k·g`, where `g = ku / (1 − ku)` and
 /// `u = 2⁻⁵³`.
 pub fn tolerance(k: usize) -> f64 {
     let ku = k as f64 * f64::EPSILON / 2.0;
     2.0 * k as f64 * ku / (1.0 - ku)
 }
 
-/// The product by three plain loops, which sum each entry in the order of `k`.
+/// Computes the product with three simple loops. Each entry's terms are added in order along k.
 pub fn reference(problem: &Problem) -> Product {
     let scale @ Scale { m, n, k, .. } = problem.scale;
     let [(a_row, a_column), (b_row, b_column), (c_row, c_column)] = scale.strides();
@@ -119,7 +122,8 @@ pub fn reference(problem: &Problem) -> Product {
             sums.fill(0.0);
             for p in 0..k {
                 let factor = a[i * a_row + p * a_column];
-                // Validation runs this in every round, so the usual layout gets a loop that vectorises.
+                // Validation calls this in every round, so it must be reasonably fast. The usual
+                // layout gets a loop that the compiler can vectorise.
                 if b_column == 1 {
                     sums.iter_mut()
                         .zip(&b[p * b_row..])

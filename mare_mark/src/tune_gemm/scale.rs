@@ -1,8 +1,8 @@
-//! The shape of a multiplication and the layout of its matrices.
+//! Describes the size of a multiplication, and how its matrices are laid out in memory.
 
 use std::fmt;
 
-/// How a matrix lies in memory.
+/// How a matrix is laid out in memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Layout {
     /// Each row is contiguous.
@@ -12,7 +12,8 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// The distances from an entry to the next row's and to the next column's.
+    /// The distances in memory from an entry to the one below it and to the one on its right,
+    /// counted in entries.
     pub fn strides(self, rows: usize, columns: usize) -> (usize, usize) {
         match self {
             Self::RowMajor => (columns, 1),
@@ -21,7 +22,8 @@ impl Layout {
     }
 }
 
-/// A batch of products of an `m × k` matrix A and a `k × n` matrix B.
+/// The size of a multiplication: a batch of products of an `m × k` matrix A and a `k × n` matrix B.
+/// Computing the whole batch once is called a *use*.
 ///
 /// ```
 /// use mare_mark::tune_gemm::{Layout::*, Scale};
@@ -42,14 +44,15 @@ pub struct Scale {
     pub k: usize,
     /// How many independent products one use computes.
     pub batch: usize,
-    /// How many uses share one preparation under [`TimingScope::Amortised`](super::TimingScope::Amortised).
+    /// How many uses share one preparation under
+    /// [`TimingScope::Amortised`](super::TimingScope::Amortised).
     pub reuse: usize,
     /// The layouts of A, B and C.
     pub layouts: [Layout; 3],
 }
 
 impl Scale {
-    /// One product of row-major matrices, used once.
+    /// The scale of a single product of row-major matrices, which is used once.
     pub const fn new(m: usize, n: usize, k: usize) -> Self {
         Self {
             m,
@@ -61,7 +64,7 @@ impl Scale {
         }
     }
 
-    /// The same, with all three sides equal.
+    /// Like [`new`](Self::new), with `m`, `n` and `k` all equal to `side`.
     pub const fn square(side: usize) -> Self {
         Self::new(side, side, side)
     }
@@ -74,6 +77,7 @@ impl Scale {
     /// Sets the number of uses that share one preparation.
     ///
     /// # Panics
+    ///
     /// If `reuse` is zero.
     pub const fn reuse(self, reuse: usize) -> Self {
         assert!(reuse > 0, "a reuse count must be at least 1");
@@ -108,7 +112,7 @@ impl Scale {
         ]
     }
 
-    /// The entries in a whole batch of A, of B and of C.
+    /// How many entries the whole batch has in A, in B and in C.
     pub(super) fn lengths(&self) -> [usize; 3] {
         [(self.m, self.k), (self.k, self.n), (self.m, self.n)].map(|(rows, columns)| {
             let length = rows

@@ -1,4 +1,4 @@
-//! Every kernel, in every mode, against the reference.
+//! Tests every microkernel, in every mode, against the reference product.
 
 use super::{Allocation::*, Layout::*, TimingScope::*, *};
 use crate::generator::Rng;
@@ -10,7 +10,7 @@ fn pick<T: Copy>(rng: &mut Rng, values: &[T]) -> T {
     values[rng.next_u64() as usize % values.len()]
 }
 
-/// One candidate per microkernel, tile and packing.
+/// Returns one candidate for each combination of microkernel, tile size and packing.
 fn kernels() -> Vec<Candidate> {
     let mut all = Vec::new();
     for microkernel in Microkernel::available() {
@@ -27,6 +27,7 @@ fn kernels() -> Vec<Candidate> {
     all
 }
 
+/// Checks two consecutive calls of `candidate` against the reference, on a random problem.
 fn assert_right(candidate: &Candidate, scale: Scale, seed: u64) {
     let problem = Problem::seeded(scale, seed);
     let expected = reference(&problem);
@@ -45,7 +46,7 @@ fn every_kernel_is_right_on_random_shapes_layouts_and_modes() {
     for kernel in kernels() {
         let mut tried = 0;
         while tried < 8 {
-            let mut up_to = |most: usize| 1 + rng.next_u64() as usize % most;
+            let mut up_to = |max: usize| 1 + rng.next_u64() as usize % max;
             let (mc, nc, kc) = (up_to(2 * kernel.mr), up_to(2 * kernel.nr), up_to(9));
             let scale = Scale::new(up_to(3 * kernel.mr), up_to(3 * kernel.nr), up_to(16))
                 .batch(up_to(2))

@@ -1,11 +1,14 @@
-//! The AVX2 and AVX-512 microkernels: each step broadcasts an entry of A against vectors of B.
+//! The AVX2 and AVX-512 microkernels. At each step along k, they copy an entry of A into every
+//! element of a vector, and multiply that by vectors from a row of B.
 #![allow(unsafe_code)]
 
-use super::{Entry, Panel, Tile, sweep};
+use super::tile::{SizedKernel, Tile, for_each_step};
+use crate::tune_gemm::packing::Panel;
 use std::arch::x86_64::*;
 
-// A tile's sums, one row of B and one broadcast must fit in 16 registers here, and in 32 below.
-pub(super) const AVX2: &[Entry] = &[
+// A tile's sums, one row of B and one entry of A must all fit in the vector registers. AVX2 has 16
+// of them, and AVX-512 has 32.
+pub(super) const AVX2: &[SizedKernel] = &[
     (4, 4, avx2::<4, 4, 1>),
     (4, 8, avx2::<4, 8, 2>),
     (4, 12, avx2::<4, 12, 3>),
@@ -13,7 +16,7 @@ pub(super) const AVX2: &[Entry] = &[
     (8, 4, avx2::<8, 4, 1>),
 ];
 
-pub(super) const AVX512: &[Entry] = &[
+pub(super) const AVX512: &[SizedKernel] = &[
     (4, 32, avx512::<4, 32, 4>),
     (6, 32, avx512::<6, 32, 4>),
     (8, 8, avx512::<8, 8, 1>),
@@ -22,9 +25,13 @@ pub(super) const AVX512: &[Entry] = &[
     (12, 16, avx512::<12, 16, 2>),
 ];
 
+/// Defines the microkernel for one instruction set, whose vectors hold `$width` numbers.
 macro_rules! microkernel {
-    ($name:ident, $features:literal, $width:literal, $splat:ident, $load:ident, $store:ident, $add:ident, $fma:ident) => {
-        /// A tile of `MR × NR`, whose rows are `VECTORS` registers long.
+    (
+        $name:ident, $features:literal, $width:literal,
+        $splat:ident, $load:ident, $store:ident, $add:ident, $fma:ident
+    ) => {
+        /// Computes a tile of `MR × NR`, each row of which takes `VECTORS` registers.
         #[target_feature(enable = $features)]
         fn $name<const MR: usize, const NR: usize, const VECTORS: usize>(
             a: Panel<'_>,
@@ -34,11 +41,11 @@ macro_rules! microkernel {
             const { assert!(NR == VECTORS * $width) };
             // SAFETY: the array is as long as the vector, and the load needs no alignment.
             let load = |from: &[f64; $width]| unsafe { $load(from.as_ptr()) };
-            // SAFETY: likewise for the store.
+            // SAFETY: the array is as long as the vector, and the store needs no alignment.
             let store = |to: &mut [f64; $width], vector| unsafe { $store(to.as_mut_ptr(), vector) };
 
             let mut sums = [[$splat(0.0); VECTORS]; MR];
-            sweep!(a, b, |x, y| {
+            for_each_step!(a, b, |x, y| {
                 let y = y.as_chunks().0;
                 for i in 0..MR {
                     for v in 0..VECTORS {
@@ -54,7 +61,7 @@ macro_rules! microkernel {
                 }
             }
             if c.columns < NR || c.strides.1 != 1 {
-                return c.put_all(spilled.as_flattened().as_flattened(), NR);
+                return c.store_all(spilled.as_flattened().as_flattened(), NR);
             }
             for (i, sums) in spilled.iter().enumerate().take(c.rows) {
                 for (to, sum) in c.data[i * c.strides.0..][..NR]
