@@ -23,8 +23,8 @@ impl<'r> CaseRows<'r> {
     /// its search rejected.
     pub fn shown(case: &'r CaseResults) -> Self {
         let mut rows = Vec::new();
-        for (row, is_shown) in case.benchmarks.iter().zip(case.featured()) {
-            if is_shown {
+        for (index, row) in case.benchmarks.iter().enumerate() {
+            if !case.is_row_hidden(index) {
                 rows.push(row);
             }
         }

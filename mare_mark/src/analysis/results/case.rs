@@ -4,7 +4,6 @@ use super::benchmark::{BenchmarkResult, Status};
 use crate::model::{CasePlan, Standing, ValidationFailure};
 use crate::policy::Tuning;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 
 /// The ranking of the tuner's candidates at one scale. The search used these times to select
 /// candidates, so they are no basis for a claim.
@@ -51,26 +50,5 @@ impl CaseResults {
                 previous.status == Status::Unsupported && previous.scale == row.scale
             });
         self.plan.tuned && (row.exploratory || repeats_unsupported)
-    }
-
-    /// Returns the case with only the rows that tables show.
-    pub(crate) fn without_hidden_rows(&self) -> Cow<'_, Self> {
-        if !self.plan.tuned {
-            return Cow::Borrowed(self);
-        }
-        let mut benchmarks = Vec::new();
-        for (index, row) in self.benchmarks.iter().enumerate() {
-            if !self.is_row_hidden(index) {
-                benchmarks.push(row.clone());
-            }
-        }
-        Cow::Owned(Self {
-            plan: self.plan.clone(),
-            threshold_pct: self.threshold_pct,
-            benchmarks,
-            failures: self.failures.clone(),
-            tuning: self.tuning.clone(),
-            standings: self.standings.clone(),
-        })
     }
 }
