@@ -138,7 +138,8 @@ macro_rules! impl_for_sequences {
     ($($sequence:ty $(where const $length:ident)?),*) => {$(
         impl<T: Floats $(, const $length: usize)?> Floats for $sequence {
             fn all_pairs(&self, other: &Self, accept: &impl Fn(f64, f64) -> bool) -> bool {
-                self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.all_pairs(b, accept))
+                self.len() == other.len()
+                    && self.iter().zip(other).all(|(a, b)| a.all_pairs(b, accept))
             }
         }
 

@@ -36,7 +36,8 @@ pub fn stable_fingerprint(text: &str) -> Fingerprint {
 /// ```
 /// use mare_mark::generator::canonical_fingerprint;
 ///
-/// assert_eq!(canonical_fingerprint(&vec![1.0, f64::NAN])?, canonical_fingerprint(&[1.0, f64::NAN])?);
+/// let array = [1.0, f64::NAN];
+/// assert_eq!(canonical_fingerprint(&array.to_vec())?, canonical_fingerprint(&array)?);
 /// assert_ne!(canonical_fingerprint(&["ab", "c"])?, canonical_fingerprint(&["a", "bc"])?);
 /// # Ok::<(), mare_mark::generator::FingerprintError>(())
 /// ```
