@@ -3,7 +3,7 @@
 //! Every other word is passed on unchanged. mare_mark then parses the result with the same table of
 //! options as any other bench executable, and prints that table's help.
 
-use super::Preference;
+use super::declaration::Preference;
 use crate::settings::Settings;
 use mare_mark::__bridge::Invocation;
 use std::ffi::OsString;
@@ -261,9 +261,11 @@ mod tests {
 
     #[test]
     fn criterions_options_are_translated_and_the_rest_are_passed_on() {
-        let line = "sort -s a -bb -c=never --noise-threshold 0.05 --quick -n --nresamples=9 --seed 1 -- -v --bench";
+        let line = "sort -s a -bb -c=never --noise-threshold 0.05 --quick \
+            -n --nresamples=9 --seed 1 -- -v --bench";
         let found = translate(line).unwrap();
-        let ours = "sort --save-baseline=a --baseline=b --color=never --threshold=5 --preset=quick --seed 1 -- -v --bench";
+        let ours = "sort --save-baseline=a --baseline=b --color=never --threshold=5 \
+            --preset=quick --seed 1 -- -v --bench";
         assert_eq!(
             found.invocation.arguments,
             ours.split(' ').collect::<Vec<_>>()

@@ -20,7 +20,8 @@ pub(super) const COMMAND: CommandSpec = CommandSpec {
     sections: &[
         Section { heading: "Arguments", options: &[
             OptionSpec::new(Form::Positional, "records", "RECORD",
-                "A record, or - for standard input").allowing(Allowed::Path).required().repeatable(),
+                "A record, or - for standard input")
+                .allowing(Allowed::Path).required().repeatable(),
         ] },
         Section { heading: "Options", options: &[
             OptionSpec::value("output", "FILE", Allowed::Path,
@@ -131,7 +132,7 @@ fn is_record(file: &Path, inputs: &[&Path]) -> bool {
 
 /// Returns whether a line in the first MiB of `file` starts with `{`, as an event does.
 ///
-/// The search stops at a doctype, because the scripts in an HTML report may have such lines too.
+/// The search stops at a doctype, which shows that the file is an HTML page.
 fn has_event_line(file: fs::File) -> bool {
     let lines = io::BufReader::new(io::Read::take(file, 1 << 20))
         .split(b'\n')

@@ -47,7 +47,7 @@ pub enum SupervisorOutcome {
 
 /// Does what `invocation` asks with `cases`, and prints any error.
 ///
-/// A case's own budget applies only if it is less than the budget that the case would otherwise get.
+/// A case's own budget applies only if it is less than the budget that it would otherwise get.
 pub fn supervise(
     origin: &Origin,
     cases: Vec<CasePlan>,

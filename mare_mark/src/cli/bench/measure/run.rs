@@ -21,7 +21,8 @@ use crate::store::{KeptBuilds, OutputFolder, StoreError};
 use std::path::PathBuf;
 
 const CODEGEN_UNITS_NOTE: &str = "note: with several codegen units, an unrelated edit can change \
-    what is inlined; `codegen-units = 1` under `[profile.bench]`, in both builds, guards against that";
+    what is inlined; `codegen-units = 1` under `[profile.bench]`, in both builds, \
+    guards against that";
 
 pub(in crate::cli::bench) fn run(
     mut plan: Vec<CasePlan>,
