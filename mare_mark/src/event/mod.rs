@@ -8,7 +8,8 @@
 //! for event in Reader::new(line.as_bytes()) {
 //!     sink.emit(&event?)?;
 //! }
-//! assert!(sink.into_inner()?.starts_with(br#"{"artifact_version":"mmka_1","type":"observation""#));
+//! let written = sink.into_inner()?;
+//! assert!(written.starts_with(br#"{"artifact_version":"mmka_1","type":"observation""#));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -368,7 +368,10 @@ fn limits_are_exact_and_an_endless_line_is_refused() {
 
 #[test]
 fn the_moonbit_placeholders_for_missing_values_are_read_as_missing() {
-    let line = r#"{"type":"validation_failure","trap":"","stderr":"","step_id":-1,"replay_command":"","reason":""}"#;
+    let line = concat!(
+        r#"{"type":"validation_failure","trap":"","stderr":"","step_id":-1,"#,
+        r#""replay_command":"","reason":""}"#
+    );
     assert_eq!(read(line).0, [Event::ValidationFailure(Box::default())]);
     for time in ["\"NaN\"", "\"Infinity\"", "\"-Infinity\""] {
         let events = read(OBSERVATION.replace("1.5", time)).0;

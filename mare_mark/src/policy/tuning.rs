@@ -16,7 +16,11 @@ const VERSION: &str = "mmkp_1";
 /// ```
 /// use mare_mark::policy::Tuning;
 ///
-/// let file = r#"{"policy_version": "mmkp_1", "case": "blocked", "policy": {"kind": "global", "choice": "64"}}"#;
+/// let file = r#"{
+///     "policy_version": "mmkp_1",
+///     "case": "blocked",
+///     "policy": {"kind": "global", "choice": "64"}
+/// }"#;
 /// assert_eq!(Tuning::load(file.as_bytes())?.choice(4_096), Some("64"));
 /// # Ok::<(), mare_mark::policy::LoadError>(())
 /// ```
@@ -198,7 +202,8 @@ mod tests {
         let line = serde_json::to_string(&Tuning::load(GOLDEN.as_bytes()).unwrap()).unwrap();
         let start = concat!(
             r#"{"type":"tuning","case":"blocked","policy":{"kind":"piecewise","#,
-            r#""regions":[{"upper":"512","choice":"16"},{"lower":"512","choice":"64"}]},"evidence":{"#
+            r#""regions":[{"upper":"512","choice":"16"},{"lower":"512","choice":"64"}]},"#,
+            r#""evidence":{"#
         );
         assert!(line.starts_with(start), "{line}");
     }

@@ -178,7 +178,8 @@ fn small_changes_are_found_and_equivalence_is_confirmed() {
             (0..500).map(|_| run(|| truth + spread * normal(&mut rng), budget, threshold_pct));
         let found = percent(runs.filter(|run| run.1 == expected).count(), 500);
         println!(
-            "change {truth}, spread {spread}, {budget} rounds, threshold {threshold_pct} %: {found} % {expected}"
+            "change {truth}, spread {spread}, {budget} rounds, threshold {threshold_pct} %: \
+             {found} % {expected}"
         );
         assert!(found >= 85.0);
     }

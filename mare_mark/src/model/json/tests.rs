@@ -174,10 +174,13 @@ fn valid_and_damaged_texts_are_read_as_serde_json_reads_them() {
 
 #[test]
 fn edge_cases_are_read_as_serde_json_reads_them() {
-    let texts = r#"| |-|-0|-0.0|00|01|1.|.5|+1|1e|1e+|1E-2|1e999|1e-999|18446744073709551615|
-        18446744073709551616|-9223372036854775808|-9223372036854775809|nul|nullx|tru|[1,]|[,1]|[1 2]|
-        {"a":1,}|{,}|{1:2}|{"a"}|[}|{]|"\ud83e"|"\udd80"|"\x"|"\/"|"Unit"|{"Unit":null}|{"Unit":1}|{}|
-        "Newtype"|{"Newtype":1,"Unit":null}|{"Tuple":[1]}|{"Tuple":[1,true,2]}|{"Tuple":[256,true]}"#;
+    let texts = concat!(
+        "| |-|-0|-0.0|00|01|1.|.5|+1|1e|1e+|1E-2|1e999|1e-999|nul|nullx|tru|",
+        "18446744073709551615|18446744073709551616|-9223372036854775808|-9223372036854775809|",
+        r#"[1,]|[,1]|[1 2]|{"a":1,}|{,}|{1:2}|{"a"}|[}|{]|{}|"\ud83e"|"\udd80"|"\x"|"\/"|"#,
+        r#""Unit"|{"Unit":null}|{"Unit":1}|"Newtype"|{"Newtype":1,"Unit":null}|"#,
+        r#"{"Tuple":[1]}|{"Tuple":[1,true,2]}|{"Tuple":[256,true]}"#
+    );
     for text in texts.split('|') {
         assert_agreement::<Value>(text);
         assert_agreement::<Option<u64>>(text);
