@@ -40,8 +40,8 @@ pub enum Passing {
     Copy,
 }
 
-/// Rewrites `value`, which was given for `option`, as a closure that takes one reference. The user's
-/// own closure or function may take either that reference, or a clone of what it points to.
+/// Rewrites `value`, which was given for `option`, as a closure that takes one reference. The
+/// user's own closure or function may take either that reference, or a clone of what it points to.
 pub fn taking_reference(
     value: &Expr,
     option: &str,
@@ -71,8 +71,8 @@ pub fn taking_reference(
     Ok(rewrite(closure, &[name], &[argument]))
 }
 
-/// Writes a closure with the parameters `names`, which binds the parameters of `closure` to `values`
-/// and then runs its body.
+/// Writes a closure with the parameters `names`, which binds the parameters of `closure` to
+/// `values` and then runs its body.
 fn rewrite(closure: &ExprClosure, names: &[Ident], values: &[TokenStream]) -> TokenStream {
     let (patterns, output) = (closure.inputs.iter(), &closure.output);
     // A closure with a return type must have braces. Inside the new braces, they would cause a

@@ -1,7 +1,7 @@
 //! Expands `#[generator]`.
 //!
-//! The expansion declares a type alias with the function's own name, so that one `use` imports both.
-//! A case with `input = generator` learns the scale and input types from that alias.
+//! The expansion declares a type alias with the function's own name, so that one `use` imports
+//! both. A case with `input = generator` learns the scale and input types from that alias.
 
 use crate::closure;
 use crate::options::Options;
@@ -93,7 +93,8 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     })
 }
 
-/// Returns the generator's scale type, and a closure that takes a `Context` and calls the generator.
+/// Returns the generator's scale type, and a closure that takes a `Context` and calls the
+/// generator.
 fn scale_type_and_closure(signature: &Signature) -> Result<(TokenStream, TokenStream)> {
     let (library, name, cx) = (library(), &signature.name, local("cx"));
     let (scale, mut call) = match &signature.parameters[..] {
@@ -119,8 +120,8 @@ fn scale_type_and_closure(signature: &Signature) -> Result<(TokenStream, TokenSt
     Ok((scale, closure))
 }
 
-/// Whether the tokens `cx.scale` appear in the function's body, where `cx` is its parameter. Looking
-/// at tokens also finds them in the arguments of a macro.
+/// Whether the tokens `cx.scale` appear in the function's body, where `cx` is its parameter.
+/// Looking at tokens also finds them in the arguments of a macro.
 fn reads_scale(function: &ItemFn) -> bool {
     fn appears_in(tokens: TokenStream, context: &Ident) -> bool {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();

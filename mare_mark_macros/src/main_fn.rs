@@ -57,8 +57,9 @@ fn reject_test_harness(arguments: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Expands to `CALLBACK! { [BUILD_SETTINGS] [LINK_ARGUMENTS] }`. With this, a macro in another crate
-/// can write its own `main`: it needs the first list for an `Origin`, and the second for `__align!`.
+/// Expands to `CALLBACK! { [BUILD_SETTINGS] [LINK_ARGUMENTS] }`. With this, a macro in another
+/// crate can write its own `main`: it needs the first list for an `Origin`, and the second for
+/// `__align!`.
 pub fn with_build(callback: TokenStream) -> TokenStream {
     let arguments = rustc_arguments::read();
     let settings = rustc_arguments::build_settings(&arguments);

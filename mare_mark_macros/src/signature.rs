@@ -14,8 +14,8 @@ pub enum Access {
     Exclusive,
     /// By value.
     Owned,
-    /// By value, with a type that is known to be `Copy` from its text alone. The timed loop can then
-    /// read it from a shared input, and needs no copies made beforehand.
+    /// By value, with a type that is known to be `Copy` from its text alone. The timed loop can
+    /// then read it from a shared input, and needs no copies made beforehand.
     Copied,
 }
 

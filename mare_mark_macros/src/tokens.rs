@@ -118,8 +118,8 @@ pub fn family(elided: &TokenStream) -> TokenStream {
     quote!(fn(&()) -> ::core::marker::PhantomData<#elided>)
 }
 
-/// Writes a type with `'static` for each of its elided lifetimes, including those that its text does
-/// not show, as in `Chars`.
+/// Writes a type with `'static` for each of its elided lifetimes, including those that its text
+/// does not show, as in `Chars`.
 pub fn with_static_lifetimes(elided: &TokenStream) -> TokenStream {
     let (library, family) = (library(), family(elided));
     quote!(#library::ResultType<'static, #family>)

@@ -1,7 +1,7 @@
 //! Small helpers from which an expansion builds the adapter around a user's function.
 //!
-//! A macro cannot see types, so many of these exist to make the compiler infer one. A *witness* is a
-//! `PhantomData<T>` that passes the type `T` to another expression without naming it.
+//! A macro cannot see types, so many of these exist to make the compiler infer one. A *witness* is
+//! a `PhantomData<T>` that passes the type `T` to another expression without naming it.
 
 use super::key::{ByRef, ByValue, NoInput};
 use crate::generator::Context;

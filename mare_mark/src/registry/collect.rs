@@ -7,8 +7,8 @@ use crate::runner::spec::BenchSpec;
 /// Returns the annotated cases of the crate `suite` and of any library that it links. The cases in
 /// the crate's root file, `main_file`, come first.
 ///
-/// If `only` names a case, the cases that cannot have that id are left out, and their scales are not
-/// evaluated.
+/// If `only` names a case, the cases that cannot have that id are left out, and their scales are
+/// not evaluated.
 pub(crate) fn registered(suite: &str, main_file: &str, only: Option<&str>) -> BenchSpec {
     let entries = entries_in_source_order(main_file);
     let mut spec = BenchSpec::new(suite);

@@ -1,4 +1,5 @@
-//! The registry of functions with `#[case]` or `#[oracle]`, and the group of them that forms a case.
+//! The registry of functions with `#[case]` or `#[oracle]`, and the group of them that forms a
+//! case.
 
 use super::key::GeneratorInfo;
 use crate::model::SourceLocation;

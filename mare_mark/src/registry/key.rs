@@ -1,7 +1,7 @@
 //! The types through which the expansion of one annotated function learns the types of another.
 //!
-//! An attribute sees only its own function. So each one declares a *key* beside its function: a type
-//! alias whose arguments carry the scale, input and result types. `input = generator` and
+//! An attribute sees only its own function. So each one declares a *key* beside its function: a
+//! type alias whose arguments carry the scale, input and result types. `input = generator` and
 //! `against = function` expand to uses of those aliases, and the compiler checks that they fit.
 //!
 //! A key is an alias, and not a type with associated types, because only an alias may mention a
@@ -114,10 +114,12 @@ pub fn generator_info<K: CaseKey, G: GeneratorKey<Input: SameInput<K::Input>>>()
     G::Tag::info()
 }
 
-/// The scale type `S` and the input type `I` of a case whose first function or generator names them.
+/// The scale type `S` and the input type `I` of a case whose first function or generator names
+/// them.
 pub struct KnownTypes<S, I>(PhantomData<(S, I)>);
 
-/// The types of a case that has no generator, and whose first function takes only a fixture's state.
+/// The types of a case that has no generator, and whose first function takes only a fixture's
+/// state.
 ///
 /// Each function then takes the scale type from its own signature or its fixture's. Compiling the
 /// plan checks that they all agree.

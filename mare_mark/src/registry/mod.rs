@@ -1,8 +1,8 @@
 //! The items that the attributes expand to, and the code that turns the registered functions into a
 //! [`BenchSpec`](crate::BenchSpec).
 //!
-//! Nothing here is public API. Expansions reach it as `mare_mark::__private`, and this crate depends
-//! on one exact version of the macro crate.
+//! Nothing here is public API. Expansions reach it as `mare_mark::__private`, and this crate
+//! depends on one exact version of the macro crate.
 
 mod adapter;
 mod collect;

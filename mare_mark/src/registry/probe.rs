@@ -1,9 +1,10 @@
-//! Lets an expansion use a trait of the user's type if the type implements it, and do without if not.
+//! Lets an expansion use a trait of the user's type if the type implements it, and do without if
+//! not.
 //!
 //! [`Probe<T>`] has inherent methods that each require a trait of `T`, and the trait [`Fallback`]
-//! has methods of the same names that require nothing. The compiler prefers an inherent method whose
-//! bounds hold. It chooses where the call is written, so probes work only in expansions, where types
-//! are concrete. In generic code they always fall back.
+//! has methods of the same names that require nothing. The compiler prefers an inherent method
+//! whose bounds hold. It chooses where the call is written, so probes work only in expansions,
+//! where types are concrete. In generic code they always fall back.
 
 use crate::experiment::Shrink;
 use crate::generator::{Context, Generator, canonical_fingerprint};

@@ -292,8 +292,8 @@ impl Adapter<'_> {
         }))
     }
 
-    /// Writes the closure that receives a `Window`, runs one of its timed loops, and returns whether
-    /// that loop keeps outputs.
+    /// Writes the closure that receives a `Window`, runs one of its timed loops, and returns
+    /// whether that loop keeps outputs.
     fn timed_loop_closure(&self) -> Result<TokenStream> {
         let (function, library) = (self.function, library());
         let [window, state, input, iterations] = locals(["window", "state", "input", "iterations"]);
@@ -339,8 +339,8 @@ impl Adapter<'_> {
         }))
     }
 
-    /// Writes the expression that runs the right loop of the local variable `window`. Each iteration
-    /// of that loop evaluates `output`.
+    /// Writes the expression that runs the right loop of the local variable `window`. Each
+    /// iteration of that loop evaluates `output`.
     fn run_window(&self, output: &TokenStream) -> TokenStream {
         let (function, library) = (self.function, library());
         let [window, state, input] = locals(["window", "state", "input"]);

@@ -7,9 +7,9 @@ use syn::{ItemFn, Path};
 
 /// Returns the name of the key that is declared beside a function.
 ///
-/// The key cannot have the function's own name. A type hides a crate of the same name, and functions
-/// are often called `std` or `memchr`. The compiler shows this name when it cannot find the key, so
-/// the name says how to fix that.
+/// The key cannot have the function's own name. A type hides a crate of the same name, and
+/// functions are often called `std` or `memchr`. The compiler shows this name when it cannot find
+/// the key, so the name says how to fix that.
 pub fn key_name(function: &Ident) -> Ident {
     format_ident!(
         "{}_needs_a_case_attribute_and_its_module_path",
@@ -27,8 +27,8 @@ pub fn key_path(function: &Path) -> Path {
     path
 }
 
-/// Declares the key of a function whose `#[case]` has an error. Any function fits this key, so those
-/// that join the case report no further errors.
+/// Declares the key of a function whose `#[case]` has an error. Any function fits this key, so
+/// those that join the case report no further errors.
 pub fn stub(item: &ItemFn) -> TokenStream {
     let (library, hidden, visibility) = (library(), hidden_attributes(), &item.vis);
     let (key, tag) = (key_name(&item.sig.ident), unique_name("Case"));

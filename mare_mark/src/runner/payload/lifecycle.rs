@@ -9,7 +9,7 @@
 //! | batch | P `[n·X]` R | `[P n·X R]` |
 //! | iteration | n·P `[n·X]` n·R, in chunks | `[n·(P X R)]` |
 //!
-//! A fixture with `reset` makes each state once, before the first batch, and has no other P. A
+//! A fixture with `reset` makes each state once, ahead of its first use, and has no other P. A
 //! function without a fixture also has a state: its copy of the input, or else `()`.
 
 use super::binding::{Binding, CallStyle};

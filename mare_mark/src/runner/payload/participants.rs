@@ -1,4 +1,4 @@
-//! The interface through which a worker calls the participants of a job, whatever their result type.
+//! The interface through which a worker calls a job's participants, whatever their result type.
 //!
 //! A participant is identified by its index in the job. The oracle, if it takes part, comes last.
 

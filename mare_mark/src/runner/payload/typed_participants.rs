@@ -1,4 +1,4 @@
-//! Calls the participants of a validation step, and groups their results into classes of equal ones.
+//! Calls the participants of a validation step, and groups equal results into classes.
 //!
 //! A result is only borrowed for the duration of a callback, yet it must be compared with the
 //! results of later calls. So when a result equals none before it, the remaining participants are

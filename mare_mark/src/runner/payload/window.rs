@@ -138,12 +138,14 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         let (states, mut outputs): (&'w [S], _) = (states, Outputs::with_capacity(calls));
         meter.start();
         if const { size_of::<I>() > 0 || size_of::<S>() > 0 } {
-            cycle!(args in call_args, calls, outputs.keep(call(&states[args.state_index::<S>()], args.input)));
+            cycle!(args in call_args, calls, {
+                outputs.keep(call(&states[args.state_index::<S>()], args.input))
+            });
         } else if let (Some(state), Some(&CallArgs { input, .. })) =
             (states.first(), call_args.first())
         {
-            // Zero-sized arguments are all alike, and cycling through them would cost a mispredicted
-            // branch on each pass.
+            // Zero-sized arguments are all alike, and cycling through them would cost a
+            // mispredicted branch on each pass.
             (0..calls).for_each(|_| outputs.keep(call(state, input)));
         }
         meter.stop(calls);
@@ -203,7 +205,9 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         } = self;
         let mut outputs = Outputs::with_capacity(calls);
         meter.start();
-        cycle!(args in call_args, calls, outputs.keep(call(make(black_box(args.input)), args.input)));
+        cycle!(args in call_args, calls, {
+            outputs.keep(call(make(black_box(args.input)), args.input))
+        });
         meter.stop(calls);
         needs_drop::<O>()
     }
@@ -230,7 +234,9 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         meter.start();
         match kind {
             LoopKind::Plain | LoopKind::Reused => {
-                cycle!(args in call_args, calls, call(&mut states[args.state_index::<S>()], args.input));
+                cycle!(args in call_args, calls, {
+                    call(&mut states[args.state_index::<S>()], args.input)
+                });
             }
             LoopKind::Remade => {
                 cycle!(args in call_args, calls, call(&mut make(black_box(args.input)), args.input))
@@ -245,7 +251,7 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         false
     }
 
-    /// Like [`shared`](Self::shared), but awaits each call. Entering the runtime is not timed.
+    /// Like [`shared`](Self::shared), but awaits each call. Entering the runtime is untimed.
     #[inline(never)]
     pub fn shared_async<F: Future>(self, mut call: impl FnMut(&'w S, &'i I) -> F) -> bool {
         let Self {
@@ -258,13 +264,15 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         let (states, mut outputs): (&'w [S], _) = (states, Outputs::with_capacity(calls));
         block_on(async {
             meter.start();
-            cycle!(args in call_args, calls, outputs.keep(call(&states[args.state_index::<S>()], args.input).await));
+            cycle!(args in call_args, calls, {
+                outputs.keep(call(&states[args.state_index::<S>()], args.input).await)
+            });
             meter.stop(calls);
         });
         needs_drop::<F::Output>()
     }
 
-    /// Like [`exclusive`](Self::exclusive), but awaits each call. Entering the runtime is not timed.
+    /// Like [`exclusive`](Self::exclusive), but awaits each call. Entering the runtime is untimed.
     #[inline(never)]
     pub fn exclusive_async<F: Future>(self, mut call: impl FnMut(&'w mut S, &'i I) -> F) -> bool {
         let Self {
@@ -288,7 +296,7 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         needs_drop::<F::Output>()
     }
 
-    /// Like [`owned`](Self::owned), but awaits each call. Entering the runtime is not timed.
+    /// Like [`owned`](Self::owned), but awaits each call. Entering the runtime is untimed.
     #[inline(never)]
     pub fn owned_async<F: Future>(self, mut call: impl FnMut(S, &'i I) -> F) -> bool {
         let Self {
@@ -321,7 +329,9 @@ impl<'w, 'i, I, S> Window<'w, 'i, I, S> {
         } = self;
         block_on(async {
             meter.start();
-            cycle!(args in call_args, calls, call(&mut states[args.state_index::<S>()], args.input).await);
+            cycle!(args in call_args, calls, {
+                call(&mut states[args.state_index::<S>()], args.input).await
+            });
             meter.stop(calls);
         });
         false

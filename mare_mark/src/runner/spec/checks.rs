@@ -128,7 +128,8 @@ fn check_scales(case: &CaseSpec, scales: &[Scale], problems: &mut Vec<String>) {
             MAX_TEXT >> 10
         ));
     }
-    // Scales that have no text all share the empty one, and the case already has a problem for that.
+    // Scales that have no text all share the empty one, and the case already has a problem for
+    // that.
     if case.problems.is_empty()
         && let Some(text) = first_duplicate(&mut scales.iter().map(|scale| scale.text.as_str()))
     {
@@ -162,7 +163,8 @@ fn function_problems(case: &CaseSpec, function: &FunctionInfo) -> Vec<String> {
     problems
 }
 
-/// Returns the reason why a function cannot be called from several threads at once, if there is one.
+/// Returns the reason why a function cannot be called from several threads at once, if there is
+/// one.
 fn threading_problem(function: &FunctionInfo) -> Option<&'static str> {
     let lifetime = function.setup_policy().lifetime();
     if function.access != Access::Shared || lifetime == Lifetime::Iteration {

@@ -29,7 +29,10 @@ impl<I, R> std::fmt::Debug for Implementation<I, R> {
 /// `$bind` is the expression that binds it to a pool. It can use the `$binding`, and two handles to
 /// the closure: `$timed` for the timed loop, and `$checked` for the calls that are validated.
 macro_rules! implementation {
-    ($name:expr, $access:ident, $call:expr, |$timed:ident, $checked:ident, $binding:ident| $bind:expr) => {{
+    (
+        $name:expr, $access:ident, $call:expr,
+        |$timed:ident, $checked:ident, $binding:ident| $bind:expr
+    ) => {{
         let call = Rc::new($call);
         let function = FunctionSpec::new(
             $name,

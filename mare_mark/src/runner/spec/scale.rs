@@ -154,8 +154,8 @@ impl<S: 'static> Scales<S> {
         });
     }
 
-    /// Adds scales. It stops after more than a plan may have, so that an endless iterator ends in an
-    /// error about that limit.
+    /// Adds scales. It stops after more than a plan may have, so that an endless iterator ends in
+    /// an error about that limit.
     pub fn extend<How>(&mut self, items: impl IntoIterator<Item: IntoScale<S, How>>) {
         self.list.get_or_insert_default();
         items

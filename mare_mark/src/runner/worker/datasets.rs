@@ -1,7 +1,8 @@
 //! Makes and fingerprints single datasets, including the smaller ones that shrinking asks for.
 //!
-//! The supervisor names a shrunk input by a *path* of indices. The path `[2, 0]` means: take smaller
-//! version 2 of the original, and then smaller version 0 of that. A shrunk scale is named likewise.
+//! The supervisor names a shrunk input by a *path* of indices. The path `[2, 0]` means: take
+//! smaller version 2 of the original, and then smaller version 0 of that. A shrunk scale is named
+//! likewise.
 
 use super::case::LoadedCase;
 use crate::generator::{Digest, dataset_seed, stable_fingerprint};
@@ -64,8 +65,8 @@ impl Datasets<'_> {
         smaller
     }
 
-    /// Returns a fingerprint for a dataset whose content cannot be hashed. It covers everything that
-    /// the dataset was made from.
+    /// Returns a fingerprint for a dataset whose content cannot be hashed. It covers everything
+    /// that the dataset was made from.
     pub fn fingerprint_of_origin(&self, index: u64) -> Fingerprint {
         let path = self.job.shrinking.as_ref().map(|(_, path)| path);
         let path = path.filter(|path| !path.is_empty());

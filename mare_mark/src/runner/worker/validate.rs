@@ -24,7 +24,8 @@ struct ParticipantLog {
     /// The verdict on the current dataset. It stays `None` for the oracle unless that changes the
     /// input, and for a participant that has stopped.
     current: Option<Validation>,
-    /// The verdicts on the earlier datasets. Datasets that ended alike share one, which counts them.
+    /// The verdicts on the earlier datasets. Datasets that ended alike share one, which counts
+    /// them.
     verdicts: Vec<Validation>,
     /// The fingerprints of its results, in the order of the calls.
     result_fingerprints: Vec<Fingerprint>,

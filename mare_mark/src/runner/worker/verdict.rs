@@ -1,7 +1,8 @@
 //! Decides, for each call of one validation step, whether its result is right.
 //!
 //! A result is compared with the oracle's or, without an oracle, with the majority's. It must also
-//! pass the case's `check`. The verdict is a [`Validation`], whose `oracle` field names what decided.
+//! pass the case's `check`. The verdict is a [`Validation`], whose `oracle` field names what
+//! decided.
 
 use super::text::{truncate_for_record, truncate_keeping_difference};
 use crate::experiment::vote;
