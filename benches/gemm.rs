@@ -42,8 +42,15 @@ fn slot(_: &Problem) -> Option<Prepared> {
     None
 }
 
-#[case(id = "tune", input = matrices, scales = SCALES, pool = 1, candidates = space(), fixture = slot,
-       map = |product| -> Product { product.clone() })]
+#[case(
+    id = "tune",
+    input = matrices,
+    scales = SCALES,
+    pool = 1,
+    candidates = space(),
+    fixture = slot,
+    map = |product| -> Product { product.clone() }
+)]
 fn blocked<'s>(
     candidate: &Candidate,
     slot: &'s mut Option<Prepared>,
@@ -65,8 +72,16 @@ fn output(problem: &Problem) -> Product {
     Product::zeros(problem.scale())
 }
 
-#[case(id = "gemm", input = matrices, scales = SCALES, pool = 1, budget = 2, fixture = output,
-       elements = |problem| problem.scale().flops(), map = |product| -> Product { product.clone() })]
+#[case(
+    id = "gemm",
+    input = matrices,
+    scales = SCALES,
+    pool = 1,
+    budget = 2,
+    fixture = output,
+    elements = |problem| problem.scale().flops(),
+    map = |product| -> Product { product.clone() }
+)]
 #[allow(unsafe_code, reason = "the crate's interface is raw pointers")]
 fn matrixmultiply<'p>(product: &'p mut Product, problem: &Problem) -> &'p Product {
     let Scale { m, n, k, .. } = problem.scale();

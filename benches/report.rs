@@ -111,7 +111,8 @@ fn run_self(role: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> Strin
 /// Prints a table of the time and memory that it takes to turn large records into pages.
 fn measure_records(folder: &Path) {
     println!(
-        "| Record | 100,000 observations | 1,000,000 | Growth in time, memory |\n| --- | --- | --- | --- |"
+        "| Record | 100,000 observations | 1,000,000 | Growth in time, memory |\n\
+         | --- | --- | --- | --- |"
     );
     // A round has 32 observations of each benchmark.
     let by_benchmarks = |times: usize| Run::uniform(1, 50 * times, (2, 5), 63).record();
@@ -165,7 +166,8 @@ fn measure_pages(folder: &Path, name: &str, shape: (usize, usize)) {
     let page = full.join("report.html");
     let size_mb = fs::metadata(&page).unwrap().len() as f64 / 1e6;
     println!(
-        "{name}: {size_mb:.1} MB; a one-benchmark run takes {with:.2} s, against {without:.2} s in an empty folder"
+        "{name}: {size_mb:.1} MB; a one-benchmark run takes {with:.2} s, \
+         against {without:.2} s in an empty folder"
     );
     #[cfg(unix)]
     {

@@ -28,7 +28,12 @@ fn prose(cx: &mut Context) -> String {
     text
 }
 
-#[case(id = "search", input = prose, scales = [64, 1_024, 16_384, 262_144], bytes = |text| text.len())]
+#[case(
+    id = "search",
+    input = prose,
+    scales = [64, 1_024, 16_384, 262_144],
+    bytes = |text| text.len()
+)]
 fn std(text: &str) -> usize {
     text.matches(NEEDLE).count()
 }

@@ -22,7 +22,12 @@ fn nearly_sorted(cx: &mut Context) -> Vec<u32> {
     words
 }
 
-#[case(id = "sort", input = [random, nearly_sorted], scales = [16, 256, 4_096, 32_768], elements = |v| v.len())]
+#[case(
+    id = "sort",
+    input = [random, nearly_sorted],
+    scales = [16, 256, 4_096, 32_768],
+    elements = |v| v.len()
+)]
 fn stable(v: &mut [u32]) {
     v.sort();
 }

@@ -113,7 +113,8 @@ fn main() -> ExitCode {
         let claims_gain = tuning["policy"]["choice"] != "0"
             || verdicts.iter().any(|it| it["decision"] == "faster");
         println!(
-            "seed {seed}: {excess_pct:.1} % above the optimum in {seconds:.1} s; false gain: {claims_gain}"
+            "seed {seed}: {excess_pct:.1} % above the optimum in {seconds:.1} s; \
+             false gain: {claims_gain}"
         );
         (hits, slowest, claims) = (
             hits + u64::from(excess_pct <= 2.0),
@@ -124,7 +125,8 @@ fn main() -> ExitCode {
     let full = measure("sample", 1).1 * (CANDIDATES / SAMPLED_CANDIDATES) as f64;
     println!("within 2 % of the optimum: {hits} of {SEEDS} seeds");
     println!(
-        "slowest search: {slowest:.1} s, {:.3} of the {full:.0} s that {SAMPLED_CANDIDATES} candidates suggest for all",
+        "slowest search: {slowest:.1} s, {:.3} of the {full:.0} s that \
+         {SAMPLED_CANDIDATES} candidates suggest for all",
         slowest / full
     );
     println!("gains claimed among identical candidates: {claims} of {SEEDS} seeds");

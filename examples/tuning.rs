@@ -69,7 +69,12 @@ fn lanes() -> CandidateSpace<usize> {
         .holdout(Holdout::measurements().and(Holdout::shapes([3_000])))
 }
 
-#[case(input = samples, scales = [256, 3_000, 16_384], candidates = lanes(), compare = |a, b| (a - b).abs() < 1e-6)]
+#[case(
+    input = samples,
+    scales = [256, 3_000, 16_384],
+    candidates = lanes(),
+    compare = |a, b| (a - b).abs() < 1e-6
+)]
 fn dot(lanes: &usize, samples: &[f64]) -> f64 {
     let mut sums = vec![0.0; *lanes];
     for chunk in samples.chunks(*lanes) {

@@ -70,15 +70,18 @@ fn the_tour_gives_a_table_a_record_and_a_report() {
 
 /// Every benchmark of the `signatures` executable, in order. The mark before each name is `+` if it
 /// passes validation, `?` if it is unchecked, and `-` if it is unsupported.
-const SIGNATURES: &str = "+initialised; ?digits/0; ?digits/max; ?text/a; -text/b c; ?path/dir/a.txt; ?shape/(1, 2); \
-    -shape/(3, 4); ?computed/2; -computed/4; ?moded/Plain; ?unscaled; +sort@numbers/std/8; +sort@numbers/by value/8; \
-    +sort@numbers/copied/8; ?sort@numbers/approximate/8; +sort@rising/std/8; +sort@rising/by value/8; \
-    +sort@rising/copied/8; ?sort@rising/approximate/8; ?nested::loop/2; +split/collected/40; +split/named/40; ?cow/4; \
+const SIGNATURES: &str = "\
+    +initialised; ?digits/0; ?digits/max; ?text/a; -text/b c; ?path/dir/a.txt; ?shape/(1, 2); \
+    -shape/(3, 4); ?computed/2; -computed/4; ?moded/Plain; ?unscaled; +sort@numbers/std/8; \
+    +sort@numbers/by value/8; +sort@numbers/copied/8; ?sort@numbers/approximate/8; \
+    +sort@rising/std/8; +sort@rising/by value/8; +sort@rising/copied/8; \
+    ?sort@rising/approximate/8; ?nested::loop/2; +split/collected/40; +split/named/40; ?cow/4; \
     ?lazy/4; ?boxed/4; +shown/2; +mean/not_a_number/0; +close/tripled/0.1; +close/reported/0.1; \
-    +count/walk<HashSet<u64>>/16; +count/walk<BTreeSet<u64>>/16; ?gather/Vec<u64>/4; ?gather/VecDeque<u64>/4; \
-    +total/regather<Vec<u64>>/4; +total/regather<VecDeque<u64>>/4; +total/chunked<1>/4; +total/chunked<2>/4; \
-    ?first_piece/8; +upto/summed/5; +pop/pop/3; +pop/pop_back/3; ?reuse/3; ?contended@t1; ?contended@t2; ?folded/3; \
-    ?scripted/7; +await/awaited/9; +await/in_session/9; +await/plain/9";
+    +count/walk<HashSet<u64>>/16; +count/walk<BTreeSet<u64>>/16; ?gather/Vec<u64>/4; \
+    ?gather/VecDeque<u64>/4; +total/regather<Vec<u64>>/4; +total/regather<VecDeque<u64>>/4; \
+    +total/chunked<1>/4; +total/chunked<2>/4; ?first_piece/8; +upto/summed/5; +pop/pop/3; \
+    +pop/pop_back/3; ?reuse/3; ?contended@t1; ?contended@t2; ?folded/3; ?scripted/7; \
+    +await/awaited/9; +await/in_session/9; +await/plain/9";
 
 #[test]
 fn every_legal_signature_is_named_checked_and_timed() {

@@ -23,7 +23,8 @@ const HTML_LIKE_NAMES: [&str; 6] = [
 ];
 
 /// A JavaScript expression for the names in the table's visible rows.
-const VISIBLE_NAMES: &str = "[...document.querySelectorAll('#table tbody tr')].filter(r => r.checkVisibility()).map(r => r.querySelector('a').textContent)";
+const VISIBLE_NAMES: &str = "[...document.querySelectorAll('#table tbody tr')]\
+    .filter(r => r.checkVisibility()).map(r => r.querySelector('a').textContent)";
 
 fn folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
@@ -240,7 +241,8 @@ fn names_that_look_like_html_stay_text() {
         browser.evaluate(VISIBLE_NAMES)[1],
         [HTML_LIKE_NAMES[0], HTML_LIKE_NAMES[1], HTML_LIKE_NAMES[0]].join("/")
     );
-    let injected = "[typeof broken, document.scripts.length, document.querySelectorAll('img, [onload], [onfocus]').length]";
+    let injected = "[typeof broken, document.scripts.length, \
+        document.querySelectorAll('img, [onload], [onfocus]').length]";
     assert_eq!(browser.evaluate(injected), json!(["undefined", 1, 0]));
     let parses =
         "it => !new DOMParser().parseFromString(it, 'image/svg+xml').querySelector('parsererror')";
@@ -259,7 +261,8 @@ fn names_that_look_like_html_stay_text() {
     // Check that `page_errors` does detect a broken page.
     browser.evaluate("document.body.insertAdjacentHTML('beforeend', '<img src=missing.png>')");
     browser.evaluate(
-        "new Promise(done => document.images[0].complete ? done() : document.images[0].onerror = done).then(() => 0)",
+        "new Promise(done => document.images[0].complete ? done() \
+         : document.images[0].onerror = done).then(() => 0)",
     );
     assert_ne!(page_errors(&mut browser), [] as [Value; 0]);
 }
@@ -284,7 +287,8 @@ fn the_page_fits_a_phone_and_follows_the_dark_theme() {
             360,
             "{name}"
         );
-        let backgrounds = "[getComputedStyle(document.querySelector('.case')).backgroundColor, getComputedStyle(document.querySelector('svg rect')).fill]";
+        let backgrounds = "[getComputedStyle(document.querySelector('.case')).backgroundColor, \
+            getComputedStyle(document.querySelector('svg rect')).fill]";
         let [light, dark] = ["light", "dark"].map(|scheme| {
             browser.call(
                 "Emulation.setEmulatedMedia",
@@ -314,7 +318,10 @@ fn the_page_reads_without_javascript() {
         json!(["wrong", "b10", "b9", "a"])
     );
     assert_eq!(
-        browser.evaluate("[...document.querySelectorAll('input, select, button')].some(it => it.checkVisibility())"),
+        browser.evaluate(
+            "[...document.querySelectorAll('input, select, button')]\
+             .some(it => it.checkVisibility())"
+        ),
         false
     );
     assert_eq!(

@@ -18,7 +18,10 @@ mare_mark::main!();
 #[mare_mark::case(scales = ["a\nb", "-"])]
 fn length(text: &str) -> usize { text.len() }
 #[mare_mark::case(id = "-dash")]
-fn dash() -> bool { assert!(!cfg!(feature = "broken") || std::env::var_os("FIXED").is_some()); true }
+fn dash() -> bool {
+    assert!(!cfg!(feature = "broken") || std::env::var_os("FIXED").is_some());
+    true
+}
 #[mare_mark::case(ignore)]
 fn ignored() { unreachable!() }
 "#;
@@ -37,8 +40,10 @@ fn with_workspace(test: impl FnOnce(&Path)) {
         [profile.release]\nopt-level = 0\n[profile.release.package.user-crate]\nopt-level = 1\n\
         [profile.release.package.sha2]\nopt-level = 3\n";
     let package = format!(
-        "[package]\nname = \"user-crate\"\nedition = \"2024\"\n[features]\ndefault = []\nbroken = []\n\
-         [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n[[bench]]\nname = \"my-bench\"\nharness = false\n",
+        "[package]\nname = \"user-crate\"\nedition = \"2024\"\n\
+         [features]\ndefault = []\nbroken = []\n\
+         [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n\
+         [[bench]]\nname = \"my-bench\"\nharness = false\n",
         repository.join("mare_mark")
     );
     write(root.join("Cargo.toml"), workspace);

@@ -15,11 +15,24 @@ use std::process::Stdio;
 
 /// Returns a random request. It is well formed, but may make no sense in the worker's state.
 fn request(rng: &mut Rng) -> Value {
-    let calls = json!({ "participant": rng.range(0..3), "start": rng.range(0..9), "pinned": rng.chance(0.5),
-        "warmup": rng.range(0..3), "iterations": rng.range(1..9), "chunk": rng.range(0..3), "later": [{}] });
-    let job = json!({ "case": "bits", "scale": rng.choose(&["1", "2", "1", "\n"]), "seed": rng.next_u64(),
-        "implementations": &["ones", "zeros", "absent"][..rng.range(0..4)], "oracle": rng.chance(0.5),
-        "datasets": rng.range(1..5), "shrinking": rng.chance(0.2).then(|| json!(["input", [rng.range(0..99)]])) });
+    let calls = json!({
+        "participant": rng.range(0..3),
+        "start": rng.range(0..9),
+        "pinned": rng.chance(0.5),
+        "warmup": rng.range(0..3),
+        "iterations": rng.range(1..9),
+        "chunk": rng.range(0..3),
+        "later": [{}],
+    });
+    let job = json!({
+        "case": "bits",
+        "scale": rng.choose(&["1", "2", "1", "\n"]),
+        "seed": rng.next_u64(),
+        "implementations": &["ones", "zeros", "absent"][..rng.range(0..4)],
+        "oracle": rng.chance(0.5),
+        "datasets": rng.range(1..5),
+        "shrinking": rng.chance(0.2).then(|| json!(["input", [rng.range(0..99)]])),
+    });
     match rng.range(0..9) {
         0 => json!("describe"),
         1 => json!("close"),

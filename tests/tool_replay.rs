@@ -19,8 +19,13 @@ fn folder_with_failures(test: &str, timeout_ms: u64, failures: &[(&str, &[&str])
     );
     let line = |(name, words): &(&str, &[&str])| {
         let failure = json!({
-            "type": "validation_failure", "status": "invalid", "implementation": name, "minimal_input": "[7]",
-            "replay_command": words[0], "replay_arguments": words[1..], "replay_timeout_ms": timeout_ms,
+            "type": "validation_failure",
+            "status": "invalid",
+            "implementation": name,
+            "minimal_input": "[7]",
+            "replay_command": words[0],
+            "replay_arguments": words[1..],
+            "replay_timeout_ms": timeout_ms,
         });
         format!("{failure}\n")
     };

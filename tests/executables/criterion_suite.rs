@@ -261,8 +261,14 @@ fn cycles(c: &mut Criterion<ScriptedClock>) {
 
 criterion_group! {
     name = timed;
-    config = Criterion::default().with_measurement(ScriptedClock("us")).with_profiler(LoggingProfiler);
+    config = Criterion::default()
+        .with_measurement(ScriptedClock("us"))
+        .with_profiler(LoggingProfiler);
     targets = loops, groups, logged_lifecycle, with_settings, faults,
 }
-criterion_group!(name = counted; config = Criterion::default().with_measurement(ScriptedClock("cycles")); targets = cycles);
+criterion_group!(
+    name = counted;
+    config = Criterion::default().with_measurement(ScriptedClock("cycles"));
+    targets = cycles
+);
 criterion_main!(timed, counted);

@@ -103,7 +103,14 @@ async fn needs_runtime() -> NeedsRuntime {
     NeedsRuntime
 }
 
-#[case(fixture = needs_runtime, runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_time().build().unwrap())]
+#[case(
+    fixture = needs_runtime,
+    runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_time()
+        .build()
+        .unwrap()
+)]
 async fn on_the_runtime(_: &NeedsRuntime) -> NeedsRuntime {
     tokio::spawn(async {}).await.unwrap();
     NeedsRuntime

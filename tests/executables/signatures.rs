@@ -105,7 +105,12 @@ fn unscaled(input: &Unhashable) -> u8 {
 
 // Ways to take an input, and several inputs.
 
-#[case(id = "sort", input = [numbers, inputs::rising], scales = [8], check = |_, sorted| sorted.is_sorted())]
+#[case(
+    id = "sort",
+    input = [numbers, inputs::rising],
+    scales = [8],
+    check = |_, sorted| sorted.is_sorted()
+)]
 fn std(v: &mut [u64]) {
     v.sort_unstable();
 }
@@ -193,7 +198,14 @@ fn also_not_a_number(v: &[u64]) -> f32 {
     not_a_number(v)
 }
 
-#[case(id = "close", scales = [0.1], compare = mare_mark::experiment::close(1e-9), budget = 2, timeout = 60.0, threshold = 4)]
+#[case(
+    id = "close",
+    scales = [0.1],
+    compare = mare_mark::experiment::close(1e-9),
+    budget = 2,
+    timeout = 60.0,
+    threshold = 4
+)]
 fn tripled(x: f64) -> f64 {
     x * 3.0
 }
@@ -210,7 +222,13 @@ fn filled<T: FromIterator<u64>>(keys: &[u64]) -> T {
     keys.iter().copied().collect()
 }
 
-#[case(id = "count", input = numbers, scales = [16], types = [HashSet<u64>, BTreeSet<u64>], fixture = filled::<T>)]
+#[case(
+    id = "count",
+    input = numbers,
+    scales = [16],
+    types = [HashSet<u64>, BTreeSet<u64>],
+    fixture = filled::<T>
+)]
 fn walk<T>(set: &T) -> usize
 where
     for<'s> &'s T: IntoIterator,
@@ -223,7 +241,13 @@ fn gather<T: FromIterator<u64>>(keys: &[u64]) -> T {
     filled(keys)
 }
 
-#[case(id = "total", input = numbers, scales = [4], types = [Vec<u64>, VecDeque<u64>], map = |all| all.into_iter().sum::<u64>())]
+#[case(
+    id = "total",
+    input = numbers,
+    scales = [4],
+    types = [Vec<u64>, VecDeque<u64>],
+    map = |all| all.into_iter().sum::<u64>()
+)]
 fn regather<T: FromIterator<u64>>(keys: &[u64]) -> T {
     filled(keys)
 }
@@ -275,7 +299,13 @@ fn stack(keys: &[u64]) -> Vec<u64> {
     keys.to_vec()
 }
 
-#[fixture(id = "queue", version = 1, setup = "per_iteration", timing = included, reset = |queue, keys| *queue = filled(keys))]
+#[fixture(
+    id = "queue",
+    version = 1,
+    setup = "per_iteration",
+    timing = included,
+    reset = |queue, keys| *queue = filled(keys)
+)]
 fn queue(keys: &[u64]) -> VecDeque<u64> {
     filled(keys)
 }
@@ -309,7 +339,13 @@ fn contended(counter: &AtomicU64) -> u64 {
 
 // Other timing loops, and async functions.
 
-#[case(input = numbers, scales = [3], fold = (0, |sum: u64, one| sum.wrapping_add(one)), synchronize = || (), latency)]
+#[case(
+    input = numbers,
+    scales = [3],
+    fold = (0, |sum: u64, one| sum.wrapping_add(one)),
+    synchronize = || (),
+    latency
+)]
 fn folded(keys: &[u64]) -> u64 {
     keys[0]
 }

@@ -99,7 +99,11 @@ impl Case {
         let mut benchmarks = Vec::new();
         for (scale, text) in self.scale_texts().into_iter().enumerate() {
             for (index, implementation) in self.implementations.iter().enumerate() {
-                benchmarks.push(json!({"name": self.name(implementation, text), "implementation": index, "scale": scale}));
+                benchmarks.push(json!({
+                    "name": self.name(implementation, text),
+                    "implementation": index,
+                    "scale": scale,
+                }));
             }
         }
         let implementations: Vec<Value> = self
@@ -207,19 +211,47 @@ impl Run {
     fn start(&self) -> Value {
         let provenance = |serial: u32| {
             let timestamp = format!("2020-03-{:02}T{:02}:00:00Z", 1 + serial / 24, serial % 24);
-            json!({"timestamp": timestamp, "branch": "main", "revision": stable_fingerprint(&serial.to_string())[7..47]})
+            json!({
+                "timestamp": timestamp,
+                "branch": "main",
+                "revision": stable_fingerprint(&serial.to_string())[7..47],
+            })
         };
         let build = |serial: u32, label| {
-            json!({"id": stable_fingerprint(&format!("build {serial}")), "label": label, "toolchain": "rustc 1.89.0",
-                   "flags": "opt-level=3", "optimized": true, "aligned": true, "provenance": provenance(serial)})
+            json!({
+                "id": stable_fingerprint(&format!("build {serial}")),
+                "label": label,
+                "toolchain": "rustc 1.89.0",
+                "flags": "opt-level=3",
+                "optimized": true,
+                "aligned": true,
+                "provenance": provenance(serial),
+            })
         };
         json!({
-            "type": "run_start", "run_id": self.id(), "seed": "42", "suite": {"package": "demo", "target": self.target},
-            "command": ["cargo", "bench", "--bench", self.target], "plan": self.cases.iter().map(Case::plan).collect::<Value>(),
+            "type": "run_start",
+            "run_id": self.id(),
+            "seed": "42",
+            "suite": {"package": "demo", "target": self.target},
+            "command": ["cargo", "bench", "--bench", self.target],
+            "plan": self.cases.iter().map(Case::plan).collect::<Value>(),
             "builds": [build(self.serial, "current"), build(self.serial - 1, "previous")],
             "environment": {
-                "semantic": {"target": "x86_64-unknown-linux-gnu", "toolchain": "rustc 1.89.0", "compiler_flags": "opt-level=3", "dtype_abi": "64-bit little"},
-                "performance": {"runtime": "native", "cpu": "Imaginary 8-core", "device": "cpu", "concurrency": 8, "frequency_policy": "performance", "gc": "none", "clock": "monotonic"},
+                "semantic": {
+                    "target": "x86_64-unknown-linux-gnu",
+                    "toolchain": "rustc 1.89.0",
+                    "compiler_flags": "opt-level=3",
+                    "dtype_abi": "64-bit little",
+                },
+                "performance": {
+                    "runtime": "native",
+                    "cpu": "Imaginary 8-core",
+                    "device": "cpu",
+                    "concurrency": 8,
+                    "frequency_policy": "performance",
+                    "gc": "none",
+                    "clock": "monotonic",
+                },
                 "provenance": provenance(self.serial),
             },
         })
@@ -235,13 +267,24 @@ impl Run {
     ) -> io::Result<()> {
         let size = scale.parse().unwrap_or(scale.len() as f64);
         let fingerprint = stable_fingerprint(scale);
-        let pool = json!({"type": "pool", "case": case.id, "scale": scale, "datasets": 8, "fingerprint": fingerprint, "content_hashed": true});
+        let pool = json!({
+            "type": "pool",
+            "case": case.id,
+            "scale": scale,
+            "datasets": 8,
+            "fingerprint": fingerprint,
+            "content_hashed": true,
+        });
         writeln!(out, "{pool}")?;
         for implementation in &case.implementations {
             // The fields that every event of this benchmark has, without the closing brace.
-            let mut common_fields =
-                json!({"artifact_version": "mmka_1", "case": case.id, "implementation": implementation.name, "scale": scale})
-                    .to_string();
+            let mut common_fields = json!({
+                "artifact_version": "mmka_1",
+                "case": case.id,
+                "implementation": implementation.name,
+                "scale": scale,
+            })
+            .to_string();
             common_fields.pop();
             let mut emit =
                 |fields: Value| writeln!(out, "{common_fields},{}", &fields.to_string()[1..]);
@@ -252,9 +295,14 @@ impl Run {
                 continue;
             }
             if let Some(bytes) = implementation.allocates.map(|per_unit| per_unit * size) {
-                emit(
-                    json!({"type": "metrics", "allocations": {"count": bytes.min(1.0), "bytes": bytes, "peak_bytes": bytes}}),
-                )?;
+                emit(json!({
+                    "type": "metrics",
+                    "allocations": {
+                        "count": bytes.min(1.0),
+                        "bytes": bytes,
+                        "peak_bytes": bytes,
+                    },
+                }))?;
             }
             let ns =
                 implementation.cost.0 + implementation.cost.1 * size.powf(implementation.cost.2);
@@ -273,8 +321,10 @@ impl Run {
                     );
                     writeln!(
                         out,
-                        "{common_fields},\"type\":\"observation\",\"dataset_id\":{round},\"block_id\":{block},\"phase\":\"confirmatory\",\
-                         \"elapsed_us\":{},\"iterations\":500,\"round\":{round},\"position\":{build},\"build\":{build},\"batch_ns\":{batch_ns}}}",
+                        "{common_fields},\"type\":\"observation\",\"dataset_id\":{round},\
+                         \"block_id\":{block},\"phase\":\"confirmatory\",\
+                         \"elapsed_us\":{},\"iterations\":500,\"round\":{round},\
+                         \"position\":{build},\"build\":{build},\"batch_ns\":{batch_ns}}}",
                         batch_ns as f64 / 5e5,
                     )?;
                 }
@@ -293,27 +343,58 @@ fn validation_events(case: &Case, implementation: &Implementation, scale: &str) 
         Outcome::Passes => vec![check("valid")],
         Outcome::Unchecked => vec![check("skipped")],
         Outcome::Differs => {
-            vec![
-                json!({"type": "validation", "status": "expected_difference", "reason": "rounds differently"}),
-            ]
+            vec![json!({
+                "type": "validation",
+                "status": "expected_difference",
+                "reason": "rounds differently",
+            })]
         }
         Outcome::Changes => {
-            let result = |build| json!({"type": "validation", "status": "valid", "build": build, "result_fingerprint": format!("{build}")});
+            let result = |build| {
+                json!({
+                    "type": "validation",
+                    "status": "valid",
+                    "build": build,
+                    "result_fingerprint": format!("{build}"),
+                })
+            };
             [0, 0, 1, 1].map(result).into()
         }
         Outcome::Wrong => vec![
             json!({"type": "validation", "status": "invalid"}),
-            json!({"type": "validation_failure", "status": "invalid", "name": name, "oracle": "reference", "seed": "42",
-                   "minimal_input": format!("({:?}, [3, 1, 3, 2, 0])", implementation.name), "expected": "[0, 1, 2, 3, 3]", "actual": "[0, 1, 2, 3]",
-                   "shrink_path": ["kept the first 32", "kept the last 8", format!("removed 3 from {}", implementation.name)],
-                   "original_fingerprint": stable_fingerprint(scale), "replay_command": "mare-mark", "replay_arguments": replay}),
+            json!({
+                "type": "validation_failure",
+                "status": "invalid",
+                "name": name,
+                "oracle": "reference",
+                "seed": "42",
+                "minimal_input": format!("({:?}, [3, 1, 3, 2, 0])", implementation.name),
+                "expected": "[0, 1, 2, 3, 3]",
+                "actual": "[0, 1, 2, 3]",
+                "shrink_path": ["kept the first 32", "kept the last 8", format!("removed 3 from {}", implementation.name)],
+                "original_fingerprint": stable_fingerprint(scale),
+                "replay_command": "mare-mark",
+                "replay_arguments": replay,
+            }),
         ],
         Outcome::Crashes => vec![
-            json!({"type": "validation", "status": "infrastructure_failure", "actual_kind": "aborted"}),
-            json!({"type": "validation_failure", "status": "infrastructure_failure", "actual_kind": "aborted", "name": name,
-                   "reason": "index out of bounds: the len is 0 but the index is 0", "exit_code": 101, "minimal_input": "[]",
-                   "stderr": format!("thread 'main' panicked in {}:\nindex out of bounds", implementation.name),
-                   "replay_command": "mare-mark", "replay_arguments": replay}),
+            json!({
+                "type": "validation",
+                "status": "infrastructure_failure",
+                "actual_kind": "aborted",
+            }),
+            json!({
+                "type": "validation_failure",
+                "status": "infrastructure_failure",
+                "actual_kind": "aborted",
+                "name": name,
+                "reason": "index out of bounds: the len is 0 but the index is 0",
+                "exit_code": 101,
+                "minimal_input": "[]",
+                "stderr": format!("thread 'main' panicked in {}:\nindex out of bounds", implementation.name),
+                "replay_command": "mare-mark",
+                "replay_arguments": replay,
+            }),
         ],
     }
 }
