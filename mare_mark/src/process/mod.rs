@@ -28,8 +28,8 @@ pub(crate) use worker::SupervisorConnection;
 
 /// What the `mare-mark` command needs in order to run a child process with a time limit.
 pub(crate) mod for_command {
-    pub use super::child::{Ending, kill_and_wait, wait_until};
-    pub use super::platform::Interrupts;
+    pub use crate::process::child::{Ending, kill_and_wait, wait_until};
+    pub use crate::process::platform::Interrupts;
     #[cfg(unix)]
-    pub use super::platform::kill_process_group;
+    pub use crate::process::platform::kill_process_group;
 }

@@ -32,8 +32,8 @@ pub use printer::{Format, text};
 
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
-    pub use super::escape::{plain, shell_words};
-    pub use super::failure::{failure_name, failure_text};
-    pub use super::policy::policy_text;
-    pub use super::printer::Printer;
+    pub use crate::report::escape::{plain, shell_words};
+    pub use crate::report::failure::{failure_name, failure_text};
+    pub use crate::report::policy::policy_text;
+    pub use crate::report::printer::Printer;
 }
