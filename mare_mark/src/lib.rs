@@ -116,7 +116,7 @@ mod store;
 pub use generator::Context;
 pub use model::{
     BatchPolicy, EnvironmentSnapshot, ExecutionOutcome, ExperimentDesign, OrderPolicy,
-    OutlierPolicy, Preset, RunProtocol, SetupFrequency, SetupTiming, ValidatedProtocol,
+    OutlierPolicy, Preset, RunProtocol, Schedule, SetupFrequency, SetupTiming, ValidatedProtocol,
     ValidationCoverage, environment_compatible, validate_protocol,
 };
 pub use std::hint::black_box;
@@ -177,6 +177,7 @@ pub use process::ExternalCommand;
 /// | `check = \|input, result\| …` | A property of every result. |
 /// | `steps = 3` | How many consecutive calls on one state are validated. |
 /// | `threads = [1, 4]` | Makes a case `ID@tN` for each count, with that many threads calling on one state. |
+/// | `exclusive` | Keeps only one worker process alive at a time. The harness chooses this by itself where it sees that two builds disturb each other, as they do if they share a file, a port or a lock. |
 /// | `candidates = [16, 64]` | Tunes the function, which takes `&` a candidate first. Any `IntoIterator` of values with a `Display`, or a [`tune::CandidateSpace`]. |
 /// | `budget`, `timeout`, `threshold` | Seconds, seconds and percent. The command line wins, but a larger threshold stands. |
 ///

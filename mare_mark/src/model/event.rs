@@ -102,6 +102,10 @@ pub enum NoticeKind {
     Slow,
     /// An unchecked call returned `Err`, raised flags or trapped.
     SuspectResult,
+    /// The first call in a process takes far longer than the later ones, which the time is of.
+    SlowFirstCall,
+    /// A function that times itself reports the same time however many calls it is asked for.
+    IgnoresCount,
     /// Anything else.
     #[default]
     #[serde(other)]

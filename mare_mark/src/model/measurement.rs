@@ -3,6 +3,7 @@
 
 use super::field;
 use super::fingerprint::Fingerprint;
+use super::protocol::Schedule;
 use serde::{Deserialize, Serialize};
 
 /// The purpose of a block.
@@ -204,6 +205,9 @@ pub struct SeriesEnd {
     pub first_round: u32,
     /// Why the series ended.
     pub stop: StopReason,
+    /// How the workers of its rounds took turns.
+    #[serde(skip_serializing_if = "field::is_default")]
+    pub schedule: Schedule,
     /// Nanoseconds per iteration of an empty loop. It is measured alongside the rounds if some time
     /// was close to it.
     #[serde(skip_serializing_if = "Option::is_none")]

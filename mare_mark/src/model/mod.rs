@@ -32,7 +32,7 @@ pub use plan::{
 };
 pub use problem::{Problem, Problems, SourceLocation};
 pub use protocol::{
-    BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol,
+    BatchPolicy, ExperimentDesign, Limits, OrderPolicy, Overrides, Preset, RunProtocol, Schedule,
     ValidatedProtocol, ValidationCoverage, validate_protocol,
 };
 pub use tuning::{

@@ -126,6 +126,9 @@ pub struct CasePlan {
     /// cannot be compared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolated: bool,
+    /// Whether it asks for the exclusive schedule, in which only one worker is alive at a time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exclusive: bool,
     /// Whether its implementations are candidates for the tuner to search among.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tuned: bool,

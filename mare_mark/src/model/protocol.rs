@@ -90,6 +90,20 @@ pub enum BatchPolicy {
     SharedSize,
 }
 
+/// How the workers of a round take turns.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Schedule {
+    /// All workers are alive together, and alternate after every short batch. This gives the most
+    /// precise comparisons.
+    #[default]
+    Interleaved,
+    /// One worker is alive at a time, and each benchmark runs for a while without interruption.
+    /// This is safe for any benchmark, but needs more time to reach a verdict.
+    Exclusive,
+}
+
 /// Limits that a protocol or a case asks for in place of the preset's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -185,6 +199,10 @@ pub struct RunProtocol {
     pub order: OrderPolicy,
     /// How batches are sized.
     pub batch: BatchPolicy,
+    /// How workers take turns. If it is `None`, each case is interleaved as long as that gives the
+    /// same times as running alone, and is exclusive otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Schedule>,
     /// Which observations the results leave out as outliers.
     pub outliers: OutlierPolicy,
     /// The regression gate, in percent. A slowdown beyond it is measured again in fresh rounds, and
@@ -254,6 +272,15 @@ impl RunProtocol {
     #[must_use]
     pub fn batch(self, batch: BatchPolicy) -> Self {
         Self { batch, ..self }
+    }
+
+    /// Sets how workers take turns, in place of the automatic choice.
+    #[must_use]
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self {
+            schedule: Some(schedule),
+            ..self
+        }
     }
 
     /// Sets which observations the results leave out as outliers.

@@ -25,6 +25,11 @@ pub(crate) trait Connection {
     ///
     /// A [`Reply::Failed`] is returned as [`WorkerError::Failed`], with whatever the worker printed.
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError>;
+
+    /// Returns how many bytes of memory the worker holds that no other worker shares, if that is known.
+    fn private_memory_bytes(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// Starts workers. They may borrow data that lives for `'l`.

@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Error, ItemFn, Path, Result};
 
 /// The options that describe a whole case, and so belong on its first function.
-const CASE_OPTIONS: [&str; 14] = [
+const CASE_OPTIONS: [&str; 15] = [
     "id",
     "input",
     "scales",
@@ -24,6 +24,7 @@ const CASE_OPTIONS: [&str; 14] = [
     "check",
     "steps",
     "threads",
+    "exclusive",
     "budget",
     "timeout",
     "threshold",

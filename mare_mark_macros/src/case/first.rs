@@ -416,6 +416,9 @@ fn settings(function: &Function<'_>, has_generator: bool) -> Result<TokenStream>
         };
         settings.extend(quote!(#case.#method(#arguments);));
     }
+    if options.flag("exclusive")? == Some(true) {
+        settings.extend(quote!(#case.exclusive();));
+    }
     if let Some((space, parameter)) = options.expression("candidates")?.zip(function.candidate()) {
         let candidate_type = with_static_lifetimes(&parameter.referent);
         settings.extend(quote_spanned! {generated_at(space.span())=>

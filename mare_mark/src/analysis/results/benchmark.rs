@@ -2,7 +2,7 @@
 
 use super::comparison::Comparison;
 use super::sample::Sample;
-use crate::model::{Allocations, Fingerprint, Latency, NoticeKind};
+use crate::model::{Allocations, Fingerprint, Latency, NoticeKind, Schedule};
 use serde::{Deserialize, Serialize};
 
 /// Whether a benchmark has a time, and if not, why.
@@ -172,6 +172,9 @@ pub struct BenchmarkResult {
     /// many calls may have been missed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub longest_run: Option<u64>,
+    /// How the workers took turns while it was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Schedule>,
     /// The number of datasets with each outcome of validation.
     pub outcomes: Tally,
     /// Warnings about the figures.

@@ -53,6 +53,7 @@ pub(super) fn benchmark_result(
     row.time_ns = Some(estimate.time);
     row.rounds = Some(estimate.rounds).filter(|rounds| *rounds > 0);
     row.longest_run = row.rounds.map(|_| estimate.longest_run);
+    row.schedule = scale.end.as_ref().map(|end| end.schedule);
     row.throughput = throughput(&scale.pools, estimate.time.estimate, plan.threads);
     row.allocations = participant.allocations;
     row.latency = participant.latency();

@@ -16,7 +16,7 @@ const MAX_CLOCK_SHARE: f64 = 0.2;
 pub(crate) fn interleaving_message(penalty: f64) -> String {
     format!(
         "sensitive to interleaving: it took {penalty:.2} times as long between the others as \
-         alone; select it alone, with `--no-baseline`, for its time with warm caches"
+         alone; without `--schedule interleaved` it is measured alone"
     )
 }
 

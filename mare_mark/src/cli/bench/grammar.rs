@@ -5,7 +5,7 @@ use crate::cli::command_line::Allowed::{self, Checked, NonEmptyText, OneOf, Path
 use crate::cli::command_line::{CommandSpec, Form, OptionSpec, Section};
 use crate::cli::formats::FORMATS;
 use crate::model::{
-    BatchPolicy, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, ValidationCoverage,
+    BatchPolicy, ExperimentDesign, OrderPolicy, OutlierPolicy, Preset, Schedule, ValidationCoverage,
 };
 use std::fmt::Display;
 use std::str::FromStr;
@@ -38,6 +38,11 @@ pub(super) const BATCHES: [(&str, BatchPolicy); 3] = [
     ("similar-cost", BatchPolicy::SimilarCost),
     ("per-implementation", BatchPolicy::PerImplementation),
     ("shared-size", BatchPolicy::SharedSize),
+];
+pub(super) const SCHEDULES: [(&str, Option<Schedule>); 3] = [
+    ("auto", None),
+    ("interleaved", Some(Schedule::Interleaved)),
+    ("exclusive", Some(Schedule::Exclusive)),
 ];
 pub(super) const OUTLIERS: [(&str, OutlierPolicy); 3] = [
     ("report-only", OutlierPolicy::ReportOnly),
@@ -123,6 +128,8 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
                 "Rounds that run even when the budget is spent"),
             OptionSpec::value("seed", "N", Checked(check_parses::<u64>),
                 "What inputs and order derive from; 0 by default"),
+            OptionSpec::value("schedule", "NAME", OneOf(&SCHEDULES),
+                "Whether workers alternate or run one at a time; auto by default"),
             OptionSpec::value("design", "NAME", OneOf(&DESIGNS), "Which datasets are measured"),
             OptionSpec::value("coverage", "NAME", OneOf(&COVERAGES), "When results are checked"),
             OptionSpec::value("order", "NAME", OneOf(&ORDERS), "The order within a block"),

@@ -3,7 +3,7 @@
 use super::arguments::Arguments;
 use super::error::Error;
 use super::grammar::{
-    BATCHES, COLORS, COVERAGES, DESIGNS, FILTER, GATE, ORDERS, OUTLIERS, PRESETS, STYLES,
+    BATCHES, COLORS, COVERAGES, DESIGNS, FILTER, GATE, ORDERS, OUTLIERS, PRESETS, SCHEDULES, STYLES,
 };
 use super::selection::{Ignored, Pattern, Selection};
 use super::variables::variable;
@@ -161,6 +161,7 @@ fn protocol(matches: &Matches) -> Result<RunProtocol, Error> {
         coverage: matches.choice("coverage", &COVERAGES).unwrap_or_default(),
         order: matches.choice("order", &ORDERS).unwrap_or_default(),
         batch: matches.choice("batch", &BATCHES).unwrap_or_default(),
+        schedule: matches.choice("schedule", &SCHEDULES).flatten(),
         outliers: matches.choice("outliers", &OUTLIERS).unwrap_or_default(),
         gate_pct: matches.has(GATE).then_some(gate_pct),
     };

@@ -53,6 +53,8 @@ pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
         NoticeKind::Sensitive => ("doubt", "order-sensitive"),
         NoticeKind::RareCosts => ("doubt", "rare costs"),
         NoticeKind::Slow => ("doubt", "over budget"),
+        NoticeKind::SlowFirstCall => ("quiet", "slow first call"),
+        NoticeKind::IgnoresCount => ("doubt", "ignores its count"),
         NoticeKind::SuspectResult => ("doubt", "suspect result"),
         NoticeKind::UnrepeatableInput => ("doubt", "unrepeatable input"),
         _ => ("doubt", "warning"),

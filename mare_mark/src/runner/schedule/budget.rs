@@ -8,6 +8,8 @@ pub(super) struct Budget<'a> {
     clock: &'a dyn Clock,
     started_at: Duration,
     total: Duration,
+    /// How far past its total the work may go.
+    extra: Duration,
 }
 
 impl<'a> Budget<'a> {
@@ -17,7 +19,13 @@ impl<'a> Budget<'a> {
             clock,
             started_at: clock.now(),
             total,
+            extra: Duration::ZERO,
         }
+    }
+
+    /// Lets work go on for `extra` past the total. Rounds are still sized for the total alone.
+    pub fn allow_extra(&mut self, extra: Duration) {
+        self.extra = extra;
     }
 
     pub fn total(&self) -> Duration {
@@ -28,9 +36,9 @@ impl<'a> Budget<'a> {
         self.clock.now().saturating_sub(self.started_at)
     }
 
-    /// Returns whether work that takes `cost` would still end within the budget.
+    /// Returns whether work that takes `cost` would still end within the budget and its extra time.
     pub fn has_room_for(&self, cost: Duration) -> bool {
-        self.spent() + cost <= self.total
+        self.spent() + cost <= self.total.saturating_add(self.extra)
     }
 
     /// Gives back everything that was spent after [`spent`](Self::spent) returned `earlier`.

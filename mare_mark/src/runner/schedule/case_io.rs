@@ -2,7 +2,7 @@
 
 use super::batches::BlockCounter;
 use super::participants::{Roster, StepError};
-use super::workers::{DatasetRange, RoundWorkers, Spawner};
+use super::workers::{DatasetRange, Round, RoundWorkers, Spawner};
 use crate::event::Sink;
 use crate::runner::clock::Clock;
 use crate::runner::connection::Launcher;
@@ -30,12 +30,26 @@ impl<'a, 'l: 'a> CaseIo<'a, 'l> {
         }
     }
 
-    /// Starts the workers of a new round.
+    /// Begins a new round, and starts all of its workers in a random order.
     pub fn spawn(
         &mut self,
         roster: &Roster<'a>,
         datasets: DatasetRange,
     ) -> Result<RoundWorkers<'a>, StepError> {
-        self.spawner.spawn(roster, datasets, self.sink)
+        let mut round = self.spawner.begin_round(roster, datasets);
+        round.shuffle();
+        let count = round.waiting();
+        self.spawner.start(&mut round, count, self.sink)
+    }
+
+    /// Starts the next worker of `round`, or returns `None` if all of them have been started.
+    pub fn spawn_next(
+        &mut self,
+        round: &mut Round<'a>,
+    ) -> Result<Option<RoundWorkers<'a>>, StepError> {
+        if round.waiting() == 0 {
+            return Ok(None);
+        }
+        self.spawner.start(round, 1, self.sink).map(Some)
     }
 }

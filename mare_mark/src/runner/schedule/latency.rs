@@ -26,20 +26,28 @@ pub(super) fn measure_latency<'a>(
     if plans.is_empty() {
         return Ok(());
     }
-    let mut workers = io.spawn(roster, DatasetRange::new(0, design.pool_size))?;
     let allowed_ns = (case.limits.budget() / 4).as_nanos() as f64;
     let mut histograms = Vec::new();
-    for plan in &plans {
-        let request = BatchRequest {
-            iterations: ((allowed_ns / plan.call_wall_ns) as u64).clamp(1, MAX_CALLS),
-            chunk: Some(1),
-            ..plan.request(0)
-        };
-        histograms.push(workers.time_each_call(plan.participant, request)?);
+    let mut round = io
+        .spawner
+        .begin_round(roster, DatasetRange::new(0, design.pool_size));
+    while histograms.len() < plans.len()
+        && let Some(mut worker) = io.spawn_next(&mut round)?
+    {
+        for plan in &plans {
+            if worker.measured.contains(&plan.participant) {
+                let request = BatchRequest {
+                    iterations: ((allowed_ns / plan.call_wall_ns) as u64).clamp(1, MAX_CALLS),
+                    chunk: Some(1),
+                    ..plan.request(0)
+                };
+                histograms.push((plan, worker.time_each_call(plan.participant, request)?));
+            }
+        }
+        worker.shutdown()?;
     }
     // Nothing is recorded until nothing more can fail, or a retry would record it a second time.
-    workers.shutdown()?;
-    for (plan, call_times) in plans.iter().zip(histograms) {
+    for (plan, call_times) in histograms {
         let metrics = Metrics {
             call_times,
             ..Metrics::default()

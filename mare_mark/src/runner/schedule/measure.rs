@@ -8,16 +8,23 @@ use super::failures::{Exclusions, report_failure};
 use super::latency::measure_latency;
 use super::participants::{CURRENT_BUILD, Roster};
 use super::retry::retry;
-use super::series::{Interleaved, run_confirmatory_rounds};
+use super::series::run_confirmatory_rounds;
 use crate::model::Event;
 use crate::runner::clock::Clock;
 use std::time::Duration;
 
+/// The most spare time that a case may use, as a multiple of its own budget.
+const MAX_SPARE_FACTOR: u32 = 3;
+
 /// Validates and measures the participants of `roster`.
+///
+/// `spare_time` is the budget that earlier cases left unused. This case draws on it if a verdict is
+/// still open when its own budget ends, and adds to it if it finishes early.
 pub(super) fn measure_case<'a>(
     io: &mut CaseIo<'a, '_>,
     mut roster: Roster<'a>,
     clock: &'a dyn Clock,
+    spare_time: &mut Duration,
 ) -> Result<(), RunError> {
     // The benchmarks of a case are measured together, so they pool their budgets.
     let benchmarks = roster
@@ -31,15 +38,19 @@ pub(super) fn measure_case<'a>(
         .budget()
         .saturating_mul(benchmarks as u32);
     let mut budget = Budget::start(clock, total);
+    budget.allow_extra((*spare_time).min(total.saturating_mul(MAX_SPARE_FACTOR)));
     let design = retry(io, &mut roster, &mut budget, |io, roster, budget| {
         explore(io, roster, budget)
     })?;
-    if let Some(design) = design {
-        run_confirmatory_rounds(io, &mut roster, &mut budget, &design, &Interleaved)?;
+    if let Some(mut design) = design {
+        run_confirmatory_rounds(io, &mut roster, &mut budget, &mut design)?;
         retry(io, &mut roster, &mut budget, |io, roster, _| {
             measure_latency(io, roster, &design)
         })?;
     }
+    *spare_time = spare_time
+        .saturating_add(total)
+        .saturating_sub(budget.spent());
     record_failures(io, roster, clock)
 }
 

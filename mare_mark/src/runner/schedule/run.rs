@@ -13,6 +13,7 @@ use crate::model::{CasePlan, Event, RunProtocol, RunStart, RunSummary, json};
 use crate::runner::clock::Clock;
 use crate::runner::connection::Launcher;
 use crate::runner::wire::Manifest;
+use std::time::Duration;
 
 /// A run that has written the first line of its record, and not yet the last.
 pub(crate) struct Run<'r, 'l> {
@@ -23,6 +24,8 @@ pub(crate) struct Run<'r, 'l> {
     clock: &'r dyn Clock,
     protocol: RunProtocol,
     seed: u64,
+    /// The budget that the cases so far have left unused.
+    spare_time: Duration,
 }
 
 impl<'r, 'l> Run<'r, 'l> {
@@ -53,6 +56,7 @@ impl<'r, 'l> Run<'r, 'l> {
             clock,
             protocol: start.protocol,
             seed: start.seed.unwrap_or_default(),
+            spare_time: Duration::ZERO,
         };
         run.emit(Event::RunStart(Box::new(start)))?;
         run.sink.flush()?;
@@ -66,9 +70,11 @@ impl<'r, 'l> Run<'r, 'l> {
 
     /// Validates and measures the selected benchmarks of a case at one scale.
     pub fn measure(&mut self, plan: &CasePlan, scale: usize) -> Result<(), RunError> {
-        let clock = self.clock;
+        let (clock, mut spare_time) = (self.clock, self.spare_time);
         let (mut io, roster) = self.prepare(plan, scale)?;
-        measure_case(&mut io, roster, clock)
+        measure_case(&mut io, roster, clock, &mut spare_time)?;
+        self.spare_time = spare_time;
+        Ok(())
     }
 
     /// Validates the selected benchmarks of a case at one scale on the first dataset.

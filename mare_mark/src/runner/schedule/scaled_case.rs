@@ -1,7 +1,7 @@
 //! One case at one of its scales, which is the unit that the schedule measures.
 
 use crate::generator::derive_seed;
-use crate::model::{BenchmarkPlan, CasePlan, Limits, RunProtocol, Validation};
+use crate::model::{BenchmarkPlan, CasePlan, Limits, RunProtocol, Schedule, Validation};
 
 /// A case at one scale, with the settings that it is measured under. Nothing in it changes.
 #[derive(Clone, Copy)]
@@ -34,6 +34,12 @@ impl<'a> ScaledCase<'a> {
     /// Returns the same case at another scale.
     pub fn at_scale(&self, scale: usize) -> Self {
         Self::new(self.plan, scale, self.protocol, self.run_seed)
+    }
+
+    /// Returns the schedule that the user asked for, or `None` if the choice is automatic.
+    pub fn requested_schedule(&self) -> Option<Schedule> {
+        let of_case = self.plan.exclusive.then_some(Schedule::Exclusive);
+        self.protocol.schedule.or(of_case)
     }
 
     pub fn scale_text(&self) -> &'a str {

@@ -46,22 +46,7 @@ pub(super) fn record_checks(
     sink: &mut dyn Sink,
 ) -> Result<(), StepError> {
     workers.sort_by_build();
-    let mut dropouts = Vec::new();
-    for worker in &workers.all {
-        for found in &worker.last_check().validations {
-            if found.status.is_failure() || found.status == ValidationStatus::Unsupported {
-                let failure = Box::new(Failure {
-                    validation: found.clone(),
-                    site: None,
-                    job: worker.assignment().job.clone(),
-                    calls: worker.max_calls(),
-                });
-                dropouts.push(worker.assignment().dropout(DropoutCause::Failure(failure)));
-            }
-        }
-    }
-    StepError::unless_empty(dropouts)?;
-
+    find_dropouts(workers)?;
     let case = &workers.case;
     for worker in &workers.all {
         let assignment = worker.assignment();
@@ -81,6 +66,25 @@ pub(super) fn record_checks(
         }
     }
     Ok(())
+}
+
+/// Returns a dropout for each participant that the latest checks found wrong or unsupported.
+pub(super) fn find_dropouts(workers: &RoundWorkers<'_>) -> Result<(), StepError> {
+    let mut dropouts = Vec::new();
+    for worker in &workers.all {
+        for found in &worker.last_check().validations {
+            if found.status.is_failure() || found.status == ValidationStatus::Unsupported {
+                let failure = Box::new(Failure {
+                    validation: found.clone(),
+                    site: None,
+                    job: worker.assignment().job.clone(),
+                    calls: worker.max_calls(),
+                });
+                dropouts.push(worker.assignment().dropout(DropoutCause::Failure(failure)));
+            }
+        }
+    }
+    StepError::unless_empty(dropouts)
 }
 
 /// Records a notice if a probe found that the case's generator gave two inputs for one seed.

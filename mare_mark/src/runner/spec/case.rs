@@ -239,6 +239,13 @@ impl<S: Clone + 'static, I: 'static, R: 'static> Case<S, I, R> {
         self.with_setting(move |case| case.pool(datasets))
     }
 
+    /// Measures this case with only one worker alive at a time, as in
+    /// [`Schedule::Exclusive`](crate::Schedule::Exclusive). A schedule in the protocol overrides this.
+    #[must_use]
+    pub fn exclusive(self) -> Self {
+        self.with_setting(|case| case.exclusive())
+    }
+
     /// Sets how many bytes a call processes, so that throughput is reported.
     #[must_use]
     pub fn bytes(self, bytes: impl Fn(&I) -> usize + 'static) -> Self {

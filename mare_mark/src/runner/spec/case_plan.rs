@@ -12,6 +12,7 @@ pub(super) fn case_plan(case: &CaseSpec) -> CasePlan {
         oracle: case.oracles.first().map(|oracle| oracle.plan.name.clone()),
         benchmarks: benchmark_plans(case),
         pool: case.pool,
+        exclusive: case.exclusive,
         threads: case.threads,
         overrides: case.overrides,
         tuned: case.candidates.is_some(),

@@ -44,6 +44,8 @@ pub struct CaseSpec {
     pub(crate) overrides: Overrides,
     /// The number of datasets in a pool, if the user fixed it.
     pub(crate) pool: Option<u32>,
+    /// Whether the user asked for the exclusive schedule.
+    pub(crate) exclusive: bool,
     /// The number of consecutive calls on one state that are validated.
     pub(crate) steps: u32,
     /// The candidates of a tuned case. Until [`with_candidates`](Self::with_candidates) is called,
@@ -103,6 +105,7 @@ impl CaseSpec {
             problems,
             overrides: Overrides::default(),
             pool: None,
+            exclusive: false,
             steps: 1,
             candidates: None,
         }
@@ -139,6 +142,11 @@ impl CaseSpec {
     /// Sets the threshold in percent.
     pub fn threshold(&mut self, percent: f64) {
         self.overrides.threshold_pct = Some(percent);
+    }
+
+    /// Asks for the exclusive schedule.
+    pub fn exclusive(&mut self) {
+        self.exclusive = true;
     }
 
     /// Fixes the number of datasets in a pool.

@@ -1,11 +1,11 @@
 //! The calibration step: finds how many calls make up each participant's batch, by timing batches of
 //! growing size.
 
-use super::plan::{BatchPlan, MAX_ITERATIONS};
-use super::sharing::share_iterations;
+use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS};
 use crate::event::Sink;
 use crate::model::{Calibration, Event};
-use crate::runner::schedule::participants::StepError;
+use crate::runner::schedule::participants::{Participant, StepError};
+use crate::runner::schedule::scaled_case::ScaledCase;
 use crate::runner::schedule::workers::RoundWorkers;
 use crate::runner::wire::{BatchRequest, Overhead};
 use std::io;
@@ -34,68 +34,63 @@ const SMALLER_CHUNK_GAIN: f64 = 1.1;
 /// How often each chunk size is timed. The fastest time counts.
 const CHUNK_REPEATS: usize = 3;
 
-/// Plans the batches of every measured participant, in the order of the roster.
-pub fn calibrate_batches(
+/// Plans the batches of one participant. `current_build_plan` is the plan of the same implementation
+/// in the current build, if this participant is in a baseline.
+pub fn calibrate(
     workers: &mut RoundWorkers<'_>,
+    participant: Participant,
+    current_build_plan: Option<&BatchPlan>,
     overhead: Overhead,
-) -> Result<Vec<BatchPlan>, StepError> {
-    let mut plans: Vec<BatchPlan> = Vec::new();
-    for participant in workers.measured.clone() {
-        let first_call = workers.first_call(participant).unwrap_or_default();
-        let mut plan = BatchPlan {
-            participant,
-            iterations: 1,
-            warmup: 0,
-            chunk: workers.prepared(participant).max_live_inputs.map(|_| 1),
-            call_ns: first_call.as_nanos() as f64,
-            call_wall_ns: first_call.as_nanos() as f64,
-            call_exceeds_budget: workers.call_exceeds_budget(participant),
-            calibration_steps: 0,
-            interleaving_penalty: None,
-        };
-        if !plan.call_exceeds_budget {
-            fit_iterations(workers, &mut plan)?;
-            let current_build_chunk = plans
-                .last()
-                .filter(|last| last.participant.implementation == participant.implementation)
-                .and_then(|last| last.chunk);
-            let chunk = choose_chunk(workers, &plan, current_build_chunk, overhead)?;
-            if chunk != plan.chunk {
-                plan.chunk = chunk;
-                fit_iterations(workers, &mut plan)?;
-            }
-        }
-        plans.push(plan);
+) -> Result<BatchPlan, StepError> {
+    let prepared = workers.prepared(participant);
+    let mut plan = BatchPlan {
+        participant,
+        iterations: 1,
+        warmup: 0,
+        chunk: prepared.max_live_inputs.map(|_| 1),
+        call_ns: 0.0,
+        call_wall_ns: 0.0,
+        count_effect: CountEffect::None,
+        target_ns: target_batch_ns(workers),
+        setup_ns: prepared.setup_ns,
+        calibration_steps: 0,
+        interleaving_penalty: None,
+    };
+    fit_iterations(workers, &mut plan)?;
+    let current_build_chunk = current_build_plan.and_then(|it| it.chunk);
+    let chunk = choose_chunk(workers, &plan, current_build_chunk, overhead)?;
+    if chunk != plan.chunk {
+        plan.chunk = chunk;
+        fit_iterations(workers, &mut plan)?;
     }
-    let policy = workers.case.protocol.batch;
-    share_iterations(&mut plans, policy, workers.datasets.count.into());
-    Ok(plans)
+    Ok(plan)
 }
 
-/// Records the plans of the current build's participants.
+/// Records the plans of the current build's participants, which were calibrated on the pool that
+/// starts at `first_dataset`.
 pub fn record_calibrations(
-    workers: &RoundWorkers<'_>,
+    case: &ScaledCase<'_>,
+    first_dataset: u64,
     plans: &[BatchPlan],
     overhead: Overhead,
     sink: &mut dyn Sink,
 ) -> io::Result<()> {
-    let case = &workers.case;
     for plan in plans.iter().filter(|plan| plan.participant.is_current()) {
         sink.emit(&Event::Calibration(Calibration {
             case: case.plan.id.clone(),
             implementation: case.name(plan.participant.implementation).to_owned(),
             scale: Some(case.scale_text().to_owned()),
-            dataset_id: workers.datasets.first,
+            dataset_id: first_dataset,
             batch_iterations: plan.iterations,
             elapsed_us: plan.call_ns * plan.iterations as f64 / 1e3,
-            target_elapsed_us: target_batch_ns(workers) / 1e3,
+            target_elapsed_us: plan.target_ns / 1e3,
             retries: plan.calibration_steps,
             warmup_iterations: plan.warmup,
             chunk: plan.chunk,
             floor_ns: Some(overhead.loop_ns),
             clock_ns: Some(overhead.clock_ns),
             interleaving_penalty: plan.interleaving_penalty,
-            setup_ns: workers.prepared(plan.participant).setup_ns,
+            setup_ns: plan.setup_ns,
         }))?;
     }
     Ok(())
@@ -104,17 +99,17 @@ pub fn record_calibrations(
 fn target_batch_ns(workers: &RoundWorkers<'_>) -> f64 {
     if workers.case.plan.threads.is_some() {
         THREADED_BATCH_NS
-    } else if workers.measured.len() == 1 {
-        SINGLE_PARTICIPANT_BATCH_NS
-    } else {
+    } else if workers.is_compared {
         BATCH_NS
+    } else {
+        SINGLE_PARTICIPANT_BATCH_NS
     }
 }
 
 /// Changes `plan.iterations` until a batch takes its target time, or its setup would take too long.
 /// The plan's estimates of a call's time are updated from the last batch.
 fn fit_iterations(workers: &mut RoundWorkers<'_>, plan: &mut BatchPlan) -> Result<(), StepError> {
-    let target_ns = target_batch_ns(workers);
+    let target_ns = plan.target_ns;
     let max_repeated_ns = workers.case.limits.budget().as_nanos() as u64 / 20;
     let mut single_call_batch_ns = None;
     for _ in 0..MAX_CALIBRATION_STEPS {
@@ -127,8 +122,7 @@ fn fit_iterations(workers: &mut RoundWorkers<'_>, plan: &mut BatchPlan) -> Resul
             time = std::cmp::min_by_key(time, again, |time| time.wall_ns);
         }
         let iterations = plan.iterations as f64;
-        plan.call_ns = time.ns as f64 / iterations;
-        plan.call_wall_ns = (time.wall_ns as f64 / iterations).max(0.01);
+        plan.update_estimates(time);
         plan.calibration_steps += 1;
 
         // Ignore the fixed cost of a batch, since fewer calls would not reduce it. It is estimated

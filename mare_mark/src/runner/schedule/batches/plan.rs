@@ -1,14 +1,27 @@
 //! The size of one participant's batches, and the estimates that the size was chosen from.
 
 use crate::runner::schedule::participants::Participant;
-use crate::runner::wire::BatchRequest;
+use crate::runner::wire::{BatchRequest, BatchTime};
 use std::time::Duration;
 
 /// The most calls in a batch. Without a limit, calibration would never end for a function that
 /// measures itself and reports no time.
 pub const MAX_ITERATIONS: u64 = 1 << 22;
+/// The least estimate of the wall time of a call, which keeps divisions by it finite.
+const MIN_CALL_WALL_NS: f64 = 1e-6;
 /// Two participants have a similar cost if their times are within this factor of each other.
 const SIMILAR_COST_FACTOR: f64 = 2.0;
+
+/// How a participant's time per call depends on the number of calls in a batch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CountEffect {
+    /// A batch of the usual length gives the same time per call as a longer one.
+    None,
+    /// Short batches gave another time, so the count was raised. It must not be lowered again.
+    NeedsLongBatches,
+    /// The reported time is the same for any count. Batches have one call.
+    IgnoresCount,
+}
 
 /// How the batches of one participant are run.
 #[derive(Clone, Copy)]
@@ -25,8 +38,12 @@ pub struct BatchPlan {
     pub call_ns: f64,
     /// The estimated nanoseconds of one call, including its setup and teardown.
     pub call_wall_ns: f64,
-    /// Whether a single call takes longer than the budget, so that no call is spent on preparation.
-    pub call_exceeds_budget: bool,
+    /// How the time per call depends on the number of calls in a batch.
+    pub count_effect: CountEffect,
+    /// The time that calibration aimed to make a batch take.
+    pub target_ns: f64,
+    /// Nanoseconds to make one long-lived state, if the fixture's setup is to be reported.
+    pub setup_ns: Option<f64>,
     /// How many batch sizes calibration tried.
     pub calibration_steps: u32,
     /// The time of a call between other participants' batches, divided by its time alone. It is set
@@ -46,9 +63,24 @@ impl BatchPlan {
         }
     }
 
+    /// Takes the estimates of a call's time from a batch of this plan that had no warm-up.
+    pub fn update_estimates(&mut self, time: BatchTime) {
+        self.call_ns = time.ns as f64 / self.iterations as f64;
+        self.call_wall_ns = (time.wall_ns as f64 / self.iterations as f64).max(MIN_CALL_WALL_NS);
+    }
+
     /// Estimates how long one batch takes, with its warm-up and setup.
     pub fn wall_time(&self) -> Duration {
         Duration::from_nanos((self.call_wall_ns * (self.iterations + self.warmup) as f64) as u64)
+    }
+
+    /// Returns whether a single call takes all of `budget`, so that none can be spent on preparation.
+    pub fn call_exceeds(&self, budget: Duration) -> bool {
+        self.call_wall_ns >= budget.as_nanos() as f64
+    }
+
+    pub fn is_same_implementation(&self, other: &Self) -> bool {
+        self.participant.implementation == other.participant.implementation
     }
 
     pub fn has_similar_cost(&self, other: &Self) -> bool {

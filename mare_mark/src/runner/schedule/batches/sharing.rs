@@ -2,13 +2,25 @@
 //!
 //! With equal counts, the batches of a block run on the same datasets and pay the same fixed costs.
 
-use super::plan::BatchPlan;
+use super::plan::{BatchPlan, CountEffect};
 use crate::model::{BatchPolicy, CompactSort};
+
+/// The most that a batch is multiplied by for the exclusive schedule.
+const MAX_LENGTHENING: u64 = 1_024;
+/// One build takes over the other's long batches only if its calls cost at most this many times as much.
+const MAX_SHARED_COST_FACTOR: f64 = 8.0;
 
 /// Groups the plans as `policy` says, and gives each group the smallest count in it. Each warm-up
 /// starts as a quarter of its batch.
+///
+/// Where the time per call depends on the count, only the two builds of that implementation share
+/// one. See [`share_count_between_builds`].
 pub fn share_iterations(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size: u64) {
+    for builds in plans.chunk_by_mut(BatchPlan::is_same_implementation) {
+        share_count_between_builds(builds);
+    }
     let mut by_iterations: Vec<usize> = (0..plans.len()).collect();
+    by_iterations.retain(|&index| plans[index].count_effect == CountEffect::None);
     by_iterations.compact_sort_by_key(|&index| plans[index].iterations);
     // The first plan of each group, which is the one with the fewest iterations.
     let mut groups: Vec<BatchPlan> = Vec::new();
@@ -34,12 +46,39 @@ pub fn share_iterations(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size:
     }
 }
 
+/// If the time per call of an implementation depends on the count in either build, gives both builds
+/// the larger count, so that the comparison does not depend on it. A build for which that count
+/// would be far too slow keeps its own.
+fn share_count_between_builds(builds: &mut [BatchPlan]) {
+    let dependent = builds
+        .iter()
+        .filter(|it| it.count_effect != CountEffect::None);
+    let Some(&longest) = dependent.max_by_key(|it| it.iterations) else {
+        return;
+    };
+    for plan in builds {
+        if plan.count_effect != CountEffect::IgnoresCount
+            && longest.count_effect != CountEffect::IgnoresCount
+        {
+            let is_affordable = plan.call_wall_ns <= MAX_SHARED_COST_FACTOR * longest.call_wall_ns;
+            if plan.count_effect == CountEffect::NeedsLongBatches || is_affordable {
+                plan.count_effect = CountEffect::NeedsLongBatches;
+                plan.iterations = longest.iterations;
+                plan.warmup = plan.iterations / 4;
+            }
+        }
+    }
+}
+
 /// Lengthens each batch to at least a quarter of its warm-up. That adds little to the time of a
 /// block, and a few calls timed after a long warm-up would be needlessly noisy. Plans that share a
 /// count still share one afterwards.
 pub fn grow_batches_with_warmups(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size: u64) {
     let before = plans.to_vec();
-    for plan in plans {
+    for plan in plans
+        .iter_mut()
+        .filter(|it| it.count_effect == CountEffect::None)
+    {
         let group = before.iter().filter(|other| {
             other.iterations == plan.iterations
                 && (policy == BatchPolicy::SharedSize || other.has_similar_cost(plan))
@@ -47,6 +86,24 @@ pub fn grow_batches_with_warmups(plans: &mut [BatchPlan], policy: BatchPolicy, p
         if let Some(shortest) = group.min_by_key(|other| other.warmup) {
             let wanted = round_to_whole_passes(shortest.warmup / 4, pool_size, shortest.chunk);
             plan.iterations = plan.iterations.max(wanted);
+        }
+    }
+}
+
+/// Makes each batch a multiple of itself that takes about `target_ns`, and removes its warm-up. Both
+/// builds of an implementation are multiplied alike.
+pub fn lengthen_for_exclusive_turns(plans: &mut [BatchPlan], target_ns: f64) {
+    for builds in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
+        let batch_ns = |it: &BatchPlan| it.call_ns.max(it.call_wall_ns) * it.iterations as f64;
+        let longest_ns = builds.iter().map(batch_ns).fold(1.0, f64::max);
+        let factor = ((target_ns / longest_ns) as u64).clamp(1, MAX_LENGTHENING);
+        for plan in builds {
+            if plan.count_effect != CountEffect::IgnoresCount {
+                plan.iterations *= factor;
+            }
+            plan.warmup = 0;
+            plan.target_ns = plan.target_ns.max(target_ns);
+            plan.interleaving_penalty = None;
         }
     }
 }

@@ -8,7 +8,7 @@
 //! A warm-up that is not needed takes time away from measuring. On a shared machine, one ratio in
 //! three exceeds the tolerance by chance, so nearly all turns must agree before a warm-up grows.
 
-use super::plan::{BatchPlan, MAX_ITERATIONS};
+use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS};
 use super::sharing::grow_batches_with_warmups;
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::participants::StepError;
@@ -122,8 +122,9 @@ impl WarmupLimits {
     }
 
     /// A call that is longer than the longest warm-up warms the caches by itself, and is not tested.
+    /// Neither is a participant whose count was chosen for other reasons than its speed.
     fn takes_turns(&self, plan: &BatchPlan) -> bool {
-        plan.call_wall_ns <= self.max_warmup_ns()
+        plan.call_wall_ns <= self.max_warmup_ns() && plan.count_effect == CountEffect::None
     }
 
     /// Returns how many calls a participant makes alone before its second batch.
@@ -161,10 +162,7 @@ fn shows_penalty(ratios: &[f64]) -> Option<bool> {
 
 /// Gives both builds of an implementation the longer of their warm-ups, so that they do the same.
 fn share_warmups_between_builds(plans: &mut [BatchPlan]) {
-    let are_paired = |a: &BatchPlan, b: &BatchPlan| {
-        a.participant.implementation == b.participant.implementation && a.has_similar_cost(b)
-    };
-    for pair in plans.chunk_by_mut(are_paired) {
+    for pair in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
         let longest = pair.iter().map(|plan| plan.warmup).max().unwrap_or(0);
         pair.iter_mut().for_each(|plan| plan.warmup = longest);
     }

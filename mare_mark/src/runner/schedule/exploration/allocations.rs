@@ -9,16 +9,14 @@ use crate::runner::wire::BatchRequest;
 /// Counts and records each participant's allocations over one pass of the pool.
 ///
 /// This runs before calibration, whose number of calls depends on time. Both builds have therefore
-/// made exactly the same calls when they are counted.
+/// made exactly the same calls when they are counted. Each participant must have been called once, so
+/// that what it allocates only on first use is not counted.
 pub fn count_allocations(
     workers: &mut RoundWorkers<'_>,
     sink: &mut dyn Sink,
 ) -> Result<(), StepError> {
     for participant in workers.measured.clone() {
         let request = BatchRequest {
-            // What is allocated only on first use is not a cost of a call. So unless validation has
-            // made a call already, one is made before counting.
-            warmup: u64::from(workers.first_call(participant).is_none()),
             iterations: workers.datasets.count.into(),
             chunk: Some(1),
             solo: true,

@@ -1,50 +1,40 @@
-//! Control measurements that follow the blocks of each round, and that qualify its times.
+//! Control measurements that follow the blocks of each interleaved round.
 //!
 //! One control times an empty loop, to show whether a very fast benchmark measures anything at all.
-//! The other times each participant alone, to show whether interleaving slows it down. The ratio of its
-//! interleaved time to its time alone is called its *penalty*.
+//! The other times each participant in a loop of its own, to show whether interleaving changes its
+//! time. The ratio of its interleaved time to its time in that loop is called its *penalty*.
 //!
 //! A shared machine changes speed too much for a single measurement during exploration to answer either
 //! question. Controls that run next to each round see the same changes as the round does.
 
-use crate::analysis::interleaving_message;
-use crate::event::Sink;
-use crate::model::NoticeKind;
-use crate::runner::schedule::batches::{BatchPlan, MIN_REPORTED_PENALTY, Samples};
-use crate::runner::schedule::participants::{Participant, StepError, record_notice};
-use crate::runner::schedule::scaled_case::ScaledCase;
+use crate::runner::schedule::batches::{
+    BatchPlan, MIN_CALL_NS, MIN_REPORTED_PENALTY, Samples, steady_call_ns,
+};
+use crate::runner::schedule::participants::{Participant, StepError};
 use crate::runner::schedule::workers::RoundWorkers;
-use crate::runner::wire::BatchRequest;
 use crate::stats;
-use std::io;
 use std::time::Duration;
 
 /// The empty loop is timed only if some call is faster than this.
 const NEAR_EMPTY_LOOP_NS: f64 = 20.0;
-/// How long a participant runs alone. Branch predictors and the operating system's scheduler keep
-/// adapting to a loop for many milliseconds.
+/// How long a participant runs in a loop of its own. Branch predictors and the operating system's
+/// scheduler keep adapting to a loop for many milliseconds.
 const SOLO_RUN_TIME: Duration = Duration::from_millis(20);
-/// A run alone takes at most a benchmark's budget divided by this.
+/// Such a run takes at most a benchmark's budget divided by this.
 const SOLO_RUN_BUDGET_DIVISOR: u32 = 50;
-/// How many batches are timed at the end of a run alone.
-const SOLO_BATCHES: usize = 3;
-/// Each of those batches has the run's calls divided by this. A batch as short as a normal one would
-/// have the same start-up cost, and so would hide it. For example, a call that wakes a thread is slower
-/// as the first call of a batch than as the tenth.
-const SOLO_BATCH_DIVISOR: u64 = 20;
-/// The most runs alone for one participant in a series. They take time away from measuring.
+/// The most such runs for one participant in a series. They take time away from measuring.
 const MAX_SOLO_RUNS: usize = 7;
-/// The least time used in a ratio, which keeps it finite for a function that reports no time.
-const MIN_NS: f64 = 1e-3;
 /// A ratio up to this is evidence against a penalty.
 const NO_PENALTY_RATIO: f64 = 1.01;
+/// A ratio beyond this factor, in either direction, is large.
+const LARGE_RATIO: f64 = 1.25;
 
 /// What the controls of one series found.
 #[derive(Default)]
 pub struct Controls {
     /// The nanoseconds per iteration of the empty loop, once for each round that timed it.
     empty_loop_times: Vec<f64>,
-    /// For each participant that ran alone, its ratio in each of those rounds.
+    /// For each participant that ran in a loop of its own, its ratio in each of those rounds.
     ratios: Vec<(Participant, Vec<f64>)>,
 }
 
@@ -61,30 +51,25 @@ impl Controls {
             self.empty_loop_times.push(overhead.loop_ns);
         }
         let case = workers.case;
-        if plans.len() < 2 || case.plan.threads.is_some() {
-            return Ok(());
-        }
         let run_time = SOLO_RUN_TIME.min(case.limits.budget() / SOLO_RUN_BUDGET_DIVISOR);
-        let run_ns = run_time.as_nanos() as f64;
-        for plan in plans.iter().filter(|plan| plan.participant.is_current()) {
-            let is_too_slow = plan.call_wall_ns * (2 * SOLO_BATCHES) as f64 > run_ns;
-            // Exploration has already recorded the penalty of a plan that has one.
-            if is_too_slow || plan.interleaving_penalty.is_some() {
+        for plan in plans {
+            // A long batch is a loop of its own already, and a known penalty needs no more evidence.
+            if plan.wall_time() > run_time / 6 || plan.interleaving_penalty.is_some() {
                 continue;
             }
+            // Only other participants cause a small penalty, and it is mostly the same in both builds.
+            let is_small_penalty_sought = workers.is_compared && plan.participant.is_current();
             let ratios = self.ratios_of(plan.participant);
-            if ratios.len() >= MAX_SOLO_RUNS || rules_out_penalty(ratios) {
+            let is_open = is_consistently_large(ratios)
+                || (is_small_penalty_sought && !rules_out_small_penalty(ratios));
+            if !is_open || ratios.len() >= MAX_SOLO_RUNS {
                 continue;
             }
             let all = samples.of(plan.participant).unwrap_or_default().iter();
             let of_this_round = all.rev().take_while(|it| it.round == Some(workers.round));
             let interleaved: Vec<f64> = of_this_round.map(|sample| sample.ns).collect();
-            let alone = time_alone(workers, plan, run_ns)?;
-            if let Some((interleaved, alone)) =
-                stats::median(&interleaved).zip(stats::median(&alone))
-            {
-                ratios.push(interleaved.max(MIN_NS) / alone.max(MIN_NS));
-            }
+            let solo_ns = steady_call_ns(workers, plan, run_time)?;
+            ratios.extend(stats::median(&interleaved).map(|ns| ns.max(MIN_CALL_NS) / solo_ns));
         }
         Ok(())
     }
@@ -94,21 +79,10 @@ impl Controls {
         stats::median(&self.empty_loop_times)
     }
 
-    /// Records a notice for each participant that interleaving slowed down.
-    pub fn record_penalties(self, case: &ScaledCase<'_>, sink: &mut dyn Sink) -> io::Result<()> {
-        for (participant, ratios) in self.ratios {
-            if let Some(penalty) = penalty(&ratios) {
-                let message = interleaving_message(penalty);
-                record_notice(
-                    sink,
-                    case,
-                    Some(participant),
-                    NoticeKind::Sensitive,
-                    &message,
-                )?;
-            }
-        }
-        Ok(())
+    /// Returns each participant whose time interleaving has been shown to change, with its penalty.
+    pub fn penalties(&self) -> impl Iterator<Item = (Participant, f64)> {
+        let all = self.ratios.iter();
+        all.filter_map(|(participant, ratios)| Some((*participant, penalty(ratios)?)))
     }
 
     fn ratios_of(&mut self, participant: Participant) -> &mut Vec<f64> {
@@ -121,42 +95,27 @@ impl Controls {
     }
 }
 
-/// Runs one participant for about `run_ns`, and returns the nanoseconds per call of its last batches.
-fn time_alone(
-    workers: &mut RoundWorkers<'_>,
-    plan: &BatchPlan,
-    run_ns: f64,
-) -> Result<[f64; SOLO_BATCHES], StepError> {
-    let calls = (run_ns / plan.call_wall_ns.max(0.1)) as u64;
-    let iterations = plan.iterations * (calls / SOLO_BATCH_DIVISOR / plan.iterations).max(1);
-    // Most of the run is the warm-up of the first batch.
-    let untimed_calls = calls.saturating_sub(SOLO_BATCHES as u64 * iterations);
-    let mut request = BatchRequest {
-        warmup: plan.warmup.max(untimed_calls),
-        iterations,
-        ..plan.request(0)
-    };
-    let mut call_times = [0.0; SOLO_BATCHES];
-    for call_ns in &mut call_times {
-        *call_ns = workers.time(plan.participant, request)?.ns as f64 / iterations as f64;
-        request.warmup = plan.warmup;
-    }
-    Ok(call_times)
+/// Returns whether all ratios so far are large and on the same side of 1. It is true if there are none.
+fn is_consistently_large(ratios: &[f64]) -> bool {
+    ratios.iter().all(|&it| it > LARGE_RATIO) || ratios.iter().all(|&it| it < 1.0 / LARGE_RATIO)
 }
 
-fn rules_out_penalty(ratios: &[f64]) -> bool {
+fn rules_out_small_penalty(ratios: &[f64]) -> bool {
     ratios.iter().filter(|&&it| it <= NO_PENALTY_RATIO).count() >= 2
 }
 
-/// Returns the penalty that the ratios show, if it is large enough to report. Three or four ratios must
+/// Returns the penalty that the ratios show, if it is large enough to act on. Three or four ratios must
 /// all be that large. Of five or more, only the median must be, as long as they do not rule it out.
+///
+/// A participant can also be faster when interleaved, for example if a queue never fills. That is
+/// believed only if it is large every time.
 fn penalty(ratios: &[f64]) -> Option<f64> {
-    let is_consistent = match ratios.len() {
-        ..3 => false,
-        3..5 => ratios.iter().all(|&ratio| ratio > MIN_REPORTED_PENALTY),
-        5.. => !rules_out_penalty(ratios),
+    let median = stats::median(ratios).filter(|_| ratios.len() >= 3)?;
+    let is_slower = match ratios.len() {
+        ..5 => ratios.iter().all(|&ratio| ratio > MIN_REPORTED_PENALTY),
+        5.. => median > MIN_REPORTED_PENALTY && !rules_out_small_penalty(ratios),
     };
-    stats::median(ratios).filter(|&median| is_consistent && median > MIN_REPORTED_PENALTY)
+    (is_slower || is_consistently_large(ratios)).then_some(median)
 }
 
 #[cfg(test)]
@@ -170,5 +129,12 @@ mod tests {
         assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.03]), None);
         assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.03, 0.9]), Some(1.1));
         assert_eq!(penalty(&[1.5, 1.2, 1.1, 1.0, 0.9]), None);
+    }
+
+    #[test]
+    fn being_faster_when_interleaved_counts_only_if_it_is_always_large() {
+        assert_eq!(penalty(&[0.1, 0.5, 0.7]), Some(0.5));
+        assert_eq!(penalty(&[0.1, 0.5, 0.9]), None);
+        assert_eq!(penalty(&[0.1, 0.5, 2.0]), None);
     }
 }

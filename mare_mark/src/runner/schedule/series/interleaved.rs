@@ -60,7 +60,7 @@ impl TurnTaking for Interleaved {
 fn touch_pages(workers: &mut RoundWorkers<'_>, plans: &[BatchPlan]) -> Result<(), StepError> {
     let max_time = workers.case.limits.budget() / 50;
     for plan in plans {
-        if !plan.call_exceeds_budget && plan.wall_time() < max_time {
+        if plan.wall_time() < max_time {
             let request = BatchRequest {
                 warmup: 0,
                 ..plan.request(0)

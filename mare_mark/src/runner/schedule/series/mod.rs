@@ -1,11 +1,11 @@
 //! A series: the rounds whose times enter a verdict, from the first until the rule for stopping.
 
 mod controls;
+mod exclusive;
 mod interleaved;
 mod round_plan;
 mod rounds;
 mod stopping;
 mod turns;
 
-pub(super) use interleaved::Interleaved;
 pub(super) use rounds::run_confirmatory_rounds;

@@ -4,7 +4,7 @@
 //! one process to meet a cost that comes only once in thousands of calls.
 
 use crate::analysis::MIN_LONG_ROUND_CALLS;
-use crate::model::ExperimentDesign;
+use crate::model::{ExperimentDesign, Schedule};
 use crate::runner::schedule::batches::{BatchPlan, block_wall_time, cycle_length};
 use crate::runner::schedule::exploration::Design;
 use crate::runner::schedule::participants::Roster;
@@ -33,6 +33,8 @@ impl Blocks {
 
 /// Everything that one round is to measure.
 pub struct RoundPlan {
+    /// How many rounds of the case were finished before this one, not counting exploration.
+    pub index: u64,
     pub datasets: DatasetRange,
     /// Whether the pool is validated before it is timed.
     pub validates: bool,
@@ -42,12 +44,12 @@ pub struct RoundPlan {
 }
 
 impl RoundPlan {
-    /// Plans a round on the pool with this number, for a case whose whole budget is `budget`.
+    /// Plans the round with this index, for a case whose whole budget is `budget`.
     pub fn new(
         design: &Design,
         roster: &Roster<'_>,
         budget: Duration,
-        pool_number: u64,
+        index: u64,
         is_long: bool,
     ) -> Self {
         let case = roster.case();
@@ -57,6 +59,8 @@ impl RoundPlan {
         } else {
             Blocks::default()
         };
+        // Each round has a pool of its own, and exploration used pool 0.
+        let pool_number = index + 1;
         let datasets = match case.protocol.design {
             _ if case.plan.generator.is_none() => DatasetRange::new(0, design.pool_size),
             ExperimentDesign::FixedDataset => DatasetRange::new(0, design.pool_size),
@@ -67,10 +71,20 @@ impl RoundPlan {
             _ => pool(pool_number, design.pool_size),
         };
         Self {
+            index,
             datasets,
             validates: design.validates_each_round,
             normal,
             long,
+        }
+    }
+
+    /// Returns the blocks that the round's block number `block` is one of.
+    pub fn blocks_of(&self, block: usize) -> &Blocks {
+        if block < self.normal.count {
+            &self.normal
+        } else {
+            &self.long
         }
     }
 }
@@ -79,13 +93,22 @@ fn pool(number: u64, size: u32) -> DatasetRange {
     DatasetRange::new(first_dataset_of_pool(number, size), size)
 }
 
+/// Returns how many blocks it takes to balance the order of the batches. In the exclusive schedule,
+/// the order changes only from round to round.
+fn blocks_per_cycle(design: &Design, batches: &[BatchPlan]) -> usize {
+    match design.schedule {
+        Schedule::Interleaved => cycle_length(batches.len()),
+        Schedule::Exclusive => 1,
+    }
+}
+
 /// Plans whole cycles of blocks, and enough of them to justify the time that a round takes to set up.
 /// If even one cycle would take over an eighth of the budget, the cycle is spread over several rounds.
 fn normal_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Blocks {
     let batches = design.batches(roster);
     let block_time = block_wall_time(&batches).max(Duration::from_nanos(1));
     let blocks_in = |time: Duration| time.div_duration_f64(block_time) as usize;
-    let cycle = cycle_length(batches.len());
+    let cycle = blocks_per_cycle(design, &batches);
     let count = if blocks_in(budget / 8) < cycle {
         blocks_in(budget / 8).max(1)
     } else {
@@ -104,7 +127,7 @@ pub fn long_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Bl
         mut batches,
         count: normal_count,
     } = normal_blocks(design, roster, budget);
-    let count = cycle_length(batches.len()).min(normal_count);
+    let count = blocks_per_cycle(design, &batches).min(normal_count);
     let benchmark_budget_ns = roster.case().limits.budget().as_nanos() as f64;
     let max_call_ns =
         benchmark_budget_ns * LONG_ROUND_BUDGET_FRACTION / MIN_LONG_ROUND_CALLS as f64;

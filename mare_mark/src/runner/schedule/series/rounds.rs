@@ -1,14 +1,17 @@
 //! Runs rounds until every verdict is decided or the budget is spent, and records why they ended.
 
+use super::exclusive::Exclusive;
+use super::interleaved::Interleaved;
 use super::round_plan::{RoundPlan, long_blocks};
 use super::stopping::verdict_status;
 use super::turns::{SeriesData, TurnTaking};
-use crate::model::{Event, MAX_ROUNDS, SeriesEnd, StopReason};
+use crate::analysis::interleaving_message;
+use crate::model::{Event, MAX_ROUNDS, NoticeKind, Schedule, SeriesEnd, StopReason};
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::error::RunError;
 use crate::runner::schedule::exploration::Design;
-use crate::runner::schedule::participants::Roster;
+use crate::runner::schedule::participants::{Participant, Roster, record_notice};
 use crate::runner::schedule::retry::retry;
 use crate::stats::{self, Look};
 use std::time::Duration;
@@ -20,67 +23,96 @@ const SUGGESTED_ROUNDS: u32 = 10;
 
 /// Runs the rounds that decide the verdicts of a case.
 ///
-/// If they show a slowdown that would fail the gate, a second series is measured with a fresh budget,
-/// and only that one counts. A gate therefore fails only on a slowdown that was seen twice.
+/// If the controls show that interleaving changes a time, the rounds so far are abandoned, and the
+/// case starts again in the exclusive schedule.
+///
+/// If a series shows a slowdown that would fail the gate, a second series is measured with a fresh
+/// budget, and only that one counts. A gate therefore fails only on a slowdown that was seen twice.
 pub fn run_confirmatory_rounds<'a>(
     io: &mut CaseIo<'a, '_>,
     roster: &mut Roster<'a>,
     budget: &mut Budget<'a>,
-    design: &Design,
-    turns: &dyn TurnTaking,
+    design: &mut Design,
 ) -> Result<(), RunError> {
-    // Exploration used pool 0.
-    let Some(first) = run_series(io, roster, budget, design, turns, 1)? else {
-        return Ok(());
-    };
-    first
-        .data
-        .controls
-        .record_penalties(roster.case(), io.sink)?;
-    io.sink.emit(&Event::SeriesEnd(first.end))?;
-    if first.fails_gate {
-        budget.restart();
-        let next_pool = 1 + u64::from(first.rounds);
-        if let Some(second) = run_series(io, roster, budget, design, turns, next_pool)? {
-            io.sink.emit(&Event::SeriesEnd(second.end))?;
+    let (mut next_round, mut is_confirming) = (0, false);
+    loop {
+        let series = match run_series(io, roster, budget, design, &mut next_round)? {
+            SeriesOutcome::NobodyLeft => return Ok(()),
+            SeriesOutcome::InterleavingChangesTime => {
+                design.make_exclusive();
+                design.record(roster, io.sink)?;
+                continue;
+            }
+            SeriesOutcome::Finished(series) => series,
+        };
+        // A series finishes with a penalty only if the user asked for interleaving.
+        for &(participant, penalty) in series.penalties.iter().filter(|_| !is_confirming) {
+            let message = interleaving_message(penalty);
+            record_notice(
+                io.sink,
+                roster.case(),
+                Some(participant),
+                NoticeKind::Sensitive,
+                &message,
+            )?;
         }
+        io.sink.emit(&Event::SeriesEnd(series.end))?;
+        if is_confirming || !series.fails_gate {
+            return Ok(());
+        }
+        is_confirming = true;
+        budget.restart();
     }
-    Ok(())
+}
+
+/// How a series ended.
+enum SeriesOutcome {
+    Finished(FinishedSeries),
+    /// Every participant dropped out.
+    NobodyLeft,
+    /// The controls showed that the series' times are not those of the participants alone.
+    InterleavingChangesTime,
 }
 
 /// A series that ran until its rule for stopping.
 struct FinishedSeries {
-    rounds: u32,
-    data: SeriesData,
+    /// The penalties that the controls found in the current build.
+    penalties: Vec<(Participant, f64)>,
     fails_gate: bool,
     /// The event that closes it in the record.
     end: SeriesEnd,
 }
 
-/// Runs one series, each round on a new pool. Returns `None` if every participant dropped out.
+/// Runs one series. `next_round` counts the finished rounds of all series of the case.
 fn run_series<'a>(
     io: &mut CaseIo<'a, '_>,
     roster: &mut Roster<'a>,
     budget: &mut Budget<'a>,
     design: &Design,
-    turns: &dyn TurnTaking,
-    first_pool: u64,
-) -> Result<Option<FinishedSeries>, RunError> {
+    next_round: &mut u64,
+) -> Result<SeriesOutcome, RunError> {
+    let turns: &dyn TurnTaking = match design.schedule {
+        Schedule::Interleaved => &Interleaved,
+        Schedule::Exclusive => &Exclusive,
+    };
     let case = *roster.case();
     let (first_round, spent_before_series) = (io.spawner.next_round(), budget.spent());
     let mut data = SeriesData::default();
     let (mut rounds, mut is_long, mut normal_round_time) = (0, false, Duration::ZERO);
     let (stop, status) = loop {
         let spent_before_round = budget.spent();
-        let pool = first_pool + u64::from(rounds);
         let finished = retry(io, roster, budget, |io, roster, budget| {
-            let plan = RoundPlan::new(design, roster, budget.total(), pool, is_long);
+            let plan = RoundPlan::new(design, roster, budget.total(), *next_round, is_long);
             turns.run_round(io, roster, &plan, &mut data)
         })?;
         if finished.is_none() {
-            return Ok(None);
+            return Ok(SeriesOutcome::NobodyLeft);
         }
         rounds += 1;
+        *next_round += 1;
+        if case.requested_schedule().is_none() && data.controls.penalties().next().is_some() {
+            return Ok(SeriesOutcome::InterleavingChangesTime);
+        }
         if !is_long {
             normal_round_time = budget.spent().saturating_sub(spent_before_round);
         }
@@ -112,13 +144,17 @@ fn run_series<'a>(
         scale: case.scale_text().to_owned(),
         first_round,
         stop,
+        schedule: design.schedule,
         floor_ns: data.controls.empty_loop_ns(),
         needed_budget_secs: Some(round_up_seconds(needed.as_secs_f64() / benchmarks))
             .filter(|seconds| rounds < MIN_USEFUL_ROUNDS && seconds.is_finite()),
     };
-    Ok(Some(FinishedSeries {
-        rounds,
-        data,
+    Ok(SeriesOutcome::Finished(FinishedSeries {
+        penalties: data
+            .controls
+            .penalties()
+            .filter(|it| it.0.is_current())
+            .collect(),
         fails_gate: status.fails_gate,
         end,
     }))

@@ -3,7 +3,7 @@
 use super::voters::Voters;
 use crate::model::{ExperimentDesign, Phase};
 use crate::runner::schedule::batches::{
-    Samples, calibrate_batches, record_calibrations, run_blocks,
+    Samples, calibrate, record_calibrations, run_blocks, share_iterations,
 };
 use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::exploration::choose_pool_size;
@@ -79,8 +79,16 @@ pub fn time_candidates<'a>(
     // Every round calibrates, which also takes its new process through its page faults. Warm-ups are
     // not lengthened: candidates run the same code on the same data, and the round is too short for it.
     let overhead = workers.all[0].measure_overhead()?;
-    let batches = calibrate_batches(&mut workers, overhead)?;
-    record_calibrations(&workers, &batches, overhead, io.sink)?;
+    let (case, mut batches) = (workers.case, Vec::new());
+    for &candidate in roster.measured() {
+        batches.push(calibrate(&mut workers, candidate, None, overhead)?);
+    }
+    share_iterations(
+        &mut batches,
+        case.protocol.batch,
+        workers.datasets.count.into(),
+    );
+    record_calibrations(&case, workers.datasets.first, &batches, overhead, io.sink)?;
     let phase = if round.confirmatory {
         Phase::Confirmatory
     } else {

@@ -8,7 +8,7 @@ use crate::runner::schedule::scaled_case::ScaledCase;
 use crate::runner::wire::{BatchRequest, BatchTime, PreparedParticipant};
 use std::time::Duration;
 
-/// Running workers that together serve every participant of a case, on the same datasets.
+/// The workers of a round that are alive: either all of them, or a single one.
 ///
 /// After a request fails they must not be used again. Dropping them ends them.
 pub struct RoundWorkers<'a> {
@@ -16,18 +16,15 @@ pub struct RoundWorkers<'a> {
     /// The number of the round in the record.
     pub round: u32,
     pub datasets: DatasetRange,
-    /// The participants that are timed. The workers may also serve references, which are not.
+    /// The participants that these workers time. They may also serve references, which are not timed.
     pub measured: Vec<Participant>,
+    /// Whether the round times more than one participant, in these workers or in others.
+    pub is_compared: bool,
     /// There is always at least one.
     pub all: Vec<Worker<'a>>,
 }
 
 impl<'a> RoundWorkers<'a> {
-    /// Returns the worker that serves a participant.
-    pub fn worker_of(&self, participant: Participant) -> &Worker<'a> {
-        &self.all[self.locate(participant).0]
-    }
-
     /// Puts the current build's workers before the baseline's.
     pub fn sort_by_build(&mut self) {
         self.all
@@ -46,12 +43,6 @@ impl<'a> RoundWorkers<'a> {
         let (worker, index) = self.locate(participant);
         let nanos = self.all[worker].last_check().call_ns.get(index)?;
         Some(Duration::from_nanos(*nanos))
-    }
-
-    /// Returns whether a participant's first call alone took the whole budget of a benchmark.
-    pub fn call_exceeds_budget(&self, participant: Participant) -> bool {
-        self.first_call(participant)
-            .is_some_and(|time| time >= self.case.limits.budget())
     }
 
     /// Times one batch of a participant.
@@ -108,6 +99,6 @@ impl<'a> RoundWorkers<'a> {
                 return (index, position);
             }
         }
-        unreachable!("the workers of a round serve every participant of its roster")
+        unreachable!("a request names a participant that these workers serve")
     }
 }

@@ -16,6 +16,7 @@ use crate::runner::wire::{
 use std::rc::Rc;
 
 /// What one worker is to do.
+#[derive(Clone)]
 pub struct Assignment {
     pub build: usize,
     /// The participants that it serves, in the order of the job's implementations.
@@ -101,6 +102,11 @@ impl<'a> Worker<'a> {
     /// Returns the most calls that any participant was asked for, apart from validation.
     pub fn max_calls(&self) -> u64 {
         self.calls.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Returns how many bytes of memory the worker holds that no other shares, if that is known.
+    pub fn private_memory_bytes(&self) -> Option<u64> {
+        self.connection.private_memory_bytes()
     }
 
     /// Replaces the pool with one of `datasets` datasets, which starts at the same index.

@@ -1,0 +1,65 @@
+//! Runs one participant in an uninterrupted loop until it reaches its steady state: caches are warm,
+//! queues have filled, and the operating system has placed its threads.
+
+use super::plan::{BatchPlan, CountEffect};
+use crate::runner::schedule::participants::StepError;
+use crate::runner::schedule::workers::RoundWorkers;
+use crate::runner::wire::BatchRequest;
+use crate::stats;
+use std::time::Duration;
+
+/// The least time per call used in a ratio, which keeps it finite for a function that reports no time.
+pub const MIN_CALL_NS: f64 = 1e-3;
+/// The most batches that are timed at the end of a loop.
+const MAX_TIMED_BATCHES: u128 = 5;
+
+/// Calls a participant for about `time` without a pause, and discards the time. Nothing runs if a
+/// single call takes longer than that.
+pub fn settle(
+    workers: &mut RoundWorkers<'_>,
+    plan: &BatchPlan,
+    time: Duration,
+) -> Result<(), StepError> {
+    let iterations = calls_in(plan, time);
+    if iterations > 0 {
+        let request = BatchRequest {
+            warmup: 0,
+            iterations,
+            ..plan.request(0)
+        };
+        workers.time(plan.participant, request)?;
+    }
+    Ok(())
+}
+
+/// Runs a participant for about `time`, and returns the median nanoseconds per call of a few batches at
+/// the end. It always times at least one batch.
+pub fn steady_call_ns(
+    workers: &mut RoundWorkers<'_>,
+    plan: &BatchPlan,
+    time: Duration,
+) -> Result<f64, StepError> {
+    let batches =
+        ((time / 2).as_nanos() / plan.wall_time().as_nanos().max(1)).clamp(1, MAX_TIMED_BATCHES);
+    let untimed = time.saturating_sub(plan.wall_time() * batches as u32);
+    let mut call_times = Vec::new();
+    for batch in 0..batches as u64 {
+        let start = batch * plan.iterations % u64::from(workers.datasets.count);
+        let mut request = plan.request(start as usize);
+        if batch == 0 {
+            request.warmup += calls_in(plan, untimed);
+        }
+        call_times
+            .push(workers.time(plan.participant, request)?.ns as f64 / plan.iterations as f64);
+    }
+    Ok(stats::median(&call_times).unwrap_or(0.0).max(MIN_CALL_NS))
+}
+
+/// Returns about how many calls take `time`. A function that times itself may report more time than
+/// really passes, and the larger of the two is used.
+fn calls_in(plan: &BatchPlan, time: Duration) -> u64 {
+    match plan.count_effect {
+        CountEffect::IgnoresCount => 0,
+        _ => (time.as_nanos() as f64 / plan.call_wall_ns.max(plan.call_ns).max(0.1)) as u64,
+    }
+}

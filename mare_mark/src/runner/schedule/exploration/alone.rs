@@ -1,0 +1,156 @@
+//! Measures one worker while no other is alive: its allocations, the size of its batches, its memory,
+//! and the true time of each participant.
+
+use super::allocations::count_allocations;
+use crate::event::Sink;
+use crate::model::{Fingerprint, NoticeKind, ValidationStatus};
+use crate::runner::schedule::batches::{BatchPlan, CountEffect, calibrate, remove_count_effect};
+use crate::runner::schedule::participants::{CURRENT_BUILD, Participant, StepError, record_notice};
+use crate::runner::schedule::scaled_case::ScaledCase;
+use crate::runner::schedule::workers::RoundWorkers;
+use crate::runner::wire::{BatchRequest, Overhead};
+use std::io;
+use std::time::Duration;
+
+/// A first call is reported if it takes this many times as long as a later one, and at least this long.
+const SLOW_FIRST_CALL_FACTOR: f64 = 10.0;
+const MIN_SLOW_FIRST_CALL: Duration = Duration::from_millis(100);
+
+/// What one participant did alone.
+pub struct AloneParticipant {
+    pub plan: BatchPlan,
+    /// How long its first call in the process took.
+    pub first_call: Duration,
+    /// The fingerprint of its results, if they have one.
+    pub results: Option<Fingerprint>,
+    /// Whether validation had any way to check its results.
+    pub is_checked: bool,
+}
+
+/// What the workers of a case did alone.
+#[derive(Default)]
+pub struct AloneFindings {
+    pub participants: Vec<AloneParticipant>,
+    /// The harness's own costs, as the first worker measured them.
+    pub overhead: Option<Overhead>,
+    /// The private memory of each worker in bytes, where that is known.
+    pub memory: Vec<u64>,
+}
+
+impl AloneFindings {
+    /// Measures the participants of `worker`, which has validated its pool if that is to be done.
+    pub fn add(
+        &mut self,
+        worker: &mut RoundWorkers<'_>,
+        sink: &mut dyn Sink,
+    ) -> Result<(), StepError> {
+        let mut first_calls = Vec::new();
+        for participant in worker.measured.clone() {
+            first_calls.push((participant, first_call(worker, participant)?));
+        }
+        count_allocations(worker, sink)?;
+        let overhead = match self.overhead {
+            Some(overhead) => overhead,
+            None => *self.overhead.insert(worker.all[0].measure_overhead()?),
+        };
+        for (participant, first_call) in first_calls {
+            let current = self.of(participant.in_build(CURRENT_BUILD));
+            let mut plan = calibrate(worker, participant, current.map(|it| &it.plan), overhead)?;
+            remove_count_effect(worker, &mut plan)?;
+            let name = worker.case.name(participant.implementation);
+            let validations = worker.all[0].last_check().validations.iter();
+            let mut own = validations.filter(|it| it.implementation == name);
+            self.participants.push(AloneParticipant {
+                plan,
+                first_call,
+                results: own.clone().find_map(|it| it.result_fingerprint.clone()),
+                is_checked: own.any(|it| it.status != ValidationStatus::Skipped),
+            });
+        }
+        self.memory.extend(worker.all[0].private_memory_bytes());
+        Ok(())
+    }
+
+    pub fn of(&self, participant: Participant) -> Option<&AloneParticipant> {
+        self.participants
+            .iter()
+            .find(|it| it.plan.participant == participant)
+    }
+
+    /// Returns whether the results of some implementation have one fingerprint in the current build
+    /// and another in the baseline.
+    pub fn results_differ_between_builds(&self) -> bool {
+        self.participants.iter().any(|it| {
+            let current = self.of(it.plan.participant.in_build(CURRENT_BUILD));
+            let both = it
+                .results
+                .as_ref()
+                .zip(current.and_then(|it| it.results.as_ref()));
+            both.is_some_and(|(own, current)| own != current)
+        })
+    }
+
+    /// Returns whether later rounds are to be validated too. They are, unless a call takes the whole
+    /// budget and another would serve no purpose. It has a purpose if each round has new inputs whose
+    /// results can be checked, or if it keeps a slow first call out of the measurement.
+    pub fn is_worth_validating_again(&self, case: &ScaledCase<'_>) -> bool {
+        let all = || self.participants.iter();
+        let has_slower_first_call = |it: &AloneParticipant| it.first_call_factor() > 1.25;
+        !all().any(|it| it.plan.call_exceeds(case.limits.budget()))
+            || (case.plan.generator.is_some() && all().any(|it| it.is_checked))
+            || all().any(has_slower_first_call)
+    }
+
+    /// Tells the user about slow first calls, and about functions that ignore their count.
+    pub fn record_notices(&self, case: &ScaledCase<'_>, sink: &mut dyn Sink) -> io::Result<()> {
+        for found in self
+            .participants
+            .iter()
+            .filter(|it| it.plan.participant.is_current())
+        {
+            let participant = Some(found.plan.participant);
+            if found.first_call >= MIN_SLOW_FIRST_CALL
+                && found.first_call_factor() >= SLOW_FIRST_CALL_FACTOR
+            {
+                let message = format!(
+                    "its first call in each process takes {:.1?}, which is not part of this time",
+                    found.first_call
+                );
+                record_notice(sink, case, participant, NoticeKind::SlowFirstCall, &message)?;
+            }
+            if found.plan.count_effect == CountEffect::IgnoresCount {
+                let message = "its timer ignores its count: it reports the same time however many \
+                    calls it is asked for, so that time is shown as one call; make it repeat its \
+                    work that many times";
+                record_notice(sink, case, participant, NoticeKind::IgnoresCount, message)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl AloneParticipant {
+    /// Returns how many times as long as a whole later batch the first call took.
+    fn first_call_factor(&self) -> f64 {
+        self.first_call.div_duration_f64(self.plan.wall_time())
+    }
+}
+
+/// Returns how long a participant's first call took. If validation has not made one, it is made now.
+/// The first call may do work that is never repeated, so no later step must take it for a typical one.
+fn first_call(
+    worker: &mut RoundWorkers<'_>,
+    participant: Participant,
+) -> Result<Duration, StepError> {
+    if let Some(time) = worker.first_call(participant) {
+        return Ok(time);
+    }
+    let request = BatchRequest {
+        iterations: 1,
+        chunk: Some(1),
+        ..BatchRequest::default()
+    };
+    Ok(Duration::from_nanos(
+        worker.time(participant, request)?.wall_ns,
+    ))
+}

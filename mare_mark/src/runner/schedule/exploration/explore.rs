@@ -1,0 +1,194 @@
+//! Runs the steps of exploration in order.
+
+use super::alone::AloneFindings;
+use super::design::Design;
+use super::pool_size::choose_pool_size;
+use super::together::{CallTimes, add_call_times, fit_in_memory, try_together};
+use crate::model::{CompactSort, Phase, Schedule, ValidationCoverage};
+use crate::runner::schedule::batches::{
+    BatchPlan, Samples, block_wall_time, lengthen_warmups, run_blocks, share_iterations,
+};
+use crate::runner::schedule::budget::Budget;
+use crate::runner::schedule::case_io::CaseIo;
+use crate::runner::schedule::participants::{Roster, StepError};
+use crate::runner::schedule::validation::{
+    report_unrepeatable_generator, validate, validate_with_fingerprints,
+};
+use crate::runner::schedule::workers::{DatasetRange, RoundWorkers};
+use std::time::Duration;
+
+/// How many blocks are recorded as exploratory, if they are cheap.
+const EXPLORATORY_BLOCKS: usize = 2;
+/// If a block takes longer than the budget divided by this, a round has only one. Interleaving then
+/// gains almost nothing, and finding out whether it is safe would be expensive.
+const MAX_INTERLEAVED_BLOCK_DIVISOR: u32 = 8;
+
+/// Validates every participant on the first dataset, and times nothing. `cargo test` does this.
+pub fn validate_first_dataset<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &Roster<'a>,
+) -> Result<(), StepError> {
+    let mut round = io.spawner.begin_round(roster, DatasetRange::probe(0));
+    while let Some(mut worker) = io.spawn_next(&mut round)? {
+        validate(&mut worker, io.sink)?;
+        report_unrepeatable_generator(&worker, io.sink)?;
+        worker.shutdown()?;
+    }
+    Ok(())
+}
+
+/// Validates the first pool, counts allocations, sizes the pool, the batches and the warm-ups, and
+/// chooses the schedule.
+pub fn explore<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &Roster<'a>,
+    budget: &Budget<'_>,
+) -> Result<Design, StepError> {
+    let case = roster.case();
+    let alone = run_each_worker_alone(io, roster, budget)?;
+    let datasets = DatasetRange::new(0, alone.pool_size);
+    if alone.findings.results_differ_between_builds() {
+        // A result may differ in every process, as an address does. A second set of fingerprints in
+        // the record lets the analysis tell that from a change in the code.
+        let mut round = io.spawner.begin_round(roster, datasets.clone());
+        while let Some(mut worker) = io.spawn_next(&mut round)? {
+            validate_with_fingerprints(&mut worker, io.sink)?;
+            worker.shutdown()?;
+        }
+    }
+    let mut plans: Vec<BatchPlan> = alone
+        .findings
+        .participants
+        .iter()
+        .map(|it| it.plan)
+        .collect();
+    plans.compact_sort_by_key(|plan| plan.participant);
+    let mut design = Design {
+        schedule: Schedule::Interleaved,
+        batches: plans.clone(),
+        overhead: alone.findings.overhead.unwrap_or_default(),
+        pool_size: alone.pool_size,
+        validates_each_round: alone.findings.is_worth_validating_again(case),
+        round_setup_time: alone.setup_time,
+    };
+    share_iterations(
+        &mut design.batches,
+        case.protocol.batch,
+        alone.pool_size.into(),
+    );
+
+    let requested = case.requested_schedule();
+    let is_block_short = block_wall_time(&plans) <= budget.total() / MAX_INTERLEAVED_BLOCK_DIVISOR;
+    let together = match (alone.only_worker, requested) {
+        (Some(worker), Some(Schedule::Exclusive)) => worker.shutdown().map(|()| None)?,
+        (Some(worker), _) => Some(worker),
+        (None, Some(Schedule::Interleaved)) => Some(io.spawn(roster, datasets)?),
+        (None, None) if is_block_short && fit_in_memory(&alone.findings.memory) => {
+            try_together(io, roster, &design, &plans, alone.call_times)?
+        }
+        (None, _) => None,
+    };
+    let can_interleave = match together {
+        Some(workers) => prepare_interleaving(io, workers, &mut design.batches, budget)?,
+        None => false,
+    };
+    if !can_interleave && requested != Some(Schedule::Interleaved) {
+        design.make_exclusive();
+    }
+    alone.findings.record_notices(case, io.sink)?;
+    design.record(roster, io.sink)?;
+    Ok(design)
+}
+
+/// What exploration found while one worker was alive at a time.
+struct AloneResult<'a> {
+    findings: AloneFindings,
+    pool_size: u32,
+    /// The time that all workers together took to start and to validate their pools.
+    setup_time: Duration,
+    /// Each participant's time. It is measured only if the case has several workers.
+    call_times: CallTimes,
+    /// If the case needs only one worker, that worker is kept alive for the steps that follow.
+    only_worker: Option<RoundWorkers<'a>>,
+}
+
+/// Runs a probe to size the pool, and then measures each worker alone on a pool of that size. If the
+/// pool has a single dataset, the workers of the probe are measured.
+fn run_each_worker_alone<'a>(
+    io: &mut CaseIo<'a, '_>,
+    roster: &Roster<'a>,
+    budget: &Budget<'_>,
+) -> Result<AloneResult<'a>, StepError> {
+    let case = roster.case();
+    let validates = case.protocol.coverage != ValidationCoverage::ConfirmatoryOnly;
+    let mut result = AloneResult {
+        findings: AloneFindings::default(),
+        pool_size: 0,
+        setup_time: Duration::ZERO,
+        call_times: CallTimes::new(),
+        only_worker: None,
+    };
+    let mut round = io.spawner.begin_round(roster, DatasetRange::probe(0));
+    let has_one_worker = round.waiting() == 1;
+    loop {
+        let started = budget.spent();
+        let Some(mut worker) = io.spawn_next(&mut round)? else {
+            return Ok(result);
+        };
+        if validates {
+            validate_with_fingerprints(&mut worker, io.sink)?;
+        }
+        let setup_time = budget.spent().saturating_sub(started);
+        if result.pool_size == 0 {
+            report_unrepeatable_generator(&worker, io.sink)?;
+            result.pool_size = choose_pool_size(&mut worker, budget.total(), validates)?;
+            if result.pool_size > 1 || worker.all[0].assignment().job.datasets > 1 {
+                worker.shutdown()?;
+                round = io
+                    .spawner
+                    .begin_round(roster, DatasetRange::new(0, result.pool_size));
+                continue;
+            }
+        }
+        result.setup_time += setup_time;
+        result.findings.add(&mut worker, io.sink)?;
+        if has_one_worker {
+            result.only_worker = Some(worker);
+            continue;
+        }
+        // A slow call is not made again, because the workers will not be tried together.
+        let max_batch_time = budget.total() / MAX_INTERLEAVED_BLOCK_DIVISOR;
+        if case.requested_schedule().is_none() {
+            let plans = result.findings.participants.iter().map(|it| &it.plan);
+            let mut plans = plans.filter(|plan| plan.wall_time() <= max_batch_time);
+            add_call_times(&mut worker, &mut plans, &mut result.call_times)?;
+        }
+        worker.shutdown()?;
+    }
+}
+
+/// Sizes the warm-ups for interleaving, and ends the workers. Returns whether every participant then
+/// takes as long between the others' batches as it does alone.
+fn prepare_interleaving(
+    io: &mut CaseIo<'_, '_>,
+    mut workers: RoundWorkers<'_>,
+    batches: &mut [BatchPlan],
+    budget: &Budget<'_>,
+) -> Result<bool, StepError> {
+    lengthen_warmups(&mut workers, batches, budget)?;
+    if block_wall_time(batches) < budget.total() / 50 {
+        run_blocks(
+            &mut workers,
+            batches,
+            0..EXPLORATORY_BLOCKS,
+            Phase::Exploratory,
+            &mut io.blocks,
+            &mut Samples::default(),
+            io.sink,
+        )?;
+    }
+    workers.shutdown()?;
+    Ok(batches
+        .iter()
+        .all(|plan| plan.interleaving_penalty.is_none()))
+}
