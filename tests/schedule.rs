@@ -260,103 +260,6 @@ fn rare_slow_calls_count_although_the_median_misses_them() {
     }
 }
 
-/// Runs two implementations that evict each other from a simulated cache. A call takes 20 µs, but
-/// the first `cold` calls after the other implementation has run take `cold_ns`.
-fn run_with_cold_calls(pool: usize, cold: u32, cold_ns: u64) -> ScriptedRun {
-    let run = Rc::new(Cell::new(('-', 0)));
-    let case = ['a', 'b']
-        .into_iter()
-        .fold(Case::new("cache", seeds()).pool(pool), |case, name| {
-            let run = Rc::clone(&run);
-            case.implementation(Implementation::new(name, move |_: &u64| {
-                run.set((
-                    name,
-                    if run.get().0 == name {
-                        run.get().1 + 1
-                    } else {
-                        0
-                    },
-                ));
-                spend(if run.get().1 < cold { cold_ns } else { 20_000 });
-            }))
-        });
-    ScriptedRun::of(case, RunProtocol::default())
-}
-
-#[test]
-fn a_warm_up_grows_until_a_large_penalty_is_gone_and_a_small_one_is_flagged() {
-    let warmed_up = run_with_cold_calls(1, 40, 50_000);
-    assert_eq!(
-        row(&warmed_up, "b").time_ns.unwrap().estimate.round(),
-        20_000.0
-    );
-    assert_eq!(row(&warmed_up, "b").warnings, []);
-    let last = *warmed_up.observations().last().unwrap();
-    assert!(
-        last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4),
-        "{last:?}"
-    );
-    let flagged = run_with_cold_calls(1, 40, 22_000);
-    assert_eq!(
-        row(&flagged, "b")
-            .warnings
-            .iter()
-            .map(|warning| warning.kind)
-            .collect::<Vec<_>>(),
-        [NoticeKind::Sensitive]
-    );
-}
-
-#[test]
-fn a_warm_up_cycles_through_the_pool_to_fill_caches_but_at_most_twice() {
-    assert_eq!(
-        row(&run_with_cold_calls(32, 32, 50_000), "b")
-            .time_ns
-            .unwrap()
-            .estimate
-            .round(),
-        20_000.0
-    );
-    let learning = run_with_cold_calls(4, 20, 50_000);
-    assert!(
-        learning
-            .observations()
-            .iter()
-            .all(|batch| batch.warmup_iterations <= 8)
-    );
-    assert_eq!(
-        row(&learning, "b").time_ns.unwrap().estimate.round(),
-        50_000.0
-    );
-    assert!(
-        row(&learning, "b")
-            .warnings
-            .iter()
-            .any(|warning| warning.kind == NoticeKind::Sensitive)
-    );
-}
-
-#[test]
-fn a_cost_that_each_batch_pays_for_starting_is_flagged() {
-    let case = ['a', 'b']
-        .into_iter()
-        .fold(Case::new("waking", seeds()), |case, name| {
-            let asleep = Rc::new(Cell::new(true));
-            let wakes = Rc::clone(&asleep);
-            let call = Implementation::new(name, move |_: &u64| {
-                spend(if wakes.replace(false) { 70_000 } else { 50_000 })
-            });
-            case.implementation(call.synchronize(move || asleep.set(true)))
-        });
-    let script = ScriptedRun::of(case, RunProtocol::default());
-    assert!(
-        row(&script, "b")
-            .warnings
-            .iter()
-            .any(|warning| warning.kind == NoticeKind::Sensitive)
-    );
-}
-
 #[test]
 fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
     let slow = Implementation::new("slow", |_: &u64| log_step('X', 2_000_000_000));
@@ -365,7 +268,10 @@ fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
         RunProtocol::new(Preset::Quick),
     );
     let row = row(&script, "slow");
-    assert_eq!(script.log, "XX", "one call to validate and one to time");
+    assert_eq!(
+        script.log, "XXX",
+        "one call to validate, one to tell a slow call from a slow first call, and one to time"
+    );
     assert_eq!(
         (
             row.rounds,
@@ -378,7 +284,7 @@ fn a_call_that_outlasts_the_budget_runs_the_fewest_rounds_and_says_so() {
         row.warnings
             .iter()
             .any(|warning| warning.kind == NoticeKind::Slow
-                && warning.message.contains("--budget 22"))
+                && warning.message.contains("--budget 24"))
     );
 }
 

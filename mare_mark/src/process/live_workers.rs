@@ -1,5 +1,5 @@
-//! Keeps track of the workers that are alive, so that no process outlives the worker that started
-//! it.
+//! Keeps track of the workers that are alive, so that the processes that they started can be killed
+//! with them.
 
 use super::child::kill_and_wait;
 use super::platform::{Orphans, ProcessGroup, ProcessGroups};
@@ -11,13 +11,15 @@ use std::process::Child;
 /// The worker processes of a run that have been started and not yet killed.
 pub(super) struct LiveWorkers {
     groups: ProcessGroups,
+    /// Finds processes that have escaped their worker's group. It is `None` where the system cannot.
     orphans: Option<Orphans>,
     count: Cell<usize>,
 }
 
 impl LiveWorkers {
     pub fn new(own_executable: &Path) -> io::Result<Self> {
-        // `groups` may start a helper process. It must exist first, or it would pass for an orphan.
+        // `groups` may start the process that kills the workers if the supervisor dies. It is started
+        // before `Orphans::adopt`, which spares only the children that exist by then.
         let groups = ProcessGroups::new(own_executable)?;
         Ok(Self {
             groups,
@@ -34,7 +36,7 @@ impl LiveWorkers {
     }
 
     /// Kills a worker and the processes in its group. If it was the last worker alive, this also
-    /// kills the processes that have left any worker's group.
+    /// kills the processes that have escaped from the group of any worker.
     pub fn kill(&self, worker: &mut Child, group: ProcessGroup) {
         self.groups.kill(group);
         // The user's code may have moved the worker itself out of its group.

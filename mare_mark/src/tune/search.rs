@@ -1,4 +1,8 @@
 //! Runs a whole search: calls its steps in order, and divides the budget among them.
+//!
+//! At each scale, *screening* times many candidates roughly, and *racing* drops the slower ones until
+//! a few finalists remain. One finalist is then chosen. The choices make up a policy, which is checked
+//! on the scales that were held out from the search.
 
 use super::{
     choice::{SearchedScale, choose},
@@ -17,10 +21,11 @@ use crate::{
     model::{Confirmation, Evidence, Policy, TuningStep},
 };
 
-/// The share of the budget for screening and racing. The rest is for the finals and the holdout.
+/// The share of the budget that screening and racing may use. The rest is for choosing among the
+/// finalists and for checking the policy.
 const EXPLORATION_SHARE: f64 = 0.6;
 
-/// The share of one scale's budget for screening and racing that screening may use.
+/// Screening and racing share a budget at each scale. Screening may use this much of it.
 const SCREENING_SHARE: f64 = 0.65;
 
 /// The settings that a search takes from the run.
@@ -33,7 +38,7 @@ pub(crate) struct SearchDefaults {
     pub(crate) seconds: f64,
 }
 
-/// Tunes one case. The result is also recorded, as the last step.
+/// Tunes one case, and both returns and records the result. It fails only if the run is stopped.
 pub(crate) fn search(
     space: &SearchSpace,
     defaults: SearchDefaults,

@@ -27,12 +27,12 @@ fn group_by<'d>(
 pub(super) fn cases(declarations: &[Declaration]) -> Vec<CasePlan> {
     let declarations: Vec<_> = declarations.iter().collect();
     let groups = group_by(&declarations, &|it| it.name.group.clone());
-    let shapes: HashMap<&str, _> = groups
+    let compared: HashMap<&str, _> = groups
         .iter()
-        .map(|(name, members)| (&**name, ranked_shape(members)))
+        .map(|(name, members)| (&**name, parts_of_compared(members)))
         .collect();
     let id = |it: &Declaration| {
-        if shapes[&*it.name.group] == Some(shape(it)) {
+        if compared[&*it.name.group] == Some(name_parts(it)) {
             it.name.group.clone()
         } else {
             it.name.separate_case_id()
@@ -44,21 +44,32 @@ pub(super) fn cases(declarations: &[Declaration]) -> Vec<CasePlan> {
         .collect()
 }
 
-/// The shape of a name: whether it has a function, and whether it has a parameter.
-fn shape(Declaration { name, .. }: &Declaration) -> (bool, bool) {
-    (name.function.is_some(), name.parameter.is_some())
+/// Which parts a benchmark's name has after its group. A name with a function sorts after one
+/// without, and then a name with a parameter sorts after one without.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct NameParts {
+    has_function: bool,
+    has_parameter: bool,
 }
 
-/// The shape of those members of a group that are ranked against each other in one case. It is the
-/// shape with the most parts. Each other function gets a separate case.
+fn name_parts(Declaration { name, .. }: &Declaration) -> NameParts {
+    NameParts {
+        has_function: name.function.is_some(),
+        has_parameter: name.parameter.is_some(),
+    }
+}
+
+/// Decides which members of a group are compared with each other in one case. They are those with
+/// the fullest names, and the parts of those names are returned. Each other function gets a case of
+/// its own.
 ///
-/// Returns `None` if every function gets a separate case. That happens if members at the same
-/// parameter differ in throughput, because they then do not work on the same input. It also happens
-/// if a member has no function name, because that member needs the group's name for its own case.
-fn ranked_shape(members: &[&Declaration]) -> Option<(bool, bool)> {
-    let fullest = members.iter().map(|it| shape(it)).max()?;
+/// Returns `None` if no members are compared. That happens if members at the same parameter differ
+/// in throughput, because they then do not work on the same input. It also happens if a member has
+/// no function name. Its case is named after the group, so a shared case could not have that name.
+fn parts_of_compared(members: &[&Declaration]) -> Option<NameParts> {
+    let fullest = members.iter().map(|it| name_parts(it)).max()?;
     let mut ranked = members.to_vec();
-    ranked.retain(|it| shape(it) == fullest);
+    ranked.retain(|it| name_parts(it) == fullest);
     let by_parameter = group_by(&ranked, &|it| it.name.scale().to_owned());
     let work = |it: &Declaration| it.throughput.as_ref().map(Throughput::work);
     let throughputs_agree = by_parameter.iter().all(|(_, at_parameter)| {
@@ -72,8 +83,8 @@ fn ranked_shape(members: &[&Declaration]) -> Option<(bool, bool)> {
 /// Makes one case of `members`.
 fn case(id: String, members: &[&Declaration]) -> CasePlan {
     let mut functions = group_by(members, &|it| it.name.implementation().to_owned());
-    // The other implementations are compared against the first, so the function with the most
-    // parameters is moved to the front.
+    // The other implementations are compared against the first, so it should run at as many scales
+    // as possible. The earliest function that has the most benchmarks is moved to the front.
     let first = (0..functions.len())
         .min_by_key(|&at| Reverse(functions[at].1.len()))
         .unwrap_or(0);
@@ -85,7 +96,9 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
         .collect();
 
     let mut case = CasePlan::default();
-    (case.id, case.isolated) = (id, true);
+    case.id = id;
+    // A worker serves a single closure, so each implementation needs a process of its own.
+    case.isolated = true;
     for (name, _) in &functions {
         let mut implementation = ImplementationPlan::default();
         implementation.name.clone_from(name);
@@ -96,7 +109,9 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
         .into_iter()
         .enumerate()
     {
-        case.scales.extend(has_scales.then_some(text));
+        if has_scales {
+            case.scales.push(text);
+        }
         for Declaration { name, .. } in at_parameter {
             let mut benchmark = BenchmarkPlan::default();
             benchmark.name = name.to_string();

@@ -33,7 +33,8 @@ impl Display for HoldoutKind {
 }
 
 /// A comparison of a chosen candidate with the baseline, on evidence that the search did not see.
-/// Only such a comparison supports a claim that tuning gained anything.
+/// Only such a comparison supports a claim that tuning gained anything. Its verdict may also go
+/// against the candidate.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Confirmation {
@@ -85,7 +86,7 @@ impl Display for Confirmation {
 pub struct Evidence {
     /// The smallest difference that matters, in percent.
     pub threshold_pct: f64,
-    /// The name of the secondary metric.
+    /// The name of the metric that decides between candidates that are equally fast, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secondary: Option<String>,
     /// How many candidates the search space holds.
@@ -98,7 +99,7 @@ pub struct Evidence {
     pub measurements: u64,
     /// The wall time of all rounds.
     pub seconds: f64,
-    /// Whether the budget ended a stage early.
+    /// Whether the budget ended a step of the search early.
     pub cut_short: bool,
     /// The choice at each searched scale where some candidate works.
     pub winners: Vec<Winner>,

@@ -12,9 +12,9 @@ use std::{env, thread};
 /// The facts about this executable's surroundings. They do not change during the run.
 pub(super) struct RunContext {
     pub workspace: Workspace,
-    /// The suite under Cargo's name for the bench target, which may have dashes.
+    /// The suite. Its target is spelled as Cargo spells it: `my-bench` and not `my_bench`.
     pub suite: Suite,
-    /// The state of the git working tree.
+    /// The git commit, and whether the working tree has changes.
     pub working_tree: Provenance,
     /// This executable, with its hash.
     pub executable: Executable,
@@ -24,6 +24,7 @@ pub(super) struct RunContext {
 impl RunContext {
     /// Gathers the facts, and creates the output folder.
     pub fn gather(origin: &Origin) -> Result<Self, Error> {
+        // Workers are started from this path, so without it there can be none.
         let path = env::current_exe().map_err(Error::Workers)?;
         // Cargo, git and hashing the executable each take milliseconds, so they run in parallel.
         // The tasks are `dyn` so that the code to spawn a thread is compiled only once.
@@ -41,8 +42,9 @@ impl RunContext {
         let (workspace, executable) = workspace.zip(executable).expect("both tasks have ended");
 
         let output_folder = OutputFolder::create(workspace.output_folder(&path))?;
+        let (_kind, target_name) = workspace.target();
         let suite = Suite {
-            target: workspace.target().1.to_owned(),
+            target: target_name.to_owned(),
             ..origin.suite()
         };
         Ok(Self {

@@ -1,0 +1,54 @@
+//! Tests, with real worker processes, benchmarks that short interleaved batches would measure wrongly.
+
+use mare_mark_workspace::bench::{Bench, executable};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// Measures the benchmarks that match `filter` against the same executable. The budget is large so that
+/// a slow machine skips no step. All times are exact, so the run still ends at the first look.
+fn measure(test: &str, filter: &str) -> BTreeMap<String, Value> {
+    let name = "criterion_interference";
+    let baseline = executable(name).to_str().unwrap();
+    let options = [filter, "--budget=10", "--baseline-exe", baseline];
+    let rows = Bench::new(name, test).rows(&options, 0);
+    for (name, row) in &rows {
+        assert_eq!(row["vs_build"]["decision"], "equivalent", "{name}");
+    }
+    rows
+}
+
+fn nanoseconds(row: &Value) -> f64 {
+    row["time_ns"]["estimate"].as_f64().unwrap()
+}
+
+#[test]
+fn a_timer_gets_batches_that_are_long_enough_for_it() {
+    let rows = measure("timers", "^timer/");
+    assert!((40.0..41.2).contains(&nanoseconds(&rows["timer/start-up"])));
+    assert_eq!(nanoseconds(&rows["timer/split"]).round(), 30_000.0);
+    assert_eq!(rows["timer/split"]["schedule"], "interleaved");
+
+    let constant = &rows["timer/constant"];
+    assert_eq!(nanoseconds(constant).round(), 25_000.0);
+    assert_eq!(constant["warnings"][0]["kind"], "ignores_count");
+}
+
+#[test]
+fn workers_that_share_a_file_or_a_lock_are_never_alive_together() {
+    for group in ["file", "refusing", "waiting"] {
+        let rows = measure(group, &format!("^{group}/"));
+        for (name, ns) in [("cheap", 1_000.0), ("dear", 9_000.0)] {
+            let row = &rows[&format!("{group}/{name}")];
+            assert_eq!(nanoseconds(row).round(), ns, "{row}");
+            assert_eq!(row["schedule"], "exclusive", "{row}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn workers_that_need_much_memory_are_never_alive_together() {
+    let rows = measure("large", "^large/");
+    assert_eq!(rows.len(), 5);
+    assert!(rows.values().all(|row| row["schedule"] == "exclusive"));
+}

@@ -1,0 +1,165 @@
+//! Tests, on a scripted clock, that a benchmark gets the time that it has alone in a long loop, and
+//! which schedule is chosen for that.
+
+use mare_mark::analysis::BenchmarkResult;
+use mare_mark::model::{Decision, NoticeKind};
+use mare_mark::{BenchSpec, Case, Implementation, RunProtocol, Schedule};
+use mare_mark_workspace::scripted::{ScriptedRun, seeds, spend};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+type SeedCase = Case<usize, u64, ()>;
+
+/// Returns the row of the last implementation.
+fn last_row(script: &ScriptedRun) -> &BenchmarkResult {
+    script.results.benchmarks().last().unwrap()
+}
+
+fn nanoseconds(row: &BenchmarkResult) -> f64 {
+    row.time_ns.unwrap().estimate.round()
+}
+
+fn warning_kinds(row: &BenchmarkResult) -> Vec<NoticeKind> {
+    row.warnings.iter().map(|warning| warning.kind).collect()
+}
+
+/// Returns two implementations whose calls take `ns`, except that each of the first `first_calls`
+/// calls after the other implementation has run takes `first_ns`.
+fn disturbed_pair(pool: usize, ns: u64, first_calls: u32, first_ns: u64) -> SeedCase {
+    let latest = Rc::new(Cell::new(('-', 0)));
+    let mut case = Case::new("pair", seeds()).pool(pool);
+    for name in ['a', 'b'] {
+        let latest = Rc::clone(&latest);
+        case = case.implementation(Implementation::new(name, move |_: &u64| {
+            let (caller, calls) = latest.get();
+            let calls = if caller == name { calls + 1 } else { 0 };
+            latest.set((name, calls));
+            spend(if calls < first_calls { first_ns } else { ns });
+        }));
+    }
+    case
+}
+
+#[test]
+fn a_warm_up_grows_until_a_large_penalty_is_gone() {
+    let script = ScriptedRun::of(
+        disturbed_pair(1, 20_000, 40, 50_000),
+        RunProtocol::default(),
+    );
+    let row = last_row(&script);
+    assert_eq!(nanoseconds(row), 20_000.0);
+    assert_eq!(row.schedule, Some(Schedule::Interleaved));
+    assert_eq!(row.warnings, []);
+    let last = *script.observations().last().unwrap();
+    assert!(
+        last.warmup_iterations >= 40 && last.iterations == Some(last.warmup_iterations / 4),
+        "{last:?}"
+    );
+}
+
+#[test]
+fn a_warm_up_cycles_through_the_pool_to_fill_caches_but_at_most_twice() {
+    let protocol = RunProtocol::default().schedule(Schedule::Interleaved);
+    let filled = ScriptedRun::of(disturbed_pair(32, 20_000, 32, 50_000), protocol);
+    assert_eq!(nanoseconds(last_row(&filled)), 20_000.0);
+
+    let learning = ScriptedRun::of(disturbed_pair(4, 20_000, 20, 50_000), protocol);
+    let batches = learning.observations();
+    assert!(batches.iter().all(|batch| batch.warmup_iterations <= 8));
+    assert_eq!(nanoseconds(last_row(&learning)), 50_000.0);
+    assert!(warning_kinds(last_row(&learning)).contains(&NoticeKind::Sensitive));
+}
+
+#[test]
+fn a_time_that_interleaving_would_change_is_measured_alone() {
+    // The first two are slowed by a cold cache. The last is fast until a queue has filled.
+    for (pool, first_calls, first_ns) in [(1, 40, 22_000), (4, 20, 50_000), (1, 200, 100)] {
+        let case = disturbed_pair(pool, 20_000, first_calls, first_ns);
+        let script = ScriptedRun::of(case, RunProtocol::default());
+        let row = last_row(&script);
+        assert_eq!(nanoseconds(row), 20_000.0, "{first_ns}");
+        assert_eq!(row.schedule, Some(Schedule::Exclusive), "{first_ns}");
+        assert_eq!(row.warnings, [], "{first_ns}");
+        let decision = row.vs_implementation.as_ref().unwrap().decision;
+        assert_eq!(decision, Decision::Equivalent, "{first_ns}");
+    }
+}
+
+#[test]
+fn a_batch_grows_until_its_cost_of_starting_is_negligible() {
+    let mut case = Case::new("waking", seeds());
+    for name in ['a', 'b'] {
+        let is_asleep = Rc::new(Cell::new(true));
+        let wakes = Rc::clone(&is_asleep);
+        let call = Implementation::new(name, move |_: &u64| {
+            spend(if wakes.replace(false) { 70_000 } else { 50_000 })
+        });
+        case = case.implementation(call.synchronize(move || is_asleep.set(true)));
+    }
+    let script = ScriptedRun::of(case, RunProtocol::default());
+    let row = last_row(&script);
+    assert!((50_000.0..51_500.0).contains(&nanoseconds(row)), "{row:?}");
+    assert_eq!(row.warnings, []);
+}
+
+#[test]
+fn a_slow_first_call_is_noted_and_is_not_the_time() {
+    let is_first = Cell::new(true);
+    let lookup = Implementation::new("lookup", move |_: &u64| {
+        spend(if is_first.replace(false) {
+            1_500_000_000
+        } else {
+            300
+        })
+    });
+    let case = Case::new("table", seeds()).implementation(lookup);
+    let script = ScriptedRun::of(case, RunProtocol::default());
+    let row = last_row(&script);
+    assert_eq!(nanoseconds(row), 300.0);
+    assert!(warning_kinds(row).contains(&NoticeKind::SlowFirstCall));
+}
+
+#[test]
+fn exclusive_turns_alternate_in_order_and_the_option_overrides_the_case() {
+    let case = || disturbed_pair(1, 20_000, 0, 0).exclusive();
+    let script = ScriptedRun::of(case(), RunProtocol::default().fewest_rounds(8));
+    assert_eq!(last_row(&script).schedule, Some(Schedule::Exclusive));
+    let batches = script.observations();
+    let mut first_in_round = Vec::new();
+    for round in batches.chunk_by(|a, b| a.round == b.round) {
+        let turns = round.chunk_by(|a, b| a.implementation == b.implementation);
+        assert_eq!(turns.count(), 2);
+        first_in_round.push(&round[0].implementation);
+    }
+    assert_eq!(first_in_round.len(), 8);
+    assert_eq!(first_in_round.iter().filter(|it| **it == "a").count(), 4);
+
+    let protocol = RunProtocol::default().schedule(Schedule::Interleaved);
+    let overridden = ScriptedRun::of(case(), protocol);
+    assert_eq!(last_row(&overridden).schedule, Some(Schedule::Interleaved));
+}
+
+/// Returns a comparison that never becomes clear, as one time depends strongly on the round's input.
+fn undecidable(id: &str) -> SeedCase {
+    let wandering = |seed: &u64| spend(40_000 + seed % 70_000);
+    Case::new(id, seeds())
+        .pool(1)
+        .implementation(Implementation::new("steady", |_: &u64| spend(71_000)))
+        .implementation(Implementation::new("wandering", wandering))
+}
+
+#[test]
+fn an_open_verdict_gets_the_budget_that_easy_ones_left() {
+    let protocol = RunProtocol::default().budget(1.0);
+    let alone = ScriptedRun::of(undecidable("hard"), protocol);
+    assert!(alone.elapsed <= Duration::from_secs(2));
+
+    let suite = BenchSpec::new("suite")
+        .case(disturbed_pair(1, 20_000, 0, 0))
+        .case(undecidable("hard"));
+    let after_an_easy_case = ScriptedRun::seeded(suite, protocol, 1);
+    assert!(last_row(&after_an_easy_case).rounds > last_row(&alone).rounds);
+    let (elapsed, whole_budget) = (after_an_easy_case.elapsed, Duration::from_secs(4));
+    assert!(elapsed <= whole_budget && elapsed > whole_budget.mul_f64(0.95));
+}
