@@ -1,21 +1,57 @@
-//! A child process that keeps one core busy in bursts, to disturb the measurements.
+//! A child process that keeps one core busy, to disturb the measurements.
 
 use crate::error::Result;
 use std::hint::black_box;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// The argument that makes this executable act as the load.
-pub const ARGUMENT: &str = "--be-the-load";
+/// What the child process does.
+#[derive(Clone, Copy)]
+pub enum Load {
+    /// It copies 8 MB repeatedly for 5 to 200 ms, and then sleeps for 5 to 200 ms.
+    Bursts,
+    /// It spins without a pause.
+    Spin,
+}
+
+impl Load {
+    /// The argument that makes this executable act as the load.
+    fn argument(self) -> &'static str {
+        match self {
+            Self::Bursts => "--be-the-bursts",
+            Self::Spin => "--be-the-spinner",
+        }
+    }
+
+    pub fn from_argument(argument: &str) -> Option<Self> {
+        [Self::Bursts, Self::Spin]
+            .into_iter()
+            .find(|load| load.argument() == argument)
+    }
+
+    /// The body of the child process. It runs until its standard input closes.
+    pub fn run(self) -> ! {
+        std::thread::spawn(|| {
+            let _ = std::io::stdin().read_line(&mut String::new());
+            std::process::exit(0);
+        });
+        match self {
+            Self::Bursts => copy_in_bursts(),
+            Self::Spin => loop {
+                black_box(());
+            },
+        }
+    }
+}
 
 /// The running child process. It stops when this is dropped.
 pub struct BackgroundLoad(Child);
 
 impl BackgroundLoad {
-    pub fn start() -> Result<Self> {
+    pub fn start(load: Load) -> Result<Self> {
         Ok(Self(
             Command::new(std::env::current_exe()?)
-                .arg(ARGUMENT)
+                .arg(load.argument())
                 .stdin(Stdio::piped())
                 .spawn()?,
         ))
@@ -29,13 +65,7 @@ impl Drop for BackgroundLoad {
     }
 }
 
-/// The body of the child process. It copies 8 MB repeatedly for 5 to 200 ms, sleeps for 5 to 200
-/// ms, and repeats that until its standard input closes.
-pub fn run_until_stdin_closes() -> ! {
-    std::thread::spawn(|| {
-        let _ = std::io::stdin().read_line(&mut String::new());
-        std::process::exit(0);
-    });
+fn copy_in_bursts() -> ! {
     let (from, mut to, mut state) = (vec![1u8; 8 << 20], vec![0u8; 8 << 20], 1u64);
     let mut random_duration = || {
         state = state

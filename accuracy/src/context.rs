@@ -2,9 +2,13 @@
 
 use crate::error::Result;
 use crate::options::Options;
-use std::cell::Cell;
+use crate::{files, store};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The state that the rows of one run share.
 pub struct Context {
@@ -13,22 +17,58 @@ pub struct Context {
     pub target: PathBuf,
     /// The folder for builds and results.
     pub work: PathBuf,
+    /// Identifies the sources of the mare_mark that is measured.
+    pub id: String,
     next_seed: Cell<u64>,
+    /// The stored results that `--fresh` has already discarded in this run.
+    discarded: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Context {
-    pub fn new(options: Options) -> Result<Self> {
-        let target = std::env::current_exe()?
-            .ancestors()
-            .nth(2)
-            .ok_or("run this with `cargo run`")?
-            .to_owned();
-        Ok(Self {
-            work: options.work.clone().unwrap_or_else(|| target.join("work")),
+    pub fn new(options: Options, target: PathBuf, work: PathBuf, id: String) -> Self {
+        Self {
             target,
+            work,
+            id,
             next_seed: Cell::new(options.first_seed),
+            discarded: RefCell::default(),
             options,
-        })
+        }
+    }
+
+    /// The folder for everything that is built from this mare_mark, or measured with it.
+    pub fn own_folder(&self) -> PathBuf {
+        self.work.join("mare_mark").join(&self.id)
+    }
+
+    /// The folder for the peers' executables and results, which outlast any change to mare_mark.
+    pub fn peers_folder(&self) -> PathBuf {
+        self.work.join("peers")
+    }
+
+    /// The folder for the results of this mare_mark. Each set of extra options has its own.
+    pub fn results_folder(&self) -> PathBuf {
+        self.own_folder()
+            .join(match &self.options.mare_mark_arguments[..] {
+                [] => "results".to_owned(),
+                arguments => format!("results-{}", store::digest(arguments)),
+            })
+    }
+
+    /// Returns the result of mare_mark that is stored at `path`. It is measured if there is none,
+    /// or under `--fresh` if this run has not measured it yet.
+    pub fn resume<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &Path,
+        measure: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if self.options.fresh
+            && self.discarded.borrow_mut().insert(path.to_owned())
+            && path.exists()
+        {
+            fs::remove_file(path)?;
+        }
+        store::load_or_measure(path, measure)
     }
 
     /// Scales a number of runs by `--repeat`, rounding up.
@@ -36,7 +76,13 @@ impl Context {
         (default as f64 * self.options.repeat).ceil() as usize
     }
 
-    /// A seed that no earlier call has returned.
+    /// Goes back to the first seed. Each row starts there, so it has the same runs whether it is
+    /// run alone or after others.
+    pub fn restart_seeds(&self) {
+        self.next_seed.set(self.options.first_seed);
+    }
+
+    /// A seed that no earlier call in this row has returned.
     pub fn next_seed(&self) -> u64 {
         self.next_seed.replace(self.next_seed.get().wrapping_add(1))
     }
@@ -51,13 +97,22 @@ impl Context {
         self.options.peers.then(measure).transpose()
     }
 
+    /// Like [`if_peers`](Self::if_peers), for a measurement of the kernels that does not involve
+    /// mare_mark. Its result is stored under `name`, and is used again for any mare_mark.
+    pub fn peer_result<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        measure: impl FnOnce() -> Result<T>,
+    ) -> Result<Option<T>> {
+        let key = store::digest((&self.options.kernels, self.options.repeat.to_bits()));
+        let path = self
+            .peers_folder()
+            .join(format!("kernels/{name}-{key}.json"));
+        self.if_peers(|| store::load_or_measure(&path, measure))
+    }
+
     /// Creates an empty folder in the work folder, replacing any that has the same name.
     pub fn fresh_folder(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.work.join(name);
-        if folder.exists() {
-            fs::remove_dir_all(&folder)?;
-        }
-        fs::create_dir_all(&folder)?;
-        Ok(folder)
+        files::fresh_folder(self.work.join(name))
     }
 }

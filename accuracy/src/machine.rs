@@ -1,9 +1,10 @@
 //! Describes the machine and the software versions that the figures were measured with.
 
+use crate::builds::lock_file;
 use crate::command::output;
 use crate::context::Context;
 use crate::error::Result;
-use crate::paths::workspace;
+use crate::files;
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::process::Command;
@@ -19,8 +20,8 @@ pub fn describe(cx: &Context) -> Result<String> {
         .and_then(|line| line.split_once(": "));
     let processor = model.map_or("Unknown processor", |(_, name)| name);
     let cores = std::thread::available_parallelism()?;
-    let built =
-        fs::read_to_string(cx.work.join(VERSIONS_FILE)).map_err(|_| "run `prepare` first")?;
+    let built = fs::read_to_string(cx.own_folder().join(VERSIONS_FILE))
+        .map_err(|_| "run `prepare` first")?;
     let arguments = std::env::args().skip(1).collect::<Vec<_>>().join(" ");
     let arguments = if arguments.is_empty() {
         arguments
@@ -28,19 +29,20 @@ pub fn describe(cx: &Context) -> Result<String> {
         format!(" Arguments: `{arguments}`.")
     };
     Ok(format!(
-        "{processor}, {cores} cores, {ARCH} {OS}. {built}.{arguments}"
+        "{processor}, {cores} cores, {ARCH} {OS}. {built}, id {}.{arguments}",
+        cx.id
     ))
 }
 
 /// Saves the current versions in the work folder. A later `measure` then reports the versions that
 /// were built, even if the sources have changed since.
 pub fn save_versions(cx: &Context) -> Result<()> {
-    Ok(fs::write(cx.work.join(VERSIONS_FILE), versions()?)?)
+    files::write(&cx.own_folder().join(VERSIONS_FILE), versions(cx)?)
 }
 
-/// The versions of the compiler and of each harness, and the commit of this repository.
-fn versions() -> Result<String> {
-    let lock = fs::read_to_string(workspace().join("Cargo.lock"))?;
+/// The versions of the compiler and of each harness, and the commit of mare_mark.
+fn versions(cx: &Context) -> Result<String> {
+    let lock = fs::read_to_string(lock_file(cx))?;
     let mut parts = vec![output(Command::new("rustc").arg("-V"))?.trim().to_owned()];
     for name in ["criterion", "divan", "tango-bench", "mare_mark"] {
         let entry = lock
@@ -54,7 +56,7 @@ fn versions() -> Result<String> {
     let commit = output(
         Command::new("git")
             .args(["describe", "--always", "--dirty"])
-            .current_dir(workspace()),
+            .current_dir(&cx.options.harness),
     );
     Ok(parts.join(", ")
         + &commit

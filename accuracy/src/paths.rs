@@ -7,7 +7,7 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The root of the repository, which holds the mare_mark that is measured.
+/// The root of the repository, whose mare_mark is measured unless `--harness` names another.
 pub fn repository() -> &'static Path {
     workspace()
         .parent()

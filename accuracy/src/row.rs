@@ -14,7 +14,7 @@ pub struct Row {
     pub builds: fn(&Context) -> Vec<Build>,
     /// Fetches or builds anything else that it needs. This runs before any row is measured.
     pub prepare: Option<fn(&Context) -> Result<()>>,
-    /// Measures it. The path is an empty folder in which to keep raw results.
+    /// Measures it. The path is the folder for its results, which holds those of earlier runs.
     pub measure: fn(&Context, &Path) -> Result<RowReport>,
 }
 
@@ -23,4 +23,18 @@ pub struct RowReport {
     pub lines: Vec<Line>,
     /// Markdown to print after the table. It may be empty.
     pub details: String,
+}
+
+impl RowReport {
+    /// The report of a row that has nothing to measure under `--no-peers`.
+    pub fn needs_peers(measure: &str) -> Self {
+        Self {
+            lines: vec![Line {
+                measure: measure.to_owned(),
+                mare_mark: "not run without the peers".to_owned(),
+                ..Line::default()
+            }],
+            details: String::new(),
+        }
+    }
 }

@@ -1,9 +1,10 @@
-//! The two summaries that the rows use: a share of a count, and a median.
+//! The summaries that the rows use.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A count out of a total. It is displayed as `3 of 12 (25.0 %)`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Share {
     pub count: usize,
     pub of: usize,
@@ -25,8 +26,16 @@ impl Share {
 
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.of == 0 {
+            return write!(f, "0 of 0");
+        }
         write!(f, "{} of {} ({:.1} %)", self.count, self.of, self.percent())
     }
+}
+
+/// Whether one of two times is over one and a half times the other, given their `ratio`.
+pub fn is_off_by_half(ratio: f64) -> bool {
+    ratio.max(ratio.recip()) > 1.5
 }
 
 /// The median of `values`, or NaN if there are none.

@@ -41,6 +41,27 @@ impl fmt::Display for Line {
     }
 }
 
+/// A Markdown section that holds one table. It is empty if there are no `lines`.
+pub fn section(
+    title: &str,
+    columns: &[&str],
+    lines: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let line = |cells: Vec<String>| {
+        let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    let body: String = lines.into_iter().map(line).collect();
+    if body.is_empty() {
+        return body;
+    }
+    let rule = " --- |".repeat(columns.len());
+    format!(
+        "\n### {title}\n\n| {} |\n|{rule}\n{body}",
+        columns.join(" | ")
+    )
+}
+
 /// Formats a time in nanoseconds with a suitable unit.
 pub fn duration(ns: f64) -> String {
     match ns {

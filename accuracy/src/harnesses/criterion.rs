@@ -5,14 +5,15 @@ use crate::command::{output, timed};
 use crate::context::Context;
 use crate::error::Result;
 use crate::stats::Share;
+use crate::store;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::OnceLock;
 
 /// The result of Criterion's second run of the suite, which it compares with the first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct SelfComparison {
     /// How many kernels Criterion reported as changed.
     pub changed: Share,
@@ -31,13 +32,18 @@ fn command(cx: &Context, home: &Path) -> Command {
 
 /// Runs the suite twice with the same executable and Criterion's default settings.
 ///
-/// This takes minutes and two rows use it, so the result is cached.
-pub fn compare_with_itself(cx: &Context) -> Result<SelfComparison> {
-    static CACHED: OnceLock<SelfComparison> = OnceLock::new();
-    if let Some(&comparison) = CACHED.get() {
-        return Ok(comparison);
-    }
-    let home = cx.fresh_folder("results/criterion")?;
+/// This takes minutes and two rows use it, so the result is stored. It is `None` under
+/// `--no-peers`.
+pub fn compare_with_itself(cx: &Context) -> Result<Option<SelfComparison>> {
+    let name = format!(
+        "kernels/criterion-{}.json",
+        store::digest(&cx.options.kernels)
+    );
+    cx.if_peers(|| store::load_or_measure(&cx.peers_folder().join(name), || run_twice(cx)))
+}
+
+fn run_twice(cx: &Context) -> Result<SelfComparison> {
+    let home = cx.fresh_folder("peers/kernels/criterion")?;
     output(command(cx, &home).arg(cx.suite_filter()))?;
     let (text, seconds) = timed(command(cx, &home).arg(cx.suite_filter()))?;
     fs::write(home.join("stdout.txt"), &text)?;
@@ -48,14 +54,15 @@ pub fn compare_with_itself(cx: &Context) -> Result<SelfComparison> {
     if changed.of != cx.options.kernels.len() {
         return Err(format!("Criterion did not compare every kernel:\n{text}").into());
     }
-    Ok(*CACHED.get_or_init(|| SelfComparison { changed, seconds }))
+    Ok(SelfComparison { changed, seconds })
 }
 
 /// Criterion's nanoseconds per call, from a run that is about as short as mare_mark's. `seeds`
 /// lists the seeds of the inputs, separated by commas.
 pub fn time_ns(cx: &Context, kernel: &str, seeds: &str) -> Result<f64> {
     let home = cx.fresh_folder("criterion-home")?;
-    let short_run = "--noplot --warm-up-time 0.03 --measurement-time 0.15 --sample-size 20 --nresamples 1001 --exact";
+    let short_run = "--noplot --warm-up-time 0.03 --measurement-time 0.15 \
+                     --sample-size 20 --nresamples 1001 --exact";
     output(
         command(cx, &home)
             .args(short_run.split(' '))

@@ -4,7 +4,9 @@ use crate::builds::{Build, Variant};
 use crate::command::output;
 use crate::context::Context;
 use crate::error::Result;
+use crate::store;
 use crate::verdicts::Verdict;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -15,12 +17,15 @@ use std::time::Instant;
 /// A build that has been saved as the baseline, in a new `MARE_MARK_HOME`.
 pub struct Baseline<'l> {
     cx: &'l Context,
+    /// Gives the bench executable of a variant.
+    build: fn(Variant) -> Build,
     variant: Variant,
     home: PathBuf,
     results: &'l Path,
 }
 
 /// The result of one run against a baseline.
+#[derive(Serialize, Deserialize)]
 pub struct Run {
     pub verdicts: Vec<Verdict>,
     pub seed: u64,
@@ -28,15 +33,30 @@ pub struct Run {
     pub seconds: f64,
     /// Whether `--fail-on-regression` made the run exit with 3.
     pub gate_failed: bool,
+    /// It exists until the next baseline is saved.
     record: PathBuf,
-    results: PathBuf,
 }
 
 impl<'l> Baseline<'l> {
     /// Saves `variant` as the baseline. Later comparisons keep their raw results in `results`.
     pub fn save(cx: &'l Context, variant: Variant, results: &'l Path) -> Result<Self> {
+        Self::save_build(cx, Build::MareMark, variant, results)
+    }
+
+    /// Like [`save`](Self::save), for the base build of the repeated kernels.
+    pub fn save_repeated(cx: &'l Context, results: &'l Path) -> Result<Self> {
+        Self::save_build(cx, Build::Repeated, Variant::Base, results)
+    }
+
+    fn save_build(
+        cx: &'l Context,
+        build: fn(Variant) -> Build,
+        variant: Variant,
+        results: &'l Path,
+    ) -> Result<Self> {
         let baseline = Self {
             cx,
+            build,
             variant,
             home: cx.fresh_folder("home")?,
             results,
@@ -52,7 +72,7 @@ impl<'l> Baseline<'l> {
     }
 
     fn command(&self, variant: Variant) -> Command {
-        let mut command = Command::new(Build::MareMark(variant).path(self.cx));
+        let mut command = Command::new((self.build)(variant).path(self.cx));
         command
             .args(["--bench", "--quiet", "--output-format", "json"])
             .current_dir(&self.cx.work);
@@ -62,10 +82,40 @@ impl<'l> Baseline<'l> {
         command
     }
 
-    /// Compares `variant` with the baseline, using a new seed. It is an error if the run does not
-    /// give exactly `expected` verdicts, or if it compared other builds than the intended ones.
-    pub fn compare(&self, variant: Variant, arguments: &[&str], expected: usize) -> Result<Run> {
+    /// Compares `variant` with the baseline, using a new seed, or loads that run if it was made
+    /// before. If `is_wrong` is true for any verdict, the record is copied to the results folder.
+    pub fn judge(
+        &self,
+        variant: Variant,
+        arguments: &[&str],
+        expected: usize,
+        is_wrong: impl Fn(&Verdict) -> bool,
+    ) -> Result<Run> {
         let seed = self.cx.next_seed();
+        let builds = [variant, self.variant].map(|variant| (self.build)(variant).name());
+        let name = format!("seed-{seed}-{}", store::digest((builds, arguments)));
+        self.cx
+            .resume(&self.results.join(format!("runs/{name}.json")), || {
+                let run = self.compare(variant, arguments, expected, seed)?;
+                if run.verdicts.iter().any(is_wrong) {
+                    fs::copy(
+                        &run.record,
+                        self.results.join(format!("wrong-{name}.jsonl")),
+                    )?;
+                }
+                Ok(run)
+            })
+    }
+
+    /// Compares `variant` with the baseline. It is an error if the run does not give exactly
+    /// `expected` verdicts, or if it compared other builds than the intended ones.
+    fn compare(
+        &self,
+        variant: Variant,
+        arguments: &[&str],
+        expected: usize,
+        seed: u64,
+    ) -> Result<Run> {
         let mut command = self.command(variant);
         command
             .args(["--baseline", "old", "--seed", &seed.to_string()])
@@ -104,7 +154,6 @@ impl<'l> Baseline<'l> {
             seconds,
             gate_failed,
             record,
-            results: self.results.to_owned(),
         };
         let builds = &run.first_event("run_start")?["builds"];
         if builds[1]["id"].is_null()
@@ -119,9 +168,10 @@ impl<'l> Baseline<'l> {
         Ok(run)
     }
 
-    /// Compares the base build with this baseline on a single kernel.
+    /// Compares the base build with this baseline on a single kernel. It always makes a new run.
     pub fn compare_kernel(&self, kernel: &str) -> Result<Run> {
-        self.compare(Variant::Base, &[&format!("^{kernel}(/|$)")], 1)
+        let filter = format!("^{kernel}(/|$)");
+        self.compare(Variant::Base, &[&filter], 1, self.cx.next_seed())
     }
 
     /// Reads the verdicts from a run's output, and appends its rows to `rows.jsonl`. Each line of
@@ -159,18 +209,6 @@ impl<'l> Baseline<'l> {
 }
 
 impl Run {
-    /// Returns the verdicts. If `is_wrong` is true for any of them, the record is first copied to
-    /// the results folder.
-    pub fn into_verdicts(self, is_wrong: impl Fn(&Verdict) -> bool) -> Result<Vec<Verdict>> {
-        if self.verdicts.iter().any(is_wrong) {
-            fs::copy(
-                &self.record,
-                self.results.join(format!("wrong-seed-{}.jsonl", self.seed)),
-            )?;
-        }
-        Ok(self.verdicts)
-    }
-
     /// The record's first event of this type.
     pub fn first_event(&self, kind: &str) -> Result<Value> {
         self.events(kind)?

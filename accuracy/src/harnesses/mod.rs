@@ -4,4 +4,4 @@ pub mod criterion;
 pub mod divan;
 pub mod mare_mark;
 pub mod tango;
-mod units;
+pub mod units;

@@ -20,22 +20,24 @@ pub fn empty_loop_ns(cx: &Context) -> Result<f64> {
 }
 
 /// Compares one kernel between two builds. Returns the change in percent if Tango marks it as
-/// significant.
+/// significant. `run` counts from 0, and chooses the seed.
 fn significant_change(
     cx: &Context,
     new: Variant,
     old: Variant,
     kernel: &str,
     options: &[&str],
+    run: usize,
 ) -> Result<Option<f64>> {
     let mut command = Command::new(Build::Tango(new).path(cx));
     command
         .args(["--color", "never", "compare"])
         .arg(Build::Tango(old).path(cx))
         .current_dir(&cx.work);
+    let seed = cx.options.first_seed.wrapping_add(run as u64);
     // Tango exits with 1 on a regression, so only its output shows whether it worked.
     let finished = command
-        .args(["-f", kernel, "--seed", &cx.next_seed().to_string()])
+        .args(["-f", kernel, "--seed", &seed.to_string()])
         .args(options)
         .output()?;
     let text = String::from_utf8_lossy(&finished.stdout);
@@ -57,8 +59,8 @@ fn significant_change(
 /// next of `variants` with the base build.
 pub fn changed_kernels(cx: &Context, variants: &[Variant]) -> Result<Share> {
     let pairs = cx.options.kernels.iter().zip(variants.iter().cycle());
-    let changes = pairs.map(|(kernel, variant)| {
-        significant_change(cx, *variant, Variant::Base, kernel, &["-t", "1"])
+    let changes = pairs.enumerate().map(|(run, (kernel, variant))| {
+        significant_change(cx, *variant, Variant::Base, kernel, &["-t", "1"], run)
     });
     Ok(Share::among(
         &changes.collect::<Result<Vec<_>>>()?,
@@ -75,7 +77,7 @@ pub fn detection_rate(
     runs: usize,
 ) -> Result<Share> {
     let changes = (0..cx.repetitions(runs))
-        .map(|_| significant_change(cx, variant, Variant::Base, kernel, options));
+        .map(|run| significant_change(cx, variant, Variant::Base, kernel, options, run));
     Ok(Share::among(
         &changes.collect::<Result<Vec<_>>>()?,
         |change| change.is_some_and(|percent| percent > 0.0),

@@ -1,7 +1,7 @@
-//! Parses the times that Divan and Tango print.
+//! Parses the times that Criterion, Divan and Tango print.
 
 /// Converts a time such as `1.5 µs` to nanoseconds.
-pub(super) fn parse_ns(text: &str) -> Option<f64> {
+pub fn parse_ns(text: &str) -> Option<f64> {
     let (number, unit) = text.trim().split_once(' ')?;
     let units = [
         ("ps", 1e-3),

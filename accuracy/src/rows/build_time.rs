@@ -1,12 +1,13 @@
 //! The row `build-time`: how long a crate with one benchmark takes to build, from scratch and after
 //! an edit.
 
-use crate::command::{cargo, timed};
+use crate::command::{cargo, output, timed};
 use crate::context::Context;
 use crate::error::Result;
-use crate::paths::{repository, workspace};
+use crate::paths::workspace;
 use crate::row::{Row, RowReport};
 use crate::stats::median;
+use crate::store;
 use crate::table::Line;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,9 +15,15 @@ use std::path::{Path, PathBuf};
 pub const ROW: Row = Row {
     name: "build-time",
     builds: |_| Vec::new(),
-    prepare: None,
+    prepare: Some(fetch),
     measure,
 };
+
+/// Fetches the harnesses' dependencies, so that no download is timed.
+fn fetch(_: &Context) -> Result<()> {
+    output(cargo().arg("fetch").current_dir(workspace()))?;
+    Ok(())
+}
 
 /// The source that each harness needs in order to benchmark a function named `work`.
 const MARE_MARK: &str = "mare_mark::main!(); #[mare_mark::case] fn one() -> u64 { work() }";
@@ -98,8 +105,9 @@ fn line(measure: String, target: &'static str, max_ratio: f64, seconds: &[f64]) 
     }
 }
 
-fn measure(cx: &Context, _results: &Path) -> Result<RowReport> {
-    let ours = format!("{{ path = {:?} }}", repository().join("mare_mark"));
+/// Returns, for each harness, the seconds of the cold build and of the build after each edit.
+fn build_crates(cx: &Context, edits: usize) -> Result<Vec<Vec<f64>>> {
+    let ours = format!("{{ path = {:?} }}", cx.options.harness.join("mare_mark"));
     let mut crates = vec![BenchCrate::new(cx, "mare_mark", &ours, MARE_MARK)?];
     for (name, source) in [
         ("criterion", CRITERION),
@@ -108,14 +116,20 @@ fn measure(cx: &Context, _results: &Path) -> Result<RowReport> {
     ] {
         crates.extend(cx.if_peers(|| BenchCrate::new(cx, name, "\"*\"", source))?);
     }
-    let edits = cx.repetitions(5);
     for _ in 0..=edits {
         crates.iter_mut().try_for_each(BenchCrate::edit_and_build)?;
     }
-    let cold: Vec<f64> = crates.iter().map(|one| one.seconds[0]).collect();
+    Ok(crates.into_iter().map(|one| one.seconds).collect())
+}
+
+fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
+    let edits = cx.repetitions(5);
+    let file = results.join(format!("{}.json", store::digest((edits, cx.options.peers))));
+    let crates = cx.resume(&file, || build_crates(cx, edits))?;
+    let cold: Vec<f64> = crates.iter().map(|seconds| seconds[0]).collect();
     let edited: Vec<f64> = crates
         .iter()
-        .map(|one| median(one.seconds[1..].iter().copied()))
+        .map(|seconds| median(seconds[1..].iter().copied()))
         .collect();
     let lines = vec![
         line(

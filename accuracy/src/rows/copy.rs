@@ -1,7 +1,7 @@
 //! The rows `copy` and `loaded`: a build is compared with a copy of itself, so any reported change
 //! is false. `loaded` does this while another process keeps a core busy in bursts.
 
-use crate::background_load::BackgroundLoad;
+use crate::background_load::{BackgroundLoad, Load};
 use crate::builds::{Build, Variant};
 use crate::context::Context;
 use crate::error::Result;
@@ -37,16 +37,16 @@ pub const LOADED: Row = Row {
 const RUNS: usize = 34;
 
 /// Runs the comparisons. Returns their verdicts, and a line with the cells that both rows have.
-fn compare(cx: &Context, results: &Path, measure: &str) -> Result<(Vec<Verdict>, Line)> {
+fn compare(cx: &Context, results: &Path, row: &str, measure: &str) -> Result<(Vec<Verdict>, Line)> {
     let baseline = Baseline::save(cx, Variant::Base, results)?;
     let mut verdicts = Vec::new();
     for _ in 0..cx.repetitions(RUNS) {
-        let run = baseline.compare(
-            Variant::Base,
-            &[&cx.suite_filter()],
-            cx.options.kernels.len(),
-        )?;
-        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
+        let (filter, kernels) = (cx.suite_filter(), cx.options.kernels.len());
+        verdicts.extend(
+            baseline
+                .judge(Variant::Base, &[&filter], kernels, Verdict::is_change)?
+                .verdicts,
+        );
     }
     let changed = Share::among(&verdicts, Verdict::is_change);
     let line = Line {
@@ -56,12 +56,11 @@ fn compare(cx: &Context, results: &Path, measure: &str) -> Result<(Vec<Verdict>,
             "{changed} changed; {} inconclusive",
             Share::among(&verdicts, Verdict::is_inconclusive)
         ),
-        tango: cx.if_peers(|| {
-            Ok(format!(
-                "{} changed",
-                tango::changed_kernels(cx, &[Variant::Base])?
-            ))
-        })?,
+        tango: cx
+            .peer_result(&format!("tango-{row}"), || {
+                tango::changed_kernels(cx, &[Variant::Base])
+            })?
+            .map(|share| format!("{share} changed")),
         met: Some(changed.percent() <= 1.0),
         ..Line::default()
     };
@@ -69,16 +68,11 @@ fn compare(cx: &Context, results: &Path, measure: &str) -> Result<(Vec<Verdict>,
 }
 
 fn quiet(cx: &Context, results: &Path) -> Result<RowReport> {
-    let (verdicts, line) = compare(cx, results, "A build against a copy")?;
-    let decisive = Share::among(&verdicts, Verdict::is_inconclusive).percent() <= 30.0;
+    let (verdicts, line) = compare(cx, results, QUIET.name, "A build against a copy")?;
+    let decisive = Share::among(&verdicts, Verdict::is_inconclusive).percent() <= 5.0;
     let line = Line {
-        target: "at most 1 % called changed, and 30 % inconclusive",
-        criterion: cx.if_peers(|| {
-            Ok(format!(
-                "{} changed",
-                criterion::compare_with_itself(cx)?.changed
-            ))
-        })?,
+        target: "at most 1 % called changed, and 5 % inconclusive",
+        criterion: criterion::compare_with_itself(cx)?.map(|it| format!("{} changed", it.changed)),
         met: line.met.map(|met| met && decisive),
         ..line
     };
@@ -89,10 +83,11 @@ fn quiet(cx: &Context, results: &Path) -> Result<RowReport> {
 }
 
 fn loaded(cx: &Context, results: &Path) -> Result<RowReport> {
-    let _load = BackgroundLoad::start()?;
+    let _load = BackgroundLoad::start(Load::Bursts)?;
     let (verdicts, line) = compare(
         cx,
         results,
+        LOADED.name,
         "A build against a copy, with one core loaded in bursts",
     )?;
     Ok(RowReport {

@@ -4,7 +4,6 @@
 use crate::command::{cargo, output};
 use crate::context::Context;
 use crate::error::Result;
-use crate::paths::repository;
 use crate::row::{Row, RowReport};
 use crate::table::Line;
 use std::path::Path;
@@ -24,7 +23,7 @@ fn cargo_test(cx: &Context) -> Command {
     let mut command = cargo();
     command
         .args(["test", "-p", "mare_mark", "--lib", TEST])
-        .current_dir(repository());
+        .current_dir(&cx.options.harness);
     command.env("CARGO_TARGET_DIR", &cx.target);
     command
 }

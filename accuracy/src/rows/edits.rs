@@ -21,12 +21,16 @@ pub const ROW: Row = Row {
             .chain(&VARIANTS[..KINDS])
             .copied()
             .map(Build::Tango);
-        builds(cx).into_iter().chain(tango).collect()
+        builds(cx.repetitions(RUNS))
+            .into_iter()
+            .chain(tango)
+            .collect()
     },
     prepare: None,
     measure,
 };
 
+const RUNS: usize = 20;
 /// The number of kinds of difference. `VARIANTS` cycles through them.
 const KINDS: usize = 3;
 #[rustfmt::skip]
@@ -38,36 +42,39 @@ const VARIANTS: [Variant; 12] = [
 ];
 
 /// The pairs of a new build and an old build to compare. Each variant is paired with the base build
-/// first, and then with the next variant of the same kind.
-pub fn pairs(cx: &Context) -> impl Iterator<Item = (Variant, Variant)> {
+/// first, and then with the next variant of the same kind. The pairs repeat after 21.
+pub fn pairs(count: usize) -> impl Iterator<Item = (Variant, Variant)> {
     let siblings = VARIANTS.into_iter().zip(VARIANTS.into_iter().skip(KINDS));
     VARIANTS
         .into_iter()
         .map(|new| (new, Base))
         .chain(siblings)
         .cycle()
-        .take(cx.repetitions(20))
+        .take(count)
 }
 
 /// The builds of mare_mark's suite that [`pairs`] uses.
-pub fn builds(cx: &Context) -> Vec<Build> {
-    pairs(cx)
+pub fn builds(count: usize) -> Vec<Build> {
+    pairs(count)
         .flat_map(|(new, old)| [Build::MareMark(new), Build::MareMark(old)])
         .collect()
 }
 
 fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let mut verdicts = Vec::new();
-    for (new, old) in pairs(cx) {
-        let run = Baseline::save(cx, old, results)?.compare(
+    for (new, old) in pairs(cx.repetitions(RUNS)) {
+        let run = Baseline::save(cx, old, results)?.judge(
             new,
             &[&cx.suite_filter()],
             cx.options.kernels.len(),
+            Verdict::is_change,
         )?;
-        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
+        verdicts.extend(run.verdicts);
     }
     let changed = Share::among(&verdicts, Verdict::is_change);
-    let distinct = pairs(cx).collect::<std::collections::BTreeSet<_>>().len();
+    let distinct = pairs(cx.repetitions(RUNS))
+        .collect::<std::collections::BTreeSet<_>>()
+        .len();
     let line = Line {
         measure: format!(
             "{distinct} pairs of builds that differ by an unrelated edit, an allocation or link order"
@@ -77,12 +84,11 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
             "{changed} changed; {} inconclusive",
             Share::among(&verdicts, Verdict::is_inconclusive)
         ),
-        tango: cx.if_peers(|| {
-            Ok(format!(
-                "{} changed",
-                tango::changed_kernels(cx, &VARIANTS[..KINDS])?
-            ))
-        })?,
+        tango: cx
+            .peer_result("tango-edits", || {
+                tango::changed_kernels(cx, &VARIANTS[..KINDS])
+            })?
+            .map(|share| format!("{share} changed")),
         met: Some(changed.percent() <= 2.0),
         ..Line::default()
     };

@@ -7,6 +7,7 @@ use crate::harnesses::mare_mark::Baseline;
 use crate::harnesses::{criterion, divan, tango};
 use crate::row::{Row, RowReport};
 use crate::stats::median;
+use crate::store;
 use crate::table::Line;
 use std::path::Path;
 
@@ -28,11 +29,25 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let baseline = Baseline::save(cx, Variant::Base, results)?;
     let (runs, [mut ours, mut criterion, mut divan, mut tango]) =
         (cx.repetitions(15), [const { Vec::new() }; 4]);
-    for _ in 0..runs {
-        ours.push(baseline.compare_kernel("empty")?.verdicts[0].time_ns);
-        criterion.extend(cx.if_peers(|| criterion::time_ns(cx, "empty", "1"))?);
-        divan.extend(cx.if_peers(|| divan::time_ns(cx, "empty", "1"))?);
-        tango.extend(cx.if_peers(|| tango::empty_loop_ns(cx))?);
+    for run in 0..runs {
+        let file = results.join(format!(
+            "runs/{}.json",
+            store::digest((run, cx.options.first_seed, cx.options.peers))
+        ));
+        let times = cx.resume(&file, || {
+            Ok([
+                Some(baseline.compare_kernel("empty")?.verdicts[0].time_ns),
+                cx.if_peers(|| criterion::time_ns(cx, "empty", "1"))?,
+                cx.if_peers(|| divan::time_ns(cx, "empty", "1"))?,
+                cx.if_peers(|| tango::empty_loop_ns(cx))?,
+            ])
+        })?;
+        for (series, time) in [&mut ours, &mut criterion, &mut divan, &mut tango]
+            .into_iter()
+            .zip(times)
+        {
+            series.extend(time);
+        }
     }
     let [ours, criterion, divan, tango] = [ours, criterion, divan, tango].map(median);
     let line = Line {

@@ -13,21 +13,23 @@ use std::path::Path;
 
 pub const ROW: Row = Row {
     name: "gate",
-    builds: edits::builds,
+    builds: |cx| edits::builds(cx.repetitions(RUNS)),
     prepare: None,
     measure,
 };
 
+const RUNS: usize = 100;
 /// The number of benchmarks in the suite whose names start with `gate_`.
 const BENCHMARKS: usize = 200;
 
 fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let (mut failures, mut verdicts) = (Vec::new(), Vec::new());
-    for (new, old) in edits::pairs(cx) {
-        let run = Baseline::save(cx, old, results)?.compare(
+    for (new, old) in edits::pairs(cx.repetitions(RUNS)) {
+        let run = Baseline::save(cx, old, results)?.judge(
             new,
             &["^gate_", "--fail-on-regression"],
             BENCHMARKS,
+            Verdict::is_change,
         )?;
         let word = if run.gate_failed { "failed" } else { "passed" };
         eprintln!(
@@ -35,16 +37,16 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
             run.seed, run.seconds
         );
         failures.push(run.gate_failed);
-        verdicts.extend(run.into_verdicts(Verdict::is_change)?);
+        verdicts.extend(run.verdicts);
     }
     let passed = Share::among(&failures, |failed| !failed);
     let [changed, inconclusive] =
         [Verdict::is_change, Verdict::is_inconclusive].map(|is| Share::among(&verdicts, is));
     let line = Line {
         measure: format!("The gate, on {BENCHMARKS} benchmarks, after such an edit"),
-        target: "passes at least 19 times in 20",
+        target: "passes at least 99 times in 100",
         mare_mark: format!("passed {passed}; {changed} changed; {inconclusive} inconclusive"),
-        met: Some(passed.percent() >= 95.0),
+        met: Some(passed.percent() >= 99.0),
         ..Line::default()
     };
     Ok(RowReport {

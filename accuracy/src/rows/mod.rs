@@ -6,8 +6,11 @@ mod coverage;
 mod edits;
 mod floor;
 mod gate;
+mod long_call;
 mod more_work;
 mod rare;
+mod real;
+mod spinning;
 mod time;
 mod wall_time;
 
@@ -17,14 +20,23 @@ use crate::row::Row;
 pub static ROWS: &[Row] = &[
     copy::QUIET,
     copy::LOADED,
+    spinning::TWO,
+    spinning::SIX,
     edits::ROW,
     gate::ROW,
     more_work::THREE_PERCENT,
     more_work::ONE_PERCENT,
+    long_call::ROW,
     rare::ROW,
     coverage::ROW,
     wall_time::ROW,
     time::ROW,
     floor::ROW,
     build_time::ROW,
+    real::names::ROW,
+    real::edit::ROW,
+    real::time::ROW,
+    real::versions::ROW,
+    real::wall_time::ROW,
+    real::memory::ROW,
 ];

@@ -45,8 +45,8 @@ fn compare_chain(
     for _ in 0..cx.repetitions(count) {
         verdicts.extend(
             baseline
-                .compare(variant, &arguments, 1)?
-                .into_verdicts(|verdict| !verdict.is_slower())?,
+                .judge(variant, &arguments, 1, |verdict| !verdict.is_slower())?
+                .verdicts,
         );
     }
     Ok(verdicts)
@@ -60,7 +60,7 @@ fn three_percent(cx: &Context, results: &Path) -> Result<RowReport> {
         measure: "3 % more work in the multiply chain".to_owned(),
         target: "found at least 95 % of the time",
         mare_mark: found.to_string(),
-        tango: cx.if_peers(|| {
+        tango: cx.peer_result("tango-three-percent", || {
             Ok(tango::detection_rate(cx, variant, "chain", &["-t", "1"], 10)?.to_string())
         })?,
         met: Some(found.percent() >= 95.0),
@@ -81,7 +81,7 @@ fn one_percent(cx: &Context, results: &Path) -> Result<RowReport> {
         measure: "1 % more work, at a threshold of 0.5 % and a budget of 1 s".to_owned(),
         target: "found at least 90 % of the time",
         mare_mark: found.to_string(),
-        tango: cx.if_peers(|| {
+        tango: cx.peer_result("tango-one-percent", || {
             Ok(tango::detection_rate(cx, variant, "chain", &options, 10)?.to_string())
         })?,
         met: Some(found.percent() >= 90.0),

@@ -36,8 +36,12 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
             Vec::new(),
         );
         for _ in 0..cx.repetitions(12) {
-            let run = baseline.compare(SLOW, &[&filter, "--budget", "2"], 1)?;
-            verdicts.extend(run.into_verdicts(|verdict| !verdict.is_slower())?);
+            let arguments = [&filter, "--budget", "2"];
+            verdicts.extend(
+                baseline
+                    .judge(SLOW, &arguments, 1, |it| !it.is_slower())?
+                    .verdicts,
+            );
         }
         let found = Share::among(&verdicts, Verdict::is_slower);
         let called_equivalent = Share::among(&verdicts, |verdict| {
@@ -50,7 +54,7 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
             ),
             target: "never `equivalent`; found at least 90 % of the time",
             mare_mark: format!("{found}; {called_equivalent} equivalent"),
-            tango: cx.if_peers(|| {
+            tango: cx.peer_result(&format!("tango-{kernel}"), || {
                 Ok(tango::detection_rate(cx, SLOW, &kernel, &["-t", "2"], 2)?.to_string())
             })?,
             met: Some(called_equivalent == 0 && found.percent() >= 90.0),

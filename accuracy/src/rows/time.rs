@@ -12,7 +12,9 @@ use crate::harnesses::mare_mark::{Baseline, Run};
 use crate::harnesses::{criterion, divan};
 use crate::row::{Row, RowReport};
 use crate::stats::{Share, median};
+use crate::store;
 use crate::table::{Line, duration};
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::process::Command;
 
@@ -44,14 +46,35 @@ struct Series {
     mare_mark: Vec<f64>,
     criterion: Vec<f64>,
     divan: Vec<f64>,
-    /// Whether mare_mark warned in each run that interleaving distorts the time.
-    flags: Vec<bool>,
+    /// Whether mare_mark chose the `exclusive` schedule, in each run.
+    exclusive: Vec<bool>,
 }
 
-impl Series {
-    /// Whether mare_mark gave that warning in most runs.
-    fn is_flagged(&self) -> bool {
-        Share::among(&self.flags, |flag| *flag).percent() > 50.0
+/// The nanoseconds per call of one kernel in one alternation.
+#[derive(Serialize, Deserialize)]
+struct Alternation {
+    mare_mark: f64,
+    is_exclusive: bool,
+    by_hand: f64,
+    divan: Option<f64>,
+    criterion: Option<f64>,
+}
+
+impl Alternation {
+    fn measure(cx: &Context, baseline: &Baseline, kernel: &str, with_peers: bool) -> Result<Self> {
+        let run = baseline.compare_kernel(kernel)?;
+        let (by_hand, seeds) = time_by_hand(cx, kernel, &run)?;
+        Ok(Self {
+            mare_mark: run.verdicts[0].time_ns,
+            is_exclusive: run.verdicts[0].is_exclusive(),
+            by_hand,
+            divan: with_peers
+                .then(|| divan::time_ns(cx, kernel, &seeds))
+                .transpose()?,
+            criterion: with_peers
+                .then(|| criterion::time_ns(cx, kernel, &seeds))
+                .transpose()?,
+        })
     }
 }
 
@@ -97,17 +120,18 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     for turn in 0..alternations {
         let baseline = Baseline::save(cx, Variant::Base, results)?;
         for (kernel, series) in &mut all {
-            let run = baseline.compare_kernel(kernel)?;
-            let (ns, seeds) = time_by_hand(cx, kernel, &run)?;
-            series.by_hand_ns.push(ns);
-            series.mare_mark.push(run.verdicts[0].time_ns / ns);
-            series.flags.push(run.verdicts[0].sensitive);
-            if cx.options.peers && turn % PEERS_EVERY == 0 {
-                series.divan.push(divan::time_ns(cx, kernel, &seeds)? / ns);
-                series
-                    .criterion
-                    .push(criterion::time_ns(cx, kernel, &seeds)? / ns);
-            }
+            let with_peers = cx.options.peers && turn % PEERS_EVERY == 0;
+            let key = store::digest((turn, cx.options.first_seed, with_peers));
+            let file = results.join(format!("runs/{kernel}-{key}.json"));
+            let times = cx.resume(&file, || {
+                Alternation::measure(cx, &baseline, kernel, with_peers)
+            })?;
+            let over_loop = |ns: f64| ns / times.by_hand;
+            series.by_hand_ns.push(times.by_hand);
+            series.mare_mark.push(over_loop(times.mare_mark));
+            series.exclusive.push(times.is_exclusive);
+            series.divan.extend(times.divan.map(over_loop));
+            series.criterion.extend(times.criterion.map(over_loop));
         }
     }
 
@@ -121,7 +145,7 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
 /// A Markdown section with each harness's difference from the loop on each kernel.
 fn details(all: &[(&String, Series)]) -> String {
     let mut details = "\n### Time over a hand-written loop's\n\n\
-                       | Kernel | By hand | mare_mark | Flagged as sensitive | Criterion | Divan |\n\
+                       | Kernel | By hand | mare_mark | Exclusive | Criterion | Divan |\n\
                        | --- | --- | --- | --- | --- | --- |\n"
         .to_owned();
     for (kernel, series) in all {
@@ -130,7 +154,7 @@ fn details(all: &[(&String, Series)]) -> String {
             mare_mark,
             criterion,
             divan,
-            flags,
+            exclusive,
         } = series;
         let cell = |ratios: &[f64]| {
             if ratios.is_empty() {
@@ -139,12 +163,12 @@ fn details(all: &[(&String, Series)]) -> String {
                 format!("{:+.1} %", excess_pct(ratios))
             }
         };
-        let (time, flagged) = (
+        let (time, exclusive) = (
             duration(median(by_hand_ns.iter().copied())),
-            Share::among(flags, |flag| *flag),
+            Share::among(exclusive, |it| *it),
         );
         details += &format!(
-            "| `{kernel}` | {time} | {} | {flagged} | {} | {} |\n",
+            "| `{kernel}` | {time} | {} | {exclusive} | {} | {} |\n",
             cell(mare_mark),
             cell(criterion),
             cell(divan)
@@ -179,23 +203,11 @@ fn summary(cx: &Context, mut all: Vec<(&String, Series)>, alternations: usize) -
             Share::among(&all, |(_, series)| is_near(ratios(series)))
         )
     };
-    let outside_target: Vec<&Series> = all
-        .iter()
-        .map(|(_, series)| series)
-        .filter(|it| !is_near(&it.mare_mark))
-        .collect();
-    let flagged = outside_target
-        .iter()
-        .filter(|series| series.is_flagged())
-        .count();
     let peer_runs = alternations.div_ceil(PEERS_EVERY);
     Line {
         measure: "Time reported for kernels of 10 ns and up, over a hand-written loop's".to_owned(),
-        target: "within 5 %, or flagged as sensitive",
-        mare_mark: format!(
-            "{}; {flagged} more flagged",
-            cell(|series| &series.mare_mark, alternations)
-        ),
+        target: "within 5 %",
+        mare_mark: cell(|series| &series.mare_mark, alternations),
         criterion: cx
             .options
             .peers
@@ -205,6 +217,6 @@ fn summary(cx: &Context, mut all: Vec<(&String, Series)>, alternations: usize) -
             .peers
             .then(|| cell(|series| &series.divan, peer_runs)),
         tango: None,
-        met: (!all.is_empty()).then_some(flagged == outside_target.len()),
+        met: (!all.is_empty()).then(|| all.iter().all(|(_, series)| is_near(&series.mare_mark))),
     }
 }

@@ -22,16 +22,17 @@ fn measure(cx: &Context, results: &Path) -> Result<RowReport> {
     let baseline = Baseline::save(cx, Variant::Base, results)?;
     let run = |_| {
         Ok(baseline
-            .compare(
+            .judge(
                 Variant::Base,
                 &[&cx.suite_filter()],
                 cx.options.kernels.len(),
+                |_| false,
             )?
             .seconds)
     };
     let runs = cx.repetitions(3);
     let ours = median((0..runs).map(run).collect::<Result<Vec<f64>>>()?);
-    let theirs = cx.if_peers(|| Ok(criterion::compare_with_itself(cx)?.seconds))?;
+    let theirs = criterion::compare_with_itself(cx)?.map(|it| it.seconds);
     let line = Line {
         measure: format!(
             "Wall time for {} kernels with a comparison, report included",

@@ -1,38 +1,20 @@
 //! Runs the kernels under mare_mark. Besides the suite of twelve, it has an empty benchmark for the
 //! row `floor`, chains with rare slow calls for `rare`, and 200 benchmarks for `gate`.
 
+mod generators;
 #[path = "../../variant.rs"]
 mod variant;
 
+use generators::{digits, table, word, words};
 use kernels::inputs;
-use mare_mark::{Context, black_box, case, fixture, generator};
+use mare_mark::{Context, black_box, case, generator};
 use std::collections::{BTreeMap, BTreeSet};
 
 mare_mark::main!(init = variant::start);
 
-#[generator(id = "word", version = 1)]
-fn word(cx: &mut Context) -> u64 {
-    inputs::word(cx.seed())
-}
-
-#[generator(id = "words", version = 1)]
-fn words(cx: &mut Context) -> Vec<u64> {
-    inputs::words(cx.seed(), cx.scale())
-}
-
-#[generator(id = "digits", version = 1)]
-fn digits(cx: &mut Context) -> String {
-    inputs::digits(cx.seed())
-}
-
 #[generator(id = "start-and-steps", version = 1)]
 fn start_and_steps(cx: &mut Context) -> (u64, u64) {
     (inputs::word(cx.seed()), cx.scale() as u64)
-}
-
-#[fixture(id = "table", version = 1, setup = per_run)]
-fn table() -> BTreeSet<u64> {
-    kernels::table()
 }
 
 /// Gives 25 sizes, from `smallest` to about 75 times that.
