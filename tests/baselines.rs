@@ -136,6 +136,51 @@ fn measuring_continues_while_the_interval_contains_the_gate() {
 }
 
 #[test]
+fn a_strict_gate_exits_with_4_for_what_it_could_not_clear() {
+    let (mut bench, _lock) = bench("strict");
+    rebuild(&mut bench, "slow");
+    let old = executable("versions").to_str().unwrap();
+    let last_line = |arguments: &str, code| {
+        let mut command = bench.measuring(&["--include-ignored", "--baseline-exe", old]);
+        let result = CommandResult::of(command.args(arguments.split(' '))).assert_code(code);
+        result.stderr.lines().last().unwrap().to_owned()
+    };
+    assert_eq!(
+        last_line("steady --fail-on-regression --strict", 0),
+        "the gate found no regression of 5% or more, and cleared 1 of 1 benchmark"
+    );
+
+    // No round of `uneven` is 22 % slower, but the interval from two rounds reaches further.
+    let open = "steady|uneven --budget=1e-6 --fewest-rounds=2 --fail-on-regression=22";
+    let sentence = "the gate found no regression, and could not clear 1 of 2 benchmarks: 1 may or \
+        may not be slower by 22% or more";
+    assert_eq!(last_line(open, 0), format!("warning: {sentence}"));
+    let strict = last_line(&format!("{open} --strict"), 4);
+    assert_eq!(strict, format!("error: {sentence}"));
+
+    // The two builds make different inputs for `reseeded`.
+    let line = last_line("steady|reseeded --fail-on-regression --strict", 4);
+    assert!(
+        line.ends_with("1 could not be compared with the baseline"),
+        "{line}"
+    );
+    last_line("steady|reseeded --fail-on-regression", 0);
+    last_line("reseeded --fail-on-regression", 1);
+    last_line("reseeded --fail-on-regression --strict", 4);
+
+    // A regression and a failure come before what was not cleared.
+    let line = last_line("work/1|reseeded --fail-on-regression --strict", 3);
+    let expected = "error: the gate found 1 regression, and could not clear 1 of 2 benchmarks";
+    assert!(line.starts_with(expected), "{line}");
+    let line = last_line("sum/panics|reseeded --fail-on-regression --strict", 1);
+    assert!(line.ends_with("did not judge 1 failed benchmark"), "{line}");
+
+    CommandResult::of(&mut bench.measuring(&["--baseline-exe", old, "--strict"]))
+        .assert_code(2)
+        .assert_stderr("needs `--fail-on-regression`");
+}
+
+#[test]
 fn a_mistyped_baseline_is_refused_before_measuring() {
     let (bench, _lock) = bench("mistyped");
     bench.rows(&["steady", "--save-baseline", "main"], 0);

@@ -132,6 +132,7 @@ fn each_target_is_compared_with_its_earlier_version_and_the_repository_is_untouc
             "--",
             "a filter",
             "--fail-on-regression=9",
+            "--strict",
             "--shard=1/1",
         ],
     ))
@@ -146,9 +147,14 @@ fn each_target_is_compared_with_its_earlier_version_and_the_repository_is_untouc
     ];
     assert_eq!(pairs(&result), expected);
     assert_eq!(
-        ["a filter", "--fail-on-regression=9", "--no-baseline"]
-            .map(|word| result.stdout.matches(word).count()),
-        [4, 3, 1]
+        [
+            "a filter",
+            "--fail-on-regression=9",
+            "--strict",
+            "--no-baseline"
+        ]
+        .map(|word| result.stdout.matches(word).count()),
+        [4, 3, 3, 1]
     );
 
     let again = CommandResult::of(&mut mare_mark(&workspace, &["compare", "HEAD"])).assert_code(0);
@@ -195,6 +201,8 @@ fn all_targets_run_and_give_one_exit_code_and_one_document() {
         names,
         ["one/added/0", "one/same/0", "one/speed/0", "two/same/0"]
     );
+    compare(&[("EXIT_speed", "4")]).assert_code(4);
+    compare(&[("EXIT_speed", "4"), ("EXIT_same", "3")]).assert_code(3);
     compare(&[("EXIT_added", "101"), ("EXIT_same", "3")])
         .assert_code(1)
         .assert_stderr("two/same new");

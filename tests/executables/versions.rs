@@ -68,3 +68,14 @@ fn uneven(calls: u64, jitter_ns: &u64) -> Duration {
             },
     )
 }
+
+#[generator(id = "is_slow_build", version = 1)]
+fn is_slow_build(_: &mut Context) -> bool {
+    SUFFIX.contains("slow")
+}
+
+/// The slow build gives this another input, so it cannot be compared with any other build.
+#[case(manual, input = is_slow_build, pool = 1, ignore)]
+fn reseeded(calls: u64, _: &bool) -> Duration {
+    Duration::from_micros(calls * 10)
+}

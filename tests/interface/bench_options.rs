@@ -226,6 +226,26 @@ fn baselines_are_saved_chosen_and_gated() {
 }
 
 #[test]
+fn a_strict_gate_exits_with_4_if_it_cannot_clear_a_benchmark() {
+    for harness in HARNESSES {
+        let mut bench = harness.bench("strict");
+        harness.slow_down(&mut bench);
+        for spelling in [Spelling::OneWord, Spelling::Variable] {
+            // One round gives no interval, and so rules nothing out.
+            let options = format!(
+                "filter={} baseline-exe=original fail-on-regression=90 budget=1e-6 fewest-rounds=1",
+                harness.slowed
+            );
+            for (strict, code) in [("", 0), ("strict", 4)] {
+                run(&bench, spelling, &format!("bench {options} {strict}"))
+                    .assert_code(code)
+                    .assert_stderr("could not clear 1 of 1");
+            }
+        }
+    }
+}
+
+#[test]
 fn variables_describe_a_baseline_executable_and_name_a_list_of_records() {
     for harness in HARNESSES {
         let bench = harness.bench("variables");
@@ -333,9 +353,9 @@ fn what_a_benchmark_prints_is_shown_on_request() {
 #[test]
 fn help_goes_to_standard_output_and_names_every_option() {
     let options = "exact skip ignored include-ignored shard bench test list profile-time replay \
-        save-baseline baseline baseline-exe no-baseline fail-on-regression preset budget threshold \
-        timeout fewest-rounds seed design coverage order batch outliers pin output-format color \
-        nocapture no-capture show-output quiet format test-threads help";
+        save-baseline baseline baseline-exe no-baseline fail-on-regression strict preset budget \
+        threshold timeout fewest-rounds seed design coverage order batch outliers pin \
+        output-format color nocapture no-capture show-output quiet format test-threads help";
     for harness in HARNESSES {
         let bench = harness.bench("help");
         for flag in ["-h", "--help"] {
@@ -358,7 +378,7 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         fewest-rounds=1.5, seed=-1, seed=18446744073709551616, pin=x, test-threads=0, \
         baseline=absent, baseline-exe=absent, fail-on-regression, fail-on-regression=x, \
         baseline=a no-baseline, baseline=a baseline-exe=b, baseline-exe=b no-baseline, \
-        ignored include-ignored";
+        ignored include-ignored, strict";
     for harness in HARNESSES {
         let bench = harness.bench("mistakes");
         let assert_refused = |result: CommandResult, mistake: &str| {

@@ -56,9 +56,9 @@ fn help_and_version_go_to_standard_output() {
         ("replay", "--dry-run --yes --color"),
         (
             "compare",
-            "--fail-on-regression --output-format --color --bench --manifest-path --target-dir \
-             --package --workspace --exclude --features --all-features --no-default-features \
-             --profile --target --jobs --config --locked --offline",
+            "--fail-on-regression --strict --output-format --color --bench --manifest-path \
+             --target-dir --package --workspace --exclude --features --all-features \
+             --no-default-features --profile --target --jobs --config --locked --offline",
         ),
     ] {
         for line in [
@@ -101,6 +101,8 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         "compare HEAD --output-format x",
         "compare HEAD --fail-on-regression 5",
         "compare HEAD -- --no-baseline",
+        "compare HEAD --strict",
+        "compare HEAD -- --strict",
     ] {
         let result = run(&folder, line);
         assert_eq!(result.code, Some(2), "{line}: {result:?}");
@@ -258,6 +260,12 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
         .assert_stderr(" filter --seed 7 ");
     compare("--fail-on-regression HEAD", 3).assert_stderr(" --fail-on-regression ");
     compare("HEAD --fail-on-regression=7.5", 1).assert_stderr(" --fail-on-regression=7.5 ");
+    compare("HEAD --fail-on-regression --strict", 4).assert_stderr(" --strict ");
+    compare("HEAD -- --strict --fail-on-regression", 4).assert_stderr(" --strict ");
+    let mut strict = command(&folder, "compare HEAD --fail-on-regression");
+    CommandResult::of(strict.envs([("MARE_MARK_STRICT", "1"), ("EXIT", "4")]))
+        .assert_code(4)
+        .assert_stderr(" --strict ");
     compare("HEAD --output-format json", 2).assert_stderr(" --output-format=json ");
     assert_format(
         &compare("HEAD --output-format=markdown", 0).stdout,

@@ -30,5 +30,6 @@ pub(crate) use merge::{
     runs_to_keep, winners_by_scale,
 };
 pub(crate) use name_index::NameIndex;
+pub(crate) use results::GateOutcome;
 pub(crate) use spread::Spread;
 pub(crate) use summarize::interleaving_message;

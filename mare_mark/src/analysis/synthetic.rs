@@ -56,6 +56,27 @@ impl SyntheticRun {
         run
     }
 
+    /// Returns a run with a gate of 5 %. It clears `same`, is undecided about `noisy`, cannot
+    /// compare `locked`, and has no baseline for `new`.
+    pub fn with_uncleared_benchmarks() -> Self {
+        let mut run = Self::new("t");
+        run.start.protocol.gate_pct = Some(5.0);
+        for (id, ns) in [("same", [100.0; 2]), ("noisy", [80.0, 125.0])] {
+            run.case(id, &[id], &[])
+                .passes(id, "", 100.0)
+                .blocks(id, "", 1, |block| ns[(block / BLOCKS % 2) as usize]);
+        }
+        run.case("new", &["new"], &[]).passes("new", "", 100.0);
+        run.case("locked", &["locked"], &[])
+            .passes("locked", "", 100.0)
+            .push(Event::Notice(Notice {
+                case: Some("locked".to_owned()),
+                scale: Some(String::new()),
+                ..Notice::new(NoticeKind::Incomparable, "the baseline has no <lock>")
+            }));
+        run
+    }
+
     /// Adds a case to the plan. The events added after this belong to it, until the next case.
     pub fn case(&mut self, id: &str, implementations: &[&str], scales: &[&str]) -> &mut Self {
         let mut plan = CasePlan {

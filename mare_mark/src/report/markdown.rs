@@ -9,6 +9,7 @@ use super::cells::{self, AllocationMetric, CellPair};
 use super::escape::plain;
 use super::failure::failure_text;
 use super::findings::findings;
+use super::gate::GateSummary;
 use super::policy::policy_text;
 use super::style::{Cell, Style};
 use super::summary::{self, AmbiguousNames};
@@ -114,9 +115,13 @@ pub(super) fn document(runs: &[RunResults]) -> String {
     text
 }
 
-/// Appends the list at the top: the counts of verdicts, the baselines, and notes about whole runs.
+/// Appends the list at the top: what the gate found, the counts of verdicts, the baselines, and
+/// notes about whole runs.
 fn write_summary_list(out: &mut String, runs: &[RunResults]) {
     let mut items = Vec::new();
+    if let Some(gate) = GateSummary::of(runs) {
+        items.push(format!("the gate {}", gate.findings()));
+    }
     for (label, counts) in &summary::verdict_counts(runs) {
         push_unique(&mut items, format!("{}: {counts}", Escaped(label)));
     }
@@ -141,7 +146,7 @@ fn write_summary_list(out: &mut String, runs: &[RunResults]) {
     }
 }
 
-/// Appends the table of benchmarks that got slower or changed their results.
+/// Appends the table of benchmarks that need attention.
 fn write_concerns(out: &mut String, runs: &[RunResults]) {
     let concerns = summary::concerns(runs);
     if !concerns.is_empty() {
@@ -157,7 +162,7 @@ fn write_concerns(out: &mut String, runs: &[RunResults]) {
             "| **{}** | {} | {} |\n",
             concern.kind.label(),
             Escaped(&concern.name),
-            cells::change_with_interval(concern.comparison)
+            concern.change_text()
         );
     }
 }

@@ -10,6 +10,7 @@ mod escape;
 mod export;
 mod failure;
 mod findings;
+mod gate;
 mod html;
 mod markdown;
 mod notes;
@@ -24,6 +25,7 @@ pub(crate) mod units;
 
 pub(crate) use escape::plain;
 pub(crate) use failure::failure_text;
+pub(crate) use gate::GateSummary;
 pub use html::html;
 pub(crate) use html::{Figure, Page};
 pub(crate) use policy::policy_text;
@@ -34,6 +36,7 @@ pub use printer::{Format, text};
 pub(crate) mod for_command {
     pub use crate::report::escape::{plain, shell_words};
     pub use crate::report::failure::{failure_name, failure_text};
+    pub use crate::report::gate::GateSummary;
     pub use crate::report::policy::policy_text;
     pub use crate::report::printer::Printer;
 }

@@ -3,8 +3,8 @@
 
 use super::append::{Joined, put};
 use super::case_rows::CaseRows;
-use super::units;
-use crate::analysis::{Basis, Comparison, RunResults, Status};
+use super::{cells, units};
+use crate::analysis::{Basis, Comparison, GateOutcome, RunResults, Status};
 use crate::model::{CompactSort, Decision, Suite};
 
 /// The benchmark names that more than one suite uses, in sorted order.
@@ -157,6 +157,8 @@ pub(super) enum ConcernKind {
     ResultChanged,
     /// It is slower by enough to fail the regression gate.
     Regression,
+    /// The gate could neither show nor rule out that it is a regression.
+    NotCleared,
     /// It is slower, but does not fail a gate.
     Slower,
 }
@@ -166,6 +168,7 @@ impl ConcernKind {
         match self {
             Self::ResultChanged => "RESULT CHANGED",
             Self::Regression => "REGRESSION",
+            Self::NotCleared => "not cleared",
             Self::Slower => "slower",
         }
     }
@@ -179,36 +182,49 @@ pub(super) struct Concern<'r> {
     pub comparison: &'r Comparison,
 }
 
-/// Whether the run has a regression gate, and `comparison` fails it.
-pub(super) fn fails_gate(run: &RunResults, comparison: &Comparison) -> bool {
-    let gate_pct = run.start.as_ref().and_then(|start| start.protocol.gate_pct);
-    gate_pct.is_some_and(|pct| comparison.is_regression(pct))
+impl Concern<'_> {
+    /// The change and its interval. If the gate could not clear the benchmark, its verdict follows.
+    pub fn change_text(&self) -> String {
+        let mut text = Joined::new(", ");
+        // An incomparable benchmark has at most a change from a stored time, which proves nothing.
+        if self.comparison.decision != Decision::Incomparable {
+            text.push(&cells::change_with_interval(self.comparison));
+        }
+        if self.kind == ConcernKind::NotCleared {
+            text.push(&self.comparison.decision);
+        }
+        text.text
+    }
 }
 
-/// Lists the benchmarks that got slower or changed their results. They are sorted by the kind of
-/// concern, and then with the largest slowdown first.
+/// Lists the benchmarks that got slower, changed their results or were not cleared by a gate. They
+/// are sorted by the kind of concern, and then with the largest slowdown first.
 pub(super) fn concerns(runs: &[RunResults]) -> Vec<Concern<'_>> {
     let names = AmbiguousNames::among(runs);
     let mut concerns = Vec::new();
     for run in runs {
-        for row in run.benchmarks() {
-            let Some(comparison) = &row.vs_build else {
-                continue;
-            };
-            let mut add = |kind| {
-                concerns.push(Concern {
-                    kind,
-                    name: names.qualify(suite(run), &row.name),
-                    comparison,
-                });
-            };
-            if comparison.result_changed {
-                add(ConcernKind::ResultChanged);
-            }
-            if fails_gate(run, comparison) {
-                add(ConcernKind::Regression);
-            } else if comparison.decision == Decision::Slower {
-                add(ConcernKind::Slower);
+        for case in &run.cases {
+            for row in &case.benchmarks {
+                let Some(comparison) = &row.vs_build else {
+                    continue;
+                };
+                let about_result = comparison
+                    .result_changed
+                    .then_some(ConcernKind::ResultChanged);
+                let about_time = match run.gate_outcome(case, row) {
+                    Some(GateOutcome::Regression) => Some(ConcernKind::Regression),
+                    Some(GateOutcome::Undecided | GateOutcome::Incomparable) => {
+                        Some(ConcernKind::NotCleared)
+                    }
+                    _ => (comparison.decision == Decision::Slower).then_some(ConcernKind::Slower),
+                };
+                for kind in [about_result, about_time].into_iter().flatten() {
+                    concerns.push(Concern {
+                        kind,
+                        name: names.qualify(suite(run), &row.name),
+                        comparison,
+                    });
+                }
             }
         }
     }

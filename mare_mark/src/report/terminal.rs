@@ -7,10 +7,11 @@ use super::case_tables::{self, MIN_LABEL_WIDTH};
 use super::columns::{Table, padded, width};
 use super::escape::plain;
 use super::findings::findings;
+use super::gate::GateSummary;
 use super::notes::{self, Level};
 use super::style::Style;
 use super::summary::{self, ConcernKind};
-use super::{baselines, cells, failure};
+use super::{baselines, failure};
 use crate::analysis::RunResults;
 use crate::model::{CasePlan, RunStart};
 
@@ -187,13 +188,16 @@ impl TerminalPrinter {
         for (label, counts) in &summary::verdict_counts(runs) {
             put!(out, "  {}: {counts}\n", plain(label));
         }
+        if let Some(gate) = GateSummary::of(runs) {
+            put!(out, "  at the gate: {}\n", gate.counts());
+        }
         write_concerns(out, runs, color);
         put!(out, "{failure_lines}");
         text
     }
 }
 
-/// Appends one aligned line for each benchmark that got slower or changed its result.
+/// Appends one aligned line for each benchmark that needs attention.
 fn write_concerns(out: &mut String, runs: &[RunResults], color: bool) {
     let concerns = summary::concerns(runs);
     let (mut label_width, mut name_width) = (0, 0);
@@ -204,6 +208,7 @@ fn write_concerns(out: &mut String, runs: &[RunResults], color: bool) {
     for concern in &concerns {
         let style = match concern.kind {
             ConcernKind::Slower => Style::Bad,
+            ConcernKind::NotCleared => Style::Caution,
             _ => Style::Alarm,
         };
         put!(
@@ -211,7 +216,7 @@ fn write_concerns(out: &mut String, runs: &[RunResults], color: bool) {
             "  {}  {}  {}\n",
             style.paint(&padded(concern.kind.label(), label_width), color),
             plain(&padded(&concern.name, name_width)),
-            cells::change_with_interval(concern.comparison)
+            concern.change_text()
         );
     }
 }

@@ -185,6 +185,37 @@ fn a_live_run_prints_the_same_text_as_its_record() {
 }
 
 #[test]
+fn the_gate_counts_and_names_what_it_could_not_clear_over_all_runs() {
+    let mut run = SyntheticRun::with_uncleared_benchmarks();
+    let runs = [run.results(), run.results()];
+    let terminal = text(Format::Pretty, &runs);
+    let counts = "  at the gate: 0 regressions, 2 cleared, 4 not cleared\n";
+    assert!(terminal.contains(counts), "{terminal}");
+    assert!(
+        terminal.contains("  not cleared  locked  incomparable\n"),
+        "{terminal}"
+    );
+    let markdown = text(Format::Markdown, &runs);
+    let sentence = "the gate found no regression, and could not clear 4 of 6 benchmarks: 2 may or \
+        may not be slower by 5% or more, and 2 could not be compared with the baseline; it did \
+        not judge 2 new benchmarks\n";
+    assert!(markdown.contains(sentence), "{markdown}");
+    assert!(
+        markdown.contains("| **not cleared** | noisy |"),
+        "{markdown}"
+    );
+
+    run.start.protocol.gate_pct = None;
+    for format in FORMATS {
+        let text = text(format, &[run.results()]);
+        assert!(
+            !text.contains("gate") && !text.contains("cleared"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn colour_does_not_change_the_layout() {
     let runs = [showcase().results()];
     let coloured = Printer::all(Format::Pretty, true, &runs);

@@ -4,11 +4,13 @@
 mod benchmark;
 mod case;
 mod comparison;
+mod gate;
 mod run;
 mod sample;
 
 pub use benchmark::{BenchmarkResult, Checked, Status, Tally, Throughput, Time, Warning};
 pub use case::{CaseResults, Standings};
 pub use comparison::{Basis, Comparison};
+pub(crate) use gate::GateOutcome;
 pub use run::RunResults;
 pub use sample::Sample;

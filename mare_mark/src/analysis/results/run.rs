@@ -2,6 +2,7 @@
 
 use super::benchmark::BenchmarkResult;
 use super::case::CaseResults;
+use super::gate::GateOutcome;
 use crate::model::{
     Build, EnvironmentSnapshot, Notice, NoticeKind, RunStart, Suite, environment_compatible,
 };
@@ -57,16 +58,29 @@ impl RunResults {
     /// Returns the benchmarks that the run's gate counts as regressions. There are none if the run
     /// has no gate.
     pub fn regressions(&self) -> impl Iterator<Item = &BenchmarkResult> {
-        let gate = self
-            .start
-            .as_ref()
-            .and_then(|start| start.protocol.gate_pct);
+        let gate = self.gate_pct();
         self.benchmarks().filter(move |row| {
             row.vs_build
                 .as_ref()
                 .zip(gate)
                 .is_some_and(|(vs, pct)| vs.is_regression(pct))
         })
+    }
+
+    /// Returns the slowdown, in percent, that fails the run's gate, if it has one.
+    pub(crate) fn gate_pct(&self) -> Option<f64> {
+        self.start.as_ref()?.protocol.gate_pct
+    }
+
+    /// Returns what the gate concludes about `row`, which belongs to `case`. It concludes nothing
+    /// if the run has no gate, or if the benchmark has no comparison with a baseline.
+    pub(crate) fn gate_outcome(
+        &self,
+        case: &CaseResults,
+        row: &BenchmarkResult,
+    ) -> Option<GateOutcome> {
+        let (comparison, gate_pct) = (row.vs_build.as_ref()?, self.gate_pct()?);
+        Some(GateOutcome::of(comparison, gate_pct, case.threshold_pct))
     }
 
     /// Returns the package and the bench target. Both are empty if the record does not name them.

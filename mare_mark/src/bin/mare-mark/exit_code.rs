@@ -7,4 +7,6 @@ pub(super) const FAILURE: u8 = 1;
 pub(super) const USAGE: u8 = 2;
 /// The gate found a benchmark that has become slower.
 pub(super) const REGRESSION: u8 = 3;
+/// A strict gate found no regression, but could not clear every benchmark.
+pub(super) const NOT_CLEARED: u8 = 4;
 pub(super) const INTERRUPTED: u8 = 130;

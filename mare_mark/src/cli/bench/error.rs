@@ -20,6 +20,8 @@ pub(super) enum Exit {
     Usage = 2,
     /// The gate found a benchmark that has become slower.
     Regression = 3,
+    /// A strict gate found no regression, but could not clear every benchmark.
+    NotCleared = 4,
     Interrupted = 130,
 }
 

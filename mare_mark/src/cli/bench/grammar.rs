@@ -79,7 +79,8 @@ const FOOTER: &str = "\
 Each option is also an environment variable: --save-baseline is MARE_MARK_SAVE_BASELINE, a filter is MARE_MARK_FILTER,
 and a flag takes 1, true, 0 or false. The command line wins. MARE_MARK_HOME replaces target/mare_mark.
 
-Exit codes: 0 success, 1 a failed benchmark or an I/O error, 2 usage or an invalid plan, 3 a gated regression.";
+Exit codes: 0 success, 1 a failed benchmark or an I/O error, 2 usage or an invalid plan, 3 a gated regression,
+4 a benchmark that a strict gate could not clear.";
 
 #[rustfmt::skip]
 pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
@@ -116,6 +117,8 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
             OptionSpec::new(Form::OptionalValue, GATE, "PCT",
                 "Exit 3 if a benchmark is slower than a named baseline by PCT (default 5)")
                 .allowing(NUMBER),
+            OptionSpec::flag("strict",
+                "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
         ] },
         Section { heading: "Protocol", options: &[
             OptionSpec::value("preset", "NAME", OneOf(&PRESETS),

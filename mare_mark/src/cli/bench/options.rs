@@ -53,6 +53,8 @@ pub(super) struct Options {
     pub protocol: RunProtocol,
     pub seed: u64,
     pub baseline: BaselineChoice,
+    /// Whether the gate also fails on a benchmark that it could not clear.
+    pub is_strict: bool,
     /// The name under which to save this build as a baseline.
     pub save_as: Option<String>,
     /// Whether later runs may compare with this build.
@@ -82,6 +84,12 @@ impl Options {
                 "--{GATE} needs `--baseline NAME` or `--baseline-exe PATH`"
             )));
         }
+        let is_strict = matches.has("strict");
+        if matches!(mode, Mode::Measure) && is_strict && protocol.gate_pct.is_none() {
+            return Err(Error::Usage(format!(
+                "--strict (or MARE_MARK_STRICT) needs `--{GATE}`"
+            )));
+        }
         let color = matches.choice("color", &COLORS).flatten();
         let is_quiet = matches.has("quiet");
         Ok(Self {
@@ -90,6 +98,7 @@ impl Options {
             protocol,
             seed: matches.parsed("seed").unwrap_or_default(),
             baseline,
+            is_strict,
             save_as: matches.parsed("save-baseline"),
             keeps_build: true,
             workers: WorkerSettings {

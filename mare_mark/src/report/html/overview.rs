@@ -3,9 +3,10 @@
 
 use super::markup::{self, Code, Escaped, Prose, Timestamp, note_class, shortened, write_list};
 use super::{badges, winners};
-use crate::analysis::{Comparison, Entry, MergedRuns, RunResults};
+use crate::analysis::{Comparison, Entry, GateOutcome, MergedRuns, RunResults};
 use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
 use crate::report::append::{Joined, comma_separated, push_unique, put};
+use crate::report::gate::GateSummary;
 use crate::report::notes::{Level, Notes, UNFINISHED_RUN};
 use crate::report::{baselines, failure, summary, units};
 
@@ -25,6 +26,13 @@ struct Compared<'m> {
     comparison: &'m Comparison,
 }
 
+impl Compared<'_> {
+    fn gate_outcome(&self) -> Option<GateOutcome> {
+        let entry = self.entry;
+        entry.source.run.gate_outcome(entry.case, entry.result)
+    }
+}
+
 /// The benchmarks of the latest runs, grouped by the outcome of their comparison with a baseline
 /// build. Results from older runs are left out, but their failures are counted.
 pub(super) struct Overview<'m> {
@@ -38,6 +46,9 @@ pub(super) struct Overview<'m> {
     equivalent_count: usize,
     inconclusive_count: usize,
     incomparable_count: usize,
+    gate: GateSummary,
+    /// The benchmarks that a gate neither cleared nor found to be regressions.
+    uncleared: Vec<Compared<'m>>,
 }
 
 impl<'m> Overview<'m> {
@@ -51,14 +62,20 @@ impl<'m> Overview<'m> {
             equivalent_count: 0,
             inconclusive_count: 0,
             incomparable_count: 0,
+            gate: GateSummary::default(),
+            uncleared: Vec::new(),
         };
         for (case_index, case) in merged.cases.iter().enumerate() {
             overview.failure_count += case.failures.len();
             for row in &case.rows {
                 let entry = &row.latest;
-                if let Some(comparison) = &entry.result.vs_build
-                    && !entry.source.is_older
-                {
+                if entry.source.is_older {
+                    continue;
+                }
+                overview
+                    .gate
+                    .add(entry.source.run, entry.case, entry.result);
+                if let Some(comparison) = &entry.result.vs_build {
                     overview.add(Compared {
                         case_index,
                         entry,
@@ -76,6 +93,9 @@ impl<'m> Overview<'m> {
         let result_changed = benchmark.comparison.result_changed;
         if result_changed {
             self.changed_results.push(benchmark);
+        }
+        if let Some(GateOutcome::Undecided | GateOutcome::Incomparable) = benchmark.gate_outcome() {
+            self.uncleared.push(benchmark);
         }
         match benchmark.comparison.decision {
             Decision::Slower => self.slower.push(benchmark),
@@ -97,6 +117,7 @@ impl<'m> Overview<'m> {
             (self.failure_count, "failure", "failed"),
             (self.changed_results.len(), "changed result", "changed"),
             (self.slower.len(), "regression", "slower"),
+            (self.uncleared.len(), "uncleared benchmark", "doubt"),
             (self.faster.len(), "improvement", "faster"),
         ] {
             if count > 0 {
@@ -135,6 +156,8 @@ impl<'m> Overview<'m> {
             "slower",
             &items,
         );
+        let items = uncleared_items(merged, &self.uncleared);
+        write_card(&mut left, "Not cleared by the gate", "doubt", &items);
         let items = changed_time_items(merged, &self.faster);
         write_card(
             &mut left,
@@ -180,6 +203,9 @@ impl<'m> Overview<'m> {
             }
         }
         put!(out, "</div><div>");
+        if self.gate.judged() > 0 {
+            put!(out, "<p>The gate {}.</p>", self.gate.findings());
+        }
         write_list(
             out,
             "plain",
@@ -382,7 +408,7 @@ fn changed_time_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> V
     for benchmark in benchmarks {
         let (entry, comparison) = (benchmark.entry, benchmark.comparison);
         let mut item = format!("<li><span>{} ", link_to_case(merged, benchmark));
-        if summary::fails_gate(entry.source.run, comparison) {
+        if benchmark.gate_outcome() == Some(GateOutcome::Regression) {
             put!(&mut item, "{}", badges::badge("failed", &"fails the gate"));
         }
         let time = entry.result.time_ns.map(|time| time.estimate);
@@ -394,6 +420,26 @@ fn changed_time_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> V
             badges::interval(comparison, units::change),
         );
         items.push(item);
+    }
+    items
+}
+
+/// Returns an `<li>` element for each benchmark that the gate could not clear, with the reason or
+/// the interval that left it open.
+fn uncleared_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> Vec<String> {
+    let mut items = Vec::new();
+    for benchmark in benchmarks {
+        let comparison = benchmark.comparison;
+        let why = match &comparison.reason {
+            Some(reason) => shortened(reason, 140),
+            None => badges::interval(comparison, units::change),
+        };
+        items.push(format!(
+            "<li><span>{}</span><b class=what>{}</b><small>{}</small></li>",
+            link_to_case(merged, benchmark),
+            comparison.decision,
+            Prose(&why)
+        ));
     }
     items
 }

@@ -73,6 +73,20 @@ fn failures_come_first_and_then_regressions_from_the_largest() {
 }
 
 #[test]
+fn the_overview_lists_what_the_gate_could_not_clear() {
+    let mut run = SyntheticRun::with_uncleared_benchmarks();
+    let overview = section(&run, "overview");
+    assert!(overview.contains("<h1 class=doubt>2 uncleared benchmarks</h1>"));
+    assert!(overview.contains("The gate found no regression, and could not clear 2 of 3"));
+    let (_, card) = overview.split_once("Not cleared by the gate").unwrap();
+    let listed = [">noisy<", ">locked<", "&lt;lock&gt;", ">same<"].map(|it| card.contains(it));
+    assert_eq!(listed, [true, true, true, false], "{card}");
+
+    run.start.protocol.gate_pct = None;
+    assert!(!section(&run, "overview").contains("gate"));
+}
+
+#[test]
 fn a_changed_result_is_never_an_improvement() {
     let mut run = SyntheticRun::new("x");
     run.case("a", &["a"], &[])

@@ -10,6 +10,9 @@ use std::env;
 /// The option that turns on the gate, which fails the run if a benchmark has become slower.
 const GATE: &str = "fail-on-regression";
 pub(super) const GATE_VARIABLE: &str = "MARE_MARK_FAIL_ON_REGRESSION";
+/// The option that makes the gate fail on a benchmark that it could not clear.
+const STRICT: &str = "strict";
+pub(super) const STRICT_VARIABLE: &str = "MARE_MARK_STRICT";
 
 #[rustfmt::skip]
 pub(crate) const COMMAND: CommandSpec = CommandSpec {
@@ -25,24 +28,29 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
         Section { heading: "Options", options: &[
             OptionSpec::new(Form::OptionalValue, GATE, "PCT",
                 "Exit 3 when a benchmark is slower by PCT [default: 5] or more"),
+            OptionSpec::flag(STRICT,
+                "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
             OUTPUT_FORMAT,
             COLOR,
             OptionSpec::HELP,
         ] },
         Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
     ],
-    footer: "Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression.",
+    footer: "Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression,\n\
+        4 a benchmark that a strict gate could not clear.",
     ..CommandSpec::EMPTY
 };
 
 /// The options for the bench executables.
 ///
-/// The format and the gate are kept apart from the rest, because they concern all bench targets
-/// together. Both may be given before or after `--`.
+/// The format and the gate's options are kept apart from the rest, because they concern all bench
+/// targets together. They may be given before or after `--`.
 pub(super) struct BenchOptions {
     pub format: Format,
     /// The whole `--fail-on-regression` argument, if it was given.
     pub gate: Option<String>,
+    /// Whether the gate also fails on a benchmark that it could not clear.
+    pub is_strict: bool,
     /// The other words after `--`.
     pub rest: Vec<String>,
     /// Whether this command colours its own output.
@@ -56,6 +64,7 @@ impl BenchOptions {
             Some(percent) => Some(format!("--{GATE}={percent}")),
             None => matches.has(GATE).then(|| format!("--{GATE}")),
         };
+        let mut is_strict = matches.has(STRICT);
         let mut rest = Vec::new();
         let mut words = matches.texts("options").into_iter();
         while let Some(word) = words.next() {
@@ -64,6 +73,7 @@ impl BenchOptions {
                 .map_or((word, None), |(option, value)| (option, Some(value)));
             match option.strip_prefix("--") {
                 Some(GATE) => gate = Some(word.to_owned()),
+                Some(STRICT) if attached.is_none() => is_strict = true,
                 Some("output-format") => {
                     format = parse_format(attached.or_else(|| words.next()).unwrap_or_default())?;
                 }
@@ -75,18 +85,25 @@ impl BenchOptions {
                 _ => rest.push(word.to_owned()),
             }
         }
-        Ok(Self {
+        let options = Self {
             format,
             gate,
+            is_strict: is_strict || read_strict_variable()?,
             rest,
             color,
-        })
+        };
+        if options.is_strict && !options.is_gated() {
+            return Err(Error::Usage(format!(
+                "--{STRICT} (or {STRICT_VARIABLE}) needs `--{GATE}`"
+            )));
+        }
+        Ok(options)
     }
 
     /// Returns whether the gate is on, through its option or its variable.
     pub fn is_gated(&self) -> bool {
-        self.gate.is_some()
-            || env::var(GATE_VARIABLE).is_ok_and(|value| !["", "0", "false"].contains(&&*value))
+        let value = env::var(GATE_VARIABLE).unwrap_or_default();
+        self.gate.is_some() || !["", "0", "false"].contains(&&*value.to_ascii_lowercase())
     }
 
     /// Returns whether the benchmarks get the option `name`, after `--` or through its variable.
@@ -102,6 +119,19 @@ impl BenchOptions {
     /// the records once every target has run.
     pub fn is_one_document(&self) -> bool {
         !matches!(self.format, Format::Pretty | Format::Json)
+    }
+}
+
+/// Reads the variable of `--strict`, which takes the same values as in a bench executable.
+fn read_strict_variable() -> Result<bool, Error> {
+    let value = env::var_os(STRICT_VARIABLE).unwrap_or_default();
+    match value.to_ascii_lowercase().to_str() {
+        Some("1" | "true") => Ok(true),
+        Some("" | "0" | "false") => Ok(false),
+        _ => Err(Error::Usage(format!(
+            "{STRICT_VARIABLE} is `{}`: a flag takes 1, true, 0 or false",
+            value.display()
+        ))),
     }
 }
 

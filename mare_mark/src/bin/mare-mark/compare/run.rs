@@ -2,13 +2,13 @@
 
 use super::cargo::Cargo;
 use super::checkout::Revision;
-use super::options::{BenchOptions, GATE_VARIABLE};
+use super::options::{BenchOptions, GATE_VARIABLE, STRICT_VARIABLE};
 use super::pairs::{Pair, build_pairs};
 use crate::error::Error;
-use crate::exit_code::{FAILURE, REGRESSION, SUCCESS, USAGE};
+use crate::exit_code::{FAILURE, NOT_CLEARED, REGRESSION, SUCCESS, USAGE};
 use crate::records;
 use crate::streams::{self, eprint_line};
-use mare_mark::__command::{Matches, Printer, StoreError};
+use mare_mark::__command::{GateSummary, Matches, Printer, StoreError};
 use mare_mark::analysis::RunResults;
 use mare_mark::report::Format;
 use std::fs::{self, File};
@@ -70,7 +70,12 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         codes.push(Error::Failed(message).report());
     }
     print_summary(&runs, &options).map_err(Error::Stdout)?;
-    let mut worst_first = [USAGE, FAILURE, REGRESSION].into_iter();
+    // A single target that succeeded has just printed the same last line.
+    let is_line_repeated = codes == [SUCCESS] && !options.is_one_document();
+    if !is_line_repeated && let Some(gate) = GateSummary::of(&runs) {
+        eprint_line(&gate.last_line(options.is_strict));
+    }
+    let mut worst_first = [USAGE, FAILURE, REGRESSION, NOT_CLEARED].into_iter();
     Ok(worst_first
         .find(|code| codes.contains(code))
         .unwrap_or(SUCCESS))
@@ -103,6 +108,7 @@ fn measure(
     let mut command = pair.cargo.bench_command(&[&pair.target.name]);
     command
         .args(["--quiet", "--"])
+        .env_remove(STRICT_VARIABLE)
         .env("MARE_MARK_RECORD_LIST", record_list);
     if let Some(baseline) = &pair.baseline {
         eprint_line(&format!("comparing {suite} with {name}"));
@@ -111,6 +117,7 @@ fn measure(
             .arg("--baseline-exe")
             .arg(baseline)
             .args(&options.gate)
+            .args(options.is_strict.then_some("--strict"))
             .env("MARE_MARK_BASELINE_LABEL", name)
             .env("MARE_MARK_BASELINE_REVISION", &revision.commit)
             .env("MARE_MARK_BASELINE_TIMESTAMP", timestamp);
@@ -140,7 +147,7 @@ fn measure(
         .status()
         .map_err(|error| Error::launch(&command, error))?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
-    Ok(code.filter(|code| *code <= REGRESSION).unwrap_or(FAILURE))
+    Ok(code.filter(|code| *code <= NOT_CLEARED).unwrap_or(FAILURE))
 }
 
 /// Prints what covers all targets: the whole document, or a summary below the targets' own tables.

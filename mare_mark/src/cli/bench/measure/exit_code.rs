@@ -5,9 +5,15 @@ use crate::analysis::RunResults;
 use crate::cli::bench::console::eprint_line;
 use crate::cli::bench::error::Exit;
 use crate::cli::bench::options::Options;
+use crate::cli::bench::origin::Origin;
 use crate::model::Decision;
-use crate::report::{plain, units};
+use crate::report::{GateSummary, plain};
 use crate::runner::wire::Manifest;
+use std::slice;
+
+const CODEGEN_UNITS_NOTE: &str = "note: with several codegen units, an unrelated edit can change \
+    what is inlined; `codegen-units = 1` under `[profile.bench]`, in both builds, \
+    guards against that";
 
 /// Returns whether the run must fail unless it has compared a benchmark with a baseline.
 ///
@@ -27,25 +33,45 @@ pub(super) fn gate_needs_comparison(
             || !baselines.iter().any(other_shards_compare))
 }
 
-/// Returns the exit code, and prints the reason if the gate fails.
+/// Returns the exit code. Under a gate it also prints what the gate found, as the run's last line.
 ///
-/// A failed benchmark takes precedence over a regression.
-pub(super) fn exit_code(results: &RunResults, needs_comparison: bool) -> Exit {
-    if results.has_failures() {
-        return Exit::Failure;
-    }
-    let regressions = results.regressions().count();
-    if regressions > 0 {
-        let found = units::counted(regressions, "regression");
-        eprint_line(&format!("error: the gate found {found}"));
-        return Exit::Regression;
-    }
-    if needs_comparison && let Some(reason) = why_nothing_was_compared(results) {
+/// A failure takes precedence over a regression, and a regression over a benchmark that the gate
+/// could not clear.
+pub(super) fn exit_code(
+    results: &RunResults,
+    needs_comparison: bool,
+    is_strict: bool,
+    origin: &Origin,
+) -> Exit {
+    let gate = GateSummary::of(slice::from_ref(results));
+    let is_uncleared = is_strict && gate.as_ref().is_some_and(|gate| gate.uncleared() > 0);
+    let exit = if results.has_failures() {
+        Exit::Failure
+    } else if results.regressions().next().is_some() {
+        if !origin.has_one_codegen_unit() {
+            eprint_line(CODEGEN_UNITS_NOTE);
+        }
+        Exit::Regression
+    } else if needs_comparison && let Some(reason) = why_nothing_was_compared(results) {
         let reason = plain(reason);
         eprint_line(&format!("error: the gate had nothing to compare: {reason}"));
-        return Exit::Failure;
+        if is_uncleared {
+            Exit::NotCleared
+        } else {
+            Exit::Failure
+        }
+    } else if is_uncleared {
+        Exit::NotCleared
+    } else {
+        Exit::Success
+    };
+    if let Some(gate) = gate {
+        if let Some(advice) = gate.advice() {
+            eprint_line(advice);
+        }
+        eprint_line(&gate.last_line(is_strict));
     }
-    Exit::Success
+    exit
 }
 
 /// Returns `None` if at least one benchmark was compared with a baseline.

@@ -20,10 +20,6 @@ use crate::runner::wire::Manifest;
 use crate::store::{KeptBuilds, OutputFolder, StoreError};
 use std::path::PathBuf;
 
-const CODEGEN_UNITS_NOTE: &str = "note: with several codegen units, an unrelated edit can change \
-    what is inlined; `codegen-units = 1` under `[profile.bench]`, in both builds, \
-    guards against that";
-
 pub(in crate::cli::bench) fn run(
     mut plan: Vec<CasePlan>,
     manifest: &Manifest,
@@ -108,11 +104,12 @@ pub(in crate::cli::bench) fn run(
         return Ok(Exit::Interrupted);
     }
     let needs_comparison = gate_needs_comparison(&results, manifest, &baselines, options);
-    let exit = exit_code(&results, needs_comparison);
-    if exit == Exit::Regression && !origin.has_one_codegen_unit() {
-        eprint_line(CODEGEN_UNITS_NOTE);
-    }
-    Ok(exit)
+    Ok(exit_code(
+        &results,
+        needs_comparison,
+        options.is_strict,
+        origin,
+    ))
 }
 
 /// Saves the policy of a tuned case, and returns its path. Other cases have no policy.
