@@ -75,6 +75,6 @@ impl LogEstimate {
 /// Removes the rounding error of the logarithm, which would turn a single sample of 12.5 into
 /// 12.499999999999995.
 #[inline(never)]
-fn round_to_12_digits(value: f64) -> f64 {
+pub(crate) fn round_to_12_digits(value: f64) -> f64 {
     format!("{value:.11e}").parse().unwrap_or(value)
 }

@@ -11,6 +11,7 @@ mod settings;
 mod time;
 
 pub(crate) use compare::compare_samples;
+pub(crate) use log_estimate::round_to_12_digits;
 pub(crate) use rounds::MIN_LONG_ROUND_CALLS;
 pub(crate) use settings::EstimateSettings;
-pub(crate) use time::{TimeEstimate, estimate_time};
+pub(crate) use time::{TimeEstimate, TimeKind, estimate_time};

@@ -1,7 +1,7 @@
 //! Estimates the time per call of one participant from its samples.
 //!
-//! The time normally comes from the median of each round. A median misses rare slow calls, so if
-//! the long rounds show such calls, the time comes from the means of those rounds instead.
+//! The typical time comes from the median of each round. A median misses rare slow calls, so the
+//! long rounds also give a mean time, and show whether there are such calls.
 
 use super::log_estimate::{LogEstimate, MIN_NS, log_ns};
 use super::outlier_filter::OutlierFilter;
@@ -16,10 +16,21 @@ const MAX_NOISE_GAP: f64 = 0.22;
 /// How many long rounds it takes to confirm rare slow calls.
 const MIN_LONG_ROUNDS: usize = 3;
 
+/// The two ways to sum up the batches of a round.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TimeKind {
+    /// The median batch.
+    Typical,
+    /// The total time over the number of calls, which includes rare slow calls.
+    Mean,
+}
+
 /// The time of one participant, and what its rounds show about rare slow calls.
 #[derive(Clone, Copy)]
 pub(crate) struct TimeEstimate {
-    pub time: Time,
+    typical: Time,
+    /// The mean of the long rounds, if there are any.
+    mean: Option<Time>,
     /// The number of rounds, which is 0 for a record that has none.
     pub rounds: u32,
     /// The largest number of calls in one round.
@@ -27,8 +38,21 @@ pub(crate) struct TimeEstimate {
     /// Whether the mean is well above the median in at least nine of ten long rounds.
     pub rare_costs_suspected: bool,
     /// By what fraction the mean is above the median. This is set only if enough long rounds
-    /// confirm the suspicion, and `time` then comes from their means.
+    /// confirm the suspicion.
     pub rare_costs: Option<f64>,
+}
+
+impl TimeEstimate {
+    /// Returns the time of this kind. Without a long round, the typical time stands for the mean.
+    pub fn of_kind(&self, kind: TimeKind) -> Time {
+        let mean = self.mean.filter(|_| kind == TimeKind::Mean);
+        mean.unwrap_or(self.typical)
+    }
+
+    /// Returns the mean time if rare slow calls are confirmed, and the typical time otherwise.
+    pub fn time(&self) -> Time {
+        self.rare_costs.and(self.mean).unwrap_or(self.typical)
+    }
 }
 
 /// Estimates the time per call from `samples`, which are in block order.
@@ -58,7 +82,7 @@ pub(crate) fn estimate_time(
             gaps.push(mean - median);
         }
     }
-    let mut estimate = if has_rounds {
+    let typical = if has_rounds {
         LogEstimate::from_rounds_clamped(&medians, settings.look)?
     } else {
         LogEstimate::from_blocks(&kept_log_times(samples, &filter), settings.seed)?
@@ -70,21 +94,25 @@ pub(crate) fn estimate_time(
     let mut rare_costs = None;
     if rare_costs_suspected && gaps.len() >= MIN_LONG_ROUNDS {
         rare_costs = stats::median(&gaps).map(f64::exp_m1);
-        estimate = LogEstimate::from_rounds_clamped(&means, settings.look)?;
     }
 
-    let (estimate, low, high) = estimate.convert(ns_from_log);
     Some(TimeEstimate {
-        time: Time {
-            estimate,
-            low,
-            high,
-        },
+        typical: to_time(typical),
+        mean: LogEstimate::from_rounds_clamped(&means, settings.look).map(to_time),
         rounds,
         longest_run,
         rare_costs_suspected,
         rare_costs,
     })
+}
+
+fn to_time(log_estimate: LogEstimate) -> Time {
+    let (estimate, low, high) = log_estimate.convert(ns_from_log);
+    Time {
+        estimate,
+        low,
+        high,
+    }
 }
 
 /// Returns the logarithm of the time of each sample that `filter` keeps.

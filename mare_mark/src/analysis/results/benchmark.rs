@@ -138,7 +138,8 @@ pub struct BenchmarkResult {
     /// and not from the content of the dataset.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content_hashed: Option<bool>,
-    /// Nanoseconds per call.
+    /// Nanoseconds per call. Where `vs_implementation` has a percentage, this is the other
+    /// implementation's time changed by that percentage, so the two always agree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_ns: Option<Time>,
     /// Whether that time comes only from the tuner's search. The search used it to select

@@ -1,20 +1,21 @@
 //! Computes the results of one benchmark by itself: its status, time, throughput and warnings.
 
+use super::times::DraftRow;
 use super::warnings;
-use crate::analysis::estimate::{EstimateSettings, estimate_time};
+use crate::analysis::estimate::{EstimateSettings, TimeEstimate, TimeKind, estimate_time};
 use crate::analysis::events::{ScaleEvents, SearchTimes};
 use crate::analysis::results::{BenchmarkResult, Status, Throughput, Time};
 use crate::model::{BenchmarkPlan, CasePlan, Pool};
 
-/// Returns the row of `benchmark`, without comparisons. There is no row if the run never reached
-/// the benchmark, or if it did not fail and yet has no time.
+/// Returns the row of `benchmark`, without comparisons and with a provisional time. There is no row
+/// if the run never reached the benchmark, or if it did not fail and yet has no time.
 pub(super) fn benchmark_result(
     scale: &ScaleEvents,
     plan: &CasePlan,
     benchmark: &BenchmarkPlan,
     settings: EstimateSettings,
     search_times: &SearchTimes,
-) -> Option<BenchmarkResult> {
+) -> Option<DraftRow> {
     let implementation = &plan.implementations[benchmark.implementation].name;
     let participant = scale.find_participant(implementation, 0)?;
     let (status, validation) = participant.status();
@@ -35,7 +36,7 @@ pub(super) fn benchmark_result(
         ..BenchmarkResult::default()
     };
     if status != Status::Ok {
-        return Some(row);
+        return Some(DraftRow::new(row, None));
     }
     let samples = scale.latest_samples(participant);
     let Some(estimate) = estimate_time(&samples, settings) else {
@@ -46,20 +47,34 @@ pub(super) fn benchmark_result(
             high: None,
         });
         row.exploratory = true;
-        return Some(row);
+        return Some(DraftRow::new(row, None));
     };
     let calibration = participant.calibration.as_ref();
     row.samples = samples;
-    row.time_ns = Some(estimate.time);
+    row.time_ns = Some(estimate.time());
     row.rounds = Some(estimate.rounds).filter(|rounds| *rounds > 0);
     row.longest_run = row.rounds.map(|_| estimate.longest_run);
     row.schedule = scale.end.as_ref().map(|end| end.schedule);
-    row.throughput = throughput(&scale.pools, estimate.time.estimate, plan.threads);
     row.allocations = participant.allocations;
     row.latency = participant.latency();
     row.setup_ns = calibration.and_then(|calibration| calibration.setup_ns);
-    row.warnings = warnings::for_benchmark(scale, implementation, participant, &estimate);
-    Some(row)
+    Some(DraftRow::new(row, Some(estimate)))
+}
+
+/// Gives `row` the time that it shows, and its throughput and warnings, which follow from that.
+pub(super) fn set_time(
+    row: &mut BenchmarkResult,
+    scale: &ScaleEvents,
+    plan: &CasePlan,
+    estimate: &TimeEstimate,
+    (time, kind): (Time, TimeKind),
+) {
+    row.time_ns = Some(time);
+    row.throughput = throughput(&scale.pools, time.estimate, plan.threads);
+    let name = &row.implementation;
+    if let Some(participant) = scale.find_participant(name, 0) {
+        row.warnings = warnings::for_benchmark(scale, name, participant, estimate, kind);
+    }
 }
 
 /// Returns the throughput of calls that take `ns` each, if the case counts its work or has threads.

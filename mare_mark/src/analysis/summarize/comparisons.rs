@@ -50,14 +50,7 @@ pub(super) fn compare_with_baseline(
         .notices_for(&row.implementation)
         .find(|notice| notice.kind == NoticeKind::Incomparable);
     let mut comparison = if let Some(notice) = incomparable_notice {
-        // A time that was stored with the baseline still gives a rough difference, but no verdict.
-        let mut comparison = incomparable(notice.message.clone());
-        let stored_ns = baseline.and_then(|baseline| baseline.stored_ns);
-        if let (Some(stored_ns), Some(time)) = (stored_ns.filter(|ns| *ns > 0.0), row.time_ns) {
-            comparison.delta_pct = Some((time.estimate / stored_ns - 1.0) * 100.0);
-            comparison.basis = Some(Basis::Unpaired);
-        }
-        comparison
+        incomparable(notice.message.clone())
     } else if let Some(failed) = baseline.filter(|baseline| baseline.status().0 != Status::Ok) {
         let reason = failed.reason();
         let reason = reason.as_deref().unwrap_or("it failed");
@@ -78,6 +71,18 @@ pub(super) fn compare_with_baseline(
     };
     comparison.baseline = Some(label.to_owned());
     Some(comparison)
+}
+
+/// If `row` could not be compared with its baseline, adds the difference between its final time and
+/// the time that was stored with the baseline. That is only a rough figure, and gives no verdict.
+pub(super) fn compare_with_stored_time(row: &mut BenchmarkResult, stored_ns: f64) {
+    if let (Some(comparison), Some(time)) = (&mut row.vs_build, row.time_ns)
+        && comparison.decision == Decision::Incomparable
+        && stored_ns > 0.0
+    {
+        comparison.delta_pct = Some((time.estimate / stored_ns - 1.0) * 100.0);
+        comparison.basis = Some(Basis::Unpaired);
+    }
 }
 
 fn incomparable(reason: String) -> Comparison {

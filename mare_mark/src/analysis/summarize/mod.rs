@@ -5,6 +5,9 @@ mod case;
 mod comparisons;
 mod run;
 mod settings;
+#[cfg(test)]
+mod tests;
+mod times;
 mod warnings;
 
 pub(super) use case::case_results;

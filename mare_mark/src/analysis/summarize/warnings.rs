@@ -1,6 +1,6 @@
 //! Decides which warnings a benchmark gets, and words them.
 
-use crate::analysis::estimate::TimeEstimate;
+use crate::analysis::estimate::{TimeEstimate, TimeKind};
 use crate::analysis::events::{ParticipantEvents, ScaleEvents};
 use crate::analysis::results::{BenchmarkResult, Checked, Comparison, Warning};
 use crate::model::{Calibration, Decision, NoticeKind, SeriesEnd, Validation};
@@ -20,12 +20,13 @@ pub(crate) fn interleaving_message(penalty: f64) -> String {
     )
 }
 
-/// Returns the warnings about a benchmark that has a time. They do not depend on its comparisons.
+/// Returns the warnings about a benchmark that shows a time of this `kind`.
 pub(super) fn for_benchmark(
     scale: &ScaleEvents,
     implementation: &str,
     participant: &ParticipantEvents,
     estimate: &TimeEstimate,
+    kind: TimeKind,
 ) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |kind, message| warnings.push(Warning { kind, message });
@@ -37,7 +38,8 @@ pub(super) fn for_benchmark(
     }
     let end = scale.end.as_ref();
     if let Some(calibration) = &participant.calibration {
-        if let Some((kind, message)) = overhead_warning(estimate.time.estimate, calibration, end) {
+        let ns = estimate.of_kind(kind).estimate;
+        if let Some((kind, message)) = overhead_warning(ns, calibration, end) {
             warn(kind, message);
         }
         if let Some(penalty) = calibration.interleaving_penalty {
@@ -45,10 +47,17 @@ pub(super) fn for_benchmark(
         }
     }
     if let Some(share) = estimate.rare_costs {
+        let pct = share * 100.0;
+        let finding = match kind {
+            TimeKind::Mean => {
+                format!("the time is the mean of long runs, {pct:.0} % above the typical batch")
+            }
+            TimeKind::Typical => format!(
+                "the time is that of a typical batch, and the mean of long runs is {pct:.0} % above it"
+            ),
+        };
         let message = format!(
-            "the time is the mean of long runs, {:.0} % above the typical batch: some calls are \
-             far slower than the rest, or the machine is overloaded",
-            share * 100.0
+            "{finding}: some calls are far slower than the rest, or the machine is overloaded"
         );
         warn(NoticeKind::RareCosts, message);
     }

@@ -65,8 +65,8 @@ pub fn verdict_status(
             }
         }
         if let Some(timing) = estimate_time(own, settings) {
-            let max_high = timing.time.estimate * (1.0 + UNCOMPARED_PRECISION);
-            are_all_precise &= timing.time.high.is_some_and(|high| high <= max_high);
+            let max_high = timing.time().estimate * (1.0 + UNCOMPARED_PRECISION);
+            are_all_precise &= timing.time().high.is_some_and(|high| high <= max_high);
             status.needs_long_rounds |= timing.rare_costs_suspected && timing.rare_costs.is_none();
         }
     }
