@@ -10,7 +10,7 @@ mod frozen;
 use mare_mark::{Context, case, generator};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 use std::time::Duration;
 
 mare_mark::main!();
@@ -77,5 +77,22 @@ fn is_slow_build(_: &mut Context) -> bool {
 /// The slow build gives this another input, so it cannot be compared with any other build.
 #[case(manual, input = is_slow_build, pool = 1, ignore)]
 fn reseeded(calls: u64, _: &bool) -> Duration {
+    Duration::from_micros(calls * 10)
+}
+
+#[case(manual, exclusive, ignore)]
+fn solitary(calls: u64) -> Duration {
+    Duration::from_micros(calls * 10)
+}
+
+#[case(manual, ignore)]
+fn ignores_count(_: u64) -> Duration {
+    Duration::from_micros(10)
+}
+
+#[case(manual, ignore)]
+fn slow_first_call(calls: u64) -> Duration {
+    static FIRST_CALL: Once = Once::new();
+    FIRST_CALL.call_once(|| std::thread::sleep(Duration::from_millis(600)));
     Duration::from_micros(calls * 10)
 }

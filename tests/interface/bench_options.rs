@@ -165,6 +165,32 @@ fn every_protocol_option_reaches_the_record() {
     }
 }
 
+#[test]
+fn the_schedule_can_be_chosen_and_is_shown_in_each_row() {
+    for harness in HARNESSES {
+        let (bench, name) = (harness.bench("schedule"), harness.slowed);
+        for spelling in SPELLINGS {
+            for schedule in ["interleaved", "exclusive"] {
+                let options = format!("filter={name} output-format=json schedule={schedule}");
+                let stdout = measure(&bench, spelling, &options).assert_code(0).stdout;
+                assert_eq!(rows(&stdout)[name]["schedule"], schedule);
+                assert_eq!(run_start(&bench)["protocol"]["schedule"], schedule);
+            }
+            measure(&bench, spelling, &format!("filter={name} schedule=auto")).assert_code(0);
+            assert!(run_start(&bench)["protocol"]["schedule"].is_null());
+        }
+    }
+}
+
+#[test]
+fn a_case_asks_for_the_exclusive_schedule_unless_the_option_names_another() {
+    let bench = CASE.bench("exclusive");
+    for (option, schedule) in [("auto", "exclusive"), ("interleaved", "interleaved")] {
+        let rows = bench.rows(&["solitary", "--ignored", "--schedule", option], 0);
+        assert_eq!(rows["solitary"]["schedule"], schedule);
+    }
+}
+
 fn default_protocol() -> Value {
     json!({
         "preset": "development", "design": "hierarchical", "coverage": "every_dataset",
@@ -354,7 +380,7 @@ fn what_a_benchmark_prints_is_shown_on_request() {
 fn help_goes_to_standard_output_and_names_every_option() {
     let options = "exact skip ignored include-ignored shard bench test list profile-time replay \
         save-baseline baseline baseline-exe no-baseline fail-on-regression strict preset budget \
-        threshold timeout fewest-rounds seed design coverage order batch outliers pin \
+        threshold timeout fewest-rounds seed design coverage order batch outliers pin schedule \
         output-format color nocapture no-capture show-output quiet format test-threads help";
     for harness in HARNESSES {
         let bench = harness.bench("help");
@@ -378,7 +404,7 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         fewest-rounds=1.5, seed=-1, seed=18446744073709551616, pin=x, test-threads=0, \
         baseline=absent, baseline-exe=absent, fail-on-regression, fail-on-regression=x, \
         baseline=a no-baseline, baseline=a baseline-exe=b, baseline-exe=b no-baseline, \
-        ignored include-ignored, strict";
+        ignored include-ignored, strict, schedule=x";
     for harness in HARNESSES {
         let bench = harness.bench("mistakes");
         let assert_refused = |result: CommandResult, mistake: &str| {

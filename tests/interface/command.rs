@@ -258,6 +258,7 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
         .assert_stderr("--baseline-exe ")
         .assert_stderr(" --color=always ")
         .assert_stderr(" filter --seed 7 ");
+    compare("HEAD -- --schedule exclusive", 0).assert_stderr(" --schedule exclusive ");
     compare("--fail-on-regression HEAD", 3).assert_stderr(" --fail-on-regression ");
     compare("HEAD --fail-on-regression=7.5", 1).assert_stderr(" --fail-on-regression=7.5 ");
     compare("HEAD --fail-on-regression --strict", 4).assert_stderr(" --strict ");

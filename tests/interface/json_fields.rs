@@ -104,6 +104,11 @@ fn runs_print_and_store_every_field() {
         }
     }
 
+    fields.add_run(&bench, "solitary --ignored --schedule=interleaved", 0);
+    let line = "solitary|ignores_count|slow_first_call --ignored --no-baseline --fewest-rounds=1 \
+        --budget=0.2";
+    fields.add_run(&bench, line, 0);
+
     let example = |name| Bench::new(name, "interface-fields");
     let meters = example("meters");
     fs::hard_link(&meters.executable, meters.folder.join("same")).unwrap();

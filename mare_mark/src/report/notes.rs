@@ -6,7 +6,7 @@ use super::case_rows::{CaseRows, name_in_case};
 use super::style::Style;
 use super::units;
 use crate::analysis::{Basis, BenchmarkResult, Checked, Comparison, RunResults, Status};
-use crate::model::{CompactSort, NoticeKind};
+use crate::model::{CompactSort, NoticeKind, Schedule};
 
 /// How many benchmarks a note under a case's table names. It only counts the rest.
 const MAX_NAMES_IN_CASE_NOTE: usize = 4;
@@ -17,6 +17,8 @@ const MAX_NAMES_IN_RUN_NOTE: usize = 40;
 pub(super) const UNFINISHED_RUN: &str = "the run did not finish, so results may be missing";
 pub(super) const COMPARED_BY_TOTALS: &str =
     "compared by total time, as rare slow calls escape the median";
+pub(super) const MEASURED_EXCLUSIVELY: &str =
+    "measured with one process alive at a time (the `exclusive` schedule), not interleaved";
 pub(super) const BOOTSTRAPPED: &str =
     "the record has no rounds, so intervals are a seeded bootstrap over blocks";
 
@@ -187,6 +189,9 @@ fn add_notes_of_benchmark(notes: &mut Notes, case: &CaseRows<'_>, row: &Benchmar
             let datasets = units::counted(count as usize, "dataset");
             notes.add(Level::Note, subject, &format!("{what} on {datasets}"));
         }
+    }
+    if row.schedule == Some(Schedule::Exclusive) {
+        notes.add(Level::Note, subject, MEASURED_EXCLUSIVELY);
     }
     for comparison in comparisons_to_explain(row) {
         let Some(comparison) = comparison else {

@@ -216,6 +216,34 @@ fn the_gate_counts_and_names_what_it_could_not_clear_over_all_runs() {
 }
 
 #[test]
+fn a_note_names_the_benchmarks_that_were_measured_exclusively() {
+    let mut run = SyntheticRun::new("t");
+    run.case("c", &["c"], &["small", "large"]);
+    for (scale, schedule) in [
+        ("small", Schedule::Interleaved),
+        ("large", Schedule::Exclusive),
+    ] {
+        run.passes("c", scale, 9.0)
+            .push(Event::SeriesEnd(SeriesEnd {
+                case: "c".into(),
+                scale: scale.into(),
+                schedule,
+                ..SeriesEnd::default()
+            }));
+    }
+    let runs = [run.results()];
+    let note = "measured with one process alive at a time";
+    for (text, subject) in [
+        (text(Format::Pretty, &runs), "note: large"),
+        (text(Format::Markdown, &runs), "note: large"),
+        (super::html(&runs), "<b>large</b>"),
+    ] {
+        assert_eq!(text.matches(note).count(), 1, "{text}");
+        assert!(text.contains(&format!("{subject}: {note}")), "{text}");
+    }
+}
+
+#[test]
 fn colour_does_not_change_the_layout() {
     let runs = [showcase().results()];
     let coloured = Printer::all(Format::Pretty, true, &runs);

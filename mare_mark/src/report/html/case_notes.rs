@@ -3,7 +3,7 @@
 
 use super::markup::{Escaped, Prose, note_class, shortened};
 use crate::analysis::{Basis, Checked, Entry, MergedCase, Status};
-use crate::model::{CompactSort, NoticeKind};
+use crate::model::{CompactSort, NoticeKind, Schedule};
 use crate::report::append::comma_separated;
 use crate::report::case_rows::name_in_case;
 use crate::report::notes::{self, Level, Notes};
@@ -102,6 +102,9 @@ fn visit_notes(case: &MergedCase<'_>, entry: &Entry<'_>, add: &mut dyn FnMut(Lev
         && !entry.has_implementation_comparisons()
     {
         add(Level::Note, "nothing was paired, so there are no verdicts");
+    }
+    if result.schedule == Some(Schedule::Exclusive) {
+        add(Level::Note, notes::MEASURED_EXCLUSIVELY);
     }
     if notes::is_bootstrapped(result) {
         add(Level::Note, notes::BOOTSTRAPPED);
