@@ -274,10 +274,12 @@ fn a_few_fast_blocks_in_each_long_round_are_not_rare_slow_calls() {
     let run = synthetic
         .edit(|batch| batch.iterations = Some(2_000))
         .results();
+    // The totals decide the verdict, so the time is the mean.
+    assert_verdict(&b_vs_a(&run), Faster, -26.25);
     let row = run.benchmark("c/b").unwrap();
     assert_eq!(
         (row.time_ns.unwrap().estimate.round(), &*row.warnings),
-        (100.0, &[][..])
+        (74.0, &[][..])
     );
 }
 

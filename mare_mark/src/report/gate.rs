@@ -106,13 +106,17 @@ impl GateSummary {
                 ", and could not clear {uncleared} of {judged}: {reasons}"
             );
         }
+        let mut unjudged = Joined::new(" and ");
         for (count, what) in [
             (self.added, "new benchmark"),
             (self.failed, "failed benchmark"),
         ] {
             if count > 0 {
-                put!(out, "; it did not judge {}", units::counted(count, what));
+                unjudged.push(&units::counted(count, what));
             }
+        }
+        if !unjudged.is_empty() {
+            put!(out, "; it did not judge {unjudged}");
         }
         text
     }

@@ -8,7 +8,7 @@ use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
 use crate::report::append::{Joined, comma_separated, push_unique, put};
 use crate::report::gate::GateSummary;
 use crate::report::notes::{Level, Notes, UNFINISHED_RUN};
-use crate::report::{baselines, failure, summary, units};
+use crate::report::{baselines, failure, units};
 
 /// A card shows this many items, and collapses the rest.
 const MAX_SHOWN_ITEMS: usize = 6;
