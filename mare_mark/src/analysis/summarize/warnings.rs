@@ -53,7 +53,8 @@ pub(super) fn for_benchmark(
                 format!("the time is the mean of long runs, {pct:.0} % above the typical batch")
             }
             TimeKind::Typical => format!(
-                "the time is that of a typical batch, and the mean of long runs is {pct:.0} % above it"
+                "the time is that of a typical batch, and the mean of long runs is {pct:.0} % \
+                 above it"
             ),
         };
         let message = format!(
