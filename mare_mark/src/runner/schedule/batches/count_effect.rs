@@ -9,17 +9,16 @@
 //! affect them alike.
 
 use super::plan::{BatchPlan, CountEffect};
+use super::repeated_ratios::{LARGE_RATIO, are_above};
 use crate::runner::schedule::participants::StepError;
 use crate::runner::schedule::workers::RoundWorkers;
 use crate::runner::wire::BatchRequest;
+use crate::stats;
 
 /// Short and long batches agree if their times are within this factor of each other.
 const TOLERANCE: f64 = 1.03;
-/// A difference must be seen this many times in a row, and in the same direction, to be believed.
-const TRIES: u32 = 4;
-/// A difference by more than this factor is large. It is believed sooner, and the batch grows faster.
-const LARGE_DIFFERENCE: f64 = 1.5;
-const TRIES_IF_LARGE: u32 = 2;
+/// The same for a batch that is already long. Testing it is expensive, and so is lengthening it.
+const LONG_BATCH_TOLERANCE: f64 = 1.1;
 /// The long batch takes about this long, but has from 2 to 16 times the calls of a short one.
 const LONG_BATCH_NS: f64 = 1_000_000.0;
 /// A batch is tested only if it takes less than a benchmark's budget divided by this.
@@ -41,7 +40,7 @@ pub fn remove_count_effect(
     }
     while let Some(difference) = consistent_difference(workers, plan)? {
         plan.count_effect = CountEffect::NeedsLongBatches;
-        plan.iterations *= if difference > LARGE_DIFFERENCE { 8 } else { 4 };
+        plan.iterations *= if difference > LARGE_RATIO { 8 } else { 4 };
         if plan.iterations > MAX_GROWN_ITERATIONS {
             let calls = original.iterations as f64;
             *plan = BatchPlan {
@@ -62,26 +61,35 @@ pub fn remove_count_effect(
     Ok(())
 }
 
-/// Returns the factor by which short and long batches differ at least, or `None` if they agree in
-/// any try or the direction of the difference changes.
+/// Returns the factor by which short and long batches differ, or `None` if they agree.
+///
+/// Short batches can also be the faster ones, for example if a queue empties between them. That is
+/// believed only if the difference is large, since nothing but noise makes it small.
 fn consistent_difference(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
 ) -> Result<Option<f64>, StepError> {
-    let (mut lowest, mut highest) = (f64::INFINITY, 0.0_f64);
-    let mut difference = 1.0;
-    for tries in 1..=TRIES {
+    let is_long = plan.wall_time().as_nanos() as f64 > LONG_BATCH_NS;
+    let tolerance = if is_long {
+        LONG_BATCH_TOLERANCE
+    } else {
+        TOLERANCE
+    };
+    let (mut slower, mut faster) = (Vec::new(), Vec::new());
+    loop {
         let ratio = short_over_long(workers, plan)?;
-        (lowest, highest) = (lowest.min(ratio), highest.max(ratio));
-        difference = lowest.max(1.0 / highest);
-        if difference <= TOLERANCE {
-            return Ok(None);
-        }
-        if difference > LARGE_DIFFERENCE && tries >= TRIES_IF_LARGE {
-            break;
+        slower.push(ratio);
+        faster.push(ratio.recip());
+        match (
+            are_above(&slower, tolerance),
+            are_above(&faster, LARGE_RATIO),
+        ) {
+            (Some(true), _) => return Ok(stats::median(&slower)),
+            (_, Some(true)) => return Ok(stats::median(&faster)),
+            (Some(false), Some(false)) => return Ok(None),
+            _ => {}
         }
     }
-    Ok(Some(difference))
 }
 
 /// Makes the same calls in several short batches and in one long one, and returns the ratio of the

@@ -5,6 +5,7 @@ mod calibration;
 mod count_effect;
 mod order;
 mod plan;
+mod repeated_ratios;
 mod samples;
 mod sharing;
 mod steady;

@@ -11,6 +11,8 @@ pub const MAX_ITERATIONS: u64 = 1 << 22;
 const MIN_CALL_WALL_NS: f64 = 1e-6;
 /// Two participants have a similar cost if their times are within this factor of each other.
 const SIMILAR_COST_FACTOR: f64 = 2.0;
+/// Two single batches that differ by less than this factor are no sign of different costs.
+const SAME_COST_FACTOR: f64 = 1.15;
 
 /// How a participant's time per call depends on the number of calls in a batch.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +83,13 @@ impl BatchPlan {
 
     pub fn is_same_implementation(&self, other: &Self) -> bool {
         self.participant.implementation == other.participant.implementation
+    }
+
+    /// Returns whether `tested` needs no long batches, and this plan's calls take about as long. Then
+    /// this plan needs none either.
+    pub fn behaves_like(&self, tested: &Self) -> bool {
+        let ratio = self.call_ns / tested.call_ns;
+        tested.count_effect == CountEffect::None && ratio.max(ratio.recip()) < SAME_COST_FACTOR
     }
 
     pub fn has_similar_cost(&self, other: &Self) -> bool {

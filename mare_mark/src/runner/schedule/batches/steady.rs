@@ -12,22 +12,31 @@ use std::time::Duration;
 pub const MIN_CALL_NS: f64 = 1e-3;
 /// The most batches that are timed at the end of a loop.
 const MAX_TIMED_BATCHES: u128 = 5;
+const MAX_SETTLING_REQUESTS: usize = 8;
 
-/// Calls a participant for about `time` without a pause, and discards the time. Nothing runs if a
-/// single call takes longer than that.
+/// Calls a participant for about `time`, and discards the time. Nothing runs if a single call takes
+/// longer than that.
+///
+/// If the calls end early, more are made. The first calls may be much faster than the plan expects, as
+/// they are while a queue is filling.
 pub fn settle(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
     time: Duration,
 ) -> Result<(), StepError> {
-    let iterations = calls_in(plan, time);
-    if iterations > 0 {
+    let mut left = time;
+    for _ in 0..MAX_SETTLING_REQUESTS {
+        let iterations = calls_in(plan, left);
+        if iterations == 0 || left < time / 4 {
+            break;
+        }
         let request = BatchRequest {
             warmup: 0,
             iterations,
             ..plan.request(0)
         };
-        workers.time(plan.participant, request)?;
+        let took = workers.time(plan.participant, request)?;
+        left = left.saturating_sub(Duration::from_nanos(took.ns.max(took.wall_ns)));
     }
     Ok(())
 }

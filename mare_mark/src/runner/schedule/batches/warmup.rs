@@ -4,11 +4,9 @@
 //! The participants take turns. In its turn, one runs a normal batch, then many calls alone, and then
 //! a second batch. If the first batch is slower than the second, the others slowed it down. The ratio
 //! of the two is called its *penalty*.
-//!
-//! A warm-up that is not needed takes time away from measuring. On a shared machine, one ratio in
-//! three exceeds the tolerance by chance, so nearly all turns must agree before a warm-up grows.
 
 use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS};
+use super::repeated_ratios::{LARGE_RATIO, are_above};
 use super::sharing::grow_batches_with_warmups;
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::participants::StepError;
@@ -18,12 +16,6 @@ use crate::stats;
 
 /// A ratio up to this counts as no penalty.
 const TOLERANCE: f64 = 1.03;
-/// This many ratios above the tolerance show a penalty, unless two within it come first.
-const TURNS_TO_CONFIRM: usize = 7;
-/// A ratio above this is a large penalty.
-const LARGE_PENALTY: f64 = 1.3;
-/// This many ratios are enough to show a penalty if all of them are large.
-const TURNS_TO_CONFIRM_LARGE: usize = 4;
 /// The smallest penalty that the user is told about.
 pub const MIN_REPORTED_PENALTY: f64 = 1.05;
 
@@ -75,7 +67,7 @@ pub fn lengthen_warmups(
                 .max(1);
             ratios.push(among_others_ns as f64 / alone_ns as f64);
 
-            let Some(has_penalty) = shows_penalty(ratios) else {
+            let Some(has_penalty) = are_above(ratios, TOLERANCE) else {
                 continue;
             };
             // The penalty stays in the plan until a test with a longer warm-up finds it gone.
@@ -137,7 +129,7 @@ impl WarmupLimits {
 
     /// Returns the next warm-up to try. It is no longer than the present one if that is at a limit.
     fn longer_warmup(&self, plan: &BatchPlan) -> u64 {
-        let (factor, max_ns) = if plan.interleaving_penalty > Some(LARGE_PENALTY) {
+        let (factor, max_ns) = if plan.interleaving_penalty > Some(LARGE_RATIO) {
             (8, self.max_warmup_ns())
         } else {
             (4, self.max_warmup_ns().min(MAX_WARMUP_NS_FOR_SMALL_PENALTY))
@@ -149,37 +141,10 @@ impl WarmupLimits {
     }
 }
 
-/// Returns whether the ratios show a penalty, or `None` if more of them are needed.
-fn shows_penalty(ratios: &[f64]) -> Option<bool> {
-    let above = |limit: f64| ratios.iter().filter(|&&ratio| ratio > limit).count();
-    if ratios.len() - above(TOLERANCE) >= 2 {
-        return Some(false);
-    }
-    let are_all_large =
-        ratios.len() >= TURNS_TO_CONFIRM_LARGE && above(LARGE_PENALTY) == ratios.len();
-    (are_all_large || above(TOLERANCE) >= TURNS_TO_CONFIRM).then_some(true)
-}
-
 /// Gives both builds of an implementation the longer of their warm-ups, so that they do the same.
 fn share_warmups_between_builds(plans: &mut [BatchPlan]) {
     for pair in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
         let longest = pair.iter().map(|plan| plan.warmup).max().unwrap_or(0);
         pair.iter_mut().for_each(|plan| plan.warmup = longest);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::shows_penalty;
-
-    #[test]
-    fn a_penalty_needs_many_small_excesses_or_a_few_large_ones() {
-        assert_eq!(shows_penalty(&[1.1; 6]), None);
-        assert_eq!(
-            shows_penalty(&[1.1, 1.1, 0.9, 1.1, 1.1, 1.1, 1.1, 1.1]),
-            Some(true)
-        );
-        assert_eq!(shows_penalty(&[2.0, 1.0, 2.0, 1.02]), Some(false));
-        assert_eq!(shows_penalty(&[2.0, 1.5, 3.0, 1.4]), Some(true));
     }
 }

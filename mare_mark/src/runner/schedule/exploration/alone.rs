@@ -55,8 +55,11 @@ impl AloneFindings {
         };
         for (participant, first_call) in first_calls {
             let current = self.of(participant.in_build(CURRENT_BUILD));
-            let mut plan = calibrate(worker, participant, current.map(|it| &it.plan), overhead)?;
-            remove_count_effect(worker, &mut plan)?;
+            let current = current.map(|it| &it.plan);
+            let mut plan = calibrate(worker, participant, current, overhead)?;
+            if !current.is_some_and(|current| plan.behaves_like(current)) {
+                remove_count_effect(worker, &mut plan)?;
+            }
             let name = worker.case.name(participant.implementation);
             let validations = worker.all[0].last_check().validations.iter();
             let mut own = validations.filter(|it| it.implementation == name);

@@ -90,7 +90,12 @@ fn time_together<'a>(
     datasets: DatasetRange,
     plans: &[BatchPlan],
 ) -> Result<(RoundWorkers<'a>, CallTimes), StepError> {
-    let (mut workers, mut times) = (io.spawn(roster, datasets)?, CallTimes::new());
+    // The workers start in the same order in every try. If they overwrite each other's files, the same
+    // participants are then affected every time.
+    let mut round = io.spawner.begin_round(roster, datasets);
+    let count = round.waiting();
+    let mut workers = io.spawner.start(&mut round, count, io.sink)?;
+    let mut times = CallTimes::new();
     run_checks(&mut workers, false)?;
     find_dropouts(&workers)?;
     add_call_times(&mut workers, &mut plans.iter(), &mut times)?;

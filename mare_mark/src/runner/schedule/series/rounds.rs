@@ -24,7 +24,7 @@ const SUGGESTED_ROUNDS: u32 = 10;
 /// Runs the rounds that decide the verdicts of a case.
 ///
 /// If the controls show that interleaving changes a time, the rounds so far are abandoned, and the
-/// case starts again in the exclusive schedule.
+/// case starts again in the exclusive schedule, with the budget that it had before them.
 ///
 /// If a series shows a slowdown that would fail the gate, a second series is measured with a fresh
 /// budget, and only that one counts. A gate therefore fails only on a slowdown that was seen twice.
@@ -36,11 +36,13 @@ pub fn run_confirmatory_rounds<'a>(
 ) -> Result<(), RunError> {
     let (mut next_round, mut is_confirming) = (0, false);
     loop {
+        let spent_before = budget.spent();
         let series = match run_series(io, roster, budget, design, &mut next_round)? {
             SeriesOutcome::NobodyLeft => return Ok(()),
             SeriesOutcome::InterleavingChangesTime => {
                 design.make_exclusive();
                 design.record(roster, io.sink)?;
+                budget.refund_since(spent_before);
                 continue;
             }
             SeriesOutcome::Finished(series) => series,
