@@ -203,6 +203,24 @@ fn a_killed_run_leaves_no_process_and_lets_the_next_one_start() {
 }
 
 #[test]
+fn a_waiting_worker_with_a_busy_thread_is_stopped_and_ends_with_the_run() {
+    for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
+        let bench = bench(&format!("stopped_{signal}"));
+        let run = bench
+            .measuring(&["hangs_beside_stopped", "--schedule", "interleaved"])
+            .arg("--baseline-exe")
+            .arg(&bench.executable)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        wait_until(|| bench.folder.join("pids").exists());
+        assert_eq!(send_signal_and_wait(run, signal).code, code);
+        assert_processes_ended(&bench);
+    }
+}
+
+#[test]
 fn external_commands_are_validated_and_ranked() {
     let rows = bench("passing").rows(&["^passing", "^large"], 0);
     for name in ["passing/stdin/5", "passing/argument/5", "large/cat/2097152"] {

@@ -90,6 +90,30 @@ fn hangs_with_child() {
     thread::sleep(Duration::MAX);
 }
 
+/// Starts a thread that spins. If it then finds that another worker which did so is stopped, it
+/// writes both process ids to the file `pids` and never returns.
+#[case]
+fn hangs_beside_stopped() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        fs::create_dir_all("spinning").unwrap();
+        fs::write(format!("spinning/{}", std::process::id()), "").unwrap();
+        thread::spawn(|| while black_box(true) {});
+    });
+    for entry in fs::read_dir("spinning").unwrap() {
+        let id = entry.unwrap().file_name().into_string().unwrap();
+        let is_stopped = |thread: io::Result<fs::DirEntry>| {
+            let stat = thread.and_then(|it| fs::read_to_string(it.path().join("stat")));
+            stat.is_ok_and(|stat| stat.contains(") T "))
+        };
+        if fs::read_dir(format!("/proc/{id}/task")).is_ok_and(|mut all| all.any(is_stopped)) {
+            fs::write("pids.tmp", format!("{} {id}", std::process::id())).unwrap();
+            fs::rename("pids.tmp", "pids").unwrap();
+            thread::sleep(Duration::MAX);
+        }
+    }
+}
+
 fn with_commands(spec: BenchSpec) -> BenchSpec {
     let text = || Generator::canonical("text", 1, |cx: &mut Context| "x".repeat(cx.scale()));
     let length = || Implementation::new("native", String::len);

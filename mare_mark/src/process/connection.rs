@@ -6,9 +6,10 @@ use super::capture::{CapturedOutput, MAX_CAPTURED_BYTES, OutputReader};
 use super::child::kill_and_wait;
 use super::faults;
 use super::live_workers::LiveWorkers;
-use super::platform::{ExitNotifier, Interrupts, ProcessGroup, WaitSet, WorkerSocket};
+use super::platform::{self, ExitNotifier, Interrupts, ProcessGroup, WaitSet, WorkerSocket};
 use super::progress::SharedProgress;
 use super::shared_core::SharedCore;
+use super::turns::{TurnTaker, Turns};
 use super::watchdog::Watchdog;
 use crate::model::{OutcomeKind, json};
 use crate::runner::connection::{Connection, WorkerError};
@@ -31,6 +32,7 @@ const STACK_OVERFLOW_MESSAGE: &str = "has overflowed its stack";
 pub(super) struct SharedState {
     pub interrupts: Interrupts,
     pub live_workers: LiveWorkers,
+    pub turns: Turns,
     /// Whether what workers print is also copied to standard error as it arrives.
     pub forwards_output: bool,
     /// What the workers printed. Each connection adds its worker's output when it is dropped.
@@ -45,6 +47,8 @@ pub(super) struct ProcessConnection {
     child: Child,
     /// The worker's process group, or `None` once the worker has been killed.
     group: Option<ProcessGroup>,
+    /// The worker's part in the turns, or `None` once the worker has been killed.
+    turn_taker: Option<Rc<RefCell<TurnTaker>>>,
     exit: ExitNotifier,
     socket: WorkerSocket,
     output: OutputReader,
@@ -70,6 +74,7 @@ impl ProcessConnection {
         let output = OutputReader::new(&mut child, MAX_CAPTURED_BYTES, shared.forwards_output);
         match (output, ExitNotifier::new(&child)) {
             (Ok(output), Ok(exit)) => Ok(Self {
+                turn_taker: Some(TurnTaker::new(child.id())),
                 child,
                 group: Some(group),
                 exit,
@@ -118,6 +123,9 @@ impl ProcessConnection {
         let mut line = Vec::new();
         json::append(&mut line, request);
         line.push(b'\n');
+        if let Some(taker) = &self.turn_taker {
+            self.shared.turns.give_to(taker);
+        }
         self.watchdog.restart(timeout, Instant::now());
         self.socket.send(line);
         Ok(())
@@ -211,6 +219,7 @@ impl ProcessConnection {
     }
 
     fn kill(&mut self) {
+        self.turn_taker = None;
         if let Some(group) = self.group.take() {
             self.shared.live_workers.kill(&mut self.child, group);
         }
@@ -227,6 +236,11 @@ impl Connection for ProcessConnection {
             }
             reply => Ok(reply),
         }
+    }
+
+    fn private_memory_bytes(&self) -> Option<u64> {
+        self.group.as_ref()?;
+        platform::private_memory_bytes(self.process_id())
     }
 }
 

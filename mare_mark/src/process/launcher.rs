@@ -7,6 +7,7 @@ use super::live_workers::LiveWorkers;
 use super::platform::{self, Interrupts, ProcessGroups, WorkerSocket};
 use super::progress::SharedProgress;
 use super::shared_core::SharedCore;
+use super::turns::Turns;
 use super::worker::WORKER_ARGUMENT;
 use crate::runner::connection::{Connection, Launcher, WorkerError};
 use crate::runner::wire::{Manifest, Reply, Request};
@@ -58,6 +59,7 @@ impl<'w> ProcessLauncher<'w> {
         let shared = Rc::new(SharedState {
             interrupts,
             live_workers: LiveWorkers::new(platform::own_executable(&own_path))?,
+            turns: Turns::default(),
             forwards_output: settings.forwards_output,
             output: Rc::default(),
         });

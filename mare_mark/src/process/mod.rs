@@ -1,7 +1,8 @@
 //! Everything that involves another process: starting and supervising workers, running as a worker,
 //! and running external commands.
 //!
-//! - In the supervisor, `launcher` starts workers and `connection` talks to one of them.
+//! - In the supervisor, `launcher` starts workers and `connection` talks to one of them. `turns`
+//!   keeps the others idle meanwhile.
 //! - In a worker, `worker` receives the supervisor's requests and sends the replies.
 //! - `command` is the public way to benchmark another program, and `program` runs that program.
 //! - `platform` holds everything that differs between operating systems.
@@ -18,6 +19,7 @@ pub(crate) mod platform;
 mod program;
 mod progress;
 mod shared_core;
+mod turns;
 mod watchdog;
 mod worker;
 

@@ -3,8 +3,8 @@
 //! Killing the worker's group misses them. But Linux can make the supervisor the parent of every
 //! descendant whose own parent has died, so they can be found among the supervisor's children.
 
+use super::children::own_children;
 use crate::process::platform::unix::sys;
-use std::{fs, process};
 
 /// While this value lives, this process becomes the parent of each of its orphaned descendants.
 pub(crate) struct Orphans {
@@ -16,7 +16,7 @@ impl Orphans {
     /// Starts adopting orphans. Returns `None` if the system cannot list this process's children or
     /// cannot hand orphans to it.
     pub fn adopt() -> Option<Self> {
-        let earlier_children = children()?;
+        let earlier_children = own_children()?;
         sys::set_child_subreaper(true).ok()?;
         Some(Self { earlier_children })
     }
@@ -30,7 +30,7 @@ impl Orphans {
         // there is nothing left to kill.
         loop {
             let mut has_killed = false;
-            for child in children().unwrap_or_default() {
+            for child in own_children().unwrap_or_default() {
                 // A child's id cannot be reused until the child has been waited for, so the signal
                 // cannot reach an unrelated process.
                 has_killed |= !self.earlier_children.contains(&child)
@@ -49,16 +49,4 @@ impl Drop for Orphans {
         // The same call succeeded in `adopt`, so it does not fail here.
         let _ = sys::set_child_subreaper(false);
     }
-}
-
-/// The ids of the main thread's children. The system gives orphans to that thread.
-fn children() -> Option<Vec<u32>> {
-    let list = fs::read_to_string(format!("/proc/self/task/{}/children", process::id())).ok()?;
-    let mut children = Vec::new();
-    for id in list.split_ascii_whitespace() {
-        if let Ok(id) = id.parse() {
-            children.push(id);
-        }
-    }
-    Some(children)
 }

@@ -69,9 +69,14 @@ pub(super) fn redirect(stream: StandardStream, target: BorrowedFd<'_>) -> io::Re
 
 /// Sends `SIGKILL` to every process in a process group. It fails if the group is empty.
 pub fn kill_process_group(group: u32) -> io::Result<()> {
+    signal_process_group(group, libc::SIGKILL)
+}
+
+/// Sends `signal` to every process in a process group. It fails if the group is empty.
+pub(crate) fn signal_process_group(group: u32, signal: c_int) -> io::Result<()> {
     let group = other_process(group)?;
     // SAFETY: the call takes only integers.
-    check(unsafe { libc::kill(-group, libc::SIGKILL) }).map(drop)
+    check(unsafe { libc::kill(-group, signal) }).map(drop)
 }
 
 /// Blocks until a child process changes state, and returns whether it has ended. The child is not
@@ -146,6 +151,13 @@ mod linux {
         let process = other_process(process)?;
         // SAFETY: the call takes only integers.
         check(unsafe { libc::kill(process, libc::SIGKILL) }).map(drop)
+    }
+
+    /// The id of the process group that `process` is in.
+    pub(crate) fn process_group_of(process: u32) -> io::Result<u32> {
+        let process = other_process(process)?;
+        // SAFETY: the call takes only an integer.
+        check(unsafe { libc::getpgid(process) }).map(i32::cast_unsigned)
     }
 
     /// Blocks until a child process has ended, and discards its exit status.
