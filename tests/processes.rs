@@ -3,7 +3,7 @@
 
 #![cfg(target_os = "linux")]
 
-use mare_mark::model::{OutcomeKind, Validation};
+use mare_mark::model::{Event, OutcomeKind, Validation};
 use mare_mark_workspace::bench::Bench;
 use mare_mark_workspace::command::CommandResult;
 use std::io::{BufRead, BufReader};
@@ -218,6 +218,19 @@ fn a_waiting_worker_with_a_busy_thread_is_stopped_and_ends_with_the_run() {
         assert_eq!(send_signal_and_wait(run, signal).code, code);
         assert_processes_ended(&bench);
     }
+}
+
+#[test]
+fn stalls_are_recorded_unless_the_payload_waits_for_something() {
+    let bench = bench("stalls");
+    bench.rows(&["^first$", "^sleeps$"], 0);
+    let has_stalls = |case: &str| {
+        bench.events().iter().any(|event| match event {
+            Event::Observation(batch) => batch.case == case && batch.stall_ns.is_some(),
+            _ => false,
+        })
+    };
+    assert_eq!(["first", "sleeps"].map(has_stalls), [true, false]);
 }
 
 #[test]

@@ -15,6 +15,11 @@ fn first() -> u8 {
 }
 
 #[case]
+fn sleeps() {
+    thread::sleep(Duration::from_millis(50));
+}
+
+#[case]
 fn reads_stdin() -> usize {
     let read = io::read_to_string(io::stdin()).unwrap().len();
     assert_eq!(read, 0);

@@ -11,6 +11,8 @@ mod merge;
 mod name_index;
 mod results;
 mod spread;
+#[cfg(test)]
+mod stall_tests;
 mod stream;
 mod summarize;
 #[cfg(test)]
@@ -24,7 +26,9 @@ pub use results::{
 };
 pub use stream::{Analysis, analyze};
 
-pub(crate) use estimate::{EstimateSettings, MIN_LONG_ROUND_CALLS, compare_samples, estimate_time};
+pub(crate) use estimate::{
+    EstimateSettings, MIN_LONG_ROUND_CALLS, compare_samples, estimate_time, remove_stalls,
+};
 pub(crate) use merge::{
     Change, Entry, HistoryPoint, MergedCase, MergedRuns, Row, ScaleWinner, SourceRun, history,
     runs_to_keep, winners_by_scale,

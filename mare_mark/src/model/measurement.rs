@@ -73,6 +73,13 @@ pub struct Observation {
     /// Nanoseconds for all of the warm-up calls together.
     #[serde(default, skip_serializing_if = "field::is_default")]
     pub warmup_ns: u64,
+    /// The part of `batch_ns` for which the batch waited while another process had its core. It is
+    /// absent if that is not known, for example because the payload blocked or used other threads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stall_ns: Option<u64>,
+    /// The same part of `warmup_ns`. It is known only if `stall_ns` is present.
+    #[serde(default, skip_serializing_if = "field::is_default")]
+    pub warmup_stall_ns: u64,
 }
 
 impl Observation {

@@ -6,7 +6,7 @@
 use super::platform::{self, PinGuard};
 use super::progress::{ProgressFile, SharedProgress};
 use crate::model::json;
-use crate::runner::payload::{Host, Position};
+use crate::runner::payload::{Activity, Host, Position};
 use crate::runner::wire::{self, Hello, Reply, Request};
 use crate::runner::worker::Service;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 use std::{env, panic, process, thread};
 
 /// The first argument of a process that is started as a worker. The second is the path of its
@@ -126,6 +127,14 @@ impl Host for ProcessHost {
 
     fn open_files(&self) -> Option<u32> {
         platform::open_files()
+    }
+
+    fn core_wait(&self) -> Option<Duration> {
+        platform::core_wait()
+    }
+
+    fn activity(&self) -> Option<Activity> {
+        platform::activity()
     }
 }
 

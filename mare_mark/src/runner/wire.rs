@@ -210,6 +210,10 @@ pub(crate) struct BatchTime {
     pub warmup_ns: u64,
     /// Nanoseconds for the whole request, including the warm-up and all setup.
     pub wall_ns: u64,
+    /// The parts of `ns` and of `warmup_ns` for which another process had the core. It is `None` if
+    /// that cannot be told from the payload's own waiting, and from a worker of 0.1.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stall_ns: Option<(u64, u64)>,
 }
 
 #[cfg(test)]

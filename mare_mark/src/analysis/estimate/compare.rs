@@ -8,6 +8,7 @@ use super::log_estimate::{LogEstimate, log_ns};
 use super::outlier_filter::OutlierFilter;
 use super::rounds::{MIN_LONG_ROUND_CALLS, call_count, log_mean_time, split_into_rounds};
 use super::settings::EstimateSettings;
+use super::stalls::remove_stalls_in_pairs;
 use crate::analysis::results::{Basis, Comparison, Sample};
 use crate::model::Decision;
 use crate::stats;
@@ -34,7 +35,8 @@ pub(crate) fn compare_samples(
     reference: &[Sample],
     settings: EstimateSettings,
 ) -> Option<PairedComparison> {
-    let (subject, reference) = pair_by_block(subject, reference);
+    let (mut subject, mut reference) = pair_by_block(subject, reference);
+    remove_stalls_in_pairs(&mut subject, &mut reference);
     let filters = [
         OutlierFilter::new(&subject, settings.outliers),
         OutlierFilter::new(&reference, settings.outliers),

@@ -8,10 +8,12 @@ mod log_estimate;
 mod outlier_filter;
 mod rounds;
 mod settings;
+mod stalls;
 mod time;
 
 pub(crate) use compare::compare_samples;
 pub(crate) use log_estimate::round_to_12_digits;
 pub(crate) use rounds::MIN_LONG_ROUND_CALLS;
 pub(crate) use settings::EstimateSettings;
+pub(crate) use stalls::remove_stalls;
 pub(crate) use time::{TimeEstimate, TimeKind, estimate_time};

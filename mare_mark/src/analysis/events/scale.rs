@@ -1,6 +1,7 @@
 //! Collects the events of one case at one scale, participant by participant.
 
 use super::participant::ParticipantEvents;
+use crate::analysis::estimate::remove_stalls;
 use crate::analysis::name_index::NameIndex;
 use crate::analysis::results::Sample;
 use crate::model::{
@@ -62,6 +63,7 @@ impl ScaleEvents {
         if !samples.is_sorted_by_key(|sample| sample.block) {
             samples.compact_sort_by_key(|sample| sample.block);
         }
+        remove_stalls(&mut samples);
         samples
     }
 

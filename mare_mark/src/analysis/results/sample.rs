@@ -6,7 +6,8 @@ use crate::model::Observation;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Nanoseconds per call.
+    /// Nanoseconds per call. The time for which the batch waited for a core is left out, if that is
+    /// known for most of the benchmark's batches.
     pub ns: f64,
     /// The block that the batch belongs to.
     pub block: Option<u64>,
@@ -20,23 +21,56 @@ pub struct Sample {
     pub(in crate::analysis) warmup_calls: u64,
     /// The total time of those warm-up calls.
     pub(in crate::analysis) warmup_ns: u64,
+    /// The two choices for `ns` and `warmup_ns`: as the clock showed them, and without the time for
+    /// which the batch waited for a core.
+    pub(in crate::analysis) with_stalls: BatchTimes,
+    pub(in crate::analysis) without_stalls: Option<BatchTimes>,
+}
+
+/// The nanoseconds of one timed call of a batch, and of its whole warm-up.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::analysis) struct BatchTimes {
+    pub ns: f64,
+    pub warmup_ns: u64,
 }
 
 impl From<&Observation> for Sample {
     fn from(observation: &Observation) -> Self {
+        let (ns, warmup_ns) = (observation.ns_per_call(), observation.warmup_ns);
+        let calls = observation.iterations.unwrap_or(1).max(1);
+        let without_stalls = observation.stall_ns.and_then(|stall_ns| {
+            Some(BatchTimes {
+                ns: Some(ns - stall_ns as f64 / calls as f64).filter(|ns| *ns > 0.0)?,
+                warmup_ns: warmup_ns.checked_sub(observation.warmup_stall_ns)?,
+            })
+        });
         Self {
-            ns: observation.ns_per_call(),
+            ns,
             block: observation.block_id,
             round: observation.round,
             position: observation.position,
-            calls: observation.iterations.unwrap_or(1).max(1),
+            calls,
             warmup_calls: observation.warmup_iterations,
-            warmup_ns: observation.warmup_ns,
+            warmup_ns,
+            with_stalls: BatchTimes { ns, warmup_ns },
+            without_stalls,
         }
     }
 }
 
 impl Sample {
+    /// Returns whether the batch is known to have waited for a core.
+    pub(in crate::analysis) fn is_stalled(&self) -> bool {
+        self.without_stalls.is_some_and(|it| it != self.with_stalls)
+    }
+
+    /// Makes `ns` and `warmup_ns` the times with stalls, or those without if they are known.
+    pub(in crate::analysis) fn select_times(&mut self, removes_stalls: bool) {
+        let times = self.without_stalls.filter(|_| removes_stalls);
+        let times = times.unwrap_or(self.with_stalls);
+        (self.ns, self.warmup_ns) = (times.ns, times.warmup_ns);
+    }
+
     /// Returns the time per call of each of `samples`.
     pub(in crate::analysis) fn times(samples: &[Self]) -> Vec<f64> {
         samples.iter().map(|sample| sample.ns).collect()

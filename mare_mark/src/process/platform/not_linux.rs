@@ -1,5 +1,6 @@
 //! Stand-ins for the items of the `linux` module, on the systems that lack its features.
 
+use crate::runner::payload::Activity;
 use std::io;
 use std::time::Duration;
 
@@ -16,6 +17,14 @@ pub(crate) fn current_core() -> Option<u32> {
 }
 
 pub(crate) fn private_memory_bytes(_process: u32) -> Option<u64> {
+    None
+}
+
+pub(crate) fn core_wait() -> Option<Duration> {
+    None
+}
+
+pub(crate) fn activity() -> Option<Activity> {
     None
 }
 

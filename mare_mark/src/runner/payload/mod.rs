@@ -18,6 +18,7 @@ mod result;
 mod result_ops;
 mod routine;
 mod runtime;
+mod stalls;
 mod threads;
 mod tracker;
 mod typed_participants;
@@ -45,6 +46,7 @@ pub(crate) use participants::{ObservedCall, Participant, ParticipantSet, StepCon
 pub(crate) use position::Position;
 pub(crate) use result::OutcomeDetail;
 pub(crate) use runtime::{RuntimeFactory, RuntimeHandle};
-pub(crate) use tracker::{Host, NoHost, PositionTracker};
+pub(crate) use stalls::{StallDetector, StallMeter};
+pub(crate) use tracker::{Activity, Host, NoHost, PositionTracker};
 pub(crate) use typed_participants::TypedParticipants;
 pub(crate) use window::empty_loop;

@@ -3,6 +3,7 @@
 use super::fault::Fault;
 use super::position::Position;
 use crate::model::{OutcomeKind, Role};
+use std::time::Duration;
 use std::{any::Any, cell::Cell, panic};
 
 /// The services that a worker needs from the process that it runs in.
@@ -15,6 +16,25 @@ pub(crate) trait Host {
 
     /// Returns the number of files that the process has open, if that is known.
     fn open_files(&self) -> Option<u32>;
+
+    /// Returns the total time for which the current thread has waited for a core, if that is known.
+    fn core_wait(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Returns what the current thread and its process have done so far, if that is known.
+    fn activity(&self) -> Option<Activity> {
+        None
+    }
+}
+
+/// What a thread and its process have done since they started.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Activity {
+    pub thread_cpu_time: Duration,
+    pub process_cpu_time: Duration,
+    /// How often any thread of the process has given up its core to wait for something.
+    pub blocking_count: u64,
 }
 
 /// The host of a worker that runs in the supervisor's own process. It provides nothing.

@@ -101,6 +101,7 @@ impl Session {
             data.tracker.set(position);
             let context = BatchContext {
                 clock,
+                host: &*data.tracker.host,
                 pool_size: data.pool.len(),
                 threads: spec.threads.unwrap_or(1),
                 synchronize: function.synchronize.as_deref(),

@@ -5,13 +5,15 @@
 use crate::model::CompactSort;
 use crate::runner::clock::{Clock, nanos};
 use crate::runner::payload::{
-    AllocationMeter, Batch, LapMeter, Meter, Routine, Stopwatch, Synchronized, empty_loop,
+    AllocationMeter, Batch, Host, LapMeter, Meter, Routine, StallDetector, StallMeter, Stopwatch,
+    Synchronized, empty_loop,
 };
 use crate::runner::wire::{BatchRequest, BatchTime, Overhead, Reply, Request};
 
 /// The settings that all the batches of one routine share.
 pub(crate) struct BatchContext<'c> {
     pub clock: &'c dyn Clock,
+    pub host: &'c dyn Host,
     /// The number of datasets in the pool.
     pub pool_size: usize,
     pub threads: u32,
@@ -60,8 +62,17 @@ impl BatchContext<'_> {
     /// Times the warm-up and the measured calls of a batch.
     fn time(&self, routine: &mut dyn Routine, request: &BatchRequest) -> BatchTime {
         let (warmup, measured) = (Stopwatch::new(self.clock), Stopwatch::new(self.clock));
+        let detector = StallDetector::start(self.clock, self.host);
         let started = self.clock.now();
-        self.run(routine, request, &warmup, &measured);
+        let stall_ns = if let Some(detector) = &detector {
+            let warmup = StallMeter::new(&warmup, detector);
+            let measured = StallMeter::new(&measured, detector);
+            self.run(routine, request, &warmup, &measured);
+            Some((measured.stalled_ns(), warmup.stalled_ns()))
+        } else {
+            self.run(routine, request, &warmup, &measured);
+            None
+        };
         let wall_ns = nanos(self.clock.now().saturating_sub(started));
         // With several threads, one makes the requested calls while the others make as many as fit
         // in that time. The time is scaled to what the requested calls take on the average thread.
@@ -76,6 +87,7 @@ impl BatchContext<'_> {
             ns: time_for(request.iterations, &measured),
             warmup_ns: time_for(request.warmup, &warmup),
             wall_ns,
+            stall_ns: stall_ns.filter(|_| detector.as_ref().is_some_and(StallDetector::finish)),
         }
     }
 }
@@ -150,6 +162,173 @@ pub(crate) fn measure_overhead(clock: &dyn Clock) -> Overhead {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::runner::payload::{Activity, Position};
+    use std::cell::Cell;
+    use std::time::Duration;
+
+    /// Something that happens during a batch. The numbers are microseconds.
+    #[derive(Clone, Copy)]
+    enum Step {
+        Start,
+        Stop,
+        /// The payload reports a time that it measured itself.
+        StopWith,
+        Work(u64),
+        /// Another process has the core.
+        Stall(u64),
+        Sleep(u64),
+        /// Another thread of the payload has the core.
+        OtherThread(u64),
+    }
+    use Step::*;
+
+    /// A scripted clock and host.
+    #[derive(Default)]
+    struct Machine {
+        now: Cell<Duration>,
+        core_wait: Cell<Duration>,
+        activity: Cell<Activity>,
+        readings: Cell<u32>,
+        /// A stall that follows the next reading of `core_wait`.
+        stall_after_reading: Cell<u64>,
+    }
+
+    impl Machine {
+        fn take_step(&self, step: Step, meter: &dyn Meter) {
+            let mut activity = self.activity.get();
+            let time = match step {
+                Start => return meter.start(),
+                Stop => return meter.stop(1),
+                StopWith => return meter.stop_with(1, Duration::from_micros(1)),
+                Work(us) | Stall(us) | Sleep(us) | OtherThread(us) => Duration::from_micros(us),
+            };
+            self.now.set(self.now.get() + time);
+            if matches!(step, Stall(_) | OtherThread(_)) {
+                self.core_wait.set(self.core_wait.get() + time);
+            }
+            if matches!(step, Work(_) | OtherThread(_)) {
+                activity.process_cpu_time += time;
+            }
+            if matches!(step, Work(_)) {
+                activity.thread_cpu_time += time;
+            }
+            activity.blocking_count += u64::from(matches!(step, Sleep(_)));
+            self.activity.set(activity);
+        }
+
+        /// Times a batch, and returns the stalls of its timed calls and of its warm-up.
+        fn stalls_us(&self, warmup: &[Step], timed: &[Step]) -> Option<(u64, u64)> {
+            let context = BatchContext {
+                clock: self,
+                host: self,
+                pool_size: 1,
+                threads: 1,
+                synchronize: None,
+            };
+            let request = BatchRequest {
+                warmup: 1,
+                iterations: 1,
+                ..BatchRequest::default()
+            };
+            let time = context.time(&mut Script(self, vec![timed, warmup]), &request);
+            time.stall_ns.map(|ns| (ns.0 / 1_000, ns.1 / 1_000))
+        }
+    }
+
+    impl Clock for Machine {
+        fn now(&self) -> Duration {
+            self.now.get()
+        }
+    }
+
+    impl Host for Machine {
+        fn publish_position(&self, _: Position) {}
+
+        fn take_panic_site(&self) -> Option<String> {
+            None
+        }
+
+        fn open_files(&self) -> Option<u32> {
+            None
+        }
+
+        fn core_wait(&self) -> Option<Duration> {
+            let wait = self.core_wait.get();
+            self.readings.set(self.readings.get() + 1);
+            self.take_step(Stall(self.stall_after_reading.take()), &());
+            Some(wait)
+        }
+
+        fn activity(&self) -> Option<Activity> {
+            Some(self.activity.get())
+        }
+    }
+
+    /// A routine that takes the last of its remaining lists of steps each time that it runs.
+    struct Script<'s>(&'s Machine, Vec<&'s [Step]>);
+
+    impl Routine for Script<'_> {
+        fn prepare(&mut self, _: &dyn Meter) -> Option<u64> {
+            None
+        }
+
+        fn run(&mut self, _: Batch, meter: &dyn Meter) {
+            for &step in self.1.pop().unwrap() {
+                self.0.take_step(step, meter);
+            }
+        }
+
+        fn release(&mut self) {}
+    }
+
+    const WARMUP: &[Step] = &[Start, Work(15), Stop];
+
+    #[test]
+    fn a_short_batch_reads_the_wait_only_before_its_warm_up() {
+        let machine = Machine::default();
+        let stalls = machine.stalls_us(WARMUP, &[Start, Work(60), Stop]);
+        assert_eq!((stalls, machine.readings.get()), (Some((0, 0)), 1));
+    }
+
+    #[test]
+    fn a_stall_counts_only_for_the_interval_that_it_happened_in() {
+        let stalled = |us| [Start, Work(30), Stall(us), Stop];
+        let timed = [&stalled(3_000)[..], &[Stall(700)], &stalled(4_000)].concat();
+        let stalls = Machine::default().stalls_us(&stalled(2_000), &timed);
+        assert_eq!(stalls, Some((7_000, 2_000)));
+
+        let after_short_stall = [Stall(50), Start, Work(60), Stop];
+        let stalls = Machine::default().stalls_us(WARMUP, &after_short_stall);
+        assert_eq!(stalls, Some((0, 0)));
+    }
+
+    #[test]
+    fn a_stall_just_after_a_reading_is_not_taken_out_of_the_next_interval() {
+        let machine = Machine::default();
+        machine.stall_after_reading.set(3_000);
+        let stalls = machine.stalls_us(&[Start, Work(9_000), Stall(500), Stop], WARMUP);
+        assert_eq!(stalls, Some((0, 500)));
+    }
+
+    #[test]
+    fn a_slow_call_is_no_stall() {
+        let stalls = Machine::default().stalls_us(WARMUP, &[Start, Work(5_000), Stop]);
+        assert_eq!(stalls, Some((0, 0)));
+    }
+
+    #[test]
+    fn stalls_are_unknown_if_the_payload_blocks_uses_threads_or_times_itself() {
+        for (step, stop) in [
+            (Sleep(1), Stop),
+            (OtherThread(200), Stop),
+            (Work(1), StopWith),
+        ] {
+            let timed = [Start, Work(60), Stall(3_000), step, stop];
+            assert_eq!(Machine::default().stalls_us(WARMUP, &timed), None);
+        }
+    }
+
     #[test]
     fn laps_keep_three_digits_and_the_exact_maximum() {
         assert_eq!(

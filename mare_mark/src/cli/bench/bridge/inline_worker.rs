@@ -9,7 +9,7 @@ use crate::generator::stable_fingerprint;
 use crate::model::{CasePlan, OutcomeKind, Role, Validation};
 use crate::process::SupervisorConnection;
 use crate::runner::clock::{Clock, SystemClock, nanos};
-use crate::runner::payload::{Batch, Fault, Meter, Position, PositionTracker, Routine};
+use crate::runner::payload::{Batch, Fault, Host, Meter, Position, PositionTracker, Routine};
 use crate::runner::wire::{CheckReport, Job, OpenedPool, PreparedParticipant, Reply, Request};
 use crate::runner::worker::{BatchContext, measure_overhead, run_batch_request, with_stack_offset};
 use std::hint::black_box;
@@ -155,13 +155,20 @@ impl InlineWorker {
             if request == Request::Close {
                 return;
             }
-            let answered =
-                tracker.catch_fault(|| self.answer(&request, &mut BorrowedRoutine(run), &clock));
+            let answered = tracker.catch_fault(|| {
+                self.answer(&request, &mut BorrowedRoutine(run), &clock, &*tracker.host)
+            });
             reply = answered.unwrap_or_else(|fault| self.end_with(Reply::Failed(fault)));
         }
     }
 
-    fn answer(&self, request: &Request, routine: &mut dyn Routine, clock: &dyn Clock) -> Reply {
+    fn answer(
+        &self,
+        request: &Request,
+        routine: &mut dyn Routine,
+        clock: &dyn Clock,
+        host: &dyn Host,
+    ) -> Reply {
         match request {
             // There is no result to validate, so a check only shows that one call succeeds.
             Request::Check { .. } => {
@@ -193,6 +200,7 @@ impl InlineWorker {
                 routine,
                 &BatchContext {
                     clock,
+                    host,
                     pool_size: 1,
                     threads: 1,
                     synchronize: None,

@@ -144,6 +144,7 @@ pub(super) fn pidfd_open(process: u32) -> io::Result<std::os::fd::OwnedFd> {
 mod linux {
     use super::{check, other_process, retry};
     use std::ffi::c_ulong;
+    use std::time::Duration;
     use std::{io, mem, ptr};
 
     /// Sends `SIGKILL` to one process.
@@ -179,6 +180,24 @@ mod linux {
     pub(crate) fn current_core() -> io::Result<u32> {
         // SAFETY: the call takes no argument.
         check(unsafe { libc::sched_getcpu() }).map(i32::cast_unsigned)
+    }
+
+    /// The processor time that this thread has used.
+    pub(crate) fn thread_cpu_time() -> io::Result<Duration> {
+        // SAFETY: this is a plain C structure, for which all zeros is a valid value.
+        let mut time: libc::timespec = unsafe { mem::zeroed() };
+        // SAFETY: `time` is valid for writing.
+        check(unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) })?;
+        Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+
+    /// The resources that all threads of this process have used, including those that have ended.
+    pub(crate) fn process_usage() -> io::Result<libc::rusage> {
+        // SAFETY: this is a plain C structure, for which all zeros is a valid value.
+        let mut usage: libc::rusage = unsafe { mem::zeroed() };
+        // SAFETY: `usage` is valid for writing.
+        check(unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) })?;
+        Ok(usage)
     }
 
     /// A set of processor cores.

@@ -134,6 +134,8 @@ pub fn run_batch(
         batch_ns: Some(time.ns),
         warmup_iterations: plan.warmup,
         warmup_ns: time.warmup_ns,
+        stall_ns: time.stall_ns.map(|(timed, _)| timed),
+        warmup_stall_ns: time.stall_ns.map_or(0, |(_, warmup)| warmup),
         ..Observation::default()
     };
     samples.push(plan.participant, Sample::from(&observation));

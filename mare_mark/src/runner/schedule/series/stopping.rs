@@ -2,7 +2,7 @@
 //!
 //! It calls the same functions that later compute the verdicts from the record, so the two agree.
 
-use crate::analysis::{EstimateSettings, compare_samples, estimate_time};
+use crate::analysis::{EstimateSettings, compare_samples, estimate_time, remove_stalls};
 use crate::model::Decision;
 use crate::runner::schedule::batches::Samples;
 use crate::runner::schedule::participants::{Participant, Roster};
@@ -64,7 +64,9 @@ pub fn verdict_status(
                 status.fails_gate |= comparison.is_regression(gate_pct);
             }
         }
-        if let Some(timing) = estimate_time(own, settings) {
+        let mut own = own.to_vec();
+        remove_stalls(&mut own);
+        if let Some(timing) = estimate_time(&own, settings) {
             let max_high = timing.time().estimate * (1.0 + UNCOMPARED_PRECISION);
             are_all_precise &= timing.time().high.is_some_and(|high| high <= max_high);
             status.needs_long_rounds |= timing.rare_costs_suspected && timing.rare_costs.is_none();
