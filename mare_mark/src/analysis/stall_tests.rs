@@ -140,6 +140,17 @@ fn a_payload_that_spins_until_a_deadline_keeps_its_time() {
 }
 
 #[test]
+fn two_stalled_times_that_agree_by_chance_are_not_taken_for_a_deadline() {
+    let mut run = quiet_run(1, |block| [27.5e6, 28.2e6, 29e6][block as usize % 3], 28e6);
+    run.edit(|batch| {
+        let block = batch.block_id.unwrap() as usize;
+        batch.valid = Some(block < 3);
+        stall(batch, [76_000_000, 82_000_000, 74_500_000][block % 3]);
+    });
+    assert!((27e6..29e6).contains(&row(&run).time_ns.unwrap().estimate));
+}
+
+#[test]
 fn a_stall_that_is_longer_than_its_batch_is_ignored() {
     let mut run = quiet_run(2_000, |_| 110.0, 100.0);
     run.edit(|batch| batch.stall_ns = Some(u64::MAX));

@@ -24,7 +24,7 @@ fn can_remove_stalls(samples: &[Sample]) -> bool {
     if known * 2 < samples.len() {
         return false;
     }
-    // So few stalls hardly move a median, so they cannot change the spread.
+    // So few stalls hardly move a median, even if it is wrong to take them out.
     if stalled * 4 <= known {
         return true;
     }
@@ -35,7 +35,7 @@ fn can_remove_stalls(samples: &[Sample]) -> bool {
             without_stalls.push(times.ns);
         }
     }
-    spread(without_stalls) <= MAX_SPREAD_FACTOR * spread(with_stalls)
+    spread(&without_stalls) <= MAX_SPREAD_FACTOR * spread(&with_stalls)
 }
 
 /// Takes the stalls out of each of `samples` for which they are known, if [`can_remove_stalls`].
@@ -57,11 +57,9 @@ pub(super) fn remove_stalls_in_pairs(subject: &mut [Sample], reference: &mut [Sa
     }
 }
 
-/// Returns the median distance of `times` from their median.
-fn spread(mut times: Vec<f64>) -> f64 {
-    let median = stats::median(&times).unwrap_or(0.0);
-    for time in &mut times {
-        *time = (*time - median).abs();
-    }
-    stats::median(&times).unwrap_or(0.0)
+/// Returns the total distance of `times` from their median. The median distance would not do,
+/// because among a few times it is often tiny by chance.
+fn spread(times: &[f64]) -> f64 {
+    let median = stats::median(times).unwrap_or(0.0);
+    times.iter().map(|time| (time - median).abs()).sum()
 }
