@@ -179,12 +179,12 @@ fn what_cannot_be_measured_fails_by_name_and_the_rest_carries_on() {
 }
 
 #[test]
-fn settings_only_ever_shorten_a_run() {
+fn only_the_command_line_shortens_a_run() {
     let (bench, _lock) = bench("criterion_suite", "settings");
     let limits = |arguments: &[&str]| {
         CommandResult::of(bench.command(arguments).arg("--bench"))
             .assert_code(0)
-            .assert_stderr("no effect under mare_mark: nresamples");
+            .assert_stderr("no effect under mare_mark: measurement_time, nresamples, sample_size");
         let Event::RunStart(start) = bench.events().remove(0) else {
             panic!("a record opens with its run")
         };
@@ -195,7 +195,7 @@ fn settings_only_ever_shorten_a_run() {
             limits.threshold_pct,
         )
     };
-    assert_eq!(limits(&["short/f"]), (0.25, Some(10), 25.0));
+    assert_eq!(limits(&["short/f"]), (1.0, None, 25.0));
     assert_eq!(limits(&["long/f", "--quick"]), (0.2, None, 5.0));
     assert_eq!(
         limits(&["long/f", "--measurement-time", "0.1", "--sample-size=20"]),

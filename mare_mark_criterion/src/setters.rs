@@ -5,47 +5,45 @@
 /// type must have a field named `settings`.
 macro_rules! setters {
     ($this:ty) => {
-        /// Limits a benchmark to `n` rounds.
+        /// Has no effect, and the run prints a note that says so. Rounds go on until the verdict is
+        /// clear or the budget is spent.
         ///
         /// # Panics
         ///
         /// If `n` is less than 10.
         #[track_caller]
-        #[allow(unused_mut)]
-        pub fn sample_size(mut self: $this, n: usize) -> $this {
+        pub fn sample_size(self: $this, n: usize) -> $this {
             assert!(n >= 10, "the sample size must be at least 10, not {n}");
-            self.settings.samples = Some(n);
+            $crate::run::report_ignored("sample_size");
             self
         }
 
-        /// Adds `dur` to the time that a benchmark may take. It does not set the length of the
-        /// warm-up, which mare_mark finds by measuring.
+        /// Has no effect, and the run prints a note that says so. The length of the warm-up is
+        /// found by measuring.
         ///
         /// # Panics
         ///
         /// If `dur` is zero.
         #[track_caller]
-        #[allow(unused_mut)]
-        pub fn warm_up_time(mut self: $this, dur: std::time::Duration) -> $this {
+        pub fn warm_up_time(self: $this, dur: std::time::Duration) -> $this {
             assert!(!dur.is_zero(), "the warm-up time must be more than zero");
-            self.settings.warm_up = Some(dur);
+            $crate::run::report_ignored("warm_up_time");
             self
         }
 
-        /// Lowers a benchmark's budget to `dur` plus any warm-up time. It never raises the budget;
-        /// use `--budget` for that.
+        /// Has no effect, and the run prints a note that says so. `--budget` sets the most time
+        /// that a benchmark may take.
         ///
         /// # Panics
         ///
         /// If `dur` is zero.
         #[track_caller]
-        #[allow(unused_mut)]
-        pub fn measurement_time(mut self: $this, dur: std::time::Duration) -> $this {
+        pub fn measurement_time(self: $this, dur: std::time::Duration) -> $this {
             assert!(
                 !dur.is_zero(),
                 "the measurement time must be more than zero"
             );
-            self.settings.measurement = Some(dur);
+            $crate::run::report_ignored("measurement_time");
             self
         }
 

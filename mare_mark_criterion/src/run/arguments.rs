@@ -4,7 +4,7 @@
 //! options as any other bench executable, and prints that table's help.
 
 use super::declaration::Preference;
-use crate::settings::Settings;
+use super::limits::Limits;
 use mare_mark::__bridge::Invocation;
 use std::ffi::OsString;
 use std::fmt::{self, Display};
@@ -70,8 +70,7 @@ impl Display for UsageError {
 #[cfg_attr(test, derive(Debug))]
 pub(super) struct Translation {
     pub invocation: Invocation,
-    /// The times and the sample size from the command line, which override those in the code.
-    pub settings: Settings,
+    pub limits: Limits,
     /// The options that were given but have no effect under mare_mark.
     pub ignored: Vec<String>,
     pub asks_version: bool,
@@ -137,7 +136,7 @@ impl Translation {
             };
             let Self {
                 invocation,
-                settings,
+                limits,
                 ignored,
                 asks_version,
             } = &mut translation;
@@ -175,11 +174,14 @@ impl Translation {
                         100.0 * parse_value(option, value()?, "a fraction of 0 or more", read)?
                     ));
                 }
-                "--warm-up-time" => settings.warm_up = Some(parse_time(option, value()?)?),
-                "--measurement-time" => settings.measurement = Some(parse_time(option, value()?)?),
+                "--warm-up-time" => limits.warm_up = Some(parse_time(option, value()?)?),
+                "--measurement-time" => limits.measurement = Some(parse_time(option, value()?)?),
                 "--sample-size" => {
-                    let read = |text: &str| text.parse().ok().filter(|&count| count >= 10);
-                    settings.samples = Some(parse_value(
+                    let read = |text: &str| {
+                        let count = text.parse().ok().filter(|&count: &u64| count >= 10)?;
+                        Some(count.try_into().unwrap_or(u32::MAX))
+                    };
+                    limits.samples = Some(parse_value(
                         option,
                         value()?,
                         "a whole number of 10 or more",

@@ -9,6 +9,7 @@
 mod arguments;
 mod declaration;
 mod driver;
+mod limits;
 mod listing;
 mod name;
 mod origin;

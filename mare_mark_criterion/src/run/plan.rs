@@ -122,15 +122,7 @@ fn case(id: String, members: &[&Declaration]) -> CasePlan {
     case.benchmarks
         .sort_by_key(|benchmark| (benchmark.scale, benchmark.implementation));
 
-    // Limits apply to a whole case. If its members have different limits, the loosest is used. If
-    // any member has no limit, the case has none.
-    let loosest = |limit: &dyn Fn(&Declaration) -> Option<f64>| {
-        members
-            .iter()
-            .try_fold(0.0, |max: f64, it| Some(max.max(limit(it)?)))
-    };
-    case.overrides.budget_secs = loosest(&|it| it.settings.max_seconds());
-    case.most_rounds = loosest(&|it| Some(it.settings.samples? as f64)).map(|max| max as u32);
+    // A threshold applies to a whole case. If its members have different ones, the largest is used.
     case.overrides.threshold_pct = members
         .iter()
         .filter_map(|it| Some(100.0 * it.settings.noise?))

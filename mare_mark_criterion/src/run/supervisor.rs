@@ -62,18 +62,15 @@ fn supervise(origin: &Origin) -> SupervisorOutcome {
 
     let mut listing = Listing::from_lister().unwrap_or_else(|error| exit_with_error(1, &error));
     command_line.apply_preferences(&listing.preferences);
-    for declaration in &mut listing.benchmarks {
-        declaration.settings = command_line.settings.or(declaration.settings);
+    let mut cases = plan::cases(&listing.benchmarks);
+    for case in &mut cases {
+        command_line.limits.apply_to(case);
     }
     if command_line.has("--bench") && !command_line.has("--list") && !command_line.has("--test") {
         listing.ignored.extend(command_line.ignored);
         print_notes(listing.ignored, listing.setup_time);
     }
-    bridge::supervise(
-        origin,
-        plan::cases(&listing.benchmarks),
-        command_line.invocation,
-    )
+    bridge::supervise(origin, cases, command_line.invocation)
 }
 
 /// Tells the user which settings have no effect, and whether `main` is slow enough to matter.
