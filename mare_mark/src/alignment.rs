@@ -29,6 +29,33 @@ macro_rules! __align {
     };
 }
 
+/// Aligns the functions of every executable that links the library in which it is invoked.
+///
+/// A library cannot see which linker an executable will use, so it must not add an argument that
+/// another linker would reject. It names the script in a section that only LLD reads.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __align_dependents {
+    () => {
+        $crate::__if_probed! {
+            []
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64"))]
+            #[allow(unsafe_code)]
+            mod align_dependents {
+                /// Makes the linker load the object file that holds the section.
+                #[used]
+                static IS_LOADED: bool = true;
+
+                ::core::arch::global_asm!(
+                    ".pushsection .deplibs,\"MS\",%llvm_dependent_libraries,1",
+                    ".asciz \"mare_mark_align\"",
+                    ".popsection",
+                );
+            }
+        }
+    };
+}
+
 /// Whether the running executable's functions are aligned, by the linker script or in any other
 /// way.
 #[inline(never)]

@@ -17,8 +17,8 @@ use std::time::Duration;
 
 /// Declares benchmarks, and holds the settings that they share.
 ///
-/// In the process that Cargo started, creating the first `Criterion` carries out the whole run and
-/// then exits the process.
+/// In the process that Cargo started, creating the first `Criterion` carries out the whole run. A
+/// hand-written `main` then goes on to its end, and each selected closure is called once more.
 pub struct Criterion<M: Measurement = WallTime> {
     settings: Settings,
     config: Config<M>,

@@ -45,8 +45,7 @@ impl<'a, M: Measurement> BenchmarkGroup<'a, M> {
         self
     }
 
-    /// Declares a benchmark. `f` is called only in the worker processes that measure this
-    /// benchmark, once in each.
+    /// Declares a benchmark. `f` is called once in each worker process that measures it.
     pub fn bench_function<ID: IntoBenchmarkId, F>(&mut self, id: ID, mut f: F) -> &mut Self
     where
         F: FnMut(&mut Bencher<'_, M>),

@@ -27,10 +27,10 @@
 //! Criterion's other features are accepted, and change nothing.
 //!
 //! A benchmark's closure borrows from the function that declares it, so the only way to reach it is
-//! to run `main`. `main` therefore runs many times. It runs once to list the benchmarks, without
-//! calling their closures. It also runs once in each worker process, which calls a single closure a
-//! single time, and runs all its batches from within [`Bencher::iter`]. The process that Cargo
-//! started only supervises the others.
+//! to run `main`. `main` therefore runs in several processes. One lists the benchmarks. Each worker
+//! calls its benchmark's closure a single time, and runs all its batches from within
+//! [`Bencher::iter`]. Where `main` is slow, workers are forked from a process that has already run
+//! it as far as their benchmark.
 
 #[cfg(feature = "async")]
 mod async_bencher;
@@ -66,9 +66,13 @@ pub use legacy::{Benchmark, BenchmarkDefinition, Fun, ParameterizedBenchmark};
 pub use std::hint::black_box;
 pub use throughput::Throughput;
 
+// A hand-written `main` may use none of the macros, so this crate asks for alignment itself.
+mare_mark::__align_dependents!();
+
 /// Runs groups of benchmarks, as the `main` of [`criterion_main!`] does. It can be used as
 /// `#![test_runner(criterion::runner)]`.
 pub fn runner(groups: &[&dyn Fn()]) {
+    run::mark_main_as_generated();
     run::begin(None);
     groups.iter().for_each(|group| group());
 }
@@ -76,7 +80,7 @@ pub fn runner(groups: &[&dyn Fn()]) {
 /// Items that the expansions of the macros use. They are not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::run::{begin, end, enter_target};
+    pub use crate::run::{begin, end, enter_target, mark_main_as_generated};
     pub use mare_mark::__align as align;
     pub use mare_mark::__bridge::{Origin, with_build};
 }

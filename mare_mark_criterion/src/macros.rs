@@ -39,6 +39,7 @@ macro_rules! criterion_main {
         $crate::__private::with_build! { $crate::__aligned }
 
         fn main() {
+            $crate::__private::mark_main_as_generated();
             $crate::__private::with_build! { $crate::__begin }
             $($group();)+
             $crate::__private::end();

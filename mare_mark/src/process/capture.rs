@@ -4,7 +4,7 @@ use super::platform::{OutputPipe, WaitSet};
 use crate::model::MAX_TEXT;
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::process::Child;
+use std::process::{ChildStderr, ChildStdout};
 use std::time::{Duration, Instant};
 
 /// The most bytes that are kept of one stream, unless the caller needs more.
@@ -94,6 +94,9 @@ impl CapturedOutput {
     }
 }
 
+/// The parent's ends of a child's standard output and standard error.
+pub(super) type OutputPipes = (Option<ChildStdout>, Option<ChildStderr>);
+
 /// Reads a child's standard output and standard error.
 pub(super) struct OutputReader {
     /// The pipes of standard output and standard error. Each is `None` once its stream has ended.
@@ -104,13 +107,16 @@ pub(super) struct OutputReader {
 }
 
 impl OutputReader {
-    /// Takes the output pipes of `child`, and keeps up to `max_stdout_bytes` of its standard
-    /// output.
-    pub fn new(child: &mut Child, max_stdout_bytes: usize, forwards: bool) -> io::Result<Self> {
+    /// Reads a child's pipes, and keeps up to `max_stdout_bytes` of its standard output.
+    pub fn new(
+        (stdout, stderr): OutputPipes,
+        max_stdout_bytes: usize,
+        forwards: bool,
+    ) -> io::Result<Self> {
         Ok(Self {
             pipes: [
-                child.stdout.take().map(OutputPipe::new).transpose()?,
-                child.stderr.take().map(OutputPipe::new).transpose()?,
+                stdout.map(OutputPipe::new).transpose()?,
+                stderr.map(OutputPipe::new).transpose()?,
             ],
             forwards,
             captured: CapturedOutput {

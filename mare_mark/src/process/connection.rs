@@ -2,15 +2,17 @@
 //! When no reply comes, it finds out whether the worker died or hung, and in which code.
 
 use super::backtrace::trim_backtraces;
-use super::capture::{CapturedOutput, MAX_CAPTURED_BYTES, OutputReader};
-use super::child::kill_and_wait;
+use super::capture::{CapturedOutput, MAX_CAPTURED_BYTES, OutputPipes, OutputReader};
 use super::faults;
 use super::live_workers::LiveWorkers;
-use super::platform::{self, ExitNotifier, Interrupts, ProcessGroup, WaitSet, WorkerSocket};
+use super::platform::{
+    self, ExitNotifier, Interrupts, MemoryUse, ProcessGroup, WaitSet, WorkerSocket,
+};
 use super::progress::SharedProgress;
 use super::shared_core::SharedCore;
 use super::turns::{TurnTaker, Turns};
 use super::watchdog::Watchdog;
+use super::worker_process::WorkerProcess;
 use crate::model::{OutcomeKind, json};
 use crate::runner::connection::{Connection, WorkerError};
 use crate::runner::payload::Fault;
@@ -18,7 +20,6 @@ use crate::runner::wire::{self, Hello, Reply, Request};
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use std::io;
-use std::process::Child;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -44,7 +45,7 @@ pub(super) struct SharedState {
 /// A call has three steps: `send`, then `register` and a wait, then `try_receive`. None of the
 /// three methods waits for the worker, so one `WaitSet` can wait for several workers at once.
 pub(super) struct ProcessConnection {
-    child: Child,
+    child: WorkerProcess,
     /// The worker's process group, or `None` once the worker has been killed.
     group: Option<ProcessGroup>,
     /// The worker's part in the turns, or `None` once the worker has been killed.
@@ -62,7 +63,8 @@ pub(super) struct ProcessConnection {
 impl ProcessConnection {
     /// Takes charge of a worker that has just been started. On an error, the worker is killed.
     pub fn new(
-        mut child: Child,
+        mut child: WorkerProcess,
+        pipes: OutputPipes,
         socket: WorkerSocket,
         progress: SharedProgress,
         shared: Rc<SharedState>,
@@ -70,9 +72,9 @@ impl ProcessConnection {
         let group = shared
             .live_workers
             .add(&child)
-            .inspect_err(|_| kill_and_wait(&mut child))?;
-        let output = OutputReader::new(&mut child, MAX_CAPTURED_BYTES, shared.forwards_output);
-        match (output, ExitNotifier::new(&child)) {
+            .inspect_err(|_| child.kill_and_wait())?;
+        let output = OutputReader::new(pipes, MAX_CAPTURED_BYTES, shared.forwards_output);
+        match (output, child.exit_notifier()) {
             (Ok(output), Ok(exit)) => Ok(Self {
                 turn_taker: Some(TurnTaker::new(child.id())),
                 child,
@@ -96,8 +98,24 @@ impl ProcessConnection {
         self.child.id()
     }
 
-    /// Makes the worker wait for its requests on `core`.
+    pub fn socket(&self) -> &WorkerSocket {
+        &self.socket
+    }
+
+    /// Records whether this process only waits to fork workers.
+    pub fn set_waiting(&self, is_waiting: bool) {
+        let workers = &self.shared.live_workers;
+        workers.set_waiting(self.process_id(), is_waiting);
+    }
+
+    pub fn memory_use(&self) -> Option<MemoryUse> {
+        self.group.as_ref()?;
+        MemoryUse::of(self.process_id())
+    }
+
+    /// Makes the worker wait for its requests on `core`, and moves the supervisor there.
     pub fn share_core(&mut self, core: Rc<SharedCore>) {
+        core.pin_supervisor();
         self.progress.set_waiting_core(core.number);
         self.core = Some(core);
     }
@@ -240,7 +258,10 @@ impl Connection for ProcessConnection {
 
     fn private_memory_bytes(&self) -> Option<u64> {
         self.group.as_ref()?;
-        platform::private_memory_bytes(self.process_id())
+        match self.child {
+            WorkerProcess::Started(_) => platform::private_memory_bytes(self.process_id()),
+            WorkerProcess::Forked(_) => Some(self.memory_use()?.unshared_bytes),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::platform;
 use crate::model::OutcomeKind;
+use crate::runner::connection::WorkerError;
 use crate::runner::payload::Fault;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -9,6 +10,11 @@ use std::time::Duration;
 /// The fault of a process that could not be started or used, for the reason given by `cause`.
 pub(super) fn aborted(cause: String) -> Fault {
     Fault::new(OutcomeKind::Aborted, cause)
+}
+
+/// The same, as the error of a worker.
+pub(super) fn worker_aborted(cause: String) -> WorkerError {
+    WorkerError::Failed(Box::new(aborted(cause)))
 }
 
 /// The fault of a process that ended too early, or with a failing status.

@@ -1,25 +1,31 @@
-//! Starts worker processes from the bench executables of a run.
+//! Provides the schedule with worker processes from the bench executables of a run.
 
 use super::capture::CapturedOutput;
 use super::connection::{ProcessConnection, SharedState};
-use super::faults;
+use super::executable::{BenchExecutable, reads_worker_variable};
+use super::faults::worker_aborted;
 use super::live_workers::LiveWorkers;
-use super::platform::{self, Interrupts, ProcessGroups, WorkerSocket};
-use super::progress::SharedProgress;
+use super::main_connection::MainConnection;
+use super::platform::{self, Interrupts};
+use super::setup_pool::SetupPool;
+use super::setup_process::NewWorker;
 use super::shared_core::SharedCore;
+use super::starter::Starter;
 use super::turns::Turns;
-use super::worker::WORKER_ARGUMENT;
-use crate::runner::connection::{Connection, Launcher, WorkerError};
-use crate::runner::wire::{Manifest, Reply, Request};
+use crate::runner::connection::{
+    Connection, Launcher, OpenedWorker, SetupTime, StartOrder, WorkerError,
+};
+use crate::runner::wire::{Job, Manifest, Reply, Request};
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::rc::{Rc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, io};
 
-/// The longest line that is accepted from a worker. Only a program that is not a worker comes near.
-const MAX_REPLY_BYTES: u64 = 1 << 30;
+/// A case's setup is slow if each of its workers would spend this long in `main`. Below that, a
+/// fresh process costs little more than the rest of a round, and is better evidence than a fork.
+const SLOW_SETUP_NS: u64 = 10_000_000;
 
 /// The settings that apply to every worker of a run.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,28 +36,32 @@ pub(crate) struct WorkerSettings {
     pub core: Option<usize>,
 }
 
-/// Starts each worker as a process of its own.
+/// Starts each worker as a process of its own. Where the user's `main` is slow, it forks them.
 ///
 /// Once a launcher has been created, Ctrl-C no longer ends this process. It makes calls to workers
 /// fail with [`WorkerError::Interrupted`] instead.
 pub(crate) struct ProcessLauncher<'w> {
-    shared: Rc<SharedState>,
-    /// The core that the user chose with `--pin`.
-    pinned_core: Option<usize>,
-    /// The path that this process's executable had when the launcher was created.
-    own_path: PathBuf,
+    /// The run's builds, of which the first is this process's own executable.
+    builds: Vec<(BenchExecutable, SetupPool)>,
+    starter: Starter,
     /// The core that the live workers share. A new one is chosen after they have all ended.
     shared_core: Weak<SharedCore>,
-    /// The executables of the baseline builds. Build 0 is this process's own executable, and build
-    /// `n` is `baselines[n - 1]`.
-    pub baselines: Vec<PathBuf>,
+    /// The ids of the cases whose setup is slow in any build.
+    slow_cases: HashSet<String>,
+    /// Whether the workers of the present case may be forked.
+    may_share_setups: bool,
+    /// How many workers of the present case have been forked.
+    forked_workers: u64,
+    setup_time: SetupTime,
     /// Returns the command line that rebuilds and runs this executable. Arguments can be appended.
     rerun_command: &'w dyn Fn() -> Vec<String>,
 }
 
 impl<'w> ProcessLauncher<'w> {
+    /// `manifest` is that of this process's own executable.
     pub fn new(
         settings: WorkerSettings,
+        manifest: &Manifest,
         rerun_command: &'w dyn Fn() -> Vec<String>,
     ) -> io::Result<Self> {
         let interrupts = Interrupts::listen()?;
@@ -63,69 +73,156 @@ impl<'w> ProcessLauncher<'w> {
             forwards_output: settings.forwards_output,
             output: Rc::default(),
         });
-        Ok(Self {
-            shared,
-            pinned_core: settings.core,
-            own_path,
+        let main = manifest.main.clone();
+        let mut launcher = Self {
+            builds: Vec::new(),
+            starter: Starter {
+                shared,
+                pinned_core: settings.core,
+                own_path,
+                user_arguments: match main {
+                    Some(_) => env::args_os().skip(1).collect(),
+                    None => Vec::new(),
+                },
+            },
             shared_core: Weak::new(),
-            baselines: Vec::new(),
+            slow_cases: HashSet::new(),
+            may_share_setups: false,
+            forked_workers: 0,
+            setup_time: SetupTime::default(),
             rerun_command,
-        })
+        };
+        launcher.add_build(BenchExecutable {
+            path: None,
+            reads_variable: main.is_some(),
+            listing_time: Duration::from_nanos(main.as_ref().map_or(0, |it| it.total_ns)),
+            main,
+        });
+        Ok(launcher)
+    }
+
+    /// Whether a worker reaches its benchmark by running the user's `main`.
+    fn runs_user_main(&self) -> bool {
+        self.builds[0].0.main.is_some()
+    }
+
+    fn add_build(&mut self, executable: BenchExecutable) {
+        for (case, ns) in executable.main.iter().flat_map(|it| &it.setup_ns) {
+            if *ns >= SLOW_SETUP_NS {
+                self.slow_cases.insert(case.clone());
+            }
+        }
+        self.builds.push((executable, SetupPool::default()));
     }
 
     /// The buffer to which each worker's output is added when that worker ends.
     pub fn captured_output(&self) -> Rc<RefCell<CapturedOutput>> {
-        Rc::clone(&self.shared.output)
+        Rc::clone(&self.starter.shared.output)
     }
 
     /// Whether the user has asked the run to stop.
     pub fn is_interrupted(&self) -> bool {
-        self.shared.interrupts.has_arrived()
+        self.starter.shared.interrupts.has_arrived()
     }
 
-    /// Starts any bench executable as a worker, and asks it which benchmarks it has.
-    pub fn describe(&self, executable: &Path, timeout: Duration) -> Result<Manifest, WorkerError> {
-        let mut connection = self.start(executable, timeout)?;
+    /// Adds a bench executable as the next build, and asks it which benchmarks it has. It is added
+    /// even if it cannot answer.
+    pub fn add_baseline(
+        &mut self,
+        path: &Path,
+        timeout: Duration,
+    ) -> Result<Manifest, WorkerError> {
+        let mut executable = BenchExecutable {
+            path: Some(PathBuf::from(path)),
+            reads_variable: self.runs_user_main() && reads_worker_variable(path),
+            ..BenchExecutable::default()
+        };
+        let started = Instant::now();
+        let manifest = self.describe(&executable, timeout);
+        executable.listing_time = started.elapsed();
+        executable.main = manifest.as_ref().ok().and_then(|it| it.main.clone());
+        self.add_build(executable);
+        manifest
+    }
+
+    fn describe(
+        &self,
+        executable: &BenchExecutable,
+        timeout: Duration,
+    ) -> Result<Manifest, WorkerError> {
+        let mut connection = self.starter.start(executable, timeout)?;
         match connection.call(&Request::Describe, timeout)? {
             Reply::Manifest(manifest) => Ok(*manifest),
-            _ => Err(aborted("it did not list its benchmarks".to_owned())),
+            _ => Err(worker_aborted("it did not list its benchmarks".to_owned())),
         }
     }
 
-    /// Starts a worker, and waits until it is ready for requests.
-    fn start(
-        &self,
-        executable: &Path,
-        timeout: Duration,
-    ) -> Result<ProcessConnection, WorkerError> {
-        let cannot_start =
-            |error: io::Error| aborted(format!("cannot start {}: {error}", executable.display()));
-        let (progress, progress_file) = SharedProgress::create().map_err(cannot_start)?;
-        let mut connection = self
-            .spawn(executable, progress, &progress_file.path)
-            .map_err(cannot_start)?;
-        connection.wait_for_hello(timeout)?;
-        if let Some(core) = self.pinned_core {
-            platform::pin(connection.process_id(), core).map_err(cannot_start)?;
-        }
+    /// Returns the core for the next worker, and frees the supervisor to start a process.
+    ///
+    /// The core is chosen before the worker starts, because the worker's first line tends to wake
+    /// the supervisor on the idle core that the worker started on. Rounds would then alternate
+    /// between two cores and leave both half idle and clocked down, which makes times up to 70 %
+    /// too long.
+    fn choose_core(&mut self) -> Rc<SharedCore> {
+        let core = self
+            .shared_core
+            .upgrade()
+            .unwrap_or_else(|| Rc::new(SharedCore::choose(self.starter.pinned_core)));
+        self.shared_core = Rc::downgrade(&core);
+        core.unpin_supervisor();
+        core
+    }
+
+    fn start(&mut self, build: usize, timeout: Duration) -> Result<ProcessConnection, WorkerError> {
+        let core = self.choose_core();
+        let mut connection = self.starter.start(&self.builds[build].0, timeout)?;
+        connection.share_core(core);
         Ok(connection)
     }
 
-    fn spawn(
-        &self,
-        executable: &Path,
-        progress: SharedProgress,
-        progress_path: &Path,
-    ) -> io::Result<ProcessConnection> {
-        let mut command = Command::new(executable);
-        command
-            .arg(WORKER_ARGUMENT)
-            .arg(progress_path)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        ProcessGroups::configure(&mut command, &self.own_path);
-        let socket = WorkerSocket::create(&mut command, progress_path, MAX_REPLY_BYTES)?;
-        ProcessConnection::new(command.spawn()?, socket, progress, Rc::clone(&self.shared))
+    /// Makes a worker that runs the user's `main` as far as the benchmark of `job`, or that is
+    /// forked from a process which has done so.
+    fn open_in_main(
+        &mut self,
+        build: usize,
+        mut job: Job,
+        (start_timeout, timeout): (Duration, Duration),
+    ) -> Result<(MainConnection, Reply), WorkerError> {
+        let (started, core) = (Instant::now(), self.choose_core());
+        let (executable, pool) = &mut self.builds[build];
+        let main = executable.main.as_ref();
+        job.calls_other_closures = main.is_some_and(|it| it.needs_closures);
+        let is_slow = self.slow_cases.contains(&job.case);
+        let shares = is_slow && self.may_share_setups && main.is_some() && !pool.cannot_fork;
+        let (mut worker, reply) = if shares {
+            let process = &mut pool.current;
+            match process.new_worker(&self.starter, executable, &job, start_timeout)? {
+                NewWorker::Forked(mut fork) => {
+                    self.forked_workers += 1;
+                    self.setup_time.add(started.elapsed());
+                    fork.share_core(core);
+                    let mut fork = MainConnection::new(fork, Duration::ZERO);
+                    let reply = fork.call(&Request::Open(job), timeout)?;
+                    return Ok((fork, reply));
+                }
+                NewWorker::Itself(mut worker, reply) => {
+                    pool.cannot_fork = true;
+                    worker.process.share_core(core);
+                    (worker, reply)
+                }
+            }
+        } else {
+            let mut process = self.starter.start(executable, start_timeout)?;
+            process.share_core(core);
+            let mut worker = MainConnection::new(process, executable.setup_timeout());
+            let reply = worker.call(&Request::Open(job), timeout)?;
+            (worker, reply)
+        };
+        if is_slow {
+            self.setup_time.add(started.elapsed());
+            worker.cleanup_time = Some(self.setup_time.clone());
+        }
+        Ok((worker, reply))
     }
 }
 
@@ -135,24 +232,58 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
         build: usize,
         timeout: Duration,
     ) -> Result<Box<dyn Connection + 'l>, WorkerError> {
-        let executable = match build.checked_sub(1) {
-            None => platform::own_executable(&self.own_path),
-            Some(baseline) => &self.baselines[baseline],
-        };
-        // The core is chosen before the worker starts, because the worker's first line tends to
-        // wake the supervisor on the idle core that the worker started on. Rounds would then
-        // alternate between two cores and leave both half idle and clocked down, which makes times
-        // up to 70 % too long.
-        let core = self
-            .shared_core
-            .upgrade()
-            .unwrap_or_else(|| Rc::new(SharedCore::choose(self.pinned_core)));
-        self.shared_core = Rc::downgrade(&core);
-        core.unpin_supervisor();
-        let mut connection = self.start(executable, timeout)?;
-        core.pin_supervisor();
-        connection.share_core(core);
-        Ok(Box::new(connection))
+        Ok(Box::new(self.start(build, timeout)?))
+    }
+
+    fn open(
+        &mut self,
+        build: usize,
+        job: Job,
+        (start_timeout, timeout): (Duration, Duration),
+    ) -> Result<OpenedWorker<'l>, WorkerError> {
+        if self.runs_user_main() {
+            let (worker, reply) = self.open_in_main(build, job, (start_timeout, timeout))?;
+            return Ok((Box::new(worker), reply));
+        }
+        let mut worker = self.start(build, start_timeout)?;
+        let timeout = timeout.saturating_add(self.builds[build].0.setup_timeout());
+        let reply = worker.call(&Request::Open(job), timeout)?;
+        Ok((Box::new(worker), reply))
+    }
+
+    fn begin_case(&mut self, may_share_setups: bool) {
+        self.may_share_setups =
+            may_share_setups && self.starter.shared.live_workers.adopts_orphans();
+        self.forked_workers = 0;
+        for (_, pool) in &mut self.builds {
+            pool.begin_case();
+        }
+    }
+
+    fn forked_workers(&self) -> u64 {
+        self.forked_workers
+    }
+
+    fn renew_setups(&mut self, order: StartOrder) {
+        let started = Instant::now();
+        for (_, pool) in &mut self.builds {
+            pool.renew(order);
+        }
+        self.setup_time.add(started.elapsed());
+    }
+
+    fn stop_sharing_setups(&mut self) -> bool {
+        let (started, mut was_sharing) = (Instant::now(), self.forked_workers > 0);
+        for (_, pool) in &mut self.builds {
+            was_sharing |= !pool.is_empty() || pool.current.is_used;
+            *pool = SetupPool::default();
+        }
+        self.setup_time.add(started.elapsed());
+        std::mem::take(&mut self.may_share_setups) && was_sharing
+    }
+
+    fn setup_time(&self) -> SetupTime {
+        self.setup_time.clone()
     }
 
     fn replay_command(&mut self, token: &str) -> Option<Vec<String>> {
@@ -161,8 +292,4 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
         command.push(token.to_owned());
         Some(command)
     }
-}
-
-fn aborted(cause: String) -> WorkerError {
-    WorkerError::Failed(Box::new(faults::aborted(cause)))
 }

@@ -3,6 +3,7 @@
 //!
 //! - In the supervisor, `launcher` starts workers and `connection` talks to one of them. `turns`
 //!   keeps the others idle meanwhile.
+//! - Where workers must run a slow `main` of the user's, `setup_process` runs it once and forks them.
 //! - In a worker, `worker` receives the supervisor's requests and sends the replies.
 //! - `command` is the public way to benchmark another program, and `program` runs that program.
 //! - `platform` holds everything that differs between operating systems.
@@ -10,23 +11,31 @@
 mod backtrace;
 mod capture;
 mod child;
+#[cfg(unix)]
+mod cleaner;
 mod command;
 mod connection;
+mod executable;
 mod faults;
 mod launcher;
 mod live_workers;
+mod main_connection;
 pub(crate) mod platform;
 mod program;
 mod progress;
+mod setup_pool;
+mod setup_process;
 mod shared_core;
+mod starter;
 mod turns;
 mod watchdog;
 mod worker;
+mod worker_process;
 
 pub(crate) use capture::CapturedOutput;
 pub use command::ExternalCommand;
 pub(crate) use launcher::{ProcessLauncher, WorkerSettings};
-pub(crate) use worker::SupervisorConnection;
+pub(crate) use worker::{Forked, SupervisorConnection};
 
 /// What the `mare-mark` command needs in order to run a child process with a time limit.
 pub(crate) mod for_command {

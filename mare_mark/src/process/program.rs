@@ -106,7 +106,8 @@ fn communicate(
     stdin: Option<Vec<u8>>,
     deadline: Option<Instant>,
 ) -> io::Result<(Ending, CapturedOutput)> {
-    let mut output = OutputReader::new(child, MAX_STDOUT_BYTES, false)?;
+    let pipes = (child.stdout.take(), child.stderr.take());
+    let mut output = OutputReader::new(pipes, MAX_STDOUT_BYTES, false)?;
     let mut input = match child.stdin.take().zip(stdin) {
         Some((pipe, bytes)) => Some(InputPipe::new(pipe, bytes)?),
         None => None,

@@ -53,6 +53,7 @@ pub(super) struct ProgressFile {
 impl ProgressFile {
     /// Removes the files of the supervisor with this process id. A supervisor leaves one behind if
     /// it is killed while a worker is starting.
+    #[cfg(unix)]
     pub fn remove_all_of(supervisor: u32) {
         let prefix = file_prefix_of(supervisor);
         let remove_in = |folder: &Path| {

@@ -3,8 +3,8 @@
 //! Nothing here starts a thread, because a second thread would put the system allocator on its
 //! slower path, which takes locks.
 
-use super::platform::{self, PinGuard};
-use super::progress::{ProgressFile, SharedProgress};
+use super::platform::{self, PinGuard, WorkerStreams};
+use super::progress::SharedProgress;
 use crate::model::json;
 use crate::runner::payload::{Activity, Host, Position};
 use crate::runner::wire::{self, Hello, Reply, Request};
@@ -12,7 +12,7 @@ use crate::runner::worker::Service;
 use serde::Serialize;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{env, panic, process, thread};
@@ -20,9 +20,18 @@ use std::{env, panic, process, thread};
 /// The first argument of a process that is started as a worker. The second is the path of its
 /// progress file. Kept builds rely on both, so they are part of the worker protocol.
 pub(super) const WORKER_ARGUMENT: &str = "--mare-mark-worker";
+/// The variable that holds that path instead, so that a worker can have the user's own arguments.
+/// Not every kept build reads it. One that does is recognised by having this name among its bytes.
+pub(super) static WORKER_VARIABLE: &str = "MARE_MARK_WORKER_PROGRESS_FILE";
 
 /// The source location of the first panic since this was last taken.
 static PANIC_SITE: Mutex<Option<String>> = Mutex::new(None);
+
+/// Which of the two processes a call of [`SupervisorConnection::fork`] has returned in.
+pub(crate) enum Forked {
+    Parent { child: u32 },
+    Child,
+}
 
 /// A worker's connection to its supervisor.
 pub(crate) struct SupervisorConnection {
@@ -34,31 +43,28 @@ pub(crate) struct SupervisorConnection {
 
 impl SupervisorConnection {
     /// Connects to the supervisor, or returns `None` if this process was not started as a worker.
-    ///
-    /// Call this before doing anything else. The executable may also have been started to clean up
-    /// after a killed supervisor. It does that job here, and then the function never returns.
     pub fn open() -> Option<Self> {
         let mut arguments = env::args_os().skip(1);
-        let (first, second) = (arguments.next()?, arguments.next()?);
-        platform::run_cleaner_if_asked(&first, &|| {
-            if let Ok(supervisor) = second.to_string_lossy().parse() {
-                ProgressFile::remove_all_of(supervisor);
-            }
-        });
-        if first != WORKER_ARGUMENT {
-            return None;
-        }
-        Some(Self::connect(Path::new(&second)).unwrap_or_else(|error| exit_disconnected(&error)))
+        let path = match arguments.next() {
+            Some(first) if first == WORKER_ARGUMENT => PathBuf::from(arguments.next()?),
+            // A process that a worker starts inherits the variable, but the file is gone by then.
+            _ => Some(PathBuf::from(env::var_os(WORKER_VARIABLE)?)).filter(|it| it.exists())?,
+        };
+        Some(Self::connect(&path).unwrap_or_else(|error| exit_disconnected(&error)))
     }
 
     fn connect(progress_path: &Path) -> io::Result<Self> {
-        let progress = Arc::new(SharedProgress::open(progress_path)?);
+        let progress = SharedProgress::open(progress_path)?;
+        record_panic_sites();
+        Self::greet(platform::connect_to_supervisor(progress_path)?, progress)
+    }
+
+    fn greet(socket: File, progress: SharedProgress) -> io::Result<Self> {
         let mut connection = Self {
-            socket: BufReader::new(platform::connect_to_supervisor(progress_path)?),
-            progress,
+            socket: BufReader::new(socket),
+            progress: Arc::new(progress),
             line: Vec::new(),
         };
-        record_panic_sites();
         connection.send(&Hello {
             version: wire::VERSION,
         })?;
@@ -82,6 +88,40 @@ impl SupervisorConnection {
     /// gone away, the process exits.
     pub fn receive(&mut self) -> Request {
         self.line.clear();
+        self.receive_rest_of_line()
+    }
+
+    /// Waits for the next request, and for the streams that come with a request to fork.
+    pub fn receive_with_streams(&mut self) -> (Request, Option<WorkerStreams>) {
+        self.line.clear();
+        // The reader's buffer is empty, because a request is sent only after the last reply.
+        let streams = WorkerStreams::receive(self.socket.get_ref(), &mut self.line)
+            .unwrap_or_else(|error| exit_disconnected(&error));
+        (self.receive_rest_of_line(), streams)
+    }
+
+    /// Whether a fork of this process would behave as this process does.
+    pub fn can_fork(&self) -> bool {
+        platform::holds_only_memory(self.socket.get_ref())
+    }
+
+    /// Forks this process. In the child, this becomes a new connection over `streams`.
+    pub fn fork(
+        &mut self,
+        progress_path: &Path,
+        streams: Option<WorkerStreams>,
+    ) -> io::Result<Forked> {
+        let streams =
+            streams.ok_or_else(|| io::Error::other("no streams came with the request"))?;
+        if let Some(child) = platform::fork_for_supervisor()? {
+            return Ok(Forked::Parent { child });
+        }
+        let connect = || Self::greet(streams.install()?, SharedProgress::open(progress_path)?);
+        *self = connect().unwrap_or_else(|error| exit_disconnected(&error));
+        Ok(Forked::Child)
+    }
+
+    fn receive_rest_of_line(&mut self) -> Request {
         let pin = self.progress.waiting_core().and_then(PinGuard::pin_to);
         let read = self.socket.read_until(b'\n', &mut self.line);
         if let Some(_pin) = pin {

@@ -5,8 +5,10 @@
 use super::clock::Clock;
 use super::payload::{Fault, NoHost};
 use super::spec::{CaseSpec, ValidatedBenchPlan};
-use super::wire::{Manifest, Reply, Request};
+use super::wire::{Job, Manifest, Reply, Request};
 use super::worker::{Catalog, Service, Worker};
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 /// The reason why a worker gave no reply.
@@ -32,7 +34,38 @@ pub(crate) trait Connection {
     }
 }
 
+/// A worker, and its reply to the request to open its first job.
+pub(crate) type OpenedWorker<'l> = (Box<dyn Connection + 'l>, Reply);
+
+/// The running total of the time that was spent on slow setup in the user's `main`. Its clones
+/// share the total.
+#[derive(Clone, Default)]
+pub(crate) struct SetupTime(Rc<Cell<Duration>>);
+
+impl SetupTime {
+    pub fn get(&self) -> Duration {
+        self.0.get()
+    }
+
+    pub fn add(&self, time: Duration) {
+        self.0.set(self.get() + time);
+    }
+}
+
+/// How the workers of a round will be started.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StartOrder {
+    /// One at a time. `main` must not have gone past a benchmark when its worker starts.
+    RightAfterSetup,
+    /// In any order.
+    Any,
+}
+
 /// Starts workers. They may borrow data that lives for `'l`.
+///
+/// A launcher may *share setups*: it runs a slow `main` once for each build, and forks workers from
+/// it. Such workers have the same addresses and the same setup data in every round. The default
+/// methods are those of a launcher that never does this.
 pub(crate) trait Launcher<'l> {
     /// Starts a fresh worker. `build` is an index into the run's builds, and `timeout` is how long
     /// the worker may take to start.
@@ -41,6 +74,40 @@ pub(crate) trait Launcher<'l> {
         build: usize,
         timeout: Duration,
     ) -> Result<Box<dyn Connection + 'l>, WorkerError>;
+
+    /// Makes a worker, and has it open `job`. The timeouts are for its start and for each step.
+    fn open(
+        &mut self,
+        build: usize,
+        job: Job,
+        (start_timeout, timeout): (Duration, Duration),
+    ) -> Result<OpenedWorker<'l>, WorkerError> {
+        let mut connection = self.launch(build, start_timeout)?;
+        let reply = connection.call(&Request::Open(job), timeout)?;
+        Ok((connection, reply))
+    }
+
+    /// Says that the next workers are for another case or scale.
+    fn begin_case(&mut self, _may_share_setups: bool) {}
+
+    /// Returns how many workers of the present case have been forked from a shared setup.
+    fn forked_workers(&self) -> u64 {
+        0
+    }
+
+    /// Makes the next workers come from runs of `main` that no worker of this case has come from.
+    fn renew_setups(&mut self, _order: StartOrder) {}
+
+    /// Ends every shared setup, and starts fresh workers for the rest of the case. Returns whether
+    /// that changes anything.
+    fn stop_sharing_setups(&mut self) -> bool {
+        false
+    }
+
+    /// Returns the total to which this launcher adds the time of slow setup.
+    fn setup_time(&self) -> SetupTime {
+        SetupTime::default()
+    }
 
     /// Returns the program and the arguments of a command that builds the bench from its source and
     /// runs it with `--replay token`. Returns `None` if there is no such command.

@@ -5,7 +5,7 @@
 //! [`VERSION`], which the supervisor must support in addition to the old ones.
 //!
 //! A worker exits on a request that it does not know. A worker that accepts new requests must
-//! therefore announce them in a new field of its [`Hello`].
+//! therefore announce them, in a new field of its [`Hello`] or in a reply.
 
 use super::payload::Fault;
 use super::spec::SearchSpaces;
@@ -44,6 +44,9 @@ pub(crate) enum Request {
     Laps(BatchRequest),
     /// Drop every state and input.
     Close,
+    /// Fork a process that waits at the same benchmark, with the progress file at this path and the
+    /// streams that come with the request. It is sent only after a [`Reply::Waiting`].
+    Fork { progress_file: String },
 }
 
 /// A way to list the smaller versions of a failing input.
@@ -85,6 +88,12 @@ pub(crate) struct Job {
     /// only those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<usize>,
+    /// Whether a worker that runs the user's `main` may answer with [`Reply::Waiting`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_wait: bool,
+    /// Whether such a worker calls the closure of every other benchmark once.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub calls_other_closures: bool,
 }
 
 /// Describes one batch of calls of one participant.
@@ -121,6 +130,12 @@ pub(crate) enum Reply {
     /// Pairs of a time in nanoseconds and the number of calls that took that long.
     Laps(Vec<(u64, u64)>),
     Closed,
+    /// `main` has come to this implementation of the job's case and scale, and can be forked there.
+    /// The process now takes a `Fork`, a `Close`, or another job. It goes on with `main` if that
+    /// job may wait, and otherwise serves the benchmark that it is at.
+    Waiting(String),
+    /// The id of the new process, which is now a child of the supervisor.
+    Forked(u32),
     /// User code panicked or reported a failure. The worker's states can no longer be trusted.
     Failed(Box<Fault>),
 }
@@ -135,6 +150,21 @@ pub(crate) struct Manifest {
     pub cases: Vec<CasePlan>,
     #[serde(skip)]
     pub search_spaces: SearchSpaces,
+    /// It is present if a worker reaches its benchmark by running the user's `main`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub main: Option<MainProfile>,
+}
+
+/// What it takes to run a `main` that declares benchmarks one by one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MainProfile {
+    /// Whether it fails unless the closure of each benchmark is called.
+    pub needs_closures: bool,
+    /// Nanoseconds for all of it.
+    pub total_ns: u64,
+    /// The id of each case, with the nanoseconds that one of its workers spends in `main`.
+    pub setup_ns: Vec<(String, u64)>,
 }
 
 /// Describes a pool that a worker has generated.

@@ -1,5 +1,5 @@
-//! Calls a benchmark's closure, in a worker or for profiling, and decides which batches its timed
-//! loop runs.
+//! Calls a benchmark's closure, in a worker, for profiling or for its side effects, and decides
+//! which batches its timed loop runs.
 
 use super::declaration::Declaration;
 use super::name::BenchmarkName;
@@ -8,6 +8,7 @@ use crate::profiler::Profiler;
 use crate::throughput::Throughput;
 use mare_mark::__bridge::{Batch, InlineWorker, Meter, Profiling, Work};
 use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -25,7 +26,7 @@ const MAX_FOLDER_NAME_CHARS: usize = 100;
 enum Mode<'w> {
     /// The supervisor asks for each batch.
     Worker(&'w InlineWorker, Work),
-    /// Batches run for this long, and are not measured.
+    /// Batches run for this long, and are not measured. There is always at least one call.
     Profile(Duration),
 }
 
@@ -104,6 +105,14 @@ pub(super) fn run_in_worker(
     if driver.loops.into_inner() == 0 {
         worker.fail(ITER_NOT_CALLED);
     }
+    worker.end_benchmark();
+}
+
+/// Calls a closure and one iteration of its routine, so that `main` can use what they find.
+pub(super) fn call_once(closure: &mut dyn FnMut(&Driver<'_>)) {
+    let driver = Driver::new(Mode::Profile(Duration::ZERO), 1.0);
+    // The benchmark's own worker reports a panic, and the other benchmarks must not be lost to it.
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| closure(&driver)));
 }
 
 /// Loops a benchmark in this process with the profiler running, if it is one of those selected.

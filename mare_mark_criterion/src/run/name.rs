@@ -70,6 +70,11 @@ pub(super) struct UsedNames {
 }
 
 impl UsedNames {
+    /// Whether `address` might refer to one of the names.
+    pub fn has_address(&self, address: [&str; 3]) -> bool {
+        self.addresses.contains(&address.map(str::to_owned))
+    }
+
     /// Registers `name`. If it could be mistaken for an earlier name, ` #2`, ` #3` and so on is
     /// appended to it first.
     pub fn make_unique(&mut self, name: &mut BenchmarkName) {

@@ -2,35 +2,55 @@
 //! benchmarks listed, and passes them to mare_mark to run.
 
 use super::arguments::{HELP, Translation};
-use super::listing::Listing;
-use super::plan;
-use mare_mark::__bridge::{self as bridge, Origin, Profiling, SupervisorOutcome};
+use super::listing::{Listing, ListingError};
+use mare_mark::__bridge::{self as bridge, Description, Origin, Profiling, SupervisorOutcome};
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::time::Duration;
-use std::{env, panic, process, thread};
+use std::{env, panic, thread};
 
-/// If `main` spends longer than this outside the closures, the default budget allows too few rounds
-/// for most verdicts.
-const SLOW_SETUP: Duration = Duration::from_millis(100);
 /// The stack size of the supervisor's thread, which is the usual size for a main thread.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Carries out the run and exits. It returns only if benchmarks are to be profiled in this process.
-pub(super) fn supervise_and_exit(origin: Origin) -> Profiling {
+/// How the supervisor's work ended.
+pub(super) enum Outcome {
+    /// The process should exit with this code.
+    Exit {
+        code: u8,
+        /// Whether `main` fails unless its closures are called.
+        needs_closures: bool,
+    },
+    /// The caller must loop the benchmarks in this process.
+    Profile(Profiling),
+    /// Nothing was run, and the user has not been told yet.
+    NotListed(ListingError),
+}
+
+/// Carries out the run. `shows_main_output` says whether to show what `main` prints in the lister.
+pub(super) fn supervise(origin: Origin, shows_main_output: bool) -> Outcome {
     // The supervisor gets a thread of its own, because the caller may be inside an async runtime,
     // where the supervisor could not start another.
     let supervisor = thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || supervise(&origin));
-    match supervisor
-        .unwrap_or_else(|error| exit_with_error(1, &error))
-        .join()
-    {
-        Ok(SupervisorOutcome::Exit(code)) => process::exit(code.into()),
-        Ok(SupervisorOutcome::Profile(profiling)) => profiling,
-        Err(payload) => panic::resume_unwind(payload),
+        .spawn(move || supervise_here(&origin, shows_main_output));
+    match supervisor.map(thread::JoinHandle::join) {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(payload)) => panic::resume_unwind(payload),
+        Err(error) => {
+            print_error(&error);
+            exit(1)
+        }
     }
+}
+
+/// Tells the user why the benchmarks could not be listed, and returns the exit code for that.
+pub(super) fn report_not_listed(error: &ListingError) -> u8 {
+    let _ = io::stderr().write_all(error.output());
+    print_error(error);
+    1
+}
+
+pub(super) fn print_error(error: &dyn Display) {
+    print_line(io::stderr(), format_args!("error: {error}"));
 }
 
 /// Prints a line. A write error is ignored, because it means that nobody is reading the output.
@@ -38,43 +58,67 @@ fn print_line(mut stream: impl Write, line: impl Display) {
     let _ = writeln!(stream, "{line}");
 }
 
-fn exit_with_error(code: i32, error: &dyn Display) -> ! {
-    print_line(io::stderr(), format_args!("error: {error}"));
-    process::exit(code)
+fn exit(code: u8) -> Outcome {
+    Outcome::Exit {
+        code,
+        needs_closures: false,
+    }
 }
 
 /// Reads the command line, lists the benchmarks, and has mare_mark run them.
-fn supervise(origin: &Origin) -> SupervisorOutcome {
-    let mut command_line =
-        Translation::of(env::args_os().skip(1)).unwrap_or_else(|error| exit_with_error(2, &error));
+fn supervise_here(origin: &Origin, shows_main_output: bool) -> Outcome {
+    let mut command_line = match Translation::of(env::args_os().skip(1)) {
+        Ok(command_line) => command_line,
+        Err(error) => {
+            print_error(&error);
+            return exit(2);
+        }
+    };
     if command_line.asks_version {
         print_line(
             io::stdout(),
             concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")),
         );
-        return SupervisorOutcome::Exit(0);
+        return exit(0);
     }
     if command_line.has("--help") || command_line.has("-h") {
-        let outcome = bridge::supervise(origin, Vec::new(), command_line.invocation);
+        let outcome = run(origin, Description::default(), command_line);
         print_line(io::stdout(), HELP);
         return outcome;
     }
 
-    let mut listing = Listing::from_lister().unwrap_or_else(|error| exit_with_error(1, &error));
+    let mut listing = match Listing::of_this_executable() {
+        Ok(listing) => listing,
+        Err(error) => return Outcome::NotListed(error),
+    };
+    if shows_main_output {
+        let _ = io::stderr().write_all(&listing.output);
+    }
     command_line.apply_preferences(&listing.preferences);
-    let mut cases = plan::cases(&listing.benchmarks);
-    for case in &mut cases {
+    let mut description = listing.describe();
+    for case in &mut description.cases {
         command_line.limits.apply_to(case);
     }
     if command_line.has("--bench") && !command_line.has("--list") && !command_line.has("--test") {
-        listing.ignored.extend(command_line.ignored);
-        print_notes(listing.ignored, listing.setup_time);
+        listing.ignored.append(&mut command_line.ignored);
+        print_ignored(listing.ignored);
     }
-    bridge::supervise(origin, cases, command_line.invocation)
+    run(origin, description, command_line)
 }
 
-/// Tells the user which settings have no effect, and whether `main` is slow enough to matter.
-fn print_notes(mut ignored: Vec<String>, setup_time: Duration) {
+fn run(origin: &Origin, description: Description, command_line: Translation) -> Outcome {
+    let needs_closures = description.main.needs_closures;
+    match bridge::supervise(origin, description, command_line.invocation) {
+        SupervisorOutcome::Exit(code) => Outcome::Exit {
+            code,
+            needs_closures,
+        },
+        SupervisorOutcome::Profile(profiling) => Outcome::Profile(profiling),
+    }
+}
+
+/// Tells the user which settings have no effect.
+fn print_ignored(mut ignored: Vec<String>) {
     if !ignored.is_empty() {
         ignored.sort();
         ignored.dedup();
@@ -83,16 +127,6 @@ fn print_notes(mut ignored: Vec<String>, setup_time: Duration) {
             format_args!(
                 "note: these have no effect under mare_mark: {}",
                 ignored.join(", ")
-            ),
-        );
-    }
-    if setup_time > SLOW_SETUP {
-        let advice = "every worker repeats what comes before its benchmark, out of the budget. Move slow setup into \
-            the closure or a `LazyCell`, or raise --budget";
-        print_line(
-            io::stderr(),
-            format_args!(
-                "note: `main` spends {setup_time:.1?} outside its benchmarks' closures, and {advice}"
             ),
         );
     }

@@ -42,7 +42,9 @@ pub fn main(
 fn supervise(program: &Program<'_>) -> Result<Exit, Error> {
     // Describing the cases evaluates their scales, which are user code. Whatever that code prints
     // must not end up in a listing or in the results.
-    let manifest = platform::with_stdout_diverted(|| program.describe()).map_err(Error::Stdout)?;
+    let diversion = platform::StdoutDiversion::begin().map_err(Error::Stdout)?;
+    let manifest = program.describe();
+    diversion.end().map_err(Error::Stdout)?;
     // The command line is read even if the cases are invalid, so that `--help` still works.
     let cases = manifest.as_ref().map_or(&[][..], |found| &found.cases);
     let given = env::args_os().skip(1).collect();

@@ -46,6 +46,7 @@ impl Program<'_> {
             build: self.origin.build(),
             search_spaces: plan.search_spaces(),
             cases: plan.plans,
+            main: None,
         })
     }
 }

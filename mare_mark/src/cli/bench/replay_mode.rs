@@ -20,7 +20,8 @@ pub(super) fn run(
     stdout: &Stdout,
 ) -> Result<Exit, Error> {
     let rerun = || Workspace::ask_cargo(origin).rerun_command();
-    let mut launcher = ProcessLauncher::new(options.workers, &rerun).map_err(Error::Workers)?;
+    let mut launcher =
+        ProcessLauncher::new(options.workers, manifest, &rerun).map_err(Error::Workers)?;
     let replayed = schedule::replay(token, manifest, &mut launcher, &SystemClock::new());
     if launcher.is_interrupted() {
         return Err(Error::Interrupted);

@@ -89,7 +89,8 @@ pub(super) fn run(
     // Finding the command takes a run of Cargo, and only the report of a failure needs it.
     let command = LazyCell::new(|| Workspace::ask_cargo(origin).rerun_command());
     let (rerun, clock) = (|| command.clone(), SystemClock::new());
-    let mut launcher = ProcessLauncher::new(options.workers, &rerun).map_err(Error::Workers)?;
+    let mut launcher =
+        ProcessLauncher::new(options.workers, manifest, &rerun).map_err(Error::Workers)?;
     let printed = launcher.captured_output();
     let start = RunStart {
         suite: manifest.suite.clone(),

@@ -21,9 +21,9 @@ pub use windows::*;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod linux;
 #[cfg(any(target_os = "linux", target_os = "android"))]
-pub(crate) use linux::*;
+pub use linux::*;
 
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
 mod not_linux;
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
-pub(crate) use not_linux::*;
+pub use not_linux::*;

@@ -1,7 +1,10 @@
 //! Stand-ins for the items of the `linux` module, on the systems that lack its features.
 
+use super::{ExitNotifier, ProcessGroup, ProcessGroups, WorkerSocket};
 use crate::runner::payload::Activity;
+use std::fs::File;
 use std::io;
+use std::process::{ChildStderr, ChildStdout, ExitStatus};
 use std::time::Duration;
 
 pub(crate) fn cores() -> io::Result<Vec<usize>> {
@@ -79,5 +82,87 @@ impl Orphans {
         None
     }
 
-    pub fn kill_all(&self) {}
+    pub fn kill_all(&self, _spared: &[u32]) {}
+}
+
+/// Returns `false`, because only Linux can tell.
+pub fn holds_file_lock() -> bool {
+    false
+}
+
+pub(crate) fn holds_only_memory(_socket: &File) -> bool {
+    false
+}
+
+pub(crate) fn page_faults() -> u64 {
+    0
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MemoryUse {
+    pub anonymous_bytes: u64,
+    pub proportional_bytes: u64,
+    pub shared_bytes: u64,
+    pub unshared_bytes: u64,
+}
+
+impl MemoryUse {
+    pub fn of(_process: u32) -> Option<Self> {
+        None
+    }
+}
+
+pub(crate) fn fork_for_supervisor() -> io::Result<Option<u32>> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) enum ForkedProcess {}
+
+impl ForkedProcess {
+    pub fn adopt(_id: u32) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn id(&self) -> u32 {
+        match *self {}
+    }
+
+    pub fn exit_notifier(&self) -> io::Result<ExitNotifier> {
+        match *self {}
+    }
+
+    pub fn add_to(&self, _groups: &ProcessGroups) -> ProcessGroup {
+        match *self {}
+    }
+
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        match *self {}
+    }
+
+    pub fn kill_and_wait(&mut self) {}
+}
+
+#[allow(dead_code, reason = "it is made only on Linux")]
+pub(crate) struct SupervisorStreams {
+    pub socket: WorkerSocket,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+impl SupervisorStreams {
+    pub fn send_to(_parent: &WorkerSocket, _max_reply_bytes: u64) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+pub(crate) enum WorkerStreams {}
+
+impl WorkerStreams {
+    pub fn receive(_socket: &File, _line: &mut Vec<u8>) -> io::Result<Option<Self>> {
+        Ok(None)
+    }
+
+    pub fn install(self) -> io::Result<File> {
+        match self {}
+    }
 }

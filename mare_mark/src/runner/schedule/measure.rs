@@ -9,7 +9,7 @@ use super::latency::measure_latency;
 use super::participants::{CURRENT_BUILD, Roster};
 use super::retry::retry;
 use super::series::run_confirmatory_rounds;
-use crate::model::Event;
+use crate::model::{Event, Schedule};
 use crate::runner::clock::Clock;
 use std::time::Duration;
 
@@ -37,7 +37,9 @@ pub(super) fn measure_case<'a>(
         .limits
         .budget()
         .saturating_mul(benchmarks as u32);
+    begin_case(io, &roster);
     let mut budget = Budget::start(clock, total);
+    budget.exclude_setup(io.spawner.launcher().setup_time());
     budget.allow_extra((*spare_time).min(total.saturating_mul(MAX_SPARE_FACTOR)));
     let design = retry(io, &mut roster, &mut budget, |io, roster, budget| {
         explore(io, roster, budget)
@@ -60,11 +62,18 @@ pub(super) fn test_case<'a>(
     mut roster: Roster<'a>,
     clock: &'a dyn Clock,
 ) -> Result<(), RunError> {
+    begin_case(io, &roster);
     let mut budget = Budget::start(clock, Duration::ZERO);
     retry(io, &mut roster, &mut budget, |io, roster, _| {
         validate_first_dataset(io, roster)
     })?;
     record_failures(io, roster, clock)
+}
+
+/// Lets the workers share setups, unless the user has asked for one process to be alive at a time.
+fn begin_case(io: &mut CaseIo<'_, '_>, roster: &Roster<'_>) {
+    let is_exclusive = roster.case().requested_schedule() == Some(Schedule::Exclusive);
+    io.spawner.launcher().begin_case(!is_exclusive);
 }
 
 /// Shrinks and records the failures. This comes last, so that it cannot disturb a measurement.

@@ -3,7 +3,7 @@
 use super::budget::Budget;
 use super::case_io::CaseIo;
 use super::error::RunError;
-use super::participants::{Roster, StepError};
+use super::participants::{Dropout, Roster, StepError};
 
 /// Runs `step` until it finishes, and returns its result. After each attempt that reports dropouts,
 /// they are removed from `roster`. Returns `None` once nobody is left to measure.
@@ -42,6 +42,13 @@ fn retry_step<'a, 'l>(
             Err(StepError::Run(error)) => {
                 io.sink.flush()?;
                 return Err(error);
+            }
+            // A worker may have failed only because it was forked, so it gets a fresh process first.
+            Err(StepError::Dropouts(dropouts))
+                if dropouts.iter().any(Dropout::is_failure)
+                    && io.spawner.launcher().stop_sharing_setups() =>
+            {
+                Vec::new()
             }
             Err(StepError::Dropouts(dropouts)) => dropouts,
             Err(StepError::ReferencesChanged) => Vec::new(),

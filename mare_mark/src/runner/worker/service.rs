@@ -130,6 +130,7 @@ impl<'w> Worker<'w> {
                 self.shrink_cache = ShrinkCache::default();
                 Reply::Closed
             }
+            Request::Fork { .. } => return None,
         })
     }
 

@@ -3,10 +3,10 @@
 //! An ordinary worker looks its case up and builds it. This one waits until the user's `main`
 //! declares the requested benchmark, and answers the supervisor from within that call.
 
-use super::manifest::manifest;
-use crate::cli::bench::origin::Origin;
+use super::copy_on_write::{CopyWatch, KeepsCopying};
+use super::waiting::{Resumption, address, wait};
 use crate::generator::stable_fingerprint;
-use crate::model::{CasePlan, OutcomeKind, Role, Validation};
+use crate::model::{OutcomeKind, Role, Validation};
 use crate::process::SupervisorConnection;
 use crate::runner::clock::{Clock, SystemClock, nanos};
 use crate::runner::payload::{Batch, Fault, Host, Meter, Position, PositionTracker, Routine};
@@ -21,6 +21,9 @@ const IN_BENCHMARK: Position = Position {
     ..Position::STARTUP
 };
 
+/// The schedule answers any failure of a forked worker by measuring in fresh processes instead.
+const KEEPS_COPYING: &str = "it keeps writing to memory that it shares with other workers";
+
 /// The amount of work in one call, for throughput.
 ///
 /// Nothing else is known of the input, so this also serves as its fingerprint: two builds that
@@ -33,12 +36,29 @@ pub struct Work {
     pub elements: Option<f64>,
 }
 
+/// What to do with a benchmark that `main` has declared.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    /// Go on without calling its closure.
+    Skip,
+    /// Call its closure without measuring it, because `main` uses what it finds.
+    CallOnce,
+    /// Pass its closure to [`InlineWorker::run_benchmark`].
+    Serve,
+}
+
 /// A worker that has been asked for one benchmark.
 ///
 /// Whenever the user's code is running, the supervisor is waiting for a reply from this worker.
-pub struct InlineWorker {
-    channel: Mutex<SupervisorConnection>,
+pub struct InlineWorker(Mutex<State>);
+
+struct State {
+    channel: SupervisorConnection,
     job: Job,
+    /// Whether it was forked at its benchmark. Its parent then runs the rest of `main`.
+    is_fork: bool,
+    /// Whether all that is left is to clean up.
+    is_done: bool,
 }
 
 /// Adapts the caller's timed loop to [`Routine`]. It has no state to prepare or release.
@@ -62,62 +82,73 @@ fn pad_heap(bytes: u32) {
 }
 
 impl InlineWorker {
-    /// Waits until the supervisor asks for a benchmark, or returns `None` if this process was not
-    /// started as a worker. Call it at the very start of `main`.
-    ///
-    /// `describe` lists the cases, in case the supervisor asks for them first.
-    pub fn connect(
-        origin: &Origin,
-        describe: &dyn Fn() -> Result<Vec<CasePlan>, String>,
-    ) -> Option<Self> {
-        let mut channel = SupervisorConnection::open()?;
-        loop {
-            let reply = match channel.receive() {
-                Request::Describe => match describe() {
-                    Ok(cases) => Reply::Manifest(Box::new(manifest(origin, cases))),
-                    Err(cause) => Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, cause))),
-                },
-                // The input is hidden in the user's closure, so it cannot be shown or shrunk.
-                Request::Open(job) if job.implementations.len() == 1 && job.shrinking.is_none() => {
-                    pad_heap(job.heap_pads.0);
-                    return Some(Self {
-                        channel: Mutex::new(channel),
-                        job,
-                    });
-                }
-                _ => Reply::Absent,
-            };
-            channel.reply(&reply);
-        }
+    pub(super) fn new(channel: SupervisorConnection, job: Job) -> Self {
+        pad_heap(job.heap_pads.0);
+        Self(Mutex::new(State {
+            channel,
+            job,
+            is_fork: false,
+            is_done: false,
+        }))
     }
 
-    fn channel(&self) -> MutexGuard<'_, SupervisorConnection> {
-        self.channel.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn tracker(&self) -> PositionTracker {
-        let tracker = PositionTracker::new(self.channel().host());
+        let tracker = PositionTracker::new(self.state().channel.host());
         tracker.set(IN_BENCHMARK);
         tracker
     }
 
-    /// Returns the case, the implementation and the scale that the supervisor asked for.
-    pub fn requested_benchmark(&self) -> [&str; 3] {
-        [
-            &self.job.case,
-            &self.job.implementations[0],
-            &self.job.scale,
-        ]
+    /// Decides what to do with a benchmark of `implementation` that `main` has just declared. If
+    /// the job allows it, this first waits there, and then also returns in each forked worker.
+    ///
+    /// An address is a case, an implementation and a scale. `is_here` says whether it means this
+    /// benchmark, and `is_behind` whether it means any that has been declared so far.
+    pub fn arrive_at(
+        &self,
+        implementation: &str,
+        is_here: &dyn Fn([&str; 3]) -> bool,
+        is_behind: &dyn Fn([&str; 3]) -> bool,
+    ) -> Action {
+        let state = &mut *self.state();
+        let [case, requested, scale] = address(&state.job);
+        if !state.is_done && is_here([case, implementation, scale]) {
+            if state.job.may_wait && state.channel.can_fork() {
+                match wait(&mut state.channel, implementation, is_behind) {
+                    Resumption::Serve(job) => {
+                        (state.job, state.is_fork) = (job, true);
+                        return Action::Serve;
+                    }
+                    Resumption::Advance(job) => state.job = job,
+                    Resumption::Finish => state.is_done = true,
+                }
+            } else if implementation == requested {
+                return Action::Serve;
+            }
+        }
+        if state.job.calls_other_closures {
+            Action::CallOnce
+        } else {
+            Action::Skip
+        }
     }
 
     /// Runs the user's closure, which sets the benchmark up and calls [`serve`](Self::serve).
     ///
     /// A panic in the closure is reported to the supervisor, and ends this worker.
     pub fn run_benchmark(&self, benchmark: &mut dyn FnMut()) {
-        pad_heap(self.job.heap_pads.1);
+        let Job {
+            heap_pads,
+            stack_pad,
+            ..
+        } = self.state().job;
+        pad_heap(heap_pads.1);
         if let Err(fault) = self
             .tracker()
-            .catch_fault(|| with_stack_offset(self.job.stack_pad, benchmark))
+            .catch_fault(|| with_stack_offset(stack_pad, benchmark))
         {
             self.end_with(Reply::Failed(fault))
         }
@@ -140,7 +171,7 @@ impl InlineWorker {
             fingerprint,
             bytes: work.bytes,
             elements: work.elements,
-            scale: self.job.scale.clone(),
+            scale: self.state().job.scale.clone(),
             participants: vec![PreparedParticipant {
                 max_live_inputs,
                 ..PreparedParticipant::default()
@@ -148,15 +179,22 @@ impl InlineWorker {
             ..OpenedPool::default()
         }));
         let (tracker, clock) = (self.tracker(), SystemClock::new());
+        let is_fork = self.state().is_fork;
+        let mut copies = is_fork.then(CopyWatch::start);
         loop {
-            self.channel().reply(&reply);
-            let request = self.channel().receive();
+            self.state().channel.reply(&reply);
+            let request = self.state().channel.receive();
             tracker.set(IN_BENCHMARK);
             if request == Request::Close {
                 return;
             }
-            let answered = tracker.catch_fault(|| {
-                self.answer(&request, &mut BorrowedRoutine(run), &clock, &*tracker.host)
+            let mut answer =
+                || self.answer(&request, &mut BorrowedRoutine(run), &clock, &*tracker.host);
+            let answered = tracker.catch_fault(|| match (&mut copies, &request) {
+                (Some(copies), Request::Time(_)) => copies
+                    .repeat_until_clean(&mut answer)
+                    .unwrap_or_else(|KeepsCopying| self.fail(KEEPS_COPYING)),
+                _ => answer(),
             });
             reply = answered.unwrap_or_else(|fault| self.end_with(Reply::Failed(fault)));
         }
@@ -185,7 +223,7 @@ impl InlineWorker {
                 );
                 let wall_ns = nanos(clock.now().saturating_sub(started));
                 let unchecked = Validation {
-                    implementation: self.requested_benchmark()[1].to_owned(),
+                    implementation: address(&self.state().job)[1].to_owned(),
                     ..Validation::default()
                 };
                 Reply::Checked(CheckReport {
@@ -218,14 +256,36 @@ impl InlineWorker {
         })))
     }
 
-    /// Ends this worker. Call it after [`serve`](Self::serve), once the benchmark has cleaned up.
-    pub fn finish(&self) -> ! {
-        self.end_with(Reply::Closed)
+    /// Says that the benchmark's closure has returned. A forked worker ends here, because what
+    /// `main` set up outside this process is still its parent's.
+    pub fn end_benchmark(&self) {
+        self.state().is_done = true;
+        if self.state().is_fork {
+            self.end_with(Reply::Closed);
+        }
+    }
+
+    /// Ends this worker if it has done its job. Call it where `main` holds nothing to clean up.
+    pub fn finish_if_done(&self) {
+        if self.state().is_done {
+            self.end_with(Reply::Closed);
+        }
+    }
+
+    /// Tells the supervisor that `main` has cleaned up, if this worker has done its job. Call it as
+    /// the process exits. Any other exit is a failure, which the supervisor sees for itself.
+    pub fn report_end_of_main(&self) {
+        // The lock is held if the process is exiting because its supervisor has gone.
+        if let Ok(mut state) = self.0.try_lock()
+            && state.is_done
+        {
+            state.channel.reply(&Reply::Closed);
+        }
     }
 
     /// Sends a last reply, and declines any further request until the supervisor ends the process.
     fn end_with(&self, mut reply: Reply) -> ! {
-        let mut channel = self.channel();
+        let channel = &mut self.state().channel;
         loop {
             channel.reply(&reply);
             channel.receive();

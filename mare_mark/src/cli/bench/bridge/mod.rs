@@ -3,13 +3,23 @@
 //! Criterion's benchmarks cannot be stored and looked up, because they borrow from a `main` that
 //! declares them one by one. So the executable describes them itself, as isolated cases, and passes
 //! those to [`supervise`]. Each worker runs the same `main` with an [`InlineWorker`], which serves
-//! its one benchmark from within the call that declares it.
+//! its one benchmark from within the call that declares it. Where `main` is slow, a worker may wait
+//! in that call instead, and fork other workers (`waiting`, `copy_on_write`).
 
+mod assigned;
+mod copy_on_write;
 mod inline_worker;
+mod main_options;
 mod manifest;
 mod supervise;
+mod waiting;
 
-pub use inline_worker::{InlineWorker, Work};
+pub use crate::process::platform::{HAS_EXIT_HOOKS, StdoutDiversion, at_exit, holds_file_lock};
+pub use crate::runner::wire::MainProfile;
+pub use assigned::{Assigned, Describer};
+pub use inline_worker::{Action, InlineWorker, Work};
+pub use main_options::MainOptions;
+pub use manifest::Description;
 pub use supervise::{Invocation, Profiling, SupervisorOutcome, supervise};
 
 /// The most benchmarks that an executable may declare.

@@ -1,6 +1,6 @@
 //! Runs the supervisor on the cases and the command line that the Criterion drop-in supplies.
 
-use super::manifest::manifest;
+use super::manifest::Description;
 use crate::cli::bench::arguments;
 use crate::cli::bench::error::Error;
 use crate::cli::bench::options::{BaselineChoice, Options};
@@ -9,6 +9,7 @@ use crate::cli::bench::supervisor::{self, Next};
 use crate::cli::bench::variables::variable;
 use crate::cli::bench::workspace::Workspace;
 use crate::model::{CasePlan, Overrides};
+use crate::process::platform;
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -45,30 +46,32 @@ pub enum SupervisorOutcome {
     Profile(Profiling),
 }
 
-/// Does what `invocation` asks with `cases`, and prints any error.
+/// Does what `invocation` asks with the described cases, and prints any error.
 ///
 /// A case's own budget applies only if it is less than the budget that it would otherwise get.
 pub fn supervise(
     origin: &Origin,
-    cases: Vec<CasePlan>,
+    description: Description,
     invocation: Invocation,
 ) -> SupervisorOutcome {
-    try_supervise(origin, cases, invocation)
-        .unwrap_or_else(|error| SupervisorOutcome::Exit(error.report() as u8))
+    let outcome = try_supervise(origin, description, invocation);
+    // The user's `main` may go on after this, and Ctrl-C must be able to end it.
+    platform::stop_catching_interrupts();
+    outcome.unwrap_or_else(|error| SupervisorOutcome::Exit(error.report() as u8))
 }
 
 fn try_supervise(
     origin: &Origin,
-    mut cases: Vec<CasePlan>,
+    mut description: Description,
     invocation: Invocation,
 ) -> Result<SupervisorOutcome, Error> {
-    let options = read_options(invocation, &cases)?;
+    let options = read_options(invocation, &description.cases)?;
     let default_budget = options.protocol.limits(&Overrides::default()).budget_secs;
-    for case in &mut cases {
+    for case in &mut description.cases {
         let own_budget = &mut case.overrides.budget_secs;
         own_budget.take_if(|budget| *budget >= default_budget);
     }
-    match supervisor::run(&manifest(origin, cases), &options, origin)? {
+    match supervisor::run(&description.into_manifest(origin), &options, origin)? {
         Next::Exit(exit) => Ok(SupervisorOutcome::Exit(exit as u8)),
         Next::Profile { plan, time } => {
             profiling(origin, &plan, time).map(SupervisorOutcome::Profile)

@@ -12,8 +12,6 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-/// How long a baseline may take to list its benchmarks, unless `--timeout` is given.
-const DEFAULT_LISTING_TIMEOUT: Duration = Duration::from_secs(10);
 /// How much of a failed baseline's standard error is quoted.
 const MAX_QUOTED_CHARACTERS: usize = 200;
 
@@ -80,16 +78,16 @@ impl Baseline {
         Ok(Self::new(build, path))
     }
 
-    /// Asks the executable which benchmarks it has, and how it was compiled.
+    /// Adds the executable to the launcher's builds, and asks it which benchmarks it has and how it
+    /// was compiled.
     ///
     /// If it cannot answer, the reason is stored in `failure`. The only error is an interrupt.
     pub fn load_manifest(
         &mut self,
-        launcher: &ProcessLauncher<'_>,
-        timeout_secs: Option<f64>,
+        launcher: &mut ProcessLauncher<'_>,
+        timeout: Duration,
     ) -> Result<(), Error> {
-        let timeout = timeout_secs.map_or(DEFAULT_LISTING_TIMEOUT, Duration::from_secs_f64);
-        match launcher.describe(&self.path, timeout) {
+        match launcher.add_baseline(&self.path, timeout) {
             Ok(manifest) => {
                 // The executable does not know its own hash, label or provenance.
                 let known = mem::replace(&mut self.build, manifest.build.clone());

@@ -14,7 +14,7 @@ use crate::cli::bench::console::{Stdout, eprint_line, warn};
 use crate::cli::bench::error::{Error, Exit};
 use crate::cli::bench::options::Options;
 use crate::cli::bench::origin::Origin;
-use crate::model::{CasePlan, Suite};
+use crate::model::{CasePlan, Overrides, Suite};
 use crate::process::ProcessLauncher;
 use crate::runner::wire::Manifest;
 use crate::store::{KeptBuilds, OutputFolder, StoreError};
@@ -46,11 +46,11 @@ pub(in crate::cli::bench) fn run(
     let (mut baselines, missing_baseline) =
         choose_baselines(&options.baseline, &kept, &context.executable.id, &mut plan)?;
     let rerun = || context.workspace.rerun_command();
-    let mut launcher = ProcessLauncher::new(options.workers, &rerun).map_err(Error::Workers)?;
-    let timeout_secs = options.protocol.overrides.timeout_secs;
+    let mut launcher =
+        ProcessLauncher::new(options.workers, manifest, &rerun).map_err(Error::Workers)?;
+    let timeout = options.protocol.limits(&Overrides::default()).timeout();
     for baseline in &mut baselines {
-        baseline.load_manifest(&launcher, timeout_secs)?;
-        launcher.baselines.push(baseline.path.clone());
+        baseline.load_manifest(&mut launcher, timeout)?;
     }
 
     // Measure, and write the record.

@@ -1,17 +1,24 @@
-//! The features that only Linux has: pinning to a core, adopting orphaned processes, seeing the
-//! threads and the memory of another process, and telling how long a thread waited for a core.
+//! The features that only Linux has: pinning to a core, adopting orphaned processes, forking
+//! workers, and seeing the threads and the memory of another process.
 
 mod affinity;
 mod background;
 mod children;
+mod fork;
 mod memory;
 mod orphans;
+mod resources;
 mod scheduling;
+mod streams;
 mod thread_watch;
 
 pub(crate) use affinity::{PinGuard, cores, current_core, pin};
 pub(crate) use background::BackgroundThreads;
-pub(crate) use memory::private_memory_bytes;
+pub(crate) use fork::{ForkedProcess, fork_for_supervisor};
+pub(crate) use memory::{MemoryUse, page_faults, private_memory_bytes};
 pub(crate) use orphans::Orphans;
+pub use resources::holds_file_lock;
+pub(crate) use resources::holds_only_memory;
 pub(crate) use scheduling::{activity, core_wait};
+pub(crate) use streams::{SupervisorStreams, WorkerStreams};
 pub(crate) use thread_watch::ThreadWatch;

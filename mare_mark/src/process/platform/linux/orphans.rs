@@ -21,11 +21,11 @@ impl Orphans {
         Some(Self { earlier_children })
     }
 
-    /// Kills every adopted process and its descendants.
+    /// Kills every adopted process and its descendants, apart from the children in `spared`.
     ///
     /// Call it only when no worker is alive, because nothing tells which worker an orphan came
     /// from.
-    pub fn kill_all(&self) {
+    pub fn kill_all(&self, spared: &[u32]) {
         // When an orphan dies, this process adopts its children, so the list is read again until
         // there is nothing left to kill.
         loop {
@@ -34,6 +34,7 @@ impl Orphans {
                 // A child's id cannot be reused until the child has been waited for, so the signal
                 // cannot reach an unrelated process.
                 has_killed |= !self.earlier_children.contains(&child)
+                    && !spared.contains(&child)
                     && sys::kill_process(child).is_ok()
                     && sys::reap(child).is_ok();
             }

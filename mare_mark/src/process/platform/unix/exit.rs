@@ -21,11 +21,16 @@ pub(crate) struct ExitNotifier(OwnedFd);
 impl ExitNotifier {
     /// Watches `child`, which must not have been waited for yet.
     pub fn new(child: &Child) -> io::Result<Self> {
+        Self::of_id(child.id())
+    }
+
+    /// Watches the child with this id, which must not have been waited for yet.
+    pub fn of_id(child: u32) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
-        if let Ok(descriptor) = sys::pidfd_open(child.id()) {
+        if let Ok(descriptor) = sys::pidfd_open(child) {
             return Ok(Self(descriptor));
         }
-        Self::with_thread(child.id())
+        Self::with_thread(child)
     }
 
     /// The portable way: a thread blocks until the child has ended, and then closes a pipe.

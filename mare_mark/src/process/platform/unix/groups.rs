@@ -5,13 +5,15 @@
 //! the groups that are left.
 
 use super::sys;
-use std::ffi::OsStr;
+use std::env;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Child, Command, Stdio};
 
-/// The cleaner's first argument. Its second is the supervisor's process id.
+/// The variable that makes a process the cleaner. Its value is the supervisor's process id.
+const CLEANER_VARIABLE: &str = "MARE_MARK_CLEANER_OF";
+/// The cleaner's argument, which is only there to name it in a list of processes.
 const CLEANER_ARGUMENT: &str = "--mare-mark-reaper";
 
 /// The process group that holds a worker and the processes that it starts.
@@ -29,7 +31,7 @@ impl ProcessGroups {
     pub fn new(own_executable: &Path) -> io::Result<Self> {
         let cleaner = Command::new(own_executable)
             .arg(CLEANER_ARGUMENT)
-            .arg(process::id().to_string())
+            .env(CLEANER_VARIABLE, process::id().to_string())
             // In a group of its own, the cleaner survives a signal to the supervisor's group.
             .process_group(0)
             .stdin(Stdio::piped())
@@ -46,9 +48,13 @@ impl ProcessGroups {
 
     /// Starts tracking the group of a worker that has just been started by a configured command.
     pub fn add(&self, worker: &Child) -> io::Result<ProcessGroup> {
-        let id = worker.id();
+        Ok(self.add_led_by(worker.id()))
+    }
+
+    /// Starts tracking the group that the process `id` leads.
+    pub fn add_led_by(&self, id: u32) -> ProcessGroup {
         self.notify_cleaner(id.cast_signed());
-        Ok(ProcessGroup { id })
+        ProcessGroup { id }
     }
 
     /// Kills every process in `group`.
@@ -76,13 +82,14 @@ impl Drop for ProcessGroups {
     }
 }
 
-/// If `first_argument` says that this process is a cleaner, does the cleaner's job and exits.
+/// If this process was started as a cleaner, does the cleaner's job and exits.
 ///
-/// `remove_files` is called after the supervisor has died, to remove the files that it left.
-pub(crate) fn run_cleaner_if_asked(first_argument: &OsStr, remove_files: &dyn Fn()) {
-    if first_argument != CLEANER_ARGUMENT {
+/// `remove_files` is called with the supervisor's id after it has died, to remove the files that it
+/// left.
+pub(crate) fn run_cleaner_if_asked(remove_files: fn(u32)) {
+    let Some(Ok(supervisor)) = env::var(CLEANER_VARIABLE).ok().map(|id| id.parse()) else {
         return;
-    }
+    };
     let mut live_groups = Vec::new();
     let mut message = [0; 4];
     while io::stdin().read_exact(&mut message).is_ok() {
@@ -98,6 +105,6 @@ pub(crate) fn run_cleaner_if_asked(first_argument: &OsStr, remove_files: &dyn Fn
         // This fails if the group is already empty.
         let _ = sys::kill_process_group(group);
     }
-    remove_files();
+    remove_files(supervisor);
     process::exit(0)
 }

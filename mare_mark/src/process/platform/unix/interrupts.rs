@@ -26,8 +26,8 @@ static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
 
 /// Tells whether the user has asked this process to stop. A process uses one of these at a time.
 ///
-/// The signals stay caught until the process ends. Any handler that the user's code installed
-/// earlier is still called.
+/// The signals stay caught until [`stop_catching_interrupts`] is called. Any handler that the
+/// user's code installed earlier is still called.
 pub struct Interrupts {
     wake_pipe: &'static PipeReader,
 }
@@ -69,6 +69,16 @@ impl Interrupts {
     /// Makes `set` wake once a signal has arrived.
     pub(crate) fn register(&self, set: &mut WaitSet) {
         set.add_readable(self.wake_pipe.as_fd());
+    }
+}
+
+/// Gives the signals back the actions that they had at first. No listener works after this.
+pub(crate) fn stop_catching_interrupts() {
+    for (&signal, previous) in SIGNALS.iter().zip(&PREVIOUS_ACTIONS) {
+        if let Some(previous) = previous.get() {
+            // SAFETY: the action is one that this signal had, and the last pointer may be null.
+            unsafe { libc::sigaction(signal, previous, std::ptr::null_mut()) };
+        }
     }
 }
 

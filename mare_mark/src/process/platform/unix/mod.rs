@@ -2,6 +2,7 @@
 
 mod exit;
 mod groups;
+mod hooks;
 mod interrupts;
 mod machine;
 mod pipes;
@@ -12,12 +13,14 @@ mod wait_set;
 
 pub(crate) use exit::{ExitNotifier, crash_cause};
 pub(crate) use groups::{ProcessGroup, ProcessGroups, run_cleaner_if_asked};
+pub(crate) use hooks::before_main;
+pub use hooks::{HAS_EXIT_HOOKS, at_exit};
 pub use interrupts::Interrupts;
+pub(crate) use interrupts::stop_catching_interrupts;
 pub(crate) use machine::machine;
 pub(crate) use pipes::{InputPipe, OutputPipe};
 pub(crate) use socket::{WorkerSocket, connect_to_supervisor};
 pub use sys::kill_process_group;
-pub(crate) use system::{
-    LIBRARY_PATH, MEMORY_FOLDER, open_files, own_executable, with_stdout_diverted,
-};
+pub use system::StdoutDiversion;
+pub(crate) use system::{LIBRARY_PATH, MEMORY_FOLDER, open_files, own_executable};
 pub(crate) use wait_set::WaitSet;

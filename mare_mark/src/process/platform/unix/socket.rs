@@ -8,7 +8,7 @@ use super::wait_set::WaitSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::mem;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
@@ -37,6 +37,11 @@ impl WorkerSocket {
     ) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         command.stdin(OwnedFd::from(theirs));
+        Self::over(ours, max_reply_bytes)
+    }
+
+    /// Makes the supervisor's end of a socket from one of a pair of streams.
+    pub fn over(ours: UnixStream, max_reply_bytes: u64) -> io::Result<Self> {
         ours.set_nonblocking(true)?;
         Ok(Self {
             stream: BufReader::new(ours),
@@ -84,6 +89,12 @@ impl WorkerSocket {
 
     fn continue_sending(&mut self) {
         self.is_broken = self.is_broken || self.request.write_to(self.stream.get_mut()).is_err();
+    }
+}
+
+impl AsFd for WorkerSocket {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.stream.get_ref().as_fd()
     }
 }
 

@@ -10,7 +10,7 @@ use std::{io, mem};
 pub(crate) use linux::*;
 
 /// Converts the result of a call that returns -1 and sets `errno` when it fails.
-pub(super) fn check(result: c_int) -> io::Result<c_int> {
+pub(crate) fn check(result: c_int) -> io::Result<c_int> {
     if result == -1 {
         Err(io::Error::last_os_error())
     } else {
@@ -19,7 +19,7 @@ pub(super) fn check(result: c_int) -> io::Result<c_int> {
 }
 
 /// Repeats `call` for as long as a signal interrupts it.
-fn retry(call: &mut dyn FnMut() -> c_int) -> io::Result<()> {
+pub(crate) fn retry(call: &mut dyn FnMut() -> c_int) -> io::Result<()> {
     loop {
         match check(call()) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -55,13 +55,15 @@ pub(super) fn set_nonblocking(descriptor: BorrowedFd<'_>) -> io::Result<()> {
 }
 
 /// A standard stream that [`redirect`] can replace.
-pub(super) enum StandardStream {
+pub(crate) enum StandardStream {
     Input = 0,
     Output = 1,
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    Error = 2,
 }
 
 /// Makes `stream` refer to the same file as `target`.
-pub(super) fn redirect(stream: StandardStream, target: BorrowedFd<'_>) -> io::Result<()> {
+pub(crate) fn redirect(stream: StandardStream, target: BorrowedFd<'_>) -> io::Result<()> {
     let stream = stream as RawFd;
     // SAFETY: `target` is open. No value owns a standard stream's descriptor, and it stays open.
     retry(&mut || unsafe { libc::dup2(target.as_raw_fd(), stream) })

@@ -2,7 +2,7 @@
 
 use super::sys::{self, StandardStream};
 use std::io::{self, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::{env, fs};
 
@@ -18,14 +18,23 @@ pub(crate) const LIBRARY_PATH: &str = if cfg!(target_os = "macos") {
     "LD_LIBRARY_PATH"
 };
 
-/// Runs `work` while everything written to standard output goes to standard error.
-pub(crate) fn with_stdout_diverted<T>(work: impl FnOnce() -> T) -> io::Result<T> {
-    let original = io::stdout().as_fd().try_clone_to_owned()?;
-    sys::redirect(StandardStream::Output, io::stderr().as_fd())?;
-    let value = work();
-    let _ = io::stdout().flush();
-    sys::redirect(StandardStream::Output, original.as_fd())?;
-    Ok(value)
+/// Sends everything that is written to standard output to standard error, until it is ended.
+pub struct StdoutDiversion {
+    original: OwnedFd,
+}
+
+impl StdoutDiversion {
+    pub(crate) fn begin() -> io::Result<Self> {
+        let original = io::stdout().as_fd().try_clone_to_owned()?;
+        sys::redirect(StandardStream::Output, io::stderr().as_fd())?;
+        Ok(Self { original })
+    }
+
+    /// Restores standard output. If this value is dropped instead, the diversion stays.
+    pub fn end(self) -> io::Result<()> {
+        let _ = io::stdout().flush();
+        sys::redirect(StandardStream::Output, self.original.as_fd())
+    }
 }
 
 /// A path to the running executable, which was at `path` earlier. On Linux the result is valid even

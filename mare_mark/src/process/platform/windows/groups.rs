@@ -4,7 +4,6 @@
 //! supervisor is itself killed without warning.
 
 use super::sys;
-use std::ffi::OsStr;
 use std::io;
 use std::os::windows::io::{AsHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
@@ -41,7 +40,3 @@ impl ProcessGroups {
         drop(group.job);
     }
 }
-
-/// Does nothing. Unix needs a cleaner process to clean up after a killed supervisor, but jobs do
-/// not.
-pub(crate) fn run_cleaner_if_asked(_first_argument: &OsStr, _remove_files: &dyn Fn()) {}

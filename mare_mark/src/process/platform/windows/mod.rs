@@ -12,11 +12,12 @@ mod system;
 mod wait_set;
 
 pub(crate) use exit::{ExitNotifier, crash_cause};
-pub(crate) use groups::{ProcessGroup, ProcessGroups, run_cleaner_if_asked};
+pub(crate) use groups::{ProcessGroup, ProcessGroups};
 pub use interrupts::Interrupts;
 pub(crate) use pipes::{InputPipe, OutputPipe};
 pub(crate) use socket::{WorkerSocket, connect_to_supervisor};
+pub use system::{HAS_EXIT_HOOKS, StdoutDiversion, at_exit};
 pub(crate) use system::{
-    LIBRARY_PATH, MEMORY_FOLDER, machine, open_files, own_executable, with_stdout_diverted,
+    LIBRARY_PATH, MEMORY_FOLDER, machine, open_files, own_executable, stop_catching_interrupts,
 };
 pub(crate) use wait_set::WaitSet;

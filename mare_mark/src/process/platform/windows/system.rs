@@ -10,9 +10,27 @@ pub(crate) const MEMORY_FOLDER: Option<&str> = None;
 /// The library search path variable, in which Cargo lists the folders that it built into.
 pub(crate) const LIBRARY_PATH: &str = "PATH";
 
-/// Runs `work`. Its standard output is diverted only on Unix.
-pub(crate) fn with_stdout_diverted<T>(work: impl FnOnce() -> T) -> io::Result<T> {
-    Ok(work())
+/// Whether [`at_exit`] works on this system. Windows runs no hook when a program calls `exit`.
+pub const HAS_EXIT_HOOKS: bool = false;
+
+/// Does nothing; see [`HAS_EXIT_HOOKS`].
+pub fn at_exit(_hook: Box<dyn FnOnce() -> Option<u8> + Send>) {}
+
+/// Does nothing, because Ctrl-C is caught only while a listener exists.
+pub(crate) fn stop_catching_interrupts() {}
+
+/// Stands for a diversion of standard output, which is made only on Unix.
+pub struct StdoutDiversion(());
+
+impl StdoutDiversion {
+    pub(crate) fn begin() -> io::Result<Self> {
+        Ok(Self(()))
+    }
+
+    /// Does nothing.
+    pub fn end(self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Returns `path`, because Windows does not let a rebuild replace a running executable.

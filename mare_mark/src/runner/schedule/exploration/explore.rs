@@ -90,7 +90,11 @@ pub fn explore<'a>(
     };
     let can_interleave = match together {
         Some(workers) => prepare_interleaving(io, workers, &mut design.batches, budget)?,
-        None => false,
+        None => {
+            // Nothing has shown that a waiting `main` leaves the files of the others alone.
+            io.spawner.launcher().stop_sharing_setups();
+            false
+        }
     };
     if !can_interleave && requested != Some(Schedule::Interleaved) {
         design.make_exclusive();

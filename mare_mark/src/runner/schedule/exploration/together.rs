@@ -5,6 +5,7 @@
 //! a port or a file.
 
 use super::design::Design;
+use crate::runner::connection::StartOrder;
 use crate::runner::schedule::batches::{BatchPlan, steady_call_ns};
 use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::participants::{Participant, Roster, StepError};
@@ -108,6 +109,8 @@ fn time_alone<'a>(
     datasets: DatasetRange,
     plans: &[BatchPlan],
 ) -> Result<CallTimes, StepError> {
+    let launcher = io.spawner.launcher();
+    launcher.renew_setups(StartOrder::RightAfterSetup);
     let (mut round, mut times) = (io.spawner.begin_round(roster, datasets), CallTimes::new());
     while let Some(mut worker) = io.spawn_next(&mut round)? {
         run_checks(&mut worker, false)?;

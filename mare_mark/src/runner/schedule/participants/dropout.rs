@@ -44,6 +44,12 @@ pub struct Dropout {
     pub cause: DropoutCause,
 }
 
+impl Dropout {
+    pub fn is_failure(&self) -> bool {
+        matches!(self.cause, DropoutCause::Failure(_))
+    }
+}
+
 pub enum DropoutCause {
     /// User code gave a wrong result, crashed, hung, or declared the input unsupported.
     Failure(Box<Failure>),

@@ -7,6 +7,7 @@ use super::stopping::verdict_status;
 use super::turns::{SeriesData, TurnTaking};
 use crate::analysis::interleaving_message;
 use crate::model::{Event, MAX_ROUNDS, NoticeKind, Schedule, SeriesEnd, StopReason};
+use crate::runner::connection::StartOrder;
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::error::RunError;
@@ -28,6 +29,9 @@ const SUGGESTED_ROUNDS: u32 = 10;
 ///
 /// If a series shows a slowdown that would fail the gate, a second series is measured with a fresh
 /// budget, and only that one counts. A gate therefore fails only on a slowdown that was seen twice.
+///
+/// The same is done for any change that forked workers show. All their rounds had the addresses and
+/// the data of one run of `main`, and so its luck. In the second series each round has its own.
 pub fn run_confirmatory_rounds<'a>(
     io: &mut CaseIo<'a, '_>,
     roster: &mut Roster<'a>,
@@ -37,7 +41,8 @@ pub fn run_confirmatory_rounds<'a>(
     let (mut next_round, mut is_confirming) = (0, false);
     loop {
         let spent_before = budget.spent();
-        let series = match run_series(io, roster, budget, design, &mut next_round)? {
+        let forked_before = io.spawner.launcher().forked_workers();
+        let series = match run_series(io, roster, budget, design, &mut next_round, is_confirming)? {
             SeriesOutcome::NobodyLeft => return Ok(()),
             SeriesOutcome::InterleavingChangesTime => {
                 design.make_exclusive();
@@ -59,7 +64,8 @@ pub fn run_confirmatory_rounds<'a>(
             )?;
         }
         io.sink.emit(&Event::SeriesEnd(series.end))?;
-        if is_confirming || !series.fails_gate {
+        let has_shared_luck = io.spawner.launcher().forked_workers() > forked_before;
+        if is_confirming || !(series.fails_gate || (series.has_changed && has_shared_luck)) {
             return Ok(());
         }
         is_confirming = true;
@@ -81,6 +87,7 @@ struct FinishedSeries {
     /// The penalties that the controls found in the current build.
     penalties: Vec<(Participant, f64)>,
     fails_gate: bool,
+    has_changed: bool,
     /// The event that closes it in the record.
     end: SeriesEnd,
 }
@@ -92,6 +99,7 @@ fn run_series<'a>(
     budget: &mut Budget<'a>,
     design: &Design,
     next_round: &mut u64,
+    is_confirming: bool,
 ) -> Result<SeriesOutcome, RunError> {
     let turns: &dyn TurnTaking = match design.schedule {
         Schedule::Interleaved => &Interleaved,
@@ -103,6 +111,9 @@ fn run_series<'a>(
     let (mut rounds, mut is_long, mut normal_round_time) = (0, false, Duration::ZERO);
     let (stop, status) = loop {
         let spent_before_round = budget.spent();
+        if is_confirming {
+            io.spawner.launcher().renew_setups(StartOrder::Any);
+        }
         let finished = retry(io, roster, budget, |io, roster, budget| {
             let plan = RoundPlan::new(design, roster, budget.total(), *next_round, is_long);
             turns.run_round(io, roster, &plan, &mut data)
@@ -112,6 +123,9 @@ fn run_series<'a>(
         }
         rounds += 1;
         *next_round += 1;
+        if rounds == MIN_USEFUL_ROUNDS {
+            budget.limit_free_setup();
+        }
         if case.requested_schedule().is_none() && data.controls.penalties().next().is_some() {
             return Ok(SeriesOutcome::InterleavingChangesTime);
         }
@@ -158,6 +172,7 @@ fn run_series<'a>(
             .filter(|it| it.0.is_current())
             .collect(),
         fails_gate: status.fails_gate,
+        has_changed: status.has_changed,
         end,
     }))
 }

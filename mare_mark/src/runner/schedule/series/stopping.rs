@@ -23,6 +23,8 @@ pub struct VerdictStatus {
     pub needs_long_rounds: bool,
     /// Whether a benchmark is slower than in the baseline by enough to fail the gate.
     pub fails_gate: bool,
+    /// Whether a benchmark is faster or slower than in the baseline.
+    pub has_changed: bool,
 }
 
 /// Assesses every benchmark after `rounds` rounds. Each is compared with the case's first
@@ -59,6 +61,8 @@ pub fn verdict_status(
             is_any_compared = true;
             status.is_undecided |= comparison.decision == Decision::Inconclusive;
             status.needs_long_rounds |= assessment.wants_long_rounds;
+            status.has_changed |= !other.is_current()
+                && matches!(comparison.decision, Decision::Faster | Decision::Slower);
             if let Some(gate_pct) = case.protocol.gate_pct.filter(|_| !other.is_current()) {
                 status.is_undecided |= comparison.straddles(gate_pct);
                 status.fails_gate |= comparison.is_regression(gate_pct);

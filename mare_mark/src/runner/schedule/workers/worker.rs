@@ -68,9 +68,8 @@ impl<'a> Worker<'a> {
         assignment: Assignment,
     ) -> Result<Self, StepError> {
         let started = timeouts.run(assignment.build, |timeout| {
-            let mut connection = launcher.launch(assignment.build, start_timeout(timeout))?;
-            let reply = connection.call(&Request::Open(assignment.job.clone()), timeout)?;
-            Ok((connection, reply))
+            let job = assignment.job.clone();
+            launcher.open(assignment.build, job, (start_timeout(timeout), timeout))
         });
         let (connection, reply) = started.map_err(|error| assignment.step_error(error, &[]))?;
         let mut worker = Self {

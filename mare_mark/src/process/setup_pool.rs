@@ -1,0 +1,59 @@
+//! The setup processes of one build: the one that workers are forked from now, and spare ones.
+//!
+//! Rounds that must be independent each need another run of `main`. Those runs are kept while they
+//! are small, so that they too only move forward through `main` from one case to the next.
+
+use super::setup_process::SetupProcess;
+use crate::runner::connection::StartOrder;
+use std::mem;
+
+/// The most spare processes, which is enough for the first two looks at the evidence.
+const MAX_SPARES: usize = 8;
+/// The most memory that the spare processes may hold together.
+const MAX_SPARE_BYTES: u64 = 12 << 20;
+
+/// The runs of one build's `main`.
+#[derive(Default)]
+pub(super) struct SetupPool {
+    pub current: SetupProcess,
+    spares: Vec<SetupProcess>,
+    /// Whether `main` has turned out to hold more than memory in the present case.
+    pub cannot_fork: bool,
+}
+
+impl SetupPool {
+    pub fn is_empty(&self) -> bool {
+        !self.current.is_running() && self.spares.is_empty()
+    }
+
+    /// Forgets what belonged to the last case.
+    pub fn begin_case(&mut self) {
+        self.cannot_fork = false;
+        self.current.end_snapshots();
+        self.current.is_used = false;
+        for spare in &mut self.spares {
+            spare.is_used = false;
+        }
+    }
+
+    /// Changes to a process that no worker of the present case has come from.
+    pub fn renew(&mut self, order: StartOrder) {
+        if !self.current.is_used {
+            return;
+        }
+        let unused = self.spares.iter().position(|it| !it.is_used);
+        let next = unused.map_or_else(SetupProcess::default, |at| self.spares.remove(at));
+        let mut previous = mem::replace(&mut self.current, next);
+        let implementations = previous.end_snapshots();
+        if order == StartOrder::Any {
+            self.current.expected = implementations;
+        }
+        let spare_bytes: u64 = self.spares.iter().map(SetupProcess::memory_bytes).sum();
+        if previous.is_running()
+            && self.spares.len() < MAX_SPARES
+            && spare_bytes + previous.memory_bytes() <= MAX_SPARE_BYTES
+        {
+            self.spares.push(previous);
+        }
+    }
+}
