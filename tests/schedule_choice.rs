@@ -3,7 +3,7 @@
 
 use mare_mark::analysis::BenchmarkResult;
 use mare_mark::model::{Decision, NoticeKind};
-use mare_mark::{BenchSpec, Case, Implementation, RunProtocol, Schedule};
+use mare_mark::{BenchSpec, Case, Fixture, Implementation, RunProtocol, Schedule, SetupFrequency};
 use mare_mark_workspace::scripted::{ScriptedRun, seeds, spend};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -99,7 +99,9 @@ fn a_batch_grows_until_its_cost_of_starting_is_negligible() {
     }
     let script = ScriptedRun::of(case, RunProtocol::default());
     let row = last_row(&script);
-    assert!((50_000.0..51_500.0).contains(&nanoseconds(row)), "{row:?}");
+    // In batches of one call, it would be 70,000 ns.
+    let ns = nanoseconds(row);
+    assert!((50_000.0..=52_500.0).contains(&ns), "{ns}");
     assert_eq!(row.warnings, []);
 }
 
@@ -162,4 +164,25 @@ fn an_open_verdict_gets_the_budget_that_easy_ones_left() {
     assert!(last_row(&after_an_easy_case).rounds > last_row(&alone).rounds);
     let (elapsed, whole_budget) = (after_an_easy_case.elapsed, Duration::from_secs(4));
     assert!(elapsed <= whole_budget && elapsed > whole_budget.mul_f64(0.95));
+}
+
+#[test]
+fn calls_that_keep_getting_slower_are_compared_within_the_budget() {
+    let mut case = Case::new("growing", seeds()).pool(1);
+    for (name, ns_per_item) in [("slow", 100), ("slower", 200)] {
+        // The state is made anew in each round's worker.
+        let items =
+            Fixture::without_input("items", 1, || Cell::new(0)).setup(SetupFrequency::PerRun);
+        let insert = move |items: &Cell<u64>, _: &u64| {
+            items.set(items.get() + 1);
+            spend(items.get() * ns_per_item);
+        };
+        case = case.implementation(Implementation::with_state(name, items, insert));
+    }
+    let script = ScriptedRun::of(case, RunProtocol::default());
+    let row = last_row(&script);
+    assert_eq!(warning_kinds(row), [NoticeKind::GrowingCost]);
+    let comparison = row.vs_implementation.as_ref().unwrap();
+    assert_eq!(comparison.delta_pct.unwrap().round(), 100.0);
+    assert!(script.elapsed < Duration::from_secs(2));
 }

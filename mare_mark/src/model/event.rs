@@ -106,6 +106,8 @@ pub enum NoticeKind {
     SlowFirstCall,
     /// A function that times itself reports the same time however many calls it is asked for.
     IgnoresCount,
+    /// Each call is slower than the one before, so the time depends on how many calls were made.
+    GrowingCost,
     /// Anything else.
     #[default]
     #[serde(other)]

@@ -263,6 +263,10 @@ impl Connection for ProcessConnection {
             WorkerProcess::Forked(_) => Some(self.memory_use()?.unshared_bytes),
         }
     }
+
+    fn has_written_files(&self) -> bool {
+        self.group.is_some() && platform::has_written_files(self.process_id())
+    }
 }
 
 impl Drop for ProcessConnection {

@@ -32,6 +32,11 @@ pub(crate) trait Connection {
     fn private_memory_bytes(&self) -> Option<u64> {
         None
     }
+
+    /// Returns whether the worker is known to have written to a file.
+    fn has_written_files(&self) -> bool {
+        false
+    }
 }
 
 /// A worker, and its reply to the request to open its first job.

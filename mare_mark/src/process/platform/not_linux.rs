@@ -23,6 +23,10 @@ pub(crate) fn private_memory_bytes(_process: u32) -> Option<u64> {
     None
 }
 
+pub(crate) fn has_written_files(_process: u32) -> bool {
+    false
+}
+
 pub(crate) fn core_wait() -> Option<Duration> {
     None
 }

@@ -55,6 +55,7 @@ pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
         NoticeKind::Slow => ("doubt", "over budget"),
         NoticeKind::SlowFirstCall => ("quiet", "slow first call"),
         NoticeKind::IgnoresCount => ("doubt", "ignores its count"),
+        NoticeKind::GrowingCost => ("doubt", "slows with each call"),
         NoticeKind::SuspectResult => ("doubt", "suspect result"),
         NoticeKind::UnrepeatableInput => ("doubt", "unrepeatable input"),
         _ => ("doubt", "warning"),

@@ -7,6 +7,7 @@
 mod case;
 mod catalog;
 mod datasets;
+mod heap;
 mod pool;
 mod service;
 mod session;
@@ -17,6 +18,7 @@ mod validate;
 mod verdict;
 
 pub(crate) use catalog::Catalog;
+pub(crate) use heap::HeapPadding;
 pub(crate) use service::{Service, Worker};
 pub(crate) use stack::with_stack_offset;
 pub(crate) use text::truncate_for_record;

@@ -3,6 +3,7 @@
 use super::case::LoadedCase;
 use super::catalog::Catalog;
 use super::datasets::ShrinkCache;
+use super::heap::HeapPadding;
 use super::pool::Pool;
 use super::session::{Session, SessionData};
 use super::stack::with_stack_offset;
@@ -10,7 +11,6 @@ use super::timing::measure_overhead;
 use crate::runner::clock::Clock;
 use crate::runner::payload::{Fault, Host, PositionTracker, RuntimeHandle};
 use crate::runner::wire::{Job, OpenedPool, Reply, Request};
-use std::hint::black_box;
 use std::rc::Rc;
 
 /// Something that answers a supervisor's requests.
@@ -27,8 +27,7 @@ pub(crate) struct Worker<'w> {
     session: Option<Session>,
     shrink_cache: ShrinkCache,
     case: Option<Rc<LoadedCase>>,
-    /// Unused allocations. They shift the heap addresses of what is allocated after them.
-    heap_padding: Vec<Vec<u8>>,
+    heap_padding: Vec<HeapPadding>,
     /// The number of extra stack frames under which requests are handled.
     stack_offset: u32,
 }
@@ -47,16 +46,11 @@ impl<'w> Worker<'w> {
         }
     }
 
-    fn pad_heap(&mut self, bytes: u32) {
-        self.heap_padding
-            .push(black_box(Vec::with_capacity(bytes as usize)));
-    }
-
     /// Returns the job's case, and loads it if this is the first job. Returns `None` if there is no
     /// such case, or if this worker has already loaded another.
     fn load_case(&mut self, job: &Job) -> Option<Rc<LoadedCase>> {
         if self.case.is_none() {
-            self.pad_heap(job.heap_pads.0);
+            self.heap_padding.push(HeapPadding::new(job.heap_pads.0));
             self.stack_offset = job.stack_pad;
             let (suite, spec) = self.catalog.case(&job.case)?;
             let spec = spec.with_candidates(&mut job.candidates.iter().copied());
@@ -83,7 +77,7 @@ impl<'w> Worker<'w> {
             None => pool.inputs()[0],
         };
         let functions = case.functions_for(job, scale)?;
-        self.pad_heap(job.heap_pads.1);
+        self.heap_padding.push(HeapPadding::new(job.heap_pads.1));
 
         // The session is stored first, so that it is closed in order if a fixture panics.
         let session = self.session.insert(Session::new(SessionData {

@@ -11,8 +11,9 @@ use crate::process::SupervisorConnection;
 use crate::runner::clock::{Clock, SystemClock, nanos};
 use crate::runner::payload::{Batch, Fault, Host, Meter, Position, PositionTracker, Routine};
 use crate::runner::wire::{CheckReport, Job, OpenedPool, PreparedParticipant, Reply, Request};
-use crate::runner::worker::{BatchContext, measure_overhead, run_batch_request, with_stack_offset};
-use std::hint::black_box;
+use crate::runner::worker::{
+    BatchContext, HeapPadding, measure_overhead, run_batch_request, with_stack_offset,
+};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The position that a fault is attributed to. All of the user's code counts as the implementation.
@@ -76,9 +77,9 @@ impl Routine for BorrowedRoutine<'_> {
     fn release(&mut self) {}
 }
 
-/// Leaks `bytes` of heap memory, which shifts the addresses of later allocations.
+/// Pads the heap for the rest of the process.
 fn pad_heap(bytes: u32) {
-    std::mem::forget(black_box(Vec::<u8>::with_capacity(bytes as usize)));
+    std::mem::forget(HeapPadding::new(bytes));
 }
 
 impl InlineWorker {

@@ -8,6 +8,7 @@
 //! together. Both sides are totals over the same number of calls, so rare slow calls and interruptions
 //! affect them alike.
 
+use super::growth::slows_with_each_call;
 use super::plan::{BatchPlan, CountEffect};
 use super::repeated_ratios::{LARGE_RATIO, are_above};
 use crate::runner::schedule::participants::StepError;
@@ -36,6 +37,10 @@ pub fn remove_count_effect(
 ) -> Result<(), StepError> {
     let (budget, original) = (workers.case.limits.budget(), *plan);
     if plan.wall_time() > budget / TESTED_BUDGET_DIVISOR {
+        return Ok(());
+    }
+    if slows_with_each_call(workers, plan)? {
+        plan.count_effect = CountEffect::SlowsWithEachCall;
         return Ok(());
     }
     while let Some(difference) = consistent_difference(workers, plan)? {

@@ -3,6 +3,7 @@
 mod blocks;
 mod calibration;
 mod count_effect;
+mod growth;
 mod order;
 mod plan;
 mod repeated_ratios;

@@ -23,6 +23,8 @@ pub enum CountEffect {
     NeedsLongBatches,
     /// The reported time is the same for any count. Batches have one call.
     IgnoresCount,
+    /// Each call is slower than the one before. No calls may be made but those of the normal batches.
+    SlowsWithEachCall,
 }
 
 /// How the batches of one participant are run.
@@ -79,6 +81,14 @@ impl BatchPlan {
     /// Returns whether a single call takes all of `budget`, so that none can be spent on preparation.
     pub fn call_exceeds(&self, budget: Duration) -> bool {
         self.call_wall_ns >= budget.as_nanos() as f64
+    }
+
+    /// Returns whether a long run of calls has a steady time, which more calls can help to find.
+    pub fn allows_long_runs(&self) -> bool {
+        matches!(
+            self.count_effect,
+            CountEffect::None | CountEffect::NeedsLongBatches
+        )
     }
 
     pub fn is_same_implementation(&self, other: &Self) -> bool {

@@ -19,6 +19,7 @@ pub fn share_iterations(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size:
     for builds in plans.chunk_by_mut(BatchPlan::is_same_implementation) {
         share_count_between_builds(builds);
     }
+    share_count_between_growing(plans);
     let mut by_iterations: Vec<usize> = (0..plans.len()).collect();
     by_iterations.retain(|&index| plans[index].count_effect == CountEffect::None);
     by_iterations.compact_sort_by_key(|&index| plans[index].iterations);
@@ -47,8 +48,8 @@ pub fn share_iterations(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size:
 }
 
 /// If the time per call of an implementation depends on the count in either build, gives both builds
-/// the larger count, so that the comparison does not depend on it. A build for which that count
-/// would be far too slow keeps its own.
+/// that count, so that the comparison does not depend on it. If both builds have such a count, the
+/// larger is used. A build for which the count would be far too slow keeps its own.
 fn share_count_between_builds(builds: &mut [BatchPlan]) {
     let dependent = builds
         .iter()
@@ -56,16 +57,31 @@ fn share_count_between_builds(builds: &mut [BatchPlan]) {
     let Some(&longest) = dependent.max_by_key(|it| it.iterations) else {
         return;
     };
+    if longest.count_effect == CountEffect::IgnoresCount {
+        return;
+    }
     for plan in builds {
-        if plan.count_effect != CountEffect::IgnoresCount
-            && longest.count_effect != CountEffect::IgnoresCount
-        {
-            let is_affordable = plan.call_wall_ns <= MAX_SHARED_COST_FACTOR * longest.call_wall_ns;
-            if plan.count_effect == CountEffect::NeedsLongBatches || is_affordable {
-                plan.count_effect = CountEffect::NeedsLongBatches;
-                plan.iterations = longest.iterations;
-                plan.warmup = plan.iterations / 4;
-            }
+        let takes_count = match plan.count_effect {
+            CountEffect::IgnoresCount => false,
+            CountEffect::None => plan.call_wall_ns <= MAX_SHARED_COST_FACTOR * longest.call_wall_ns,
+            CountEffect::NeedsLongBatches | CountEffect::SlowsWithEachCall => true,
+        };
+        if takes_count {
+            plan.count_effect = longest.count_effect;
+            plan.iterations = longest.iterations;
+            plan.warmup = plan.iterations / 4;
+        }
+    }
+}
+
+/// Gives all participants whose calls keep getting slower the smallest of their counts. Their times
+/// can be compared only after the same number of calls.
+fn share_count_between_growing(plans: &mut [BatchPlan]) {
+    let is_growing = |plan: &BatchPlan| plan.count_effect == CountEffect::SlowsWithEachCall;
+    let growing = plans.iter().filter(|it| is_growing(it));
+    if let Some(fewest) = growing.map(|it| it.iterations).min() {
+        for plan in plans.iter_mut().filter(|it| is_growing(it)) {
+            (plan.iterations, plan.warmup) = (fewest, fewest / 4);
         }
     }
 }
@@ -97,10 +113,13 @@ pub fn lengthen_for_exclusive_turns(plans: &mut [BatchPlan], target_ns: f64) {
         let batch_ns = |it: &BatchPlan| it.call_ns.max(it.call_wall_ns) * it.iterations as f64;
         let longest_ns = builds.iter().map(batch_ns).fold(1.0, f64::max);
         let factor = ((target_ns / longest_ns) as u64).clamp(1, MAX_LENGTHENING);
+        // With equal estimates, both builds also make the same calls while they settle.
+        let (call_ns, call_wall_ns) = (builds[0].call_ns, builds[0].call_wall_ns);
         for plan in builds {
-            if plan.count_effect != CountEffect::IgnoresCount {
+            if plan.allows_long_runs() {
                 plan.iterations *= factor;
             }
+            (plan.call_ns, plan.call_wall_ns) = (call_ns, call_wall_ns);
             plan.warmup = 0;
             plan.target_ns = plan.target_ns.max(target_ns);
             plan.interleaving_penalty = None;

@@ -1,7 +1,7 @@
 //! Runs one participant in an uninterrupted loop until it reaches its steady state: caches are warm,
 //! queues have filled, and the operating system has placed its threads.
 
-use super::plan::{BatchPlan, CountEffect};
+use super::plan::BatchPlan;
 use crate::runner::schedule::participants::StepError;
 use crate::runner::schedule::workers::RoundWorkers;
 use crate::runner::wire::BatchRequest;
@@ -17,26 +17,26 @@ const MAX_SETTLING_REQUESTS: usize = 8;
 /// Calls a participant for about `time`, and discards the time. Nothing runs if a single call takes
 /// longer than that.
 ///
-/// If the calls end early, more are made. The first calls may be much faster than the plan expects, as
+/// If the calls end far too early, they are repeated. The first calls may be much faster than the plan expects, as
 /// they are while a queue is filling.
 pub fn settle(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
     time: Duration,
 ) -> Result<(), StepError> {
-    let mut left = time;
+    let request = BatchRequest {
+        warmup: 0,
+        iterations: calls_in(plan, time),
+        ..plan.request(0)
+    };
     for _ in 0..MAX_SETTLING_REQUESTS {
-        let iterations = calls_in(plan, left);
-        if iterations == 0 || left < time / 4 {
+        if request.iterations == 0 {
             break;
         }
-        let request = BatchRequest {
-            warmup: 0,
-            iterations,
-            ..plan.request(0)
-        };
         let took = workers.time(plan.participant, request)?;
-        left = left.saturating_sub(Duration::from_nanos(took.ns.max(took.wall_ns)));
+        if Duration::from_nanos(took.ns.max(took.wall_ns)) > time / 4 {
+            break;
+        }
     }
     Ok(())
 }
@@ -67,8 +67,8 @@ pub fn steady_call_ns(
 /// Returns about how many calls take `time`. A function that times itself may report more time than
 /// really passes, and the larger of the two is used.
 fn calls_in(plan: &BatchPlan, time: Duration) -> u64 {
-    match plan.count_effect {
-        CountEffect::IgnoresCount => 0,
-        _ => (time.as_nanos() as f64 / plan.call_wall_ns.max(plan.call_ns).max(0.1)) as u64,
+    if !plan.allows_long_runs() {
+        return 0;
     }
+    (time.as_nanos() as f64 / plan.call_wall_ns.max(plan.call_ns).max(0.1)) as u64
 }

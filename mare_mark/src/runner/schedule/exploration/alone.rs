@@ -15,6 +15,9 @@ use std::time::Duration;
 /// A first call is reported if it takes this many times as long as a later one, and at least this long.
 const SLOW_FIRST_CALL_FACTOR: f64 = 10.0;
 const MIN_SLOW_FIRST_CALL: Duration = Duration::from_millis(100);
+/// All workers together may hold this many times the memory of the largest, plus the allowance.
+const MAX_MEMORY_FACTOR: u64 = 3;
+const MEMORY_ALLOWANCE_BYTES: u64 = 32 << 20;
 
 /// What one participant did alone.
 pub struct AloneParticipant {
@@ -34,7 +37,9 @@ pub struct AloneFindings {
     /// The harness's own costs, as the first worker measured them.
     pub overhead: Option<Overhead>,
     /// The private memory of each worker in bytes, where that is known.
-    pub memory: Vec<u64>,
+    memory: Vec<u64>,
+    /// How many workers are known to have written to files.
+    file_writers: usize,
 }
 
 impl AloneFindings {
@@ -71,7 +76,17 @@ impl AloneFindings {
             });
         }
         self.memory.extend(worker.all[0].private_memory_bytes());
+        self.file_writers += usize::from(worker.all[0].has_written_files());
         Ok(())
+    }
+
+    /// Returns whether nothing speaks against trying all workers together. They must fit in memory, and
+    /// at most one may write files. Two that wrote to the same path would each read the other's data,
+    /// and their times show that only if the data differs much.
+    pub fn may_be_alive_together(&self) -> bool {
+        let largest = self.memory.iter().copied().max().unwrap_or(0);
+        let max_memory = MAX_MEMORY_FACTOR * largest + MEMORY_ALLOWANCE_BYTES;
+        self.memory.iter().sum::<u64>() <= max_memory && self.file_writers <= 1
     }
 
     pub fn of(&self, participant: Participant) -> Option<&AloneParticipant> {
@@ -104,7 +119,8 @@ impl AloneFindings {
             || all().any(has_slower_first_call)
     }
 
-    /// Tells the user about slow first calls, and about functions that ignore their count.
+    /// Tells the user about slow first calls, calls that keep getting slower, and functions that
+    /// ignore their count.
     pub fn record_notices(&self, case: &ScaledCase<'_>, sink: &mut dyn Sink) -> io::Result<()> {
         for found in self
             .participants
@@ -120,6 +136,12 @@ impl AloneFindings {
                     found.first_call
                 );
                 record_notice(sink, case, participant, NoticeKind::SlowFirstCall, &message)?;
+            }
+            if found.plan.count_effect == CountEffect::SlowsWithEachCall {
+                let message = "each call is slower than the one before, so this is the time of the \
+                    first calls in a process; give each call a fresh state to get a time that does \
+                    not depend on the number of calls";
+                record_notice(sink, case, participant, NoticeKind::GrowingCost, message)?;
             }
             if found.plan.count_effect == CountEffect::IgnoresCount {
                 let message = "its timer ignores its count: it reports the same time however many \

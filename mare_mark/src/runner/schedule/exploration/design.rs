@@ -5,7 +5,7 @@ use crate::model::Schedule;
 use crate::runner::schedule::batches::{
     BatchPlan, lengthen_for_exclusive_turns, record_calibrations,
 };
-use crate::runner::schedule::participants::Roster;
+use crate::runner::schedule::participants::{Participant, Roster};
 use crate::runner::wire::Overhead;
 use std::io;
 use std::time::Duration;
@@ -33,6 +33,18 @@ impl Design {
         let mut plans = self.batches.clone();
         plans.retain(|plan| roster.measured().contains(&plan.participant));
         plans
+    }
+
+    /// Replaces the estimated nanoseconds of a participant's call with the last that `call_times` has.
+    pub fn update_estimates(&mut self, call_times: &[(Participant, f64)]) {
+        for plan in &mut self.batches {
+            if let Some(&(_, ns)) = call_times.iter().rfind(|it| it.0 == plan.participant) {
+                // A function that times itself may report more time than really passes.
+                let off_clock_ns = (plan.call_wall_ns - plan.call_ns).max(0.0);
+                let wall_share = (plan.call_wall_ns / plan.call_ns).min(1.0);
+                (plan.call_ns, plan.call_wall_ns) = (ns, ns * wall_share + off_clock_ns);
+            }
+        }
     }
 
     /// Changes to the exclusive schedule, whose batches are longer and have no warm-up.

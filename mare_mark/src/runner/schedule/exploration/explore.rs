@@ -3,10 +3,11 @@
 use super::alone::AloneFindings;
 use super::design::Design;
 use super::pool_size::choose_pool_size;
-use super::together::{CallTimes, add_call_times, fit_in_memory, try_together};
+use super::together::{CallTimes, add_call_times, try_together};
 use crate::model::{CompactSort, Phase, Schedule, ValidationCoverage};
 use crate::runner::schedule::batches::{
-    BatchPlan, Samples, block_wall_time, lengthen_warmups, run_blocks, share_iterations,
+    BatchPlan, CountEffect, Samples, block_wall_time, lengthen_warmups, run_blocks,
+    share_iterations,
 };
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::case_io::CaseIo;
@@ -83,7 +84,7 @@ pub fn explore<'a>(
         (Some(worker), Some(Schedule::Exclusive)) => worker.shutdown().map(|()| None)?,
         (Some(worker), _) => Some(worker),
         (None, Some(Schedule::Interleaved)) => Some(io.spawn(roster, datasets)?),
-        (None, None) if is_block_short && fit_in_memory(&alone.findings.memory) => {
+        (None, None) if is_block_short && alone.findings.may_be_alive_together() => {
             try_together(io, roster, &design, &plans, alone.call_times)?
         }
         (None, _) => None,
@@ -164,7 +165,10 @@ fn run_each_worker_alone<'a>(
         let max_batch_time = budget.total() / MAX_INTERLEAVED_BLOCK_DIVISOR;
         if case.requested_schedule().is_none() {
             let plans = result.findings.participants.iter().map(|it| &it.plan);
-            let mut plans = plans.filter(|plan| plan.wall_time() <= max_batch_time);
+            let mut plans = plans.filter(|plan| {
+                plan.wall_time() <= max_batch_time
+                    && plan.count_effect != CountEffect::SlowsWithEachCall
+            });
             add_call_times(&mut worker, &mut plans, &mut result.call_times)?;
         }
         worker.shutdown()?;

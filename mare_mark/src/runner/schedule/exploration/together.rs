@@ -1,8 +1,7 @@
 //! Finds out whether the workers of a case can be alive at the same time.
 //!
-//! They cannot if they need too much memory together, if one fails only while the others are alive, or
-//! if one then takes another time than it does alone. The last two happen when workers share a lock,
-//! a port or a file.
+//! They cannot if one fails only while the others are alive, or if one then takes another time than it
+//! does alone. That happens when workers share a lock, a port or a file.
 
 use super::design::Design;
 use crate::runner::connection::StartOrder;
@@ -12,9 +11,6 @@ use crate::runner::schedule::participants::{Participant, Roster, StepError};
 use crate::runner::schedule::validation::{find_dropouts, run_checks};
 use crate::runner::schedule::workers::{DatasetRange, RoundWorkers};
 
-/// All workers together may hold this many times the memory of the largest, plus the allowance.
-const MAX_MEMORY_FACTOR: u64 = 3;
-const MEMORY_ALLOWANCE_BYTES: u64 = 32 << 20;
 /// A participant's times alone and together agree if they are within this factor of each other. They
 /// come from different processes at different moments, so only a large difference means anything.
 const TOLERANCE: f64 = 1.25;
@@ -25,12 +21,6 @@ const RUN_BUDGET_DIVISOR: u32 = 200;
 
 /// The nanoseconds per call of each participant.
 pub type CallTimes = Vec<(Participant, f64)>;
-
-/// Returns whether workers that hold these numbers of bytes may all be alive together.
-pub fn fit_in_memory(bytes: &[u64]) -> bool {
-    let largest = bytes.iter().copied().max().unwrap_or(0);
-    bytes.iter().sum::<u64>() <= MAX_MEMORY_FACTOR * largest + MEMORY_ALLOWANCE_BYTES
-}
 
 /// Adds the steady time of each participant of `workers` to `times`.
 pub fn add_call_times(

@@ -25,7 +25,7 @@ const SOLO_RUN_BUDGET_DIVISOR: u32 = 50;
 /// The most such runs for one participant in a series. They take time away from measuring.
 const MAX_SOLO_RUNS: usize = 7;
 /// A ratio up to this is evidence against a penalty.
-const NO_PENALTY_RATIO: f64 = 1.01;
+const NO_PENALTY_RATIO: f64 = 1.025;
 /// A ratio beyond this factor, in either direction, is large.
 const LARGE_RATIO: f64 = 1.25;
 
@@ -36,6 +36,8 @@ pub struct Controls {
     empty_loop_times: Vec<f64>,
     /// For each participant that ran in a loop of its own, its ratio in each of those rounds.
     ratios: Vec<(Participant, Vec<f64>)>,
+    /// The nanoseconds per call in each of those loops, in the order in which they ran.
+    loop_times: Vec<(Participant, f64)>,
 }
 
 impl Controls {
@@ -54,7 +56,10 @@ impl Controls {
         let run_time = SOLO_RUN_TIME.min(case.limits.budget() / SOLO_RUN_BUDGET_DIVISOR);
         for plan in plans {
             // A long batch is a loop of its own already, and a known penalty needs no more evidence.
-            if plan.wall_time() > run_time / 6 || plan.interleaving_penalty.is_some() {
+            if plan.wall_time() > run_time / 6
+                || plan.interleaving_penalty.is_some()
+                || !plan.allows_long_runs()
+            {
                 continue;
             }
             // Only other participants cause a small penalty, and it is mostly the same in both builds.
@@ -70,6 +75,7 @@ impl Controls {
             let interleaved: Vec<f64> = of_this_round.map(|sample| sample.ns).collect();
             let solo_ns = steady_call_ns(workers, plan, run_time)?;
             ratios.extend(stats::median(&interleaved).map(|ns| ns.max(MIN_CALL_NS) / solo_ns));
+            self.loop_times.push((plan.participant, solo_ns));
         }
         Ok(())
     }
@@ -83,6 +89,20 @@ impl Controls {
     pub fn penalties(&self) -> impl Iterator<Item = (Participant, f64)> {
         let all = self.ratios.iter();
         all.filter_map(|(participant, ratios)| Some((*participant, penalty(ratios)?)))
+    }
+
+    /// Returns the nanoseconds per call of each loop that a participant ran on its own, oldest first.
+    pub fn into_loop_times(self) -> Vec<(Participant, f64)> {
+        self.loop_times
+    }
+
+    /// Returns whether a participant has so far always been much slower in its long loop. Its calls may
+    /// then cost far more than its plan expects.
+    pub fn suspects_slower_loop(&self) -> bool {
+        let is_slower = |ratios: &[f64]| ratios.iter().all(|&it| it < 1.0 / LARGE_RATIO);
+        self.ratios
+            .iter()
+            .any(|(_, ratios)| !ratios.is_empty() && is_slower(ratios))
     }
 
     fn ratios_of(&mut self, participant: Participant) -> &mut Vec<f64> {

@@ -134,7 +134,7 @@ pub fn long_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Bl
     let mut is_needed = false;
     for plan in batches
         .iter_mut()
-        .filter(|it| it.call_wall_ns <= max_call_ns)
+        .filter(|it| it.call_wall_ns <= max_call_ns && it.allows_long_runs())
     {
         let normal_calls = normal_count as u64 * (plan.iterations + plan.warmup);
         let missing_calls = MIN_LONG_ROUND_CALLS.saturating_sub(normal_calls);

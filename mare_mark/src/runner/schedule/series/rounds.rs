@@ -44,7 +44,8 @@ pub fn run_confirmatory_rounds<'a>(
         let forked_before = io.spawner.launcher().forked_workers();
         let series = match run_series(io, roster, budget, design, &mut next_round, is_confirming)? {
             SeriesOutcome::NobodyLeft => return Ok(()),
-            SeriesOutcome::InterleavingChangesTime => {
+            SeriesOutcome::InterleavingChangesTime(loop_times) => {
+                design.update_estimates(&loop_times);
                 design.make_exclusive();
                 design.record(roster, io.sink)?;
                 budget.refund_since(spent_before);
@@ -78,8 +79,9 @@ enum SeriesOutcome {
     Finished(FinishedSeries),
     /// Every participant dropped out.
     NobodyLeft,
-    /// The controls showed that the series' times are not those of the participants alone.
-    InterleavingChangesTime,
+    /// The controls showed that the series' times are not those of the participants alone. This has
+    /// the nanoseconds per call that the participants took in loops of their own.
+    InterleavingChangesTime(Vec<(Participant, f64)>),
 }
 
 /// A series that ran until its rule for stopping.
@@ -127,7 +129,9 @@ fn run_series<'a>(
             budget.limit_free_setup();
         }
         if case.requested_schedule().is_none() && data.controls.penalties().next().is_some() {
-            return Ok(SeriesOutcome::InterleavingChangesTime);
+            return Ok(SeriesOutcome::InterleavingChangesTime(
+                data.controls.into_loop_times(),
+            ));
         }
         if !is_long {
             normal_round_time = budget.spent().saturating_sub(spent_before_round);
@@ -143,7 +147,8 @@ fn run_series<'a>(
         }
         let extra_time = long_blocks(design, roster, budget.total()).wall_time();
         is_long = (status.needs_long_rounds || is_long_by_default(rounds, extra_time, budget))
-            && budget.has_room_for(normal_round_time + extra_time);
+            && budget.has_room_for(normal_round_time + extra_time)
+            && !data.controls.suspects_slower_loop();
         let has_enough_rounds = case.plan.most_rounds.is_some_and(|max| rounds >= max);
         if (may_stop && (!budget.has_room_for(normal_round_time) || has_enough_rounds))
             || rounds >= MAX_ROUNDS

@@ -45,6 +45,12 @@ impl<'a> RoundWorkers<'a> {
         Some(Duration::from_nanos(*nanos))
     }
 
+    /// Returns how many calls a participant has made in its worker, apart from validation.
+    pub fn calls_made(&self, participant: Participant) -> u64 {
+        let (worker, index) = self.locate(participant);
+        self.all[worker].calls_of(index)
+    }
+
     /// Times one batch of a participant.
     pub fn time(
         &mut self,

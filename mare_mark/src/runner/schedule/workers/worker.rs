@@ -103,9 +103,19 @@ impl<'a> Worker<'a> {
         self.calls.iter().copied().max().unwrap_or(0)
     }
 
+    /// Returns how many calls its participant with this index was asked for, apart from validation.
+    pub(super) fn calls_of(&self, participant: usize) -> u64 {
+        self.calls[participant]
+    }
+
     /// Returns how many bytes of memory the worker holds that no other shares, if that is known.
     pub fn private_memory_bytes(&self) -> Option<u64> {
         self.connection.private_memory_bytes()
+    }
+
+    /// Returns whether the worker is known to have written to a file.
+    pub fn has_written_files(&self) -> bool {
+        self.connection.has_written_files()
     }
 
     /// Replaces the pool with one of `datasets` datasets, which starts at the same index.
