@@ -52,3 +52,20 @@ fn workers_that_need_much_memory_are_never_alive_together() {
     assert_eq!(rows.len(), 5);
     assert!(rows.values().all(|row| row["schedule"] == "exclusive"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn workers_that_write_files_are_never_alive_together() {
+    // The system counts only writes to a disk, and the tests' folder may be in memory.
+    let counters = || std::fs::read_to_string("/proc/thread-self/io").unwrap_or_default();
+    let written = || counters().lines().nth(5).map(str::to_owned);
+    let before = written();
+    let folder = Bench::new("criterion_interference", "probe").folder;
+    std::fs::write(folder.join("probe"), "text").unwrap();
+    if written() == before {
+        return eprintln!("skipped: writes to this folder are not counted");
+    }
+    let rows = measure("similar", "^similar/");
+    assert_eq!(nanoseconds(&rows["similar/cheap"]).round(), 1_000.0);
+    assert_eq!(nanoseconds(&rows["similar/dear"]).round(), 1_100.0);
+}

@@ -147,22 +147,23 @@ fn undecidable(id: &str) -> SeedCase {
     let wandering = |seed: &u64| spend(40_000 + seed % 70_000);
     Case::new(id, seeds())
         .pool(1)
-        .implementation(Implementation::new("steady", |_: &u64| spend(71_000)))
+        .implementation(Implementation::new("steady", |_: &u64| spend(74_000)))
         .implementation(Implementation::new("wandering", wandering))
 }
 
 #[test]
 fn an_open_verdict_gets_the_budget_that_easy_ones_left() {
-    let protocol = RunProtocol::default().budget(1.0);
+    let protocol = RunProtocol::default().budget(0.25);
     let alone = ScriptedRun::of(undecidable("hard"), protocol);
-    assert!(alone.elapsed <= Duration::from_secs(2));
+    assert!(alone.elapsed <= Duration::from_millis(500));
 
     let suite = BenchSpec::new("suite")
         .case(disturbed_pair(1, 20_000, 0, 0))
         .case(undecidable("hard"));
     let after_an_easy_case = ScriptedRun::seeded(suite, protocol, 1);
-    assert!(last_row(&after_an_easy_case).rounds > last_row(&alone).rounds);
-    let (elapsed, whole_budget) = (after_an_easy_case.elapsed, Duration::from_secs(4));
+    let rounds = [&alone, &after_an_easy_case].map(|run| last_row(run).rounds);
+    assert!(rounds[0] < rounds[1], "{rounds:?}");
+    let (elapsed, whole_budget) = (after_an_easy_case.elapsed, Duration::from_secs(1));
     assert!(elapsed <= whole_budget && elapsed > whole_budget.mul_f64(0.95));
 }
 

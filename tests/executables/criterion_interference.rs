@@ -17,15 +17,21 @@ fn timers(c: &mut Criterion) {
 }
 
 /// Each closure writes the cost of its calls to the same file, and reads it back in every batch.
-fn shared_file(c: &mut Criterion) {
-    let mut group = c.benchmark_group("file");
-    for (name, ns) in [("cheap", "1000"), ("dear", "9000")] {
+fn read_cost_from_file(c: &mut Criterion, group_name: &str, costs: [(&str, &str); 2]) {
+    let mut group = c.benchmark_group(group_name);
+    for (name, ns) in costs {
         group.bench_function(name, |b| {
             fs::write("cost", ns).unwrap();
             let cost = || fs::read_to_string("cost").unwrap().parse::<u64>().unwrap();
             report_ns(b, |n| n * cost());
         });
     }
+}
+
+fn shared_file(c: &mut Criterion) {
+    read_cost_from_file(c, "file", [("cheap", "1000"), ("dear", "9000")]);
+    // These costs differ too little for the times to show that the file is shared.
+    read_cost_from_file(c, "similar", [("cheap", "1000"), ("dear", "1100")]);
 }
 
 /// Each closure takes the same lock. In one group it panics if the lock is held, and in the other it

@@ -48,6 +48,10 @@ impl Connection for MainConnection {
     fn private_memory_bytes(&self) -> Option<u64> {
         self.process.private_memory_bytes()
     }
+
+    fn has_written_files(&self) -> bool {
+        self.process.has_written_files()
+    }
 }
 
 impl Drop for MainConnection {

@@ -13,7 +13,12 @@ use distrs::StudentsT;
 const ERROR_RATE: f64 = 0.01;
 
 /// The round counts at which a run may stop early. Each is about 1.6 times the last.
-const INTERIM_LOOKS: [usize; 6] = [5, 8, 13, 21, 34, 55];
+const INTERIM_LOOKS: [usize; 9] = [5, 8, 13, 21, 34, 55, 89, 144, 233];
+
+/// The error rate of one interim look. The nine add up to more than half of [`ERROR_RATE`], but they
+/// examine the same rounds and so mostly err together. `simulation.rs` tests the rate of them all.
+/// Stored records are analysed with this value, so it must not change.
+const INTERIM_ERROR_RATE: f64 = ERROR_RATE / 12.0;
 
 /// The highest correlation between consecutive rounds that is allowed for. It widens an interval
 /// three times.
@@ -23,23 +28,21 @@ const MAX_CORRELATION: f64 = 0.8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Look {
     /// A look to see whether the run can stop early, at a round count that [`is_look`] allows.
-    /// These looks share half of the error rate equally.
     Interim,
-    /// The one look that is taken when the budget has ended. It has the other half of the error
-    /// rate.
+    /// The one look that is taken when the budget has ended. It has half of the error rate.
     Final,
 }
 
 impl Look {
     fn error_rate(self) -> f64 {
         match self {
-            Self::Interim => ERROR_RATE / 2.0 / INTERIM_LOOKS.len() as f64,
+            Self::Interim => INTERIM_ERROR_RATE,
             Self::Final => ERROR_RATE / 2.0,
         }
     }
 }
 
-/// Returns whether an interim look is allowed after this many rounds: 5, 8, 13, 21, 34 or 55.
+/// Returns whether an interim look is allowed after this many rounds.
 pub(crate) fn is_look(rounds: usize) -> bool {
     INTERIM_LOOKS.contains(&rounds)
 }

@@ -112,14 +112,18 @@ fn run(mut round: impl FnMut() -> f64, budget: usize, threshold_pct: f64) -> (In
 }
 
 /// Returns the percentage of intervals that cover the true change, and the percentage of unchanged
-/// builds that are called changed. The runs have a threshold of 2 %, budgets of 3 to 60 rounds and
-/// spreads of 0.2 % to 3 %.
+/// builds that are called changed. The runs have a threshold of 2 %, budgets of 3 to 300 rounds and
+/// spreads of 0.2 % to 9 %.
 fn rates(noise: Noise) -> (f64, f64) {
     let mut rng = Rng::new(1);
     let (mut covered, mut changed) = (0, 0);
     for index in 0..RUNS {
         let truth = [0.0, 0.01, 0.0, 0.02, 0.0, -0.03][index % 6];
-        let (budget, spread) = (rng.range(3..=60), 0.002 * 15f64.powf(rng.next_f64()));
+        // One run in five is long and noisy, as a run is that gets the budget that others left.
+        let (budget, spread) = match index % 5 {
+            0 => (rng.range(61..=300), 0.03 * 3f64.powf(rng.next_f64())),
+            _ => (rng.range(3..=60), 0.002 * 15f64.powf(rng.next_f64())),
+        };
         let mut machine = Machine::new(noise, &mut rng);
         let (interval, decision) = run(|| truth + spread * machine.round(), budget, 2.0);
         covered += usize::from((interval.low..=interval.high).contains(&truth));

@@ -11,6 +11,7 @@ mod resources;
 mod scheduling;
 mod streams;
 mod thread_watch;
+mod written_files;
 
 pub(crate) use affinity::{PinGuard, cores, current_core, pin};
 pub(crate) use background::BackgroundThreads;
@@ -22,3 +23,4 @@ pub(crate) use resources::holds_only_memory;
 pub(crate) use scheduling::{activity, core_wait};
 pub(crate) use streams::{SupervisorStreams, WorkerStreams};
 pub(crate) use thread_watch::ThreadWatch;
+pub(crate) use written_files::has_written_files;
