@@ -82,12 +82,18 @@ impl<'c> StallDetector<'c> {
         now
     }
 
-    /// Returns how long the interval that started at `began` was stalled.
-    fn end_interval(&self, began: Duration) -> Duration {
-        let (now, earlier_time) = (self.clock.now(), began.saturating_sub(self.read_at.get()));
-        // A wait that fits between the last reading and the interval may have happened there.
-        let wait = self.read_if_due(now).filter(|&wait| wait > earlier_time);
-        if wait.is_some_and(|wait| began + wait >= now) {
+    /// Returns how long the interval that started at `began` was stalled. `reported` is its length
+    /// according to the payload's own timer, if it has one.
+    fn end_interval(&self, began: Duration, reported: Option<Duration>) -> Duration {
+        let now = self.clock.now();
+        let length = now.saturating_sub(began);
+        let timed = reported.unwrap_or(length);
+        // A wait that fits in the untimed part since the last reading may have happened there.
+        let untimed = now.saturating_sub(self.read_at.get()).saturating_sub(timed);
+        let wait = self.read_if_due(now).filter(|&wait| wait > untimed);
+        // A payload's timer may cover only a part of the interval, or read another clock.
+        let covers_interval = timed <= length && length < timed + READING_INTERVAL;
+        if !covers_interval || wait.is_some_and(|wait| wait >= timed) {
             self.is_reliable.set(false);
         }
         wait.unwrap_or_default()
@@ -116,6 +122,11 @@ impl<'m, M> StallMeter<'m, M> {
     pub fn stalled_ns(&self) -> u64 {
         nanos(self.stalled.get())
     }
+
+    fn end_interval(&self, reported: Option<Duration>) {
+        let stall = self.detector.end_interval(self.began.get(), reported);
+        self.stalled.set(self.stalled.get() + stall);
+    }
 }
 
 impl<M: Meter> Meter for StallMeter<'_, M> {
@@ -126,13 +137,11 @@ impl<M: Meter> Meter for StallMeter<'_, M> {
 
     fn stop(&self, calls: u64) {
         self.meter.stop(calls);
-        let stall = self.detector.end_interval(self.began.get());
-        self.stalled.set(self.stalled.get() + stall);
+        self.end_interval(None);
     }
 
     fn stop_with(&self, calls: u64, elapsed: Duration) {
-        // The payload's own timer may cover any part of the interval, or read another clock.
-        self.detector.is_reliable.set(false);
         self.meter.stop_with(calls, elapsed);
+        self.end_interval(Some(elapsed));
     }
 }

@@ -62,7 +62,10 @@ impl BatchContext<'_> {
     /// Times the warm-up and the measured calls of a batch.
     fn time(&self, routine: &mut dyn Routine, request: &BatchRequest) -> BatchTime {
         let (warmup, measured) = (Stopwatch::new(self.clock), Stopwatch::new(self.clock));
-        let detector = StallDetector::start(self.clock, self.host);
+        let detector = match self.threads_for(request) {
+            1 => StallDetector::start(self.clock, self.host),
+            _ => None,
+        };
         let started = self.clock.now();
         let stall_ns = if let Some(detector) = &detector {
             let warmup = StallMeter::new(&warmup, detector);
@@ -173,7 +176,7 @@ mod tests {
         Start,
         Stop,
         /// The payload reports a time that it measured itself.
-        StopWith,
+        StopWith(u64),
         Work(u64),
         /// Another process has the core.
         Stall(u64),
@@ -200,7 +203,7 @@ mod tests {
             let time = match step {
                 Start => return meter.start(),
                 Stop => return meter.stop(1),
-                StopWith => return meter.stop_with(1, Duration::from_micros(1)),
+                StopWith(us) => return meter.stop_with(1, Duration::from_micros(us)),
                 Work(us) | Stall(us) | Sleep(us) | OtherThread(us) => Duration::from_micros(us),
             };
             self.now.set(self.now.get() + time);
@@ -318,14 +321,18 @@ mod tests {
     }
 
     #[test]
-    fn stalls_are_unknown_if_the_payload_blocks_uses_threads_or_times_itself() {
-        for (step, stop) in [
-            (Sleep(1), Stop),
-            (OtherThread(200), Stop),
-            (Work(1), StopWith),
-        ] {
-            let timed = [Start, Work(60), Stall(3_000), step, stop];
+    fn stalls_are_unknown_if_the_payload_blocks_or_uses_threads() {
+        for step in [Sleep(1), OtherThread(200)] {
+            let timed = [Start, Work(60), Stall(3_000), step, Stop];
             assert_eq!(Machine::default().stalls_us(WARMUP, &timed), None);
+        }
+    }
+
+    #[test]
+    fn a_payloads_own_timer_has_stalls_only_if_it_covers_the_interval() {
+        for (reported, stalls) in [(3_499, Some((3_000, 0))), (500, None), (9_000, None)] {
+            let timed = [Start, Work(500), Stall(3_000), StopWith(reported)];
+            assert_eq!(Machine::default().stalls_us(WARMUP, &timed), stalls);
         }
     }
 

@@ -65,7 +65,11 @@ mod tests {
         let enough = core_wait().unwrap() + Duration::from_millis(20);
         thread::scope(|scope| {
             // The new thread inherits the pinning.
-            scope.spawn(|| while !is_done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
             while core_wait().is_some_and(|wait| wait < enough) && began.elapsed().as_secs() < 60 {}
             is_done.store(true, Relaxed);
         });
