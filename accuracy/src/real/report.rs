@@ -35,8 +35,8 @@ impl<T> Report<T> {
         {
             let (started, selection) = (Instant::now(), Selection::new(cx, suite)?);
             let result = measure(&selection)?;
-            let (count, seconds) = (selection.names.len(), started.elapsed().as_secs_f64());
-            eprintln!("{}: {count} benchmarks took {seconds:.0} s", suite.name);
+            let seconds = started.elapsed().as_secs_f64();
+            eprintln!("{} took {seconds:.0} s", suite.name);
             suites.push(Measured { selection, result });
         }
         Ok(Self { eligible, suites })

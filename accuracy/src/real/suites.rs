@@ -206,6 +206,7 @@ pub static SUITES: &[Suite] = &[
     // Installs a global subscriber between benchmarks.
     Suite {
         features: &["std"],
+        dependencies: &[r#"log = "0.4""#],
         ..Suite::new("tracing", "0.1.44", "event", Half::HeldOut)
     },
     // Formats strings.
