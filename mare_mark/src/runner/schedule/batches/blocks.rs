@@ -118,7 +118,7 @@ pub fn run_batch(
         pinned: has_one_dataset_per_block(&case),
         ..plan.request(slot.start)
     };
-    let time = workers.time(plan.participant, request)?;
+    let time = workers.time_for_record(plan.participant, request)?;
     let observation = Observation {
         case: case.plan.id.clone(),
         implementation: case.name(plan.participant.implementation).to_owned(),

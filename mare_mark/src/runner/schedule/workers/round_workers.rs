@@ -51,8 +51,27 @@ impl<'a> RoundWorkers<'a> {
         self.all[worker].calls_of(index)
     }
 
-    /// Times one batch of a participant.
+    /// Times one batch of a participant, less any time that it is known to have waited for a core.
+    /// The decisions of the schedule then do not depend on what else the machine runs.
     pub fn time(
+        &mut self,
+        participant: Participant,
+        batch: BatchRequest,
+    ) -> Result<BatchTime, StepError> {
+        let time = self.time_for_record(participant, batch)?;
+        let (stall_ns, warmup_stall_ns) = time.stall_ns.unwrap_or_default();
+        Ok(BatchTime {
+            ns: time.ns.saturating_sub(stall_ns),
+            warmup_ns: time.warmup_ns.saturating_sub(warmup_stall_ns),
+            wall_ns: time
+                .wall_ns
+                .saturating_sub(stall_ns.saturating_add(warmup_stall_ns)),
+            stall_ns: None,
+        })
+    }
+
+    /// Times one batch of a participant, and returns exactly what its worker reported.
+    pub fn time_for_record(
         &mut self,
         participant: Participant,
         batch: BatchRequest,
