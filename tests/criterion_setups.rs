@@ -158,6 +158,18 @@ fn setups_that_cannot_exist_together_are_still_measured_and_compared() {
 }
 
 #[test]
+fn slow_calls_share_a_setup_only_if_it_has_written_nothing() {
+    let run = Run::of("slow-calls", "slow calls", Builds::Same, &["--budget=0.05"]);
+    run.assert_all("/schedule", "exclusive");
+    let runs_of_main = fs::read_dir(run.bench.folder.join("runs")).unwrap();
+    assert_eq!(runs_of_main.count(), 2 * 2);
+
+    let setup = "one file, slow calls";
+    let run = Run::of("slow-file", setup, Builds::One, &["--budget=0.05"]);
+    assert_eq!(run.microseconds(), [10_000.0, 30_000.0]);
+}
+
+#[test]
 fn a_baseline_that_takes_over_ten_seconds_to_start_is_compared() {
     let run = Run::of("start", "slow start", Builds::BaselineIsEdited, &[]);
     run.assert_all(DECISION, "equivalent");

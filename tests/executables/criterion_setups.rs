@@ -36,6 +36,14 @@ fn take(b: &mut Bencher, mut cost: impl FnMut() -> u64) {
     b.iter_custom(|calls| Duration::from_micros(calls * cost()));
 }
 
+/// Reports `cost` in milliseconds instead, and each call really takes 20 ms.
+fn take_slowly(b: &mut Bencher, mut cost: impl FnMut() -> u64) {
+    b.iter_custom(|calls| {
+        thread::sleep(Duration::from_millis(20 * calls));
+        Duration::from_millis(calls * cost())
+    });
+}
+
 fn many(c: &mut Criterion) {
     let work = work();
     for index in 0..20 {
@@ -108,12 +116,13 @@ fn with_lock(c: &mut Criterion) {
 }
 
 /// Each function's setup writes its cost to the same file.
-fn with_one_file(c: &mut Criterion) {
+fn with_one_file(c: &mut Criterion, is_slow: bool) {
     set_up(20);
     let mut group = c.benchmark_group("pair");
     for cost in [10, 30] {
         fs::write("cost", [(cost * work()) as u8]).unwrap();
         let read = || fs::read("cost").unwrap()[0].into();
+        let take = if is_slow { take_slowly } else { take };
         group.bench_function(format!("{cost}"), |b| take(b, read));
     }
 }
@@ -128,6 +137,16 @@ fn with_removed_files(c: &mut Criterion) {
         let read = || fs::read(&path).unwrap()[0].into();
         group.bench_function(format!("{cost}"), |b| take(b, read));
         fs::remove_file(&path).unwrap();
+    }
+}
+
+/// The calls are slow, and the setup writes nothing. Each run of it makes a folder.
+fn slow_calls(c: &mut Criterion) {
+    thread::sleep(Duration::from_millis(20));
+    fs::create_dir_all(format!("runs/{}", process::id())).unwrap();
+    let mut group = c.benchmark_group("pair");
+    for cost in [10, 30] {
+        group.bench_function(format!("{cost}"), |b| take_slowly(b, || cost));
     }
 }
 
@@ -156,7 +175,9 @@ fn chosen(c: &mut Criterion) {
         Ok("written table") => written_table(c),
         Ok("thread") => with_thread(c),
         Ok("lock") => with_lock(c),
-        Ok("one file") => with_one_file(c),
+        Ok("one file") => with_one_file(c, false),
+        Ok("one file, slow calls") => with_one_file(c, true),
+        Ok("slow calls") => slow_calls(c),
         Ok("removed files") => with_removed_files(c),
         Ok("hanging") => hanging(c),
         Ok("slow start") => slow_start(c),

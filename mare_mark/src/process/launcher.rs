@@ -264,6 +264,10 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
         self.forked_workers
     }
 
+    fn may_have_written_files(&self) -> bool {
+        self.builds.iter().any(|(_, pool)| pool.current.has_written)
+    }
+
     fn renew_setups(&mut self, order: StartOrder) {
         let started = Instant::now();
         for (_, pool) in &mut self.builds {

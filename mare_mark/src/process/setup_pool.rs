@@ -7,8 +7,8 @@ use super::setup_process::SetupProcess;
 use crate::runner::connection::StartOrder;
 use std::mem;
 
-/// The most spare processes, which is enough for the first two looks at the evidence.
-const MAX_SPARES: usize = 8;
+/// The most spare processes, which is enough for exploration and for three looks at the evidence.
+const MAX_SPARES: usize = 16;
 /// The most memory that the spare processes may hold together.
 const MAX_SPARE_BYTES: u64 = 12 << 20;
 

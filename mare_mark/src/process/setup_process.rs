@@ -33,6 +33,8 @@ pub(super) struct SetupProcess {
     pub expected: Vec<String>,
     /// Whether a worker of the present case has come from it.
     pub is_used: bool,
+    /// Whether `main` may have written to a file.
+    pub has_written: bool,
     /// It is `None` until the first worker is asked for.
     main: Option<MainConnection>,
 }
@@ -86,7 +88,11 @@ impl SetupProcess {
             });
             main.process.set_waiting(false);
             match main.call(&advance, timeout)? {
-                Reply::Waiting(name) => {
+                Reply::Waiting {
+                    implementation: name,
+                    has_written,
+                } => {
+                    self.has_written |= has_written;
                     main.process.set_waiting(true);
                     let main = self.main.insert(main);
                     if name == *requested || self.expected.contains(&name) {

@@ -100,6 +100,11 @@ pub(crate) trait Launcher<'l> {
         0
     }
 
+    /// Returns whether a shared setup may have written a file, which another could then replace.
+    fn may_have_written_files(&self) -> bool {
+        false
+    }
+
     /// Makes the next workers come from runs of `main` that no worker of this case has come from.
     fn renew_setups(&mut self, _order: StartOrder) {}
 

@@ -133,7 +133,11 @@ pub(crate) enum Reply {
     /// `main` has come to this implementation of the job's case and scale, and can be forked there.
     /// The process now takes a `Fork`, a `Close`, or another job. It goes on with `main` if that
     /// job may wait, and otherwise serves the benchmark that it is at.
-    Waiting(String),
+    Waiting {
+        implementation: String,
+        /// Whether `main` may have written to a file so far.
+        has_written: bool,
+    },
     /// The id of the new process, which is now a child of the supervisor.
     Forked(u32),
     /// User code panicked or reported a failure. The worker's states can no longer be trusted.

@@ -98,6 +98,10 @@ pub(crate) fn holds_only_memory(_socket: &File) -> bool {
     false
 }
 
+pub(crate) fn write_count() -> Option<u64> {
+    None
+}
+
 pub(crate) fn page_faults() -> u64 {
     0
 }

@@ -4,7 +4,7 @@
 //! declares the requested benchmark, and answers the supervisor from within that call.
 
 use super::copy_on_write::{CopyWatch, KeepsCopying};
-use super::waiting::{Resumption, address, wait};
+use super::waiting::{OwnWrites, Resumption, address, wait};
 use crate::generator::stable_fingerprint;
 use crate::model::{OutcomeKind, Role, Validation};
 use crate::process::SupervisorConnection;
@@ -56,6 +56,7 @@ pub struct InlineWorker(Mutex<State>);
 struct State {
     channel: SupervisorConnection,
     job: Job,
+    own_writes: OwnWrites,
     /// Whether it was forked at its benchmark. Its parent then runs the rest of `main`.
     is_fork: bool,
     /// Whether all that is left is to clean up.
@@ -88,6 +89,7 @@ impl InlineWorker {
         Self(Mutex::new(State {
             channel,
             job,
+            own_writes: OwnWrites::AT_START,
             is_fork: false,
             is_done: false,
         }))
@@ -118,7 +120,8 @@ impl InlineWorker {
         let [case, requested, scale] = address(&state.job);
         if !state.is_done && is_here([case, implementation, scale]) {
             if state.job.may_wait && state.channel.can_fork() {
-                match wait(&mut state.channel, implementation, is_behind) {
+                let (channel, own_writes) = (&mut state.channel, &mut state.own_writes);
+                match wait(channel, implementation, is_behind, own_writes) {
                     Resumption::Serve(job) => {
                         (state.job, state.is_fork) = (job, true);
                         return Action::Serve;

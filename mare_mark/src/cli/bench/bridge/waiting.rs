@@ -1,7 +1,7 @@
 //! Waits at a benchmark of the user's `main`, and forks there when the supervisor asks.
 
 use crate::model::OutcomeKind;
-use crate::process::{Forked, SupervisorConnection};
+use crate::process::{Forked, SupervisorConnection, platform};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{Job, Reply, Request};
 use std::path::Path;
@@ -16,6 +16,14 @@ pub(super) enum Resumption {
     Finish,
 }
 
+/// Tells the writes of `main` from those with which this process answers the supervisor.
+pub(super) struct OwnWrites(u64);
+
+impl OwnWrites {
+    /// The only write so far is that of the greeting.
+    pub const AT_START: Self = Self(1);
+}
+
 /// Tells the supervisor that `main` is at `implementation`, and forks until it is told to go on.
 /// This returns in each fork too.
 ///
@@ -24,8 +32,25 @@ pub(super) fn wait(
     channel: &mut SupervisorConnection,
     implementation: &str,
     is_behind: &dyn Fn([&str; 3]) -> bool,
+    own_writes: &mut OwnWrites,
 ) -> Resumption {
-    channel.reply(&Reply::Waiting(implementation.to_owned()));
+    let before = platform::write_count();
+    channel.reply(&Reply::Waiting {
+        implementation: implementation.to_owned(),
+        has_written: before != Some(own_writes.0),
+    });
+    let resumption = fork_on_request(channel, is_behind);
+    if let Some((before, after)) = before.zip(platform::write_count()) {
+        // In a fork the count starts again, but a fork never waits at another benchmark.
+        own_writes.0 += after.saturating_sub(before);
+    }
+    resumption
+}
+
+fn fork_on_request(
+    channel: &mut SupervisorConnection,
+    is_behind: &dyn Fn([&str; 3]) -> bool,
+) -> Resumption {
     loop {
         let (request, streams) = channel.receive_with_streams();
         let reply = match request {

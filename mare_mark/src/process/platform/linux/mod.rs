@@ -19,7 +19,7 @@ pub(crate) use fork::{ForkedProcess, fork_for_supervisor};
 pub(crate) use memory::{MemoryUse, page_faults, private_memory_bytes};
 pub(crate) use orphans::Orphans;
 pub use resources::holds_file_lock;
-pub(crate) use resources::holds_only_memory;
+pub(crate) use resources::{holds_only_memory, write_count};
 pub(crate) use scheduling::{activity, core_wait};
 pub(crate) use streams::{SupervisorStreams, WorkerStreams};
 pub(crate) use thread_watch::ThreadWatch;

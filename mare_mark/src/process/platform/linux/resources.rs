@@ -25,6 +25,13 @@ pub fn holds_file_lock() -> bool {
     open_files().is_some_and(|files| files.iter().any(is_locked))
 }
 
+/// How many times this process and its ended children have written to a file, a pipe or a socket.
+pub(crate) fn write_count() -> Option<u64> {
+    let counts = fs::read_to_string("/proc/self/io").ok()?;
+    let count = counts.lines().find_map(|it| it.strip_prefix("syscw:"))?;
+    count.trim().parse().ok()
+}
+
 pub(super) fn thread_count() -> Option<usize> {
     Some(fs::read_dir("/proc/self/task").ok()?.count())
 }

@@ -80,11 +80,12 @@ pub fn explore<'a>(
 
     let requested = case.requested_schedule();
     let is_block_short = block_wall_time(&plans) <= budget.total() / MAX_INTERLEAVED_BLOCK_DIVISOR;
+    let tries_together = is_block_short && alone.findings.may_be_alive_together();
     let together = match (alone.only_worker, requested) {
         (Some(worker), Some(Schedule::Exclusive)) => worker.shutdown().map(|()| None)?,
         (Some(worker), _) => Some(worker),
         (None, Some(Schedule::Interleaved)) => Some(io.spawn(roster, datasets)?),
-        (None, None) if is_block_short && alone.findings.may_be_alive_together() => {
+        (None, None) if tries_together => {
             try_together(io, roster, &design, &plans, alone.call_times)?
         }
         (None, _) => None,
@@ -92,8 +93,11 @@ pub fn explore<'a>(
     let can_interleave = match together {
         Some(workers) => prepare_interleaving(io, workers, &mut design.batches, budget)?,
         None => {
-            // Nothing has shown that a waiting `main` leaves the files of the others alone.
-            io.spawner.launcher().stop_sharing_setups();
+            // Nothing has shown that the shared setups leave each other's files alone.
+            let launcher = io.spawner.launcher();
+            if tries_together || launcher.may_have_written_files() {
+                launcher.stop_sharing_setups();
+            }
             false
         }
     };
