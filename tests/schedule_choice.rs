@@ -87,6 +87,28 @@ fn a_time_that_interleaving_would_change_is_measured_alone() {
 }
 
 #[test]
+fn a_producer_is_timed_after_its_queue_has_filled() {
+    for capacity in [100, 1_024, 20_000] {
+        let mut case = Case::new("queue", seeds()).pool(1);
+        for (name, full_ns) in [("quick", 10_000), ("slow", 20_000)] {
+            let queue =
+                Fixture::without_input("queue", 1, || Cell::new(0)).setup(SetupFrequency::PerRun);
+            let send = move |sent: &Cell<u32>, _: &u64| {
+                sent.set(sent.get() + 1);
+                spend(if sent.get() <= capacity { 20 } else { full_ns });
+            };
+            case = case.implementation(Implementation::with_state(name, queue, send));
+        }
+        let script = ScriptedRun::of(case, RunProtocol::default());
+        let row = last_row(&script);
+        assert_eq!(nanoseconds(row), 20_000.0, "{capacity}");
+        let comparison = row.vs_implementation.as_ref().unwrap();
+        assert_eq!(comparison.decision, Decision::Slower, "{capacity}");
+        assert_eq!(comparison.delta_pct.unwrap().round(), 100.0);
+    }
+}
+
+#[test]
 fn a_batch_grows_until_its_cost_of_starting_is_negligible() {
     let mut case = Case::new("waking", seeds());
     for name in ['a', 'b'] {

@@ -50,6 +50,7 @@ pub fn calibrate(
         chunk: prepared.max_live_inputs.map(|_| 1),
         call_ns: 0.0,
         call_wall_ns: 0.0,
+        fastest_call_ns: f64::INFINITY,
         count_effect: CountEffect::None,
         target_ns: target_batch_ns(workers),
         setup_ns: prepared.setup_ns,
@@ -60,7 +61,7 @@ pub fn calibrate(
     let current_build_chunk = current_build_plan.and_then(|it| it.chunk);
     let chunk = choose_chunk(workers, &plan, current_build_chunk, overhead)?;
     if chunk != plan.chunk {
-        plan.chunk = chunk;
+        (plan.chunk, plan.fastest_call_ns) = (chunk, f64::INFINITY);
         fit_iterations(workers, &mut plan)?;
     }
     Ok(plan)

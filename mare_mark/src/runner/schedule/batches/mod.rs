@@ -4,6 +4,7 @@ mod blocks;
 mod calibration;
 mod count_effect;
 mod growth;
+mod long_loop;
 mod order;
 mod plan;
 mod repeated_ratios;

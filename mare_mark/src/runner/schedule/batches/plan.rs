@@ -9,6 +9,8 @@ use std::time::Duration;
 pub const MAX_ITERATIONS: u64 = 1 << 22;
 /// The least estimate of the wall time of a call, which keeps divisions by it finite.
 const MIN_CALL_WALL_NS: f64 = 1e-6;
+/// A batch with fewer calls than this may be fast only because its few inputs are easy.
+const MIN_TYPICAL_CALLS: u64 = 8;
 /// Two participants have a similar cost if their times are within this factor of each other.
 const SIMILAR_COST_FACTOR: f64 = 2.0;
 /// Two single batches that differ by less than this factor are no sign of different costs.
@@ -42,6 +44,8 @@ pub struct BatchPlan {
     pub call_ns: f64,
     /// The estimated nanoseconds of one call, including its setup and teardown.
     pub call_wall_ns: f64,
+    /// The least nanoseconds per call in any batch so far that had enough calls to tell.
+    pub fastest_call_ns: f64,
     /// How the time per call depends on the number of calls in a batch.
     pub count_effect: CountEffect,
     /// The time that calibration aimed to make a batch take.
@@ -71,6 +75,9 @@ impl BatchPlan {
     pub fn update_estimates(&mut self, time: BatchTime) {
         self.call_ns = time.ns as f64 / self.iterations as f64;
         self.call_wall_ns = (time.wall_ns as f64 / self.iterations as f64).max(MIN_CALL_WALL_NS);
+        if self.iterations >= MIN_TYPICAL_CALLS && time.ns > 0 {
+            self.fastest_call_ns = self.fastest_call_ns.min(self.call_ns);
+        }
     }
 
     /// Estimates how long one batch takes, with its warm-up and setup.

@@ -106,8 +106,8 @@ pub fn grow_batches_with_warmups(plans: &mut [BatchPlan], policy: BatchPolicy, p
     }
 }
 
-/// Makes each batch a multiple of itself that takes about `target_ns`, and removes its warm-up. Both
-/// builds of an implementation are multiplied alike.
+/// Makes each batch a multiple of itself that takes about `target_ns`, and removes a warm-up that
+/// only interleaving needed. Both builds of an implementation are multiplied alike.
 pub fn lengthen_for_exclusive_turns(plans: &mut [BatchPlan], target_ns: f64) {
     for builds in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
         let batch_ns = |it: &BatchPlan| it.call_ns.max(it.call_wall_ns) * it.iterations as f64;
@@ -120,7 +120,13 @@ pub fn lengthen_for_exclusive_turns(plans: &mut [BatchPlan], target_ns: f64) {
                 plan.iterations *= factor;
             }
             (plan.call_ns, plan.call_wall_ns) = (call_ns, call_wall_ns);
-            plan.warmup = 0;
+            // A queue may empty a little between two batches, and the warm-up fills it again.
+            let is_fast_at_first = plan.interleaving_penalty.is_some_and(|it| it < 1.0);
+            plan.warmup = if is_fast_at_first {
+                plan.iterations / 4
+            } else {
+                0
+            };
             plan.target_ns = plan.target_ns.max(target_ns);
             plan.interleaving_penalty = None;
         }

@@ -12,13 +12,14 @@ use std::time::Duration;
 pub const MIN_CALL_NS: f64 = 1e-3;
 /// The most batches that are timed at the end of a loop.
 const MAX_TIMED_BATCHES: u128 = 5;
-const MAX_SETTLING_REQUESTS: usize = 8;
+/// The most times that the calls are repeated while a participant settles.
+const MAX_SETTLING_REQUESTS: usize = 256;
 
 /// Calls a participant for about `time`, and discards the time. Nothing runs if a single call takes
 /// longer than that.
 ///
-/// If the calls end far too early, they are repeated. The first calls may be much faster than the plan expects, as
-/// they are while a queue is filling.
+/// The calls are repeated if they end far too early. The first calls may be much faster than the plan
+/// expects, as they are while a queue is filling.
 pub fn settle(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
@@ -29,14 +30,13 @@ pub fn settle(
         iterations: calls_in(plan, time),
         ..plan.request(0)
     };
+    let mut spent = Duration::ZERO;
     for _ in 0..MAX_SETTLING_REQUESTS {
-        if request.iterations == 0 {
+        if request.iterations == 0 || spent > time / 2 {
             break;
         }
         let took = workers.time(plan.participant, request)?;
-        if Duration::from_nanos(took.ns.max(took.wall_ns)) > time / 4 {
-            break;
-        }
+        spent += Duration::from_nanos(took.ns.max(took.wall_ns));
     }
     Ok(())
 }

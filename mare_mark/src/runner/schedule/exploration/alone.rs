@@ -82,11 +82,15 @@ impl AloneFindings {
 
     /// Returns whether nothing speaks against trying all workers together. They must fit in memory, and
     /// at most one may write files. Two that wrote to the same path would each read the other's data,
-    /// and their times show that only if the data differs much.
+    /// and their times show that only if the data differs much. Nor is there any use in trying if a
+    /// participant is already known to take another time in short turns.
     pub fn may_be_alive_together(&self) -> bool {
         let largest = self.memory.iter().copied().max().unwrap_or(0);
         let max_memory = MAX_MEMORY_FACTOR * largest + MEMORY_ALLOWANCE_BYTES;
-        self.memory.iter().sum::<u64>() <= max_memory && self.file_writers <= 1
+        let has_penalty = |it: &AloneParticipant| it.plan.interleaving_penalty.is_some();
+        self.memory.iter().sum::<u64>() <= max_memory
+            && self.file_writers <= 1
+            && !self.participants.iter().any(has_penalty)
     }
 
     pub fn of(&self, participant: Participant) -> Option<&AloneParticipant> {

@@ -47,7 +47,7 @@ impl Design {
         }
     }
 
-    /// Changes to the exclusive schedule, whose batches are longer and have no warm-up.
+    /// Changes to the exclusive schedule, whose batches are longer.
     pub fn make_exclusive(&mut self) {
         self.schedule = Schedule::Exclusive;
         lengthen_for_exclusive_turns(&mut self.batches, EXCLUSIVE_BATCH_NS);

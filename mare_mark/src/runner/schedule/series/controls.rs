@@ -5,10 +5,12 @@
 //! time. The ratio of its interleaved time to its time in that loop is called its *penalty*.
 //!
 //! A shared machine changes speed too much for a single measurement during exploration to answer either
-//! question. Controls that run next to each round see the same changes as the round does.
+//! question. Controls that run next to each round see the same changes as the round does. The speed may
+//! still change during the loop, so a small penalty counts only if interleaved batches just after the
+//! loop show it too.
 
 use crate::runner::schedule::batches::{
-    BatchPlan, MIN_CALL_NS, MIN_REPORTED_PENALTY, Samples, steady_call_ns,
+    BatchPlan, MIN_CALL_NS, MIN_REPORTED_PENALTY, Samples, block_start, steady_call_ns,
 };
 use crate::runner::schedule::participants::{Participant, StepError};
 use crate::runner::schedule::workers::RoundWorkers;
@@ -29,13 +31,25 @@ const NO_PENALTY_RATIO: f64 = 1.025;
 /// A ratio beyond this factor, in either direction, is large.
 const LARGE_RATIO: f64 = 1.25;
 
+/// How many blocks follow a loop that seemed faster than the round's blocks.
+const BLOCKS_AFTER_LOOP: usize = 3;
+
+/// A participant's interleaved time divided by its time in one loop of its own.
+#[derive(Clone, Copy)]
+struct Ratio {
+    /// The ratio for the blocks before the loop.
+    before: f64,
+    /// The lesser of that and the ratio for the blocks after the loop.
+    least: f64,
+}
+
 /// What the controls of one series found.
 #[derive(Default)]
 pub struct Controls {
     /// The nanoseconds per iteration of the empty loop, once for each round that timed it.
     empty_loop_times: Vec<f64>,
     /// For each participant that ran in a loop of its own, its ratio in each of those rounds.
-    ratios: Vec<(Participant, Vec<f64>)>,
+    ratios: Vec<(Participant, Vec<Ratio>)>,
     /// The nanoseconds per call in each of those loops, in the order in which they ran.
     loop_times: Vec<(Participant, f64)>,
 }
@@ -74,7 +88,14 @@ impl Controls {
             let of_this_round = all.rev().take_while(|it| it.round == Some(workers.round));
             let interleaved: Vec<f64> = of_this_round.map(|sample| sample.ns).collect();
             let solo_ns = steady_call_ns(workers, plan, run_time)?;
-            ratios.extend(stats::median(&interleaved).map(|ns| ns.max(MIN_CALL_NS) / solo_ns));
+            if let Some(interleaved_ns) = stats::median(&interleaved) {
+                let before = interleaved_ns.max(MIN_CALL_NS) / solo_ns;
+                let mut least = before;
+                if before > NO_PENALTY_RATIO {
+                    least = least.min(interleaved_call_ns(workers, plans, plan)? / solo_ns);
+                }
+                ratios.push(Ratio { before, least });
+            }
             self.loop_times.push((plan.participant, solo_ns));
         }
         Ok(())
@@ -99,13 +120,11 @@ impl Controls {
     /// Returns whether a participant has so far always been much slower in its long loop. Its calls may
     /// then cost far more than its plan expects.
     pub fn suspects_slower_loop(&self) -> bool {
-        let is_slower = |ratios: &[f64]| ratios.iter().all(|&it| it < 1.0 / LARGE_RATIO);
-        self.ratios
-            .iter()
-            .any(|(_, ratios)| !ratios.is_empty() && is_slower(ratios))
+        let mut all = self.ratios.iter();
+        all.any(|(_, ratios)| !ratios.is_empty() && are_all_far_below_one(ratios))
     }
 
-    fn ratios_of(&mut self, participant: Participant) -> &mut Vec<f64> {
+    fn ratios_of(&mut self, participant: Participant) -> &mut Vec<Ratio> {
         let known = self.ratios.iter().position(|entry| entry.0 == participant);
         let index = known.unwrap_or(self.ratios.len());
         if known.is_none() {
@@ -115,13 +134,36 @@ impl Controls {
     }
 }
 
-/// Returns whether all ratios so far are large and on the same side of 1. It is true if there are none.
-fn is_consistently_large(ratios: &[f64]) -> bool {
-    ratios.iter().all(|&it| it > LARGE_RATIO) || ratios.iter().all(|&it| it < 1.0 / LARGE_RATIO)
+/// Runs a few blocks that are not recorded, and returns the median nanoseconds per call of `own`.
+fn interleaved_call_ns(
+    workers: &mut RoundWorkers<'_>,
+    plans: &[BatchPlan],
+    own: &BatchPlan,
+) -> Result<f64, StepError> {
+    let mut call_times = Vec::new();
+    for block in 0..BLOCKS_AFTER_LOOP {
+        let start = block_start(workers, plans, block);
+        for other in plans.iter().filter(|it| it.participant != own.participant) {
+            workers.time(other.participant, other.request(start))?;
+        }
+        let time = workers.time(own.participant, own.request(start))?;
+        call_times.push(time.ns as f64 / own.iterations as f64);
+    }
+    Ok(stats::median(&call_times).unwrap_or(0.0))
 }
 
-fn rules_out_small_penalty(ratios: &[f64]) -> bool {
-    ratios.iter().filter(|&&it| it <= NO_PENALTY_RATIO).count() >= 2
+/// Returns whether all ratios so far are large and on the same side of 1. It is true if there are none.
+fn is_consistently_large(ratios: &[Ratio]) -> bool {
+    ratios.iter().all(|it| it.before > LARGE_RATIO) || are_all_far_below_one(ratios)
+}
+
+fn are_all_far_below_one(ratios: &[Ratio]) -> bool {
+    ratios.iter().all(|it| it.before < 1.0 / LARGE_RATIO)
+}
+
+fn rules_out_small_penalty(ratios: &[Ratio]) -> bool {
+    let against = ratios.iter().filter(|it| it.least <= NO_PENALTY_RATIO);
+    against.count() >= 2
 }
 
 /// Returns the penalty that the ratios show, if it is large enough to act on. Three or four ratios must
@@ -129,18 +171,38 @@ fn rules_out_small_penalty(ratios: &[f64]) -> bool {
 ///
 /// A participant can also be faster when interleaved, for example if a queue never fills. That is
 /// believed only if it is large every time.
-fn penalty(ratios: &[f64]) -> Option<f64> {
-    let median = stats::median(ratios).filter(|_| ratios.len() >= 3)?;
-    let is_slower = match ratios.len() {
-        ..5 => ratios.iter().all(|&ratio| ratio > MIN_REPORTED_PENALTY),
-        5.. => median > MIN_REPORTED_PENALTY && !rules_out_small_penalty(ratios),
+fn penalty(ratios: &[Ratio]) -> Option<f64> {
+    let median_of = |part: fn(&Ratio) -> f64| {
+        stats::median(&ratios.iter().map(part).collect::<Vec<_>>()).filter(|_| ratios.len() >= 3)
     };
-    (is_slower || is_consistently_large(ratios)).then_some(median)
+    if is_consistently_large(ratios) {
+        return median_of(|it| it.before);
+    }
+    median_of(|it| it.least).filter(|&median| match ratios.len() {
+        ..5 => ratios.iter().all(|it| it.least > MIN_REPORTED_PENALTY),
+        5.. => median > MIN_REPORTED_PENALTY && !rules_out_small_penalty(ratios),
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::penalty;
+    use super::Ratio;
+
+    /// Returns the penalty if the blocks after each loop took as long as those before it.
+    fn penalty(ratios: &[f64]) -> Option<f64> {
+        let ratios = ratios.iter().map(|&before| Ratio {
+            before,
+            least: before,
+        });
+        super::penalty(&ratios.collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn a_small_penalty_is_not_believed_if_it_is_gone_after_the_loop() {
+        let ratios = |before| [Ratio { before, least: 1.0 }; 3];
+        assert_eq!(super::penalty(&ratios(1.2)), None);
+        assert_eq!(super::penalty(&ratios(1.4)), Some(1.4));
+    }
 
     #[test]
     fn a_penalty_needs_three_clear_excesses_or_five_that_mostly_agree() {
