@@ -18,10 +18,14 @@ use std::path::PathBuf;
 const CRITERION_FEATURES: &str = r#"features = ["async_tokio"]"#;
 
 /// The edit that changes nothing. `#[used]` keeps the function in the executable, where it moves
-/// other code and data.
+/// other code and data. It calls nothing generic, because that would make rustc divide the crate
+/// into other parts and inline other functions, which does change the code that is timed.
 const DEAD_CODE: &str = r#"
+fn accuracy_edit(x: u64) -> u64 {
+    ((x ^ 0x1234_5678_9abc) / 1_000_003) ^ ((x ^ 0x4321_8765_cba9) % 999_983) ^ (x / 7_919)
+}
 #[used]
-static ACCURACY_EDIT: fn(&str) = |text| println!("{} is never printed", text.trim().len());
+static ACCURACY_EDIT: fn(u64) -> u64 = accuracy_edit;
 "#;
 
 pub(super) fn folder(cx: &Context) -> PathBuf {
