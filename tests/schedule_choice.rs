@@ -73,8 +73,9 @@ fn a_warm_up_cycles_through_the_pool_to_fill_caches_but_at_most_twice() {
 
 #[test]
 fn a_time_that_interleaving_would_change_is_measured_alone() {
-    // The first two are slowed by a cold cache. The last is fast until a queue has filled.
-    for (pool, first_calls, first_ns) in [(1, 40, 22_000), (4, 20, 50_000), (1, 200, 100)] {
+    // The first two are slowed for longer than a warm-up on their pool may last. The last is fast
+    // until a queue has filled.
+    for (pool, first_calls, first_ns) in [(4, 20, 22_000), (4, 20, 50_000), (1, 200, 100)] {
         let case = disturbed_pair(pool, 20_000, first_calls, first_ns);
         let script = ScriptedRun::of(case, RunProtocol::default());
         let row = last_row(&script);
@@ -164,29 +165,41 @@ fn exclusive_turns_alternate_in_order_and_the_option_overrides_the_case() {
     assert_eq!(last_row(&overridden).schedule, Some(Schedule::Interleaved));
 }
 
-/// Returns a comparison that never becomes clear, as one time depends strongly on the round's input.
-fn undecidable(id: &str) -> SeedCase {
-    let wandering = |seed: &u64| spend(40_000 + seed % 70_000);
-    Case::new(id, seeds())
+/// Returns a comparison of equal times, one of which depends on the round's input by up to `spread_ns`.
+fn noisy_pair(spread_ns: u64) -> SeedCase {
+    let wandering = move |seed: &u64| spend(74_000 - spread_ns / 2 + seed % spread_ns);
+    Case::new("noisy", seeds())
         .pool(1)
         .implementation(Implementation::new("steady", |_: &u64| spend(74_000)))
         .implementation(Implementation::new("wandering", wandering))
 }
 
+/// Runs a noisy pair alone, and then after a case that leaves most of its budget.
+fn without_and_with_spare_time(spread_ns: u64) -> [ScriptedRun; 2] {
+    let alone = BenchSpec::new("suite").case(noisy_pair(spread_ns));
+    let after_an_easy_case = BenchSpec::new("suite")
+        .case(disturbed_pair(1, 20_000, 0, 0))
+        .case(noisy_pair(spread_ns));
+    let protocol = RunProtocol::default().budget(0.25);
+    [alone, after_an_easy_case].map(|suite| ScriptedRun::seeded(suite, protocol, 1))
+}
+
 #[test]
 fn an_open_verdict_gets_the_budget_that_easy_ones_left() {
-    let protocol = RunProtocol::default().budget(0.25);
-    let alone = ScriptedRun::of(undecidable("hard"), protocol);
-    assert!(alone.elapsed <= Duration::from_millis(500));
-
-    let suite = BenchSpec::new("suite")
-        .case(disturbed_pair(1, 20_000, 0, 0))
-        .case(undecidable("hard"));
-    let after_an_easy_case = ScriptedRun::seeded(suite, protocol, 1);
-    let rounds = [&alone, &after_an_easy_case].map(|run| last_row(run).rounds);
+    let runs = without_and_with_spare_time(18_000);
+    let rounds = runs.each_ref().map(|run| last_row(run).rounds);
     assert!(rounds[0] < rounds[1], "{rounds:?}");
-    let (elapsed, whole_budget) = (after_an_easy_case.elapsed, Duration::from_secs(1));
-    assert!(elapsed <= whole_budget && elapsed > whole_budget.mul_f64(0.95));
+    assert!(runs[0].elapsed <= Duration::from_millis(500));
+    assert!(runs[1].elapsed <= Duration::from_secs(1));
+}
+
+#[test]
+fn a_verdict_that_spare_time_cannot_decide_gets_none() {
+    let runs = without_and_with_spare_time(70_000);
+    let [alone, later] = runs.each_ref().map(last_row);
+    let decision = later.vs_implementation.as_ref().unwrap().decision;
+    assert_eq!(decision, Decision::Inconclusive);
+    assert_eq!(alone.rounds, later.rounds);
 }
 
 #[test]

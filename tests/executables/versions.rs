@@ -96,3 +96,11 @@ fn slow_first_call(calls: u64) -> Duration {
     FIRST_CALL.call_once(|| std::thread::sleep(Duration::from_millis(600)));
     Duration::from_micros(calls * 10)
 }
+
+#[case(manual, ignore)]
+fn growing_cost(calls: u64) -> Duration {
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    static CALLS_MADE: AtomicU64 = AtomicU64::new(0);
+    let first = CALLS_MADE.fetch_add(calls, Relaxed);
+    Duration::from_micros((first..first + calls).sum())
+}

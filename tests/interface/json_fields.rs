@@ -105,8 +105,8 @@ fn runs_print_and_store_every_field() {
     }
 
     fields.add_run(&bench, "solitary --ignored --schedule=interleaved", 0);
-    let line = "solitary|ignores_count|slow_first_call --ignored --no-baseline --fewest-rounds=1 \
-        --budget=0.2";
+    let line = "solitary|ignores_count|slow_first_call|growing_cost --ignored --no-baseline \
+        --fewest-rounds=1 --budget=0.2";
     fields.add_run(&bench, line, 0);
 
     let example = |name| Bench::new(name, "interface-fields");

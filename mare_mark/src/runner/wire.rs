@@ -248,6 +248,9 @@ pub(crate) struct BatchTime {
     /// that cannot be told from the payload's own waiting, and from a worker of 0.1.0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stall_ns: Option<(u64, u64)>,
+    /// Whether threads that the payload started did a good part of the work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub uses_threads: bool,
 }
 
 #[cfg(test)]

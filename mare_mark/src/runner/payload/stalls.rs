@@ -20,6 +20,18 @@ const MAX_READINGS_IN_A_ROW: u32 = 3;
 /// of the process and of the thread are read at slightly different moments.
 const MAX_IDLE_CPU_TIME: Duration = Duration::from_micros(50);
 
+/// Other threads take part in the work if they use the timed thread's processor time divided by this.
+const MIN_THREAD_WORK_DIVISOR: u32 = 4;
+
+/// What the process did during one batch.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BatchActivity {
+    /// Whether the stalls that the batch's meters found are all the machine's.
+    pub are_stalls_known: bool,
+    /// Whether other threads did a good part of the work.
+    pub uses_threads: bool,
+}
+
 /// Follows one batch, and tells its [`StallMeter`]s how long their intervals were stalled.
 pub(crate) struct StallDetector<'c> {
     clock: &'c dyn Clock,
@@ -45,16 +57,21 @@ impl<'c> StallDetector<'c> {
         })
     }
 
-    /// Call this just after the batch. Returns whether its meters' stalls are all the machine's.
-    pub fn finish(&self) -> bool {
-        let before = self.activity_before;
-        self.is_reliable.get()
-            && self.host.activity().is_some_and(|after| {
-                let own_cpu_time = after.thread_cpu_time.saturating_sub(before.thread_cpu_time);
-                after.blocking_count == before.blocking_count
-                    && after.process_cpu_time
-                        < before.process_cpu_time + own_cpu_time + MAX_IDLE_CPU_TIME
-            })
+    /// Call this just after the batch.
+    pub fn finish(&self) -> Option<BatchActivity> {
+        let (before, after) = (self.activity_before, self.host.activity()?);
+        let own_cpu_time = after.thread_cpu_time.saturating_sub(before.thread_cpu_time);
+        let other_threads_cpu_time = after
+            .process_cpu_time
+            .saturating_sub(before.process_cpu_time + own_cpu_time);
+        let are_others_idle = other_threads_cpu_time < MAX_IDLE_CPU_TIME;
+        Some(BatchActivity {
+            are_stalls_known: self.is_reliable.get()
+                && after.blocking_count == before.blocking_count
+                && are_others_idle,
+            uses_threads: !are_others_idle
+                && other_threads_cpu_time > own_cpu_time / MIN_THREAD_WORK_DIVISOR,
+        })
     }
 
     /// If a reading is due, takes it and returns the wait for a core since the last one.

@@ -77,6 +77,7 @@ impl BatchContext<'_> {
             None
         };
         let wall_ns = nanos(self.clock.now().saturating_sub(started));
+        let activity = detector.and_then(|it| it.finish()).unwrap_or_default();
         // With several threads, one makes the requested calls while the others make as many as fit
         // in that time. The time is scaled to what the requested calls take on the average thread.
         let threads = u128::from(self.threads_for(request));
@@ -90,7 +91,8 @@ impl BatchContext<'_> {
             ns: time_for(request.iterations, &measured),
             warmup_ns: time_for(request.warmup, &warmup),
             wall_ns,
-            stall_ns: stall_ns.filter(|_| detector.as_ref().is_some_and(StallDetector::finish)),
+            stall_ns: stall_ns.filter(|_| activity.are_stalls_known),
+            uses_threads: activity.uses_threads,
         }
     }
 }
@@ -220,8 +222,7 @@ mod tests {
             self.activity.set(activity);
         }
 
-        /// Times a batch, and returns the stalls of its timed calls and of its warm-up.
-        fn stalls_us(&self, warmup: &[Step], timed: &[Step]) -> Option<(u64, u64)> {
+        fn time(&self, warmup: &[Step], timed: &[Step]) -> BatchTime {
             let context = BatchContext {
                 clock: self,
                 host: self,
@@ -234,7 +235,12 @@ mod tests {
                 iterations: 1,
                 ..BatchRequest::default()
             };
-            let time = context.time(&mut Script(self, vec![timed, warmup]), &request);
+            context.time(&mut Script(self, vec![timed, warmup]), &request)
+        }
+
+        /// Times a batch, and returns the stalls of its timed calls and of its warm-up.
+        fn stalls_us(&self, warmup: &[Step], timed: &[Step]) -> Option<(u64, u64)> {
+            let time = self.time(warmup, timed);
             time.stall_ns.map(|ns| (ns.0 / 1_000, ns.1 / 1_000))
         }
     }
@@ -325,6 +331,15 @@ mod tests {
         for step in [Sleep(1), OtherThread(200)] {
             let timed = [Start, Work(60), Stall(3_000), step, Stop];
             assert_eq!(Machine::default().stalls_us(WARMUP, &timed), None);
+        }
+    }
+
+    #[test]
+    fn a_payload_uses_threads_only_if_they_do_a_good_part_of_its_work() {
+        for (other_us, uses_threads) in [(100, false), (1_000, true)] {
+            let timed = [Start, Work(2_000), OtherThread(other_us), Stop];
+            let time = Machine::default().time(WARMUP, &timed);
+            assert_eq!(time.uses_threads, uses_threads);
         }
     }
 

@@ -1,7 +1,7 @@
 //! The calibration step: finds how many calls make up each participant's batch, by timing batches of
 //! growing size.
 
-use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS};
+use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS, THREADED_BATCH_NS};
 use crate::event::Sink;
 use crate::model::{Calibration, Event};
 use crate::runner::schedule::participants::{Participant, StepError};
@@ -18,9 +18,6 @@ const BATCH_NS: f64 = 60_000.0;
 /// batch behaves more like a plain loop. For example, in batches of one call the operating system kept
 /// a spawned thread on its parent's core, and the call read a third of its time in a loop.
 const SINGLE_PARTICIPANT_BATCH_NS: f64 = 500_000.0;
-/// The target for a case with threads. The batch must be long compared with starting the threads, and
-/// with the operating system's time slices if there are more threads than cores.
-const THREADED_BATCH_NS: f64 = 4_000_000.0;
 /// A batch may spend this many times its target on setup that is off the clock.
 const MAX_SETUP_FACTOR: f64 = 16.0;
 const MAX_CALIBRATION_STEPS: u32 = 16;

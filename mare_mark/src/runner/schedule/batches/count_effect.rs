@@ -9,7 +9,7 @@
 //! affect them alike.
 
 use super::growth::slows_with_each_call;
-use super::long_loop::is_slower_in_long_loop;
+use super::long_loop::fit_to_long_loop;
 use super::plan::{BatchPlan, CountEffect};
 use super::repeated_ratios::{LARGE_RATIO, are_above};
 use crate::runner::schedule::participants::StepError;
@@ -41,7 +41,8 @@ pub fn remove_count_effect(
         plan.count_effect = CountEffect::SlowsWithEachCall;
         return Ok(());
     }
-    if is_slower_in_long_loop(workers, plan)? || plan.wall_time() > budget / TESTED_BUDGET_DIVISOR {
+    fit_to_long_loop(workers, plan)?;
+    if plan.interleaving_penalty.is_some() || plan.wall_time() > budget / TESTED_BUDGET_DIVISOR {
         return Ok(());
     }
     while let Some(difference) = consistent_difference(workers, plan)? {

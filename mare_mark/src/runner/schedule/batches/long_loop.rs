@@ -1,8 +1,10 @@
-//! Finds out whether a participant is much slower in a long loop than in the short batches of
-//! calibration. A producer is, if it feeds a bounded queue: it is fast until the queue is full, and
-//! then has the pace of the consumer.
+//! Runs a participant in a long loop, to find what the short batches of calibration cannot show.
+//!
+//! A producer that feeds a bounded queue is fast until the queue is full, and then has the pace of the
+//! consumer. Code that hands work to other threads takes milliseconds to reach its steady state,
+//! because the operating system keeps moving those threads between cores.
 
-use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS};
+use super::plan::{BatchPlan, CountEffect, MAX_ITERATIONS, THREADED_BATCH_NS};
 use crate::runner::schedule::participants::StepError;
 use crate::runner::schedule::workers::RoundWorkers;
 use crate::runner::wire::BatchTime;
@@ -18,15 +20,15 @@ const LOOPS_TO_CONFIRM: usize = 3;
 /// calls suddenly get slow.
 const MAX_GROWTH: f64 = 4.0;
 
-/// Runs a participant in a long loop, and returns whether it is much slower there. If it is, the plan
-/// gets batches like that loop and an interleaving penalty, because a queue may empty between turns.
-pub fn is_slower_in_long_loop(
+/// Gives `plan` long batches if its participant uses threads, or is much slower in a long loop. In the
+/// second case it also gets an interleaving penalty, because a queue may empty between turns.
+pub fn fit_to_long_loop(
     workers: &mut RoundWorkers<'_>,
     plan: &mut BatchPlan,
-) -> Result<bool, StepError> {
+) -> Result<(), StepError> {
     let loop_ns = (workers.case.limits.budget() / LOOP_BUDGET_DIVISOR).as_nanos() as f64;
     if plan.wall_time().as_nanos() as f64 > loop_ns && !is_much_slower(plan) {
-        return Ok(false);
+        return Ok(());
     }
     let (mut long, mut slow_loops) = (*plan, 0);
     while slow_loops < LOOPS_TO_CONFIRM {
@@ -38,7 +40,15 @@ pub fn is_slower_in_long_loop(
         } else if is_much_slower(&long) {
             slow_loops += 1;
         } else {
-            return Ok(false);
+            if time.uses_threads {
+                let calls = long.iterations as f64 * THREADED_BATCH_NS / longer_ns(time);
+                *plan = BatchPlan {
+                    iterations: (calls as u64).clamp(plan.iterations, MAX_ITERATIONS),
+                    count_effect: CountEffect::NeedsLongBatches,
+                    ..long
+                };
+            }
+            return Ok(());
         }
         let growth = (1.5 / fraction_of_loop).min(MAX_GROWTH);
         long.iterations = ((long.iterations as f64 * growth) as u64).clamp(2, MAX_ITERATIONS);
@@ -48,7 +58,7 @@ pub fn is_slower_in_long_loop(
         interleaving_penalty: Some(long.fastest_call_ns / long.call_ns),
         ..long
     };
-    Ok(true)
+    Ok(())
 }
 
 fn is_much_slower(plan: &BatchPlan) -> bool {

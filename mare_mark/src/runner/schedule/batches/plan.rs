@@ -7,6 +7,9 @@ use std::time::Duration;
 /// The most calls in a batch. Without a limit, calibration would never end for a function that
 /// measures itself and reports no time.
 pub const MAX_ITERATIONS: u64 = 1 << 22;
+/// The time of a batch that uses threads. It must be long compared with starting the threads, and with
+/// the operating system's time slices if there are more threads than cores.
+pub const THREADED_BATCH_NS: f64 = 4_000_000.0;
 /// The least estimate of the wall time of a call, which keeps divisions by it finite.
 const MIN_CALL_WALL_NS: f64 = 1e-6;
 /// A batch with fewer calls than this may be fast only because its few inputs are easy.

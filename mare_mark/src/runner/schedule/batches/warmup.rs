@@ -16,13 +16,9 @@ use crate::stats;
 
 /// A ratio up to this counts as no penalty.
 const TOLERANCE: f64 = 1.03;
-/// The smallest penalty that the user is told about.
+/// The smallest penalty that rules interleaving out.
 pub const MIN_REPORTED_PENALTY: f64 = 1.05;
 
-/// The longest warm-up for a penalty that is not large. A warm-up separates the batches that are
-/// compared. Beyond this length that loses more precision than the penalty costs in accuracy, so the
-/// penalty is reported instead.
-const MAX_WARMUP_NS_FOR_SMALL_PENALTY: f64 = 400_000.0;
 /// After this many passes over the pool, the caches are as warm as they get. More passes only teach
 /// the inputs to the branch predictor: 55 passes halved the time to sort 16 words, by an amount that
 /// differed in every process.
@@ -129,14 +125,11 @@ impl WarmupLimits {
 
     /// Returns the next warm-up to try. It is no longer than the present one if that is at a limit.
     fn longer_warmup(&self, plan: &BatchPlan) -> u64 {
-        let (factor, max_ns) = if plan.interleaving_penalty > Some(LARGE_RATIO) {
-            (8, self.max_warmup_ns())
-        } else {
-            (4, self.max_warmup_ns().min(MAX_WARMUP_NS_FOR_SMALL_PENALTY))
-        };
+        let is_large = plan.interleaving_penalty > Some(LARGE_RATIO);
+        let factor = if is_large { 8 } else { 4 };
         (factor * plan.warmup)
             .max(1)
-            .min((max_ns / plan.call_wall_ns) as u64)
+            .min((self.max_warmup_ns() / plan.call_wall_ns) as u64)
             .min(self.max_calls)
     }
 }

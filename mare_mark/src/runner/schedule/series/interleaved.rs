@@ -3,7 +3,7 @@
 use super::round_plan::RoundPlan;
 use super::turns::{SeriesData, TurnTaking};
 use crate::model::Phase;
-use crate::runner::schedule::batches::{BatchPlan, run_blocks};
+use crate::runner::schedule::batches::run_blocks;
 use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::participants::{Roster, StepError};
 use crate::runner::schedule::validation::validate;
@@ -26,7 +26,7 @@ impl TurnTaking for Interleaved {
         if plan.validates {
             validate(&mut workers, io.sink)?;
         }
-        touch_pages(&mut workers, &plan.normal.batches)?;
+        touch_pages(&mut workers, plan)?;
         let mut run = |workers: &mut _, batches: &_, blocks, samples: &mut _| {
             let phase = Phase::Confirmatory;
             run_blocks(
@@ -55,12 +55,13 @@ impl TurnTaking for Interleaved {
 }
 
 /// Runs one batch of each participant and discards its time. A new process takes page faults on its
-/// first calls, and those are not a cost of the code. Slow participants are skipped, since validation
-/// has called them already and another batch would be expensive.
-fn touch_pages(workers: &mut RoundWorkers<'_>, plans: &[BatchPlan]) -> Result<(), StepError> {
-    let max_time = workers.case.limits.budget() / 50;
-    for plan in plans {
-        if plan.wall_time() < max_time {
+/// first calls, and those are not a cost of the code. A participant is skipped if its batch is slow,
+/// or if it is a single long call, which validation has made already.
+fn touch_pages(workers: &mut RoundWorkers<'_>, round: &RoundPlan) -> Result<(), StepError> {
+    let budget = workers.case.limits.budget();
+    for plan in &round.normal.batches {
+        let is_repeat = round.validates && plan.iterations == 1;
+        if plan.wall_time() < budget / if is_repeat { 1_000 } else { 50 } {
             let request = BatchRequest {
                 warmup: 0,
                 ..plan.request(0)

@@ -3,7 +3,7 @@
 use super::exclusive::Exclusive;
 use super::interleaved::Interleaved;
 use super::round_plan::{RoundPlan, long_blocks};
-use super::stopping::verdict_status;
+use super::stopping::{VerdictStatus, verdict_status};
 use super::turns::{SeriesData, TurnTaking};
 use crate::analysis::interleaving_message;
 use crate::model::{Event, MAX_ROUNDS, NoticeKind, Schedule, SeriesEnd, StopReason};
@@ -141,7 +141,7 @@ fn run_series<'a>(
         // whenever the samples happen to seem clear would give too many wrong verdicts.
         let status = verdict_status(roster, &data.samples, rounds, Look::Interim);
         let may_stop = rounds >= case.limits.fewest_rounds;
-        let is_clear = !(status.is_undecided || status.needs_long_rounds);
+        let is_clear = status.rounds_factor.is_none() && !status.needs_long_rounds;
         if may_stop && is_clear && stats::is_look(rounds as usize) {
             break (StopReason::Clear, status);
         }
@@ -150,9 +150,10 @@ fn run_series<'a>(
             && budget.has_room_for(normal_round_time + extra_time)
             && !data.controls.suspects_slower_loop();
         let has_enough_rounds = case.plan.most_rounds.is_some_and(|max| rounds >= max);
-        if (may_stop && (!budget.has_room_for(normal_round_time) || has_enough_rounds))
-            || rounds >= MAX_ROUNDS
-        {
+        let has_time = budget.has_room_for(normal_round_time)
+            && (budget.spent() + normal_round_time <= budget.total()
+                || is_worth_spare_time(&status, rounds, normal_round_time, budget));
+        if (may_stop && (!has_time || has_enough_rounds)) || rounds >= MAX_ROUNDS {
             let status = verdict_status(roster, &data.samples, rounds, Look::Final);
             break (StopReason::Budget, status);
         }
@@ -180,6 +181,21 @@ fn run_series<'a>(
         has_changed: status.has_changed,
         end,
     }))
+}
+
+/// Returns whether the time that is left could decide something, after `rounds` rounds of `round_time`
+/// each. Spare time that cannot is better left to later cases.
+fn is_worth_spare_time(
+    status: &VerdictStatus,
+    rounds: u32,
+    round_time: Duration,
+    budget: &Budget<'_>,
+) -> bool {
+    // An interval from few rounds narrows much faster than later, and its width is itself uncertain.
+    // So the estimate is trusted only from some rounds on, and is then halved.
+    let factor = status.rounds_factor.filter(|_| rounds >= SUGGESTED_ROUNDS);
+    let more_rounds = factor.map_or(0.0, |it| f64::from(rounds) * (it / 2.0 - 1.0));
+    status.needs_long_rounds || budget.has_room_for(round_time.saturating_mul(more_rounds as u32))
 }
 
 /// Returns whether the round after `finished_rounds` is long even if no rare cost is suspected.

@@ -2,7 +2,9 @@
 //!
 //! It calls the same functions that later compute the verdicts from the record, so the two agree.
 
-use crate::analysis::{EstimateSettings, compare_samples, estimate_time, remove_stalls};
+use crate::analysis::{
+    Comparison, EstimateSettings, compare_samples, estimate_time, remove_stalls,
+};
 use crate::model::Decision;
 use crate::runner::schedule::batches::Samples;
 use crate::runner::schedule::participants::{Participant, Roster};
@@ -17,14 +19,21 @@ const MAX_UNCOMPARED_ROUNDS: u32 = 13;
 /// The state of the verdicts of a case, taken together.
 #[derive(Default)]
 pub struct VerdictStatus {
-    /// Whether a verdict is inconclusive, or a time is not yet precise enough.
-    pub is_undecided: bool,
+    /// How many times as many rounds the easiest open question would probably need. It is `None` if
+    /// no verdict is inconclusive and every time is precise enough.
+    pub rounds_factor: Option<f64>,
     /// Whether rare slow calls are suspected, which only long rounds can confirm or rule out.
     pub needs_long_rounds: bool,
     /// Whether a benchmark is slower than in the baseline by enough to fail the gate.
     pub fails_gate: bool,
     /// Whether a benchmark is faster or slower than in the baseline.
     pub has_changed: bool,
+}
+
+impl VerdictStatus {
+    fn add_open(&mut self, rounds_factor: f64) {
+        self.rounds_factor = Some(rounds_factor.min(self.rounds_factor.unwrap_or(f64::INFINITY)));
+    }
 }
 
 /// Assesses every benchmark after `rounds` rounds. Each is compared with the case's first
@@ -59,12 +68,16 @@ pub fn verdict_status(
             };
             let comparison = assessment.comparison;
             is_any_compared = true;
-            status.is_undecided |= comparison.decision == Decision::Inconclusive;
+            if comparison.decision == Decision::Inconclusive {
+                status.add_open(rounds_factor(&comparison, settings.threshold_pct));
+            }
             status.needs_long_rounds |= assessment.wants_long_rounds;
             status.has_changed |= !other.is_current()
                 && matches!(comparison.decision, Decision::Faster | Decision::Slower);
             if let Some(gate_pct) = case.protocol.gate_pct.filter(|_| !other.is_current()) {
-                status.is_undecided |= comparison.straddles(gate_pct);
+                if comparison.straddles(gate_pct) {
+                    status.add_open(rounds_factor(&comparison, gate_pct));
+                }
                 status.fails_gate |= comparison.is_regression(gate_pct);
             }
         }
@@ -76,6 +89,23 @@ pub fn verdict_status(
             status.needs_long_rounds |= timing.rare_costs_suspected && timing.rare_costs.is_none();
         }
     }
-    status.is_undecided |= !(is_any_compared || are_all_precise || rounds >= MAX_UNCOMPARED_ROUNDS);
+    if !(is_any_compared || are_all_precise || rounds >= MAX_UNCOMPARED_ROUNDS) {
+        status.add_open(1.0);
+    }
     status
+}
+
+/// Estimates how many times as many rounds would make the interval narrow enough to lie on one side of
+/// `limit_pct`. The width of an interval falls with the square root of their number.
+fn rounds_factor(comparison: &Comparison, limit_pct: f64) -> f64 {
+    let (Some(delta), Some(low), Some(high)) = (
+        comparison.delta_pct,
+        comparison.low_pct,
+        comparison.high_pct,
+    ) else {
+        return 1.0;
+    };
+    let log = |pct: f64| (pct / 100.0).ln_1p();
+    let wanted = log(limit_pct).max(log(delta).abs() - log(limit_pct) / 2.0);
+    ((log(high) - log(low)) / 2.0 / wanted).powi(2)
 }

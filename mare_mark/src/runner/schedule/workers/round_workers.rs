@@ -67,6 +67,7 @@ impl<'a> RoundWorkers<'a> {
                 .wall_ns
                 .saturating_sub(stall_ns.saturating_add(warmup_stall_ns)),
             stall_ns: None,
+            ..time
         })
     }
 
