@@ -1,6 +1,7 @@
 //! Tests, with real worker processes, benchmarks that short interleaved batches would measure wrongly.
 
-use mare_mark_workspace::bench::{Bench, executable};
+use mare_mark_workspace::bench::{Bench, executable, rows};
+use mare_mark_workspace::command::CommandResult;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -68,4 +69,31 @@ fn workers_that_write_files_are_never_alive_together() {
     let rows = measure("similar", "^similar/");
     assert_eq!(nanoseconds(&rows["similar/cheap"]).round(), 1_000.0);
     assert_eq!(nanoseconds(&rows["similar/dear"]).round(), 1_100.0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn builds_run_at_once_only_if_their_calls_never_block() {
+    let name = "criterion_interference";
+    let baseline = executable(name).to_str().unwrap();
+    let bench = Bench::new(name, "concurrent");
+    let line = "^long/ --schedule=concurrent --budget=0.5 --output-format=json --show-output";
+    let mut options: Vec<&str> = line.split(' ').collect();
+    options.extend(["--baseline-exe", baseline]);
+    let output = CommandResult::of(&mut bench.measuring(&options)).assert_code(0);
+    let rows = rows(&output.stdout);
+    assert_eq!(rows["long/works"]["schedule"], "concurrent");
+    assert_ne!(rows["long/sleeps"]["schedule"], "concurrent");
+
+    let calls: Vec<[u64; 3]> = output
+        .stderr
+        .lines()
+        .filter_map(|line| {
+            let numbers = line.trim().strip_prefix("call ")?.split(' ');
+            let numbers: Option<Vec<u64>> = numbers.map(|it| it.parse().ok()).collect();
+            numbers?.try_into().ok()
+        })
+        .collect();
+    let overlap = |a: &[u64; 3], b: &[u64; 3]| a[0] != b[0] && a[1] < b[2] && b[1] < a[2];
+    assert!(calls.iter().any(|a| calls.iter().any(|b| overlap(a, b))));
 }

@@ -1,10 +1,10 @@
-//! A bench executable written for Criterion, for `tests/interference.rs`. Each benchmark reports its
+//! A bench executable written for Criterion, for `tests/interference.rs`. Most benchmarks report their
 //! own time, so that every time is exact, and each would be measured wrongly in short interleaved
 //! batches.
 
 use criterion::{Bencher, Criterion, criterion_group, criterion_main};
 use std::fs::{self, File};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 fn report_ns(bencher: &mut Bencher, mut batch_ns: impl FnMut(u64) -> u64) {
     bencher.iter_custom(|calls| Duration::from_nanos(batch_ns(calls)));
@@ -64,5 +64,20 @@ fn large(c: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, timers, shared_file, shared_lock, large);
+/// These two take real time. Each call of the first prints its process and when it began and ended.
+fn long_calls(c: &mut Criterion) {
+    let now = || UNIX_EPOCH.elapsed().unwrap().as_micros();
+    c.bench_function("long/works", |b| {
+        b.iter(|| {
+            let began = now();
+            (0..2_000_000u64).for_each(|step| _ = std::hint::black_box(step));
+            println!("call {} {began} {}", std::process::id(), now());
+        })
+    });
+    c.bench_function("long/sleeps", |b| {
+        b.iter(|| std::thread::sleep(Duration::from_millis(10)))
+    });
+}
+
+criterion_group!(benches, timers, shared_file, shared_lock, large, long_calls);
 criterion_main!(benches);

@@ -4,7 +4,7 @@ use super::synthetic::{BLOCKS, SyntheticRun};
 use super::{Basis, BenchmarkResult};
 use crate::generator::Rng;
 use crate::model::Decision::{self, Equivalent, Faster, Slower};
-use crate::model::Observation;
+use crate::model::{Event, Observation, Schedule, SeriesEnd};
 
 /// Returns a run of one benchmark whose batches have `calls` calls. A call takes `current` of its
 /// block's id in the current build, and `baseline_ns` in the baseline.
@@ -155,4 +155,18 @@ fn a_stall_that_is_longer_than_its_batch_is_ignored() {
     let mut run = quiet_run(2_000, |_| 110.0, 100.0);
     run.edit(|batch| batch.stall_ns = Some(u64::MAX));
     assert_row(&run, Slower, 10.0, 110.0);
+}
+
+#[test]
+fn the_cost_of_sharing_a_core_is_taken_out_of_the_time_and_leaves_the_ratio() {
+    for (sharing_factor, ns) in [(1.2, 11e6), (0.0, 13.2e6)] {
+        let mut run = quiet_run(1, |_| 13.2e6, 12e6);
+        run.push(Event::SeriesEnd(SeriesEnd {
+            case: "c".into(),
+            schedule: Schedule::Concurrent,
+            sharing_factor: Some(sharing_factor),
+            ..SeriesEnd::default()
+        }));
+        assert_row(&run, Slower, 10.0, ns);
+    }
 }

@@ -215,6 +215,10 @@ pub struct SeriesEnd {
     /// How the workers of its rounds took turns.
     #[serde(skip_serializing_if = "field::is_default")]
     pub schedule: Schedule,
+    /// In the concurrent schedule, how many times as long as alone a batch took while the builds shared
+    /// a core. The times of the series are divided by it, which leaves their ratios as they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sharing_factor: Option<f64>,
     /// Nanoseconds per iteration of an empty loop. It is measured alongside the rounds if some time
     /// was close to it.
     #[serde(skip_serializing_if = "Option::is_none")]

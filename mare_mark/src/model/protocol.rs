@@ -102,6 +102,10 @@ pub enum Schedule {
     /// One worker is alive at a time, and each benchmark runs for a while without interruption.
     /// This is safe for any benchmark, but needs more time to reach a verdict.
     Exclusive,
+    /// The two builds of a benchmark run at once on one core, and the times for which each had the core
+    /// are compared. This decides long calls sooner. It needs Linux, and a case with one implementation
+    /// that works on one thread and never blocks. Any other case has its schedule chosen automatically.
+    Concurrent,
 }
 
 /// Limits that a protocol or a case asks for in place of the preset's.

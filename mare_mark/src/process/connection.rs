@@ -58,6 +58,8 @@ pub(super) struct ProcessConnection {
     shared: Rc<SharedState>,
     /// Holding this keeps the supervisor on the workers' core for as long as this worker lives.
     core: Option<Rc<SharedCore>>,
+    /// Whether the request of the next call has been sent already.
+    is_sent_ahead: bool,
 }
 
 impl ProcessConnection {
@@ -86,6 +88,7 @@ impl ProcessConnection {
                 watchdog: Watchdog::new(Instant::now()),
                 shared,
                 core: None,
+                is_sent_ahead: false,
             }),
             (Err(error), _) | (_, Err(error)) => {
                 shared.live_workers.kill(&mut child, group);
@@ -246,7 +249,9 @@ impl ProcessConnection {
 
 impl Connection for ProcessConnection {
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError> {
-        self.send(request, timeout)?;
+        if !std::mem::take(&mut self.is_sent_ahead) {
+            self.send(request, timeout)?;
+        }
         match self.receive()? {
             Reply::Failed(mut fault) => {
                 self.attach_output(&mut fault);
@@ -254,6 +259,11 @@ impl Connection for ProcessConnection {
             }
             reply => Ok(reply),
         }
+    }
+
+    fn send_ahead(&mut self, request: &Request, timeout: Duration) -> Result<(), WorkerError> {
+        self.is_sent_ahead = true;
+        self.send(request, timeout)
     }
 
     fn private_memory_bytes(&self) -> Option<u64> {

@@ -45,6 +45,12 @@ impl Connection for MainConnection {
         reply
     }
 
+    fn send_ahead(&mut self, request: &Request, timeout: Duration) -> Result<(), WorkerError> {
+        // If the reply is never read, the process cannot be asked to close.
+        self.is_in_main = false;
+        self.process.send_ahead(request, timeout)
+    }
+
     fn private_memory_bytes(&self) -> Option<u64> {
         self.process.private_memory_bytes()
     }

@@ -39,6 +39,8 @@ pub(crate) struct SupervisorConnection {
     progress: Arc<SharedProgress>,
     /// The buffer for the line that is being read or written.
     line: Vec<u8>,
+    /// This keeps the worker on the shared core while it answers a request for a concurrent batch.
+    concurrent_pin: Option<PinGuard>,
 }
 
 impl SupervisorConnection {
@@ -64,6 +66,7 @@ impl SupervisorConnection {
             socket: BufReader::new(socket),
             progress: Arc::new(progress),
             line: Vec::new(),
+            concurrent_pin: None,
         };
         connection.send(&Hello {
             version: wire::VERSION,
@@ -122,15 +125,22 @@ impl SupervisorConnection {
     }
 
     fn receive_rest_of_line(&mut self) -> Request {
+        self.concurrent_pin = None;
         let pin = self.progress.waiting_core().and_then(PinGuard::pin_to);
         let read = self.socket.read_until(b'\n', &mut self.line);
-        if let Some(_pin) = pin {
+        if pin.is_some() {
             // By waking up, this process may have preempted the supervisor before it went to sleep.
             // Let it finish now, or it would take the core back in the middle of a batch.
             thread::yield_now();
         }
-        read.and_then(|_| Ok(json::from_str(&String::from_utf8_lossy(&self.line))?))
-            .unwrap_or_else(|error| exit_disconnected(&error))
+        let request = read
+            .and_then(|_| Ok(json::from_str(&String::from_utf8_lossy(&self.line))?))
+            .unwrap_or_else(|error| exit_disconnected(&error));
+        if matches!(request, Request::Time(batch) if batch.is_concurrent) {
+            platform::shorten_time_slices();
+            self.concurrent_pin = pin;
+        }
+        request
     }
 
     /// Sends the reply to the last request. If the supervisor has gone away, the process exits.

@@ -28,6 +28,12 @@ pub(crate) trait Connection {
     /// A [`Reply::Failed`] is returned as [`WorkerError::Failed`], with whatever the worker printed.
     fn call(&mut self, request: &Request, timeout: Duration) -> Result<Reply, WorkerError>;
 
+    /// Sends a request without waiting, so that another worker can run at the same time. The next
+    /// [`call`](Self::call) must have the same request, and only waits for the reply.
+    fn send_ahead(&mut self, _request: &Request, _timeout: Duration) -> Result<(), WorkerError> {
+        Ok(())
+    }
+
     /// Returns how many bytes of memory the worker holds that no other worker shares, if that is known.
     fn private_memory_bytes(&self) -> Option<u64> {
         None

@@ -111,6 +111,10 @@ pub(crate) struct BatchRequest {
     pub chunk: Option<u64>,
     /// Whether to call from one thread even in a case with more.
     pub solo: bool,
+    /// Whether to stay on the core that the workers share, in short time slices. It is sent only to a
+    /// worker that has reported its stalls.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_concurrent: bool,
 }
 
 /// A worker's answer to a [`Request`].
@@ -251,6 +255,24 @@ pub(crate) struct BatchTime {
     /// Whether threads that the payload started did a good part of the work.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub uses_threads: bool,
+}
+
+impl BatchTime {
+    /// Takes the stalls out of the times, if they are known.
+    pub fn without_stalls(self) -> Self {
+        let Some((stall_ns, warmup_stall_ns)) = self.stall_ns else {
+            return self;
+        };
+        Self {
+            ns: self.ns.saturating_sub(stall_ns),
+            warmup_ns: self.warmup_ns.saturating_sub(warmup_stall_ns),
+            wall_ns: self
+                .wall_ns
+                .saturating_sub(stall_ns.saturating_add(warmup_stall_ns)),
+            stall_ns: Some((0, 0)),
+            ..self
+        }
+    }
 }
 
 #[cfg(test)]

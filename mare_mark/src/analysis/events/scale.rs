@@ -8,6 +8,10 @@ use crate::model::{
     Calibration, CompactSort, Metrics, Notice, Observation, Pool, Role, SeriesEnd, Validation,
     ValidationFailure, ValidationStatus,
 };
+use std::ops::RangeInclusive;
+
+/// A factor outside this range can come only from a damaged record, and is ignored.
+const SHARING_FACTORS: RangeInclusive<f64> = 0.001..=1_000.0;
 
 /// The events of one case at one scale so far.
 #[derive(Default)]
@@ -62,6 +66,10 @@ impl ScaleEvents {
         samples.retain(|sample| sample.round.is_none_or(|round| round >= first_round));
         if !samples.is_sorted_by_key(|sample| sample.block) {
             samples.compact_sort_by_key(|sample| sample.block);
+        }
+        let sharing_factor = self.end.as_ref().and_then(|end| end.sharing_factor);
+        if let Some(factor) = sharing_factor.filter(|it| SHARING_FACTORS.contains(it)) {
+            samples.iter_mut().for_each(|it| it.divide_by(factor));
         }
         remove_stalls(&mut samples);
         samples

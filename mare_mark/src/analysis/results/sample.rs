@@ -71,6 +71,17 @@ impl Sample {
         (self.ns, self.warmup_ns) = (times.ns, times.warmup_ns);
     }
 
+    /// Divides all of the sample's times by `factor`.
+    pub(in crate::analysis) fn divide_by(&mut self, factor: f64) {
+        let divided = |times: BatchTimes| BatchTimes {
+            ns: times.ns / factor,
+            warmup_ns: (times.warmup_ns as f64 / factor) as u64,
+        };
+        self.with_stalls = divided(self.with_stalls);
+        self.without_stalls = self.without_stalls.map(divided);
+        self.select_times(false);
+    }
+
     /// Returns the time per call of each of `samples`.
     pub(in crate::analysis) fn times(samples: &[Self]) -> Vec<f64> {
         samples.iter().map(|sample| sample.ns).collect()

@@ -39,10 +39,11 @@ pub(super) const BATCHES: [(&str, BatchPolicy); 3] = [
     ("per-implementation", BatchPolicy::PerImplementation),
     ("shared-size", BatchPolicy::SharedSize),
 ];
-pub(super) const SCHEDULES: [(&str, Option<Schedule>); 3] = [
+pub(super) const SCHEDULES: [(&str, Option<Schedule>); 4] = [
     ("auto", None),
     ("interleaved", Some(Schedule::Interleaved)),
     ("exclusive", Some(Schedule::Exclusive)),
+    ("concurrent", Some(Schedule::Concurrent)),
 ];
 pub(super) const OUTLIERS: [(&str, OutlierPolicy); 3] = [
     ("report-only", OutlierPolicy::ReportOnly),
@@ -132,7 +133,7 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
             OptionSpec::value("seed", "N", Checked(check_parses::<u64>),
                 "What inputs and order derive from; 0 by default"),
             OptionSpec::value("schedule", "NAME", OneOf(&SCHEDULES),
-                "Whether workers alternate or run one at a time; auto by default"),
+                "How workers take turns; auto by default"),
             OptionSpec::value("design", "NAME", OneOf(&DESIGNS), "Which datasets are measured"),
             OptionSpec::value("coverage", "NAME", OneOf(&COVERAGES), "When results are checked"),
             OptionSpec::value("order", "NAME", OneOf(&ORDERS), "The order within a block"),

@@ -27,6 +27,8 @@ pub(crate) fn has_written_files(_process: u32) -> bool {
     false
 }
 
+pub(crate) fn shorten_time_slices() {}
+
 pub(crate) fn core_wait() -> Option<Duration> {
     None
 }

@@ -14,6 +14,8 @@ pub(super) struct Budget<'a> {
     total: Duration,
     /// How far past its total the work may go.
     extra: Duration,
+    /// What [`charge_at_most`](Self::charge_at_most) has given back.
+    uncharged: Duration,
     setup_time: SetupTime,
     /// The value of `setup_time` past which setup is charged like any other work.
     max_free_setup: Duration,
@@ -27,6 +29,7 @@ impl<'a> Budget<'a> {
             started_at: clock.now(),
             total,
             extra: Duration::ZERO,
+            uncharged: Duration::ZERO,
             setup_time: SetupTime::default(),
             max_free_setup: Duration::MAX,
         }
@@ -73,6 +76,16 @@ impl<'a> Budget<'a> {
     /// Gives back everything that was spent after [`spent`](Self::spent) returned `earlier`.
     pub fn refund_since(&mut self, earlier: Duration) {
         self.started_at += self.spent().saturating_sub(earlier);
+    }
+
+    /// Gives back what was spent beyond `limit`.
+    pub fn charge_at_most(&mut self, limit: Duration) {
+        self.uncharged += self.spent().saturating_sub(limit);
+        self.refund_since(limit);
+    }
+
+    pub fn uncharged(&self) -> Duration {
+        self.uncharged
     }
 
     /// Makes the whole budget available again.

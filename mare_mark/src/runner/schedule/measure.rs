@@ -44,6 +44,8 @@ pub(super) fn measure_case<'a>(
     let design = retry(io, &mut roster, &mut budget, |io, roster, budget| {
         explore(io, roster, budget)
     })?;
+    // However long exploration took, the rounds get half of the budget.
+    budget.charge_at_most(total / 2);
     if let Some(mut design) = design {
         run_confirmatory_rounds(io, &mut roster, &mut budget, &mut design)?;
         retry(io, &mut roster, &mut budget, |io, roster, _| {
@@ -52,7 +54,7 @@ pub(super) fn measure_case<'a>(
     }
     *spare_time = spare_time
         .saturating_add(total)
-        .saturating_sub(budget.spent());
+        .saturating_sub(budget.spent() + budget.uncharged());
     record_failures(io, roster, clock)
 }
 

@@ -36,10 +36,20 @@ impl<'a> ScaledCase<'a> {
         Self::new(self.plan, scale, self.protocol, self.run_seed)
     }
 
-    /// Returns the schedule that the user asked for, or `None` if the choice is automatic.
+    /// Returns the schedule that the user insists on, or `None` if the choice is automatic. The
+    /// concurrent schedule is not possible for every case, so asking for it is only a preference.
     pub fn requested_schedule(&self) -> Option<Schedule> {
         let of_case = self.plan.exclusive.then_some(Schedule::Exclusive);
-        self.protocol.schedule.or(of_case)
+        let of_run = self
+            .protocol
+            .schedule
+            .filter(|_| !self.prefers_concurrency());
+        of_run.or(of_case)
+    }
+
+    /// Returns whether the concurrent schedule is to be used wherever it is possible.
+    pub fn prefers_concurrency(&self) -> bool {
+        self.protocol.schedule == Some(Schedule::Concurrent)
     }
 
     pub fn scale_text(&self) -> &'a str {

@@ -20,7 +20,7 @@ pub(crate) use memory::{MemoryUse, page_faults, private_memory_bytes};
 pub(crate) use orphans::Orphans;
 pub use resources::holds_file_lock;
 pub(crate) use resources::{holds_only_memory, write_count};
-pub(crate) use scheduling::{activity, core_wait};
+pub(crate) use scheduling::{activity, core_wait, shorten_time_slices};
 pub(crate) use streams::{SupervisorStreams, WorkerStreams};
 pub(crate) use thread_watch::ThreadWatch;
 pub(crate) use written_files::has_written_files;

@@ -1,4 +1,5 @@
-//! Reads what the system's scheduler has counted for the current thread and its process.
+//! Reads what the system's scheduler has counted for the current thread and its process, and sets the
+//! length of the thread's time slices.
 
 use crate::process::platform::unix::sys;
 use crate::runner::payload::Activity;
@@ -25,6 +26,12 @@ pub(crate) fn core_wait() -> Option<Duration> {
     let (wait_ns, turns) = (fields.nth(1)?.parse().ok()?, fields.next()?);
     // A kernel that keeps no such statistics shows zeros.
     (turns != "0").then_some(Duration::from_nanos(wait_ns))
+}
+
+/// Asks that this thread give up its core sooner when another thread is ready to run there. Linux
+/// honours that since 6.12. With the usual slices of a few milliseconds, only some precision is lost.
+pub(crate) fn shorten_time_slices() {
+    let _ = sys::set_time_slice(Duration::from_micros(200));
 }
 
 pub(crate) fn activity() -> Option<Activity> {

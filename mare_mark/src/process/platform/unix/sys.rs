@@ -184,6 +184,21 @@ mod linux {
         check(unsafe { libc::sched_getcpu() }).map(i32::cast_unsigned)
     }
 
+    /// Sets the length of this thread's time slices, and keeps its policy and its priority.
+    pub(crate) fn set_time_slice(slice: Duration) -> io::Result<()> {
+        // SAFETY: this is a plain C structure, for which all zeros is a valid value.
+        let mut attributes: libc::sched_attr = unsafe { mem::zeroed() };
+        let size = size_of::<libc::sched_attr>();
+        // SAFETY: `attributes` is valid for writing `size` bytes.
+        let read =
+            unsafe { libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size, 0) };
+        check(read as i32)?;
+        attributes.sched_runtime = slice.as_nanos() as u64;
+        // SAFETY: `attributes` is valid for reading, and the call above has set its size field.
+        let set = unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0) };
+        check(set as i32).map(drop)
+    }
+
     /// The processor time that this thread has used.
     pub(crate) fn thread_cpu_time() -> io::Result<Duration> {
         // SAFETY: this is a plain C structure, for which all zeros is a valid value.

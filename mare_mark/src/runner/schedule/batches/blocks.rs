@@ -11,7 +11,7 @@ use crate::runner::schedule::participants::StepError;
 use crate::runner::schedule::scaled_case::ScaledCase;
 use crate::runner::schedule::validation::validate;
 use crate::runner::schedule::workers::RoundWorkers;
-use crate::runner::wire::BatchRequest;
+use crate::runner::wire::{BatchRequest, BatchTime};
 use std::ops::Range;
 
 /// Gives each block of a case a number of its own. The number pairs the block's observations in the
@@ -113,12 +113,29 @@ pub fn run_batch(
     samples: &mut Samples,
     sink: &mut dyn Sink,
 ) -> Result<(), StepError> {
-    let case = workers.case;
-    let request = BatchRequest {
-        pinned: has_one_dataset_per_block(&case),
-        ..plan.request(slot.start)
-    };
+    let request = slot_request(&workers.case, plan, slot);
     let time = workers.time_for_record(plan.participant, request)?;
+    record_batch(workers, plan, slot, time, samples, sink)
+}
+
+/// Returns the request for the batch of `plan` in `slot`.
+pub fn slot_request(case: &ScaledCase<'_>, plan: &BatchPlan, slot: Slot) -> BatchRequest {
+    BatchRequest {
+        pinned: has_one_dataset_per_block(case),
+        ..plan.request(slot.start)
+    }
+}
+
+/// Records a batch that took `time`, and adds it to `samples`.
+pub fn record_batch(
+    workers: &RoundWorkers<'_>,
+    plan: &BatchPlan,
+    slot: Slot,
+    time: BatchTime,
+    samples: &mut Samples,
+    sink: &mut dyn Sink,
+) -> Result<(), StepError> {
+    let case = workers.case;
     let observation = Observation {
         case: case.plan.id.clone(),
         implementation: case.name(plan.participant.implementation).to_owned(),

@@ -48,6 +48,7 @@ pub fn calibrate(
         call_ns: 0.0,
         call_wall_ns: 0.0,
         fastest_call_ns: f64::INFINITY,
+        are_stalls_known: false,
         count_effect: CountEffect::None,
         target_ns: target_batch_ns(workers),
         setup_ns: prepared.setup_ns,

@@ -13,15 +13,17 @@ use crate::runner::wire::BatchRequest;
 /// that fills makes it slower only once.
 const STEPS: u32 = 3;
 const MIN_GROWTH_PER_STEP: f64 = 1.5;
-/// A batch is tested only if it takes less than a benchmark's budget divided by this.
-const TESTED_BUDGET_DIVISOR: u32 = 1_000;
+/// A participant is tested only if repeating its calls so far would take less than a benchmark's
+/// budget divided by this. Each step takes several times as long as the one before.
+const TESTED_BUDGET_DIVISOR: u32 = 500;
 
 /// Returns whether the calls of a participant that has just been calibrated keep getting slower.
 pub fn slows_with_each_call(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
 ) -> Result<bool, StepError> {
-    if plan.wall_time() > workers.case.limits.budget() / TESTED_BUDGET_DIVISOR {
+    let repeat_ns = workers.calls_made(plan.participant) as f64 * plan.call_wall_ns;
+    if repeat_ns > (workers.case.limits.budget() / TESTED_BUDGET_DIVISOR).as_nanos() as f64 {
         return Ok(false);
     }
     let mut earlier_ns = plan.call_ns;

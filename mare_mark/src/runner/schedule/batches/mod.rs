@@ -13,12 +13,15 @@ mod sharing;
 mod steady;
 mod warmup;
 
-pub(super) use blocks::{BlockCounter, Slot, block_start, order_of_turns, run_batch, run_blocks};
+pub(super) use blocks::{
+    BlockCounter, Slot, block_start, order_of_turns, record_batch, run_batch, run_blocks,
+    slot_request,
+};
 pub(super) use calibration::{calibrate, record_calibrations};
 pub(super) use count_effect::remove_count_effect;
 pub(super) use order::cycle_length;
 pub(super) use plan::{BatchPlan, CountEffect, block_wall_time};
 pub(super) use samples::Samples;
-pub(super) use sharing::{lengthen_for_exclusive_turns, share_iterations};
+pub(super) use sharing::{lengthen_batches, share_iterations};
 pub(super) use steady::{MIN_CALL_NS, settle, steady_call_ns};
 pub(super) use warmup::{MIN_REPORTED_PENALTY, lengthen_warmups};

@@ -16,6 +16,8 @@ const MIN_CALL_WALL_NS: f64 = 1e-6;
 const MIN_TYPICAL_CALLS: u64 = 8;
 /// Two participants have a similar cost if their times are within this factor of each other.
 const SIMILAR_COST_FACTOR: f64 = 2.0;
+/// Two builds share a count only if the calls of one cost at most this many times those of the other.
+pub const MAX_SHARED_COST_FACTOR: f64 = 8.0;
 /// Two single batches that differ by less than this factor are no sign of different costs.
 const SAME_COST_FACTOR: f64 = 1.15;
 
@@ -49,6 +51,9 @@ pub struct BatchPlan {
     pub call_wall_ns: f64,
     /// The least nanoseconds per call in any batch so far that had enough calls to tell.
     pub fastest_call_ns: f64,
+    /// Whether the worker could tell for how long any of its batches waited for a core. It can if
+    /// the payload works on one thread and never blocks.
+    pub are_stalls_known: bool,
     /// How the time per call depends on the number of calls in a batch.
     pub count_effect: CountEffect,
     /// The time that calibration aimed to make a batch take.
@@ -78,6 +83,7 @@ impl BatchPlan {
     pub fn update_estimates(&mut self, time: BatchTime) {
         self.call_ns = time.ns as f64 / self.iterations as f64;
         self.call_wall_ns = (time.wall_ns as f64 / self.iterations as f64).max(MIN_CALL_WALL_NS);
+        self.are_stalls_known |= time.stall_ns.is_some();
         if self.iterations >= MIN_TYPICAL_CALLS && time.ns > 0 {
             self.fastest_call_ns = self.fastest_call_ns.min(self.call_ns);
         }
@@ -103,6 +109,16 @@ impl BatchPlan {
 
     pub fn is_same_implementation(&self, other: &Self) -> bool {
         self.participant.implementation == other.participant.implementation
+    }
+
+    /// Returns whether the two plans are builds of one implementation that should have the same
+    /// batches. They should unless one is far slower. A smaller difference in their estimates may be
+    /// noise, and batches of different sizes can make the same code take different times.
+    pub fn should_match(&self, other: &Self) -> bool {
+        let ratio = self.call_ns / other.call_ns;
+        self.is_same_implementation(other)
+            && self.count_effect == other.count_effect
+            && ratio.max(ratio.recip()) <= MAX_SHARED_COST_FACTOR
     }
 
     /// Returns whether `tested` needs no long batches, and this plan's calls take about as long. Then

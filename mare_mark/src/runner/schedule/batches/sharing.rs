@@ -2,13 +2,11 @@
 //!
 //! With equal counts, the batches of a block run on the same datasets and pay the same fixed costs.
 
-use super::plan::{BatchPlan, CountEffect};
+use super::plan::{BatchPlan, CountEffect, MAX_SHARED_COST_FACTOR};
 use crate::model::{BatchPolicy, CompactSort};
 
-/// The most that a batch is multiplied by for the exclusive schedule.
+/// The most that a batch is multiplied by for another schedule.
 const MAX_LENGTHENING: u64 = 1_024;
-/// One build takes over the other's long batches only if its calls cost at most this many times as much.
-const MAX_SHARED_COST_FACTOR: f64 = 8.0;
 
 /// Groups the plans as `policy` says, and gives each group the smallest count in it. Each warm-up
 /// starts as a quarter of its batch.
@@ -44,6 +42,17 @@ pub fn share_iterations(plans: &mut [BatchPlan], policy: BatchPolicy, pool_size:
             groups.push(*plan);
         }
         plan.warmup = plan.iterations / 4;
+    }
+    match_builds(plans);
+}
+
+/// Gives a baseline the batches of the current build, unless one of them is far slower.
+fn match_builds(plans: &mut [BatchPlan]) {
+    for builds in plans.chunk_by_mut(BatchPlan::should_match) {
+        let (iterations, warmup) = (builds[0].iterations, builds[0].warmup);
+        for plan in builds {
+            (plan.iterations, plan.warmup) = (iterations, warmup);
+        }
     }
 }
 
@@ -104,17 +113,19 @@ pub fn grow_batches_with_warmups(plans: &mut [BatchPlan], policy: BatchPolicy, p
             plan.iterations = plan.iterations.max(wanted);
         }
     }
+    match_builds(plans);
 }
 
 /// Makes each batch a multiple of itself that takes about `target_ns`, and removes a warm-up that
 /// only interleaving needed. Both builds of an implementation are multiplied alike.
-pub fn lengthen_for_exclusive_turns(plans: &mut [BatchPlan], target_ns: f64) {
-    for builds in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
+pub fn lengthen_batches(plans: &mut [BatchPlan], target_ns: f64) {
+    for builds in plans.chunk_by_mut(BatchPlan::should_match) {
         let batch_ns = |it: &BatchPlan| it.call_ns.max(it.call_wall_ns) * it.iterations as f64;
         let longest_ns = builds.iter().map(batch_ns).fold(1.0, f64::max);
         let factor = ((target_ns / longest_ns) as u64).clamp(1, MAX_LENGTHENING);
         // With equal estimates, both builds also make the same calls while they settle.
-        let (call_ns, call_wall_ns) = (builds[0].call_ns, builds[0].call_wall_ns);
+        let slowest = |ns: fn(&BatchPlan) -> f64| builds.iter().map(ns).fold(0.0, f64::max);
+        let (call_ns, call_wall_ns) = (slowest(|it| it.call_ns), slowest(|it| it.call_wall_ns));
         for plan in builds {
             if plan.allows_long_runs() {
                 plan.iterations *= factor;

@@ -12,13 +12,14 @@ use std::time::Duration;
 pub const MIN_CALL_NS: f64 = 1e-3;
 /// The most batches that are timed at the end of a loop.
 const MAX_TIMED_BATCHES: u128 = 5;
-/// The most times that the calls are repeated while a participant settles.
+/// A participant settles in this many requests if its calls take as long as its plan expects.
+const SETTLING_PARTS: u64 = 4;
 const MAX_SETTLING_REQUESTS: usize = 256;
 
 /// Calls a participant for about `time`, and discards the time. Nothing runs if a single call takes
 /// longer than that.
 ///
-/// The calls are repeated if they end far too early. The first calls may be much faster than the plan
+/// It goes on until that time has really passed. The first calls may be much faster than the plan
 /// expects, as they are while a queue is filling.
 pub fn settle(
     workers: &mut RoundWorkers<'_>,
@@ -27,12 +28,12 @@ pub fn settle(
 ) -> Result<(), StepError> {
     let request = BatchRequest {
         warmup: 0,
-        iterations: calls_in(plan, time),
+        iterations: calls_in(plan, time).div_ceil(SETTLING_PARTS),
         ..plan.request(0)
     };
     let mut spent = Duration::ZERO;
     for _ in 0..MAX_SETTLING_REQUESTS {
-        if request.iterations == 0 || spent > time / 2 {
+        if request.iterations == 0 || spent > time.mul_f64(0.9) {
             break;
         }
         let took = workers.time(plan.participant, request)?;

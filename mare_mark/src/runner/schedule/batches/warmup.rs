@@ -136,7 +136,7 @@ impl WarmupLimits {
 
 /// Gives both builds of an implementation the longer of their warm-ups, so that they do the same.
 fn share_warmups_between_builds(plans: &mut [BatchPlan]) {
-    for pair in plans.chunk_by_mut(|a, b| a.is_same_implementation(b) && a.has_similar_cost(b)) {
+    for pair in plans.chunk_by_mut(BatchPlan::should_match) {
         let longest = pair.iter().map(|plan| plan.warmup).max().unwrap_or(0);
         pair.iter_mut().for_each(|plan| plan.warmup = longest);
     }

@@ -19,6 +19,18 @@ const MIN_SLOW_FIRST_CALL: Duration = Duration::from_millis(100);
 const MAX_MEMORY_FACTOR: u64 = 3;
 const MEMORY_ALLOWANCE_BYTES: u64 = 32 << 20;
 
+/// Whether validating each round serves a purpose, once exploration has validated the first pool.
+#[derive(Clone, Copy)]
+pub enum ValidationNeed {
+    /// Each round has new inputs whose results can be checked, or validation keeps a slow first call
+    /// out of the measurement.
+    Needed,
+    /// It is not needed, but it warms the caches.
+    Affordable,
+    /// It is not needed, and a call takes the whole budget.
+    TooSlow,
+}
+
 /// What one participant did alone.
 pub struct AloneParticipant {
     pub plan: BatchPlan,
@@ -112,15 +124,19 @@ impl AloneFindings {
         })
     }
 
-    /// Returns whether later rounds are to be validated too. They are, unless a call takes the whole
-    /// budget and another would serve no purpose. It has a purpose if each round has new inputs whose
-    /// results can be checked, or if it keeps a slow first call out of the measurement.
-    pub fn is_worth_validating_again(&self, case: &ScaledCase<'_>) -> bool {
+    /// Returns how much later rounds need to be validated too.
+    pub fn validation_need(&self, case: &ScaledCase<'_>) -> ValidationNeed {
         let all = || self.participants.iter();
         let has_slower_first_call = |it: &AloneParticipant| it.first_call_factor() > 1.25;
-        !all().any(|it| it.plan.call_exceeds(case.limits.budget()))
-            || (case.plan.generator.is_some() && all().any(|it| it.is_checked))
+        if (case.plan.generator.is_some() && all().any(|it| it.is_checked))
             || all().any(has_slower_first_call)
+        {
+            ValidationNeed::Needed
+        } else if all().any(|it| it.plan.call_exceeds(case.limits.budget())) {
+            ValidationNeed::TooSlow
+        } else {
+            ValidationNeed::Affordable
+        }
     }
 
     /// Tells the user about slow first calls, calls that keep getting slower, and functions that

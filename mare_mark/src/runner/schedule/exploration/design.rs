@@ -1,10 +1,10 @@
 //! The decisions of exploration, which the rounds of a case follow.
 
+use super::alone::ValidationNeed;
+use super::concurrency::MIN_CONCURRENT_BATCH_NS;
 use crate::event::Sink;
 use crate::model::Schedule;
-use crate::runner::schedule::batches::{
-    BatchPlan, lengthen_for_exclusive_turns, record_calibrations,
-};
+use crate::runner::schedule::batches::{BatchPlan, lengthen_batches, record_calibrations};
 use crate::runner::schedule::participants::{Participant, Roster};
 use crate::runner::wire::Overhead;
 use std::io;
@@ -21,8 +21,7 @@ pub struct Design {
     pub(super) batches: Vec<BatchPlan>,
     pub(super) overhead: Overhead,
     pub pool_size: u32,
-    /// Whether each round validates its pool before it is timed.
-    pub validates_each_round: bool,
+    pub(super) validation_need: ValidationNeed,
     /// How long it took to start a round's workers and validate their pool.
     pub round_setup_time: Duration,
 }
@@ -50,7 +49,23 @@ impl Design {
     /// Changes to the exclusive schedule, whose batches are longer.
     pub fn make_exclusive(&mut self) {
         self.schedule = Schedule::Exclusive;
-        lengthen_for_exclusive_turns(&mut self.batches, EXCLUSIVE_BATCH_NS);
+        lengthen_batches(&mut self.batches, EXCLUSIVE_BATCH_NS);
+    }
+
+    /// Changes to the concurrent schedule, whose batches must span many time slices.
+    pub fn make_concurrent(&mut self) {
+        self.schedule = Schedule::Concurrent;
+        lengthen_batches(&mut self.batches, MIN_CONCURRENT_BATCH_NS);
+    }
+
+    /// Returns whether each round validates its pool before it is timed.
+    pub fn validates_each_round(&self) -> bool {
+        match self.validation_need {
+            ValidationNeed::Needed => true,
+            // In the concurrent schedule it would take half of each round.
+            ValidationNeed::Affordable => self.schedule != Schedule::Concurrent,
+            ValidationNeed::TooSlow => false,
+        }
     }
 
     /// Records how the batches of the participants that are still measured are sized.

@@ -1,6 +1,7 @@
 //! Runs the steps of exploration in order.
 
 use super::alone::AloneFindings;
+use super::concurrency::should_run_concurrently;
 use super::design::Design;
 use super::pool_size::choose_pool_size;
 use super::together::{CallTimes, add_call_times, try_together};
@@ -69,7 +70,7 @@ pub fn explore<'a>(
         batches: plans.clone(),
         overhead: alone.findings.overhead.unwrap_or_default(),
         pool_size: alone.pool_size,
-        validates_each_round: alone.findings.is_worth_validating_again(case),
+        validation_need: alone.findings.validation_need(case),
         round_setup_time: alone.setup_time,
     };
     share_iterations(
@@ -80,17 +81,24 @@ pub fn explore<'a>(
 
     let requested = case.requested_schedule();
     let is_block_short = block_wall_time(&plans) <= budget.total() / MAX_INTERLEAVED_BLOCK_DIVISOR;
-    let tries_together = is_block_short && alone.findings.may_be_alive_together();
+    let is_concurrent = should_run_concurrently(case, &plans);
+    let tries_together =
+        (is_block_short || is_concurrent) && alone.findings.may_be_alive_together();
     let together = match (alone.only_worker, requested) {
         (Some(worker), Some(Schedule::Exclusive)) => worker.shutdown().map(|()| None)?,
         (Some(worker), _) => Some(worker),
         (None, Some(Schedule::Interleaved)) => Some(io.spawn(roster, datasets)?),
         (None, None) if tries_together => {
-            try_together(io, roster, &design, &plans, alone.call_times)?
+            let timed = if is_block_short { &plans[..] } else { &[] };
+            try_together(io, roster, &design, timed, alone.call_times)?
         }
         (None, _) => None,
     };
-    let can_interleave = match together {
+    let can_be_together = match together {
+        Some(workers) if is_concurrent => {
+            design.make_concurrent();
+            workers.shutdown().map(|()| true)?
+        }
         Some(workers) => prepare_interleaving(io, workers, &mut design.batches, budget)?,
         None => {
             // Nothing has shown that the shared setups leave each other's files alone.
@@ -101,7 +109,7 @@ pub fn explore<'a>(
             false
         }
     };
-    if !can_interleave && requested != Some(Schedule::Interleaved) {
+    if !can_be_together && requested != Some(Schedule::Interleaved) {
         design.make_exclusive();
     }
     alone.findings.record_notices(case, io.sink)?;

@@ -7,6 +7,7 @@
 
 mod allocations;
 mod alone;
+mod concurrency;
 mod design;
 mod explore;
 mod pool_size;

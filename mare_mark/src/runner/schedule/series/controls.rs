@@ -1,4 +1,4 @@
-//! Control measurements that follow the blocks of each interleaved round.
+//! Control measurements that follow the blocks of a round whose workers are alive together.
 //!
 //! One control times an empty loop, to show whether a very fast benchmark measures anything at all.
 //! The other times each participant in a loop of its own, to show whether interleaving changes its
@@ -9,10 +9,12 @@
 //! still change during the loop, so a small penalty counts only if interleaved batches just after the
 //! loop show it too.
 
+use crate::model::Schedule;
 use crate::runner::schedule::batches::{
     BatchPlan, MIN_CALL_NS, MIN_REPORTED_PENALTY, Samples, block_start, steady_call_ns,
 };
 use crate::runner::schedule::participants::{Participant, StepError};
+use crate::runner::schedule::scaled_case::ScaledCase;
 use crate::runner::schedule::workers::RoundWorkers;
 use crate::stats;
 use std::time::Duration;
@@ -52,6 +54,10 @@ pub struct Controls {
     ratios: Vec<(Participant, Vec<Ratio>)>,
     /// The nanoseconds per call in each of those loops, in the order in which they ran.
     loop_times: Vec<(Participant, f64)>,
+    /// In the concurrent schedule, the current build's time on the shared core over its time alone.
+    sharing_factors: Vec<f64>,
+    /// Whether a round could not be run in its schedule.
+    has_schedule_failed: bool,
 }
 
 impl Controls {
@@ -99,6 +105,32 @@ impl Controls {
             self.loop_times.push((plan.participant, solo_ns));
         }
         Ok(())
+    }
+
+    /// Adds the nanoseconds per call that a participant took on a shared core, and then alone. A small
+    /// difference is no penalty, because it is the same in both builds and is divided out.
+    pub fn add_concurrent(&mut self, participant: Participant, shared_ns: f64, alone_ns: f64) {
+        let before = shared_ns / alone_ns;
+        self.sharing_factors.push(before);
+        self.ratios_of(participant)
+            .push(Ratio { before, least: 1.0 });
+    }
+
+    /// Returns by how much sharing a core slowed the batches of a concurrent series.
+    pub fn sharing_factor(&self) -> Option<f64> {
+        stats::median(&self.sharing_factors)
+    }
+
+    /// Notes that a round could not be run in its schedule.
+    pub fn rule_out_schedule(&mut self) {
+        self.has_schedule_failed = true;
+    }
+
+    /// Returns whether the series must start again in the exclusive schedule. A penalty is no reason
+    /// for that if the user chose the schedule.
+    pub fn rules_out(&self, schedule: Schedule, case: &ScaledCase<'_>) -> bool {
+        let is_chosen = case.protocol.schedule == Some(schedule);
+        self.has_schedule_failed || (!is_chosen && self.penalties().next().is_some())
     }
 
     /// Returns the median time of the empty loop, if it was measured.

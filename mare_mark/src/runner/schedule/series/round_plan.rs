@@ -73,7 +73,7 @@ impl RoundPlan {
         Self {
             index,
             datasets,
-            validates: design.validates_each_round,
+            validates: design.validates_each_round(),
             normal,
             long,
         }
@@ -94,11 +94,11 @@ fn pool(number: u64, size: u32) -> DatasetRange {
 }
 
 /// Returns how many blocks it takes to balance the order of the batches. In the exclusive schedule,
-/// the order changes only from round to round.
+/// the order changes only from round to round, and in the concurrent one it hardly matters.
 fn blocks_per_cycle(design: &Design, batches: &[BatchPlan]) -> usize {
     match design.schedule {
         Schedule::Interleaved => cycle_length(batches.len()),
-        Schedule::Exclusive => 1,
+        Schedule::Exclusive | Schedule::Concurrent => 1,
     }
 }
 

@@ -1,9 +1,11 @@
 //! Runs rounds until every verdict is decided or the budget is spent, and records why they ended.
 
+use super::concurrent::Concurrent;
 use super::exclusive::Exclusive;
+use super::extra_time::has_time_for_round;
 use super::interleaved::Interleaved;
 use super::round_plan::{RoundPlan, long_blocks};
-use super::stopping::{VerdictStatus, verdict_status};
+use super::stopping::verdict_status;
 use super::turns::{SeriesData, TurnTaking};
 use crate::analysis::interleaving_message;
 use crate::model::{Event, MAX_ROUNDS, NoticeKind, Schedule, SeriesEnd, StopReason};
@@ -24,7 +26,7 @@ const SUGGESTED_ROUNDS: u32 = 10;
 
 /// Runs the rounds that decide the verdicts of a case.
 ///
-/// If the controls show that interleaving changes a time, the rounds so far are abandoned, and the
+/// If the controls show that the schedule changes a time, the rounds so far are abandoned, and the
 /// case starts again in the exclusive schedule, with the budget that it had before them.
 ///
 /// If a series shows a slowdown that would fail the gate, a second series is measured with a fresh
@@ -106,6 +108,7 @@ fn run_series<'a>(
     let turns: &dyn TurnTaking = match design.schedule {
         Schedule::Interleaved => &Interleaved,
         Schedule::Exclusive => &Exclusive,
+        Schedule::Concurrent => &Concurrent,
     };
     let case = *roster.case();
     let (first_round, spent_before_series) = (io.spawner.next_round(), budget.spent());
@@ -128,7 +131,7 @@ fn run_series<'a>(
         if rounds == MIN_USEFUL_ROUNDS {
             budget.limit_free_setup();
         }
-        if case.requested_schedule().is_none() && data.controls.penalties().next().is_some() {
+        if data.controls.rules_out(design.schedule, &case) {
             return Ok(SeriesOutcome::InterleavingChangesTime(
                 data.controls.into_loop_times(),
             ));
@@ -150,16 +153,14 @@ fn run_series<'a>(
             && budget.has_room_for(normal_round_time + extra_time)
             && !data.controls.suspects_slower_loop();
         let has_enough_rounds = case.plan.most_rounds.is_some_and(|max| rounds >= max);
-        let has_time = budget.has_room_for(normal_round_time)
-            && (budget.spent() + normal_round_time <= budget.total()
-                || is_worth_spare_time(&status, rounds, normal_round_time, budget));
+        let has_time = has_time_for_round(&status, rounds, normal_round_time, budget);
         if (may_stop && (!has_time || has_enough_rounds)) || rounds >= MAX_ROUNDS {
             let status = verdict_status(roster, &data.samples, rounds, Look::Final);
             break (StopReason::Budget, status);
         }
     };
 
-    let needed = spent_before_series + normal_round_time * SUGGESTED_ROUNDS;
+    let needed = spent_before_series + budget.uncharged() + normal_round_time * SUGGESTED_ROUNDS;
     let benchmarks = budget.total().div_duration_f64(case.limits.budget());
     let end = SeriesEnd {
         case: case.plan.id.clone(),
@@ -167,6 +168,7 @@ fn run_series<'a>(
         first_round,
         stop,
         schedule: design.schedule,
+        sharing_factor: data.controls.sharing_factor(),
         floor_ns: data.controls.empty_loop_ns(),
         needed_budget_secs: Some(round_up_seconds(needed.as_secs_f64() / benchmarks))
             .filter(|seconds| rounds < MIN_USEFUL_ROUNDS && seconds.is_finite()),
@@ -175,27 +177,12 @@ fn run_series<'a>(
         penalties: data
             .controls
             .penalties()
-            .filter(|it| it.0.is_current())
+            .filter(|it| it.0.is_current() && design.schedule == Schedule::Interleaved)
             .collect(),
         fails_gate: status.fails_gate,
         has_changed: status.has_changed,
         end,
     }))
-}
-
-/// Returns whether the time that is left could decide something, after `rounds` rounds of `round_time`
-/// each. Spare time that cannot is better left to later cases.
-fn is_worth_spare_time(
-    status: &VerdictStatus,
-    rounds: u32,
-    round_time: Duration,
-    budget: &Budget<'_>,
-) -> bool {
-    // An interval from few rounds narrows much faster than later, and its width is itself uncertain.
-    // So the estimate is trusted only from some rounds on, and is then halved.
-    let factor = status.rounds_factor.filter(|_| rounds >= SUGGESTED_ROUNDS);
-    let more_rounds = factor.map_or(0.0, |it| f64::from(rounds) * (it / 2.0 - 1.0));
-    status.needs_long_rounds || budget.has_room_for(round_time.saturating_mul(more_rounds as u32))
 }
 
 /// Returns whether the round after `finished_rounds` is long even if no rare cost is suspected.

@@ -15,6 +15,7 @@ use crate::stats::Look;
 const UNCOMPARED_PRECISION: f64 = 0.05;
 /// If nothing is compared, measuring also stops after this many rounds.
 const MAX_UNCOMPARED_ROUNDS: u32 = 13;
+const LARGE_CHANGE_PCT: f64 = 10.0;
 
 /// The state of the verdicts of a case, taken together.
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub struct VerdictStatus {
     /// How many times as many rounds the easiest open question would probably need. It is `None` if
     /// no verdict is inconclusive and every time is precise enough.
     pub rounds_factor: Option<f64>,
+    /// Whether a comparison with the baseline is inconclusive, although its estimate is a large change.
+    pub suspects_large_change: bool,
     /// Whether rare slow calls are suspected, which only long rounds can confirm or rule out.
     pub needs_long_rounds: bool,
     /// Whether a benchmark is slower than in the baseline by enough to fail the gate.
@@ -70,6 +73,9 @@ pub fn verdict_status(
             is_any_compared = true;
             if comparison.decision == Decision::Inconclusive {
                 status.add_open(rounds_factor(&comparison, settings.threshold_pct));
+                let is_large = |pct: f64| pct.abs() > LARGE_CHANGE_PCT.max(settings.threshold_pct);
+                status.suspects_large_change |=
+                    !other.is_current() && comparison.delta_pct.is_some_and(is_large);
             }
             status.needs_long_rounds |= assessment.wants_long_rounds;
             status.has_changed |= !other.is_current()

@@ -58,17 +58,22 @@ impl<'a> RoundWorkers<'a> {
         participant: Participant,
         batch: BatchRequest,
     ) -> Result<BatchTime, StepError> {
-        let time = self.time_for_record(participant, batch)?;
-        let (stall_ns, warmup_stall_ns) = time.stall_ns.unwrap_or_default();
-        Ok(BatchTime {
-            ns: time.ns.saturating_sub(stall_ns),
-            warmup_ns: time.warmup_ns.saturating_sub(warmup_stall_ns),
-            wall_ns: time
-                .wall_ns
-                .saturating_sub(stall_ns.saturating_add(warmup_stall_ns)),
-            stall_ns: None,
-            ..time
-        })
+        Ok(self.time_for_record(participant, batch)?.without_stalls())
+    }
+
+    /// Runs two batches at once on one core. Their participants must be in different workers.
+    pub fn time_concurrently(
+        &mut self,
+        mut batches: [(Participant, BatchRequest); 2],
+    ) -> Result<[BatchTime; 2], StepError> {
+        for (_, batch) in &mut batches {
+            batch.is_concurrent = true;
+        }
+        let [first, second] = batches;
+        let (worker, batch) = self.address(first.0, first.1);
+        worker.start_batch(batch)?;
+        let second_time = self.time_for_record(second.0, second.1)?;
+        Ok([self.time_for_record(first.0, first.1)?, second_time])
     }
 
     /// Times one batch of a participant, and returns exactly what its worker reported.

@@ -155,6 +155,13 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// Starts one batch. The next request must be [`time`](Self::time) with the same batch.
+    pub(super) fn start_batch(&mut self, batch: BatchRequest) -> Result<(), StepError> {
+        let send = |timeout| self.connection.send_ahead(&Request::Time(batch), timeout);
+        let sent = self.timeouts.run(self.assignment.build, send);
+        sent.map_err(|error| self.assignment.step_error(error, &self.calls))
+    }
+
     /// Counts what one batch allocates. Returns `None` if the counting allocator is not installed.
     pub(super) fn count_allocations(
         &mut self,
