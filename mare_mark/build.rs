@@ -8,13 +8,24 @@ use std::{env, fs, io};
 
 /// A linker script that starts every code section, and so every function, on a 64-byte boundary.
 ///
+/// A function's position within its page also changes its time, by a few percent. So the standard
+/// library, the other libraries and the bench's own code each begin on a new page, and an edit to one
+/// of the three does not move the other two within their pages.
+///
 /// A dependency cannot pass options to the linker, but it can name a library. When that library is
 /// a text file, the linker reads it as a script.
 ///
 /// Keep `INSERT`. Without it, the gold linker accepts the script and makes an executable that does
 /// not start.
-const LINKER_SCRIPT: &str =
-    "SECTIONS { .text : SUBALIGN(64) { *(.text .text.*) } } INSERT AFTER .init;\n";
+const LINKER_SCRIPT: &str = "\
+SECTIONS {
+  .text : SUBALIGN(64) {
+    . = ALIGN(4096); *libcore-*(.text .text.*) *liballoc-*(.text .text.*) *libstd-*(.text .text.*)
+    . = ALIGN(4096); *.rlib*(.text .text.*)
+    . = ALIGN(4096); *(.text .text.*)
+  }
+} INSERT AFTER .init;
+";
 
 /// The source of the probe, an empty program that links the script.
 const PROBE_SOURCE: &str =

@@ -73,12 +73,14 @@ impl Sample {
 
     /// Divides all of the sample's times by `factor`.
     pub(in crate::analysis) fn divide_by(&mut self, factor: f64) {
-        let divided = |times: BatchTimes| BatchTimes {
-            ns: times.ns / factor,
-            warmup_ns: (times.warmup_ns as f64 / factor) as u64,
-        };
-        self.with_stalls = divided(self.with_stalls);
-        self.without_stalls = self.without_stalls.map(divided);
+        for times in self
+            .without_stalls
+            .iter_mut()
+            .chain([&mut self.with_stalls])
+        {
+            times.ns /= factor;
+            times.warmup_ns = (times.warmup_ns as f64 / factor) as u64;
+        }
         self.select_times(false);
     }
 
