@@ -62,8 +62,8 @@ fn one_table(c: &mut Criterion) {
     set_up(20);
     let table = vec![10u8; 48 << 20];
     let mut group = c.benchmark_group("table");
-    for index in 0..5 {
-        group.bench_function(format!("{index}"), |b| take(b, || table[index].into()));
+    for (index, entry) in table.iter().enumerate().take(5) {
+        group.bench_function(format!("{index}"), |b| take(b, || u64::from(*entry)));
     }
 }
 

@@ -24,7 +24,7 @@ enum Role {
     /// Writes them to a file for the supervisor.
     Lister(Lister),
     /// Runs the one that the supervisor asks for.
-    Worker(InlineWorker),
+    Worker(Box<InlineWorker>),
     /// Loops the selected ones for a profiler. This is the process that Cargo started, under
     /// `--profile-time`.
     Profiling(Profiling),
@@ -112,7 +112,7 @@ fn become_worker(worker: InlineWorker) -> Role {
             None
         }));
     }
-    Role::Worker(worker)
+    Role::Worker(Box::new(worker))
 }
 
 /// Determines the role of this process. In the process that Cargo started, this carries out the
