@@ -26,7 +26,7 @@ static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
 
 /// Tells whether the user has asked this process to stop. A process uses one of these at a time.
 ///
-/// The signals stay caught until [`stop_catching_interrupts`] is called. Any handler that the
+/// The signals stay caught until `stop_catching_interrupts` is called. Any handler that the
 /// user's code installed earlier is still called.
 pub struct Interrupts {
     wake_pipe: &'static PipeReader,
