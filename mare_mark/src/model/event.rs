@@ -103,15 +103,16 @@ pub enum NoticeKind {
     /// An unchecked call returned `Err`, raised flags or trapped.
     SuspectResult,
     /// The first call in a process takes far longer than the later ones, which the time is of.
-    SlowFirstCall,
+    SlowFirstCall = 14,
     /// A function that times itself reports the same time however many calls it is asked for.
     IgnoresCount,
     /// Each call is slower than the one before, so the time depends on how many calls were made.
     GrowingCost,
     /// Anything else.
+    // serde needs this variant to be the last, and programs may rely on its released number.
     #[default]
     #[serde(other)]
-    Other,
+    Other = 13,
 }
 
 /// A message for the reader of the results. It is about the whole run, unless it names a case, a
