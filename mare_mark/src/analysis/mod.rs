@@ -21,7 +21,7 @@ pub(crate) mod synthetic;
 mod tests;
 
 pub use results::{
-    Basis, BenchmarkResult, CaseResults, Checked, Comparison, RunResults, Sample, Standings,
+    Basis, BenchmarkResult, CaseResults, Cause, Checked, Comparison, RunResults, Sample, Standings,
     Status, Tally, Throughput, Time, Warning,
 };
 pub use stream::{Analysis, analyze};

@@ -28,6 +28,8 @@ pub(super) fn encode(event: &Event, line: &mut Vec<u8>) -> io::Result<()> {
         Event::Tuning(body) => write_object(line, "tuning", &**body),
         Event::Notice(body) => write_object(line, "notice", body),
         Event::Summary(body) => write_object(line, "summary", &**body),
+        Event::Code(body) => write_object(line, "code", body),
+        Event::Profile(body) => write_object(line, "profile", body),
     }
     if line.len() > MAX_LINE_BYTES {
         return Err(io::Error::new(
@@ -125,6 +127,8 @@ fn decode_body(kind: String, object: &str) -> Result<Decoded, json::Error> {
         "tuning" => Event::Tuning(from_str(object)?),
         "notice" => Event::Notice(from_str(object)?),
         "summary" => Event::Summary(from_str(object)?),
+        "code" => Event::Code(from_str(object)?),
+        "profile" => Event::Profile(from_str(object)?),
         _ => return Ok(Decoded::UnknownType(kind)),
     }))
 }

@@ -1,5 +1,6 @@
 //! The events that make up a record, and the types of those that describe the run as a whole.
 
+use super::code::{CodeComparison, Profile};
 use super::environment::{Build, EnvironmentSnapshot, Suite};
 use super::field;
 use super::fingerprint::Fingerprint;
@@ -40,6 +41,10 @@ pub enum Event {
     Notice(Notice),
     /// The last line of a run, with its totals.
     Summary(Box<RunSummary>),
+    /// Whether the code that a benchmark runs differs from the baseline's.
+    Code(CodeComparison),
+    /// Where the time of a benchmark goes, in the current build and in the baseline.
+    Profile(Profile),
 }
 
 /// Everything that is known before anything runs. It is written first, so that the record of a
@@ -108,6 +113,8 @@ pub enum NoticeKind {
     IgnoresCount,
     /// Each call is slower than the one before, so the time depends on how many calls were made.
     GrowingCost,
+    /// It is not known whether the code changed, or which function costs more. The message says why.
+    Unexplained,
     /// Anything else.
     // serde needs this variant to be the last, and programs may rely on its released number.
     #[default]

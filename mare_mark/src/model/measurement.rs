@@ -286,4 +286,10 @@ pub struct Metrics {
     /// baseline's executable cannot run now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored_ns: Option<f64>,
+    /// Samples of the timed calls, which `mare-mark explain` asks for. Each entry is a stack and the
+    /// number of samples that had it. A stack starts with the timed loop and ends with the function
+    /// that was running. A frame is the name of a function in a shared library, or the address of an
+    /// instruction in the build's executable, such as `0x1f40`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stacks: Vec<(Vec<String>, u64)>,
 }

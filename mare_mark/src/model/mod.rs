@@ -1,6 +1,7 @@
 //! The data types that every other module shares: protocols, plans, environments, outcomes, events
 //! and decisions.
 
+mod code;
 mod decision;
 mod environment;
 mod event;
@@ -16,6 +17,7 @@ pub(crate) mod sort;
 pub(crate) mod tuning;
 mod validation;
 
+pub use code::{Code, CodeComparison, FunctionSamples, Profile};
 pub use decision::{Decision, OutlierPolicy};
 pub use environment::{
     Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment, Suite,

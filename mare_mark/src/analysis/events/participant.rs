@@ -3,8 +3,8 @@
 
 use crate::analysis::results::{Checked, Sample, Status, Tally};
 use crate::model::{
-    Allocations, Calibration, CompactSort, Fingerprint, Latency, Metrics, Observation, OutcomeKind,
-    Phase, Validation, ValidationStatus,
+    Allocations, Calibration, CodeComparison, CompactSort, Fingerprint, FunctionSamples, Latency,
+    Metrics, Observation, OutcomeKind, Phase, Validation, ValidationStatus,
 };
 
 /// The batches, validations and metrics of one participant at one scale so far.
@@ -29,6 +29,10 @@ pub(crate) struct ParticipantEvents {
     call_times: Vec<(u64, u64)>,
     /// For a baseline that could not be measured, the time per call that was stored with it.
     pub stored_ns: Option<f64>,
+    /// In the current build, whether its code differs from the baseline's.
+    pub code: Option<Box<CodeComparison>>,
+    /// In the current build, its samples and those of the baseline.
+    pub profile: Vec<FunctionSamples>,
 }
 
 /// What a participant computed on one range of datasets, over all the validations of that range.

@@ -83,6 +83,10 @@ impl RunEvents {
             Event::Metrics(metrics) => self
                 .scale(&metrics.case, &metrics.scale)
                 .add_metrics(metrics),
+            Event::Code(code) => self.scale(&code.case, &code.scale).add_code(code),
+            Event::Profile(profile) => self
+                .scale(&profile.case, &profile.scale)
+                .add_profile(profile),
             Event::SeriesEnd(end) => self.scale(&end.case, &end.scale).end = Some(end.clone()),
             Event::Tuning(event) => self.case(&event.case).search.push(event),
             Event::Notice(notice) => match (&notice.case, &notice.scale) {

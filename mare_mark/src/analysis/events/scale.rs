@@ -5,8 +5,8 @@ use crate::analysis::estimate::remove_stalls;
 use crate::analysis::name_index::NameIndex;
 use crate::analysis::results::Sample;
 use crate::model::{
-    Calibration, CompactSort, Metrics, Notice, Observation, Pool, Role, SeriesEnd, Validation,
-    ValidationFailure, ValidationStatus,
+    Calibration, CodeComparison, CompactSort, Metrics, Notice, Observation, Pool, Profile, Role,
+    SeriesEnd, Validation, ValidationFailure, ValidationStatus,
 };
 use std::ops::RangeInclusive;
 
@@ -132,6 +132,14 @@ impl ScaleEvents {
     pub fn add_metrics(&mut self, metrics: &Metrics) {
         self.participant(&metrics.implementation, metrics.build)
             .add_metrics(metrics);
+    }
+
+    pub fn add_code(&mut self, code: &CodeComparison) {
+        self.participant(&code.implementation, 0).code = Some(Box::new(code.clone()));
+    }
+
+    pub fn add_profile(&mut self, profile: &Profile) {
+        self.participant(&profile.implementation, 0).profile = profile.functions.clone();
     }
 
     /// Returns the events of `implementation` in `build`, and adds the participant if it is new.

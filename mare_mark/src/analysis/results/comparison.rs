@@ -1,6 +1,6 @@
 //! The result of comparing two times: a verdict, a difference and its interval.
 
-use crate::model::{Allocations, Decision};
+use crate::model::{Allocations, Code, Decision};
 use serde::{Deserialize, Serialize};
 
 /// The data that the estimate of a comparison is computed from.
@@ -18,6 +18,25 @@ pub enum Basis {
     Blocks,
     /// Times that were not measured side by side. They never give a verdict.
     Unpaired,
+    /// Both builds run the same code, and their times do not disagree. The figures are those of a
+    /// short measurement, and the verdict does not rest on them.
+    Code,
+}
+
+/// A function that accounts for part of the difference between two builds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cause {
+    /// The function's name. Its time includes that of the functions that were inlined into it.
+    pub function: String,
+    /// How many more nanoseconds it takes in each call of the benchmark. For a changed function, that
+    /// includes the time of the unchanged functions that it calls.
+    pub delta_ns: f64,
+    /// Whether the function differs between the builds.
+    pub code: Code,
+    /// The unchanged function in which most of `delta_ns` is spent, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub callee: Option<String>,
 }
 
 /// The comparison of a benchmark with the case's first implementation, or with the same benchmark
@@ -54,6 +73,16 @@ pub struct Comparison {
     /// The allocations of this build minus those of the other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations_delta: Option<Allocations>,
+    /// In a comparison of builds, whether the code that the benchmark runs differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+    /// The functions that the benchmark runs and that differ. Those of its timed calls come first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_functions: Vec<String>,
+    /// After a verdict of `faster` or `slower`, the functions that account for the difference. The
+    /// largest comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
 }
 
 impl Comparison {
@@ -70,6 +99,9 @@ impl Comparison {
             reason,
             result_changed: false,
             allocations_delta: None,
+            code: None,
+            changed_functions: Vec::new(),
+            causes: Vec::new(),
         }
     }
 

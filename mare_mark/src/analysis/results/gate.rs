@@ -1,6 +1,6 @@
 //! What the regression gate concludes about one benchmark.
 
-use super::comparison::Comparison;
+use super::comparison::{Basis, Comparison};
 use crate::model::Decision;
 
 /// What the gate concludes from a comparison with the baseline build.
@@ -29,7 +29,7 @@ impl GateOutcome {
             Decision::Incomparable => Self::Incomparable,
             // The reason is a doubt that the interval does not show, such as rare slow calls.
             Decision::Inconclusive if comparison.reason.is_some() => Self::Undecided,
-            _ if is_below_limit => Self::Cleared,
+            _ if is_below_limit || comparison.basis == Some(Basis::Code) => Self::Cleared,
             _ => Self::Undecided,
         }
     }

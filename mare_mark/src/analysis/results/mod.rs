@@ -10,7 +10,7 @@ mod sample;
 
 pub use benchmark::{BenchmarkResult, Checked, Status, Tally, Throughput, Time, Warning};
 pub use case::{CaseResults, Standings};
-pub use comparison::{Basis, Comparison};
+pub use comparison::{Basis, Cause, Comparison};
 pub(crate) use gate::GateOutcome;
 pub use run::RunResults;
 pub use sample::Sample;
