@@ -1,5 +1,5 @@
-//! Records the target and the compiler's version, and finds out whether the linker can align
-//! functions. `src/alignment.rs` explains why they are aligned.
+//! Records the target and the compiler's version, says whether its machine code can be inspected, and
+//! finds out whether the linker can align functions. `src/alignment.rs` explains why they are aligned.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -45,8 +45,15 @@ fn main() -> io::Result<()> {
         "cargo::rustc-env=MARE_MARK_BUILD_RUSTC={}",
         String::from_utf8_lossy(&version).trim()
     );
+    println!("cargo::rustc-check-cfg=cfg(inspects_code)");
     if env::var_os("CARGO_FEATURE_HARNESS").is_none() {
         return Ok(());
+    }
+    // This must agree with the condition on the decoder's dependency in Cargo.toml.
+    let target =
+        ["OS", "ARCH", "POINTER_WIDTH"].map(|it| variable(&format!("CARGO_CFG_TARGET_{it}")));
+    if target == ["linux", "x86_64", "64"] {
+        println!("cargo::rustc-cfg=inspects_code");
     }
 
     println!("cargo::rerun-if-env-changed=MARE_MARK_ALIGN");

@@ -91,6 +91,9 @@ pub mod policy;
 
 pub mod analysis;
 
+#[cfg(inspects_code)]
+mod code;
+
 #[cfg(feature = "harness")]
 mod runner;
 

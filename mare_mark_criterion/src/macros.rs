@@ -51,15 +51,24 @@ macro_rules! criterion_main {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __begin {
-    ([$($setting:tt)*] $linking:tt) => {
-        $crate::__private::begin(::std::option::Option::Some($crate::__private::Origin {
-            package: ::std::option_env!("CARGO_PKG_NAME").unwrap_or(""),
-            crate_name: ::std::option_env!("CARGO_CRATE_NAME").unwrap_or("bench"),
-            manifest_dir: ::std::option_env!("CARGO_MANIFEST_DIR").unwrap_or("."),
+    ([$($setting:tt)*] $linking:tt) => {{
+        const fn or(value: ::std::option::Option<&'static str>, default: &'static str) -> &'static str {
+            match value {
+                ::std::option::Option::Some(value) => value,
+                ::std::option::Option::None => default,
+            }
+        }
+        // The comparison of builds skips a static with this name.
+        static __MARE_MARK_NOT_COMPARED: $crate::__private::Origin = $crate::__private::Origin {
+            package: or(::std::option_env!("CARGO_PKG_NAME"), ""),
+            crate_name: or(::std::option_env!("CARGO_CRATE_NAME"), "bench"),
+            manifest_dir: or(::std::option_env!("CARGO_MANIFEST_DIR"), "."),
             target_tmpdir: ::std::option_env!("CARGO_TARGET_TMPDIR"),
             rustc_arguments: &[$($setting),*],
-        }));
-    };
+        };
+        let origin = *::std::hint::black_box(&__MARE_MARK_NOT_COMPARED);
+        $crate::__private::begin(::std::option::Option::Some(origin));
+    }};
 }
 
 /// Aligns the functions of the calling crate's executable.

@@ -59,19 +59,28 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let (library, name, resets) = (library(), name_of(&signature.name), reset_type.is_some());
     let (hidden, sibling_type) = (hidden_attributes(), unique_name("Fixture"));
     let submission = submit(&quote!(#library::FixtureEntry {
-        sibling_type: ::core::any::type_name::<#sibling_type>,
+        sibling_type: || ::core::any::type_name::<#sibling_type>(),
         function: #name,
-        identity: || (
-            ::std::string::String::from(#id),
-            ::std::string::ToString::to_string(&#version),
-        ),
-        frequency: ::core::option::Option::#frequency,
-        timing: ::mare_mark::SetupTiming::#timing,
-        takes_input: #takes_input,
-        resets: #resets,
-        is_async: #is_async,
+        options: __mare_mark_options,
     }));
-    Ok(quote!(#hidden enum #sibling_type {} #reset_type #submission))
+    Ok(quote! {
+        #hidden enum #sibling_type {}
+        #reset_type
+        const _: () = {
+            fn __mare_mark_options() -> #library::FixtureOptions {
+                #library::FixtureOptions {
+                    id: ::std::string::String::from(#id),
+                    version: ::std::string::ToString::to_string(&#version),
+                    frequency: ::core::option::Option::#frequency,
+                    timing: ::mare_mark::SetupTiming::#timing,
+                    takes_input: #takes_input,
+                    resets: #resets,
+                    is_async: #is_async,
+                }
+            }
+            #submission
+        };
+    })
 }
 
 fn check_parameters(signature: &Signature) -> Result<()> {

@@ -28,14 +28,16 @@ pub fn expand(options: TokenStream) -> Result<TokenStream> {
     Ok(quote! {
         #align
         fn main() -> ::std::process::ExitCode {
-            let origin = #library::Origin {
+            // The comparison of builds skips a static with this name.
+            static __MARE_MARK_NOT_COMPARED: #library::Origin = #library::Origin {
                 package: ::core::env!("CARGO_PKG_NAME"),
                 crate_name: ::core::env!("CARGO_CRATE_NAME"),
                 manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
                 target_tmpdir: ::core::option_env!("CARGO_TARGET_TMPDIR"),
                 rustc_arguments: &[#(#settings),*],
             };
-            #library::main(&origin, ::core::file!(), || { #init }, #spec)
+            let origin = ::core::hint::black_box(&__MARE_MARK_NOT_COMPARED);
+            #library::main(origin, ::core::file!(), || { #init }, #spec)
         }
     })
 }

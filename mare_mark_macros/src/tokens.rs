@@ -53,9 +53,12 @@ pub fn hidden_attributes() -> TokenStream {
 }
 
 /// Writes an item that adds `entry` to the library's `inventory` registry.
+///
+/// The function around it is never called. It gives the registration a path that the comparison of
+/// builds skips, so that adding a case does not count as a change to the others.
 pub fn submit(entry: &TokenStream) -> TokenStream {
     let library = library();
-    quote!(#library::inventory::submit! { #entry })
+    quote!(const _: () = { fn __mare_mark_not_compared() { #library::inventory::submit! { #entry } } };)
 }
 
 /// Returns a function's name without any `r#` prefix.
@@ -63,8 +66,18 @@ pub fn name_of(function: &Ident) -> String {
     function.unraw().to_string()
 }
 
-/// Writes an expression that gives the file and the line of a function.
+/// Writes an expression that gives the file and the line of a function at run time. They are read from a
+/// static that the comparison of builds skips, so that an edit further up does not change any code.
 pub fn location(function: &Ident) -> TokenStream {
+    let location = constant_location(function);
+    quote!({
+        static __MARE_MARK_NOT_COMPARED: ::mare_mark::model::SourceLocation = #location;
+        *::core::hint::black_box(&__MARE_MARK_NOT_COMPARED)
+    })
+}
+
+/// Writes a constant expression that gives the file and the line of a function.
+pub fn constant_location(function: &Ident) -> TokenStream {
     let file = quote_spanned!(function.span()=> ::core::file!());
     let line = quote_spanned!(function.span()=> ::core::line!());
     quote!(::mare_mark::__private::location(#file, #line))

@@ -27,7 +27,8 @@ pub use results::{
 pub use stream::{Analysis, analyze};
 
 pub(crate) use estimate::{
-    EstimateSettings, MIN_LONG_ROUND_CALLS, compare_samples, estimate_time, remove_stalls,
+    EstimateSettings, LARGE_CHANGE_PCT, MIN_LONG_ROUND_CALLS, apply_same_code, compare_samples,
+    estimate_time, remove_stalls,
 };
 pub(crate) use merge::{
     Change, Entry, HistoryPoint, MergedCase, MergedRuns, Row, ScaleWinner, SourceRun, history,

@@ -60,6 +60,8 @@ pub(super) struct ProcessConnection {
     core: Option<Rc<SharedCore>>,
     /// Whether the request of the next call has been sent already.
     is_sent_ahead: bool,
+    /// Whether the worker has said that it can trace and sample itself.
+    pub can_be_inspected: bool,
 }
 
 impl ProcessConnection {
@@ -89,6 +91,7 @@ impl ProcessConnection {
                 shared,
                 core: None,
                 is_sent_ahead: false,
+                can_be_inspected: false,
             }),
             (Err(error), _) | (_, Err(error)) => {
                 shared.live_workers.kill(&mut child, group);
@@ -126,7 +129,11 @@ impl ProcessConnection {
     /// Waits for the line that a worker sends when it starts, and checks its protocol version.
     pub fn wait_for_hello(&mut self, timeout: Duration) -> Result<(), WorkerError> {
         self.watchdog.restart(timeout, Instant::now());
-        let Hello { version } = self.receive()?;
+        let Hello {
+            version,
+            can_be_inspected,
+        } = self.receive()?;
+        self.can_be_inspected = can_be_inspected;
         if version == wire::VERSION {
             return Ok(());
         }

@@ -4,6 +4,7 @@ use super::capture::CapturedOutput;
 use super::connection::{ProcessConnection, SharedState};
 use super::executable::{BenchExecutable, reads_worker_variable};
 use super::faults::worker_aborted;
+use super::inspector::ExecutableInspector;
 use super::live_workers::LiveWorkers;
 use super::main_connection::MainConnection;
 use super::platform::{self, Interrupts};
@@ -13,7 +14,7 @@ use super::shared_core::SharedCore;
 use super::starter::Starter;
 use super::turns::Turns;
 use crate::runner::connection::{
-    Connection, Launcher, OpenedWorker, SetupTime, StartOrder, WorkerError,
+    Connection, Inspector, Launcher, OpenedWorker, SetupTime, StartOrder, WorkerError,
 };
 use crate::runner::wire::{Job, Manifest, Reply, Request};
 use std::cell::RefCell;
@@ -53,6 +54,7 @@ pub(crate) struct ProcessLauncher<'w> {
     /// How many workers of the present case have been forked.
     forked_workers: u64,
     setup_time: SetupTime,
+    inspector: ExecutableInspector,
     /// Returns the command line that rebuilds and runs this executable. Arguments can be appended.
     rerun_command: &'w dyn Fn() -> Vec<String>,
 }
@@ -73,6 +75,8 @@ impl<'w> ProcessLauncher<'w> {
             forwards_output: settings.forwards_output,
             output: Rc::default(),
         });
+        let mut inspector = ExecutableInspector::default();
+        inspector.add_build(platform::own_executable(&own_path), platform::CAN_INSPECT);
         let main = manifest.main.clone();
         let mut launcher = Self {
             builds: Vec::new(),
@@ -90,6 +94,7 @@ impl<'w> ProcessLauncher<'w> {
             may_share_setups: false,
             forked_workers: 0,
             setup_time: SetupTime::default(),
+            inspector,
             rerun_command,
         };
         launcher.add_build(BenchExecutable {
@@ -138,21 +143,25 @@ impl<'w> ProcessLauncher<'w> {
             ..BenchExecutable::default()
         };
         let started = Instant::now();
-        let manifest = self.describe(&executable, timeout);
+        let described = self.describe(&executable, timeout);
+        self.inspector
+            .add_build(path, described.as_ref().is_ok_and(|it| it.1));
+        let manifest = described.map(|it| it.0);
         executable.listing_time = started.elapsed();
         executable.main = manifest.as_ref().ok().and_then(|it| it.main.clone());
         self.add_build(executable);
         manifest
     }
 
+    /// Returns the executable's manifest, and whether its workers can be inspected.
     fn describe(
         &self,
         executable: &BenchExecutable,
         timeout: Duration,
-    ) -> Result<Manifest, WorkerError> {
-        let mut connection = self.starter.start(executable, timeout)?;
+    ) -> Result<(Manifest, bool), WorkerError> {
+        let mut connection = self.starter.start(executable, false, timeout)?;
         match connection.call(&Request::Describe, timeout)? {
-            Reply::Manifest(manifest) => Ok(*manifest),
+            Reply::Manifest(manifest) => Ok((*manifest, connection.can_be_inspected)),
             _ => Err(worker_aborted("it did not list its benchmarks".to_owned())),
         }
     }
@@ -173,9 +182,16 @@ impl<'w> ProcessLauncher<'w> {
         core
     }
 
-    fn start(&mut self, build: usize, timeout: Duration) -> Result<ProcessConnection, WorkerError> {
+    fn start(
+        &mut self,
+        build: usize,
+        is_traced: bool,
+        timeout: Duration,
+    ) -> Result<ProcessConnection, WorkerError> {
         let core = self.choose_core();
-        let mut connection = self.starter.start(&self.builds[build].0, timeout)?;
+        let mut connection = self
+            .starter
+            .start(&self.builds[build].0, is_traced, timeout)?;
         connection.share_core(core);
         Ok(connection)
     }
@@ -189,12 +205,17 @@ impl<'w> ProcessLauncher<'w> {
         (start_timeout, timeout): (Duration, Duration),
     ) -> Result<(MainConnection, Reply), WorkerError> {
         let (started, core) = (Instant::now(), self.choose_core());
+        let will_be_compared = build == 0 && self.builds.len() > 1 && self.forked_workers == 0;
         let (executable, pool) = &mut self.builds[build];
         let main = executable.main.as_ref();
         job.calls_other_closures = main.is_some_and(|it| it.needs_closures);
         let is_slow = self.slow_cases.contains(&job.case);
         let shares = is_slow && self.may_share_setups && main.is_some() && !pool.cannot_fork;
         let (mut worker, reply) = if shares {
+            // The first run of `main` for a case is traced at once, which saves running it again.
+            if job.is_traced || (will_be_compared && !pool.current.is_running()) {
+                pool.require_traced();
+            }
             let process = &mut pool.current;
             match process.new_worker(&self.starter, executable, &job, start_timeout)? {
                 NewWorker::Forked(mut fork) => {
@@ -212,7 +233,9 @@ impl<'w> ProcessLauncher<'w> {
                 }
             }
         } else {
-            let mut process = self.starter.start(executable, start_timeout)?;
+            let mut process = self
+                .starter
+                .start(executable, job.is_traced, start_timeout)?;
             process.share_core(core);
             let mut worker = MainConnection::new(process, executable.setup_timeout());
             let reply = worker.call(&Request::Open(job), timeout)?;
@@ -232,7 +255,7 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
         build: usize,
         timeout: Duration,
     ) -> Result<Box<dyn Connection + 'l>, WorkerError> {
-        Ok(Box::new(self.start(build, timeout)?))
+        Ok(Box::new(self.start(build, false, timeout)?))
     }
 
     fn open(
@@ -245,7 +268,7 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
             let (worker, reply) = self.open_in_main(build, job, (start_timeout, timeout))?;
             return Ok((Box::new(worker), reply));
         }
-        let mut worker = self.start(build, start_timeout)?;
+        let mut worker = self.start(build, job.is_traced, start_timeout)?;
         let timeout = timeout.saturating_add(self.builds[build].0.setup_timeout());
         let reply = worker.call(&Request::Open(job), timeout)?;
         Ok((Box::new(worker), reply))
@@ -288,6 +311,10 @@ impl<'l> Launcher<'l> for ProcessLauncher<'_> {
 
     fn setup_time(&self) -> SetupTime {
         self.setup_time.clone()
+    }
+
+    fn inspector(&mut self) -> Option<&mut dyn Inspector> {
+        Some(&mut self.inspector)
     }
 
     fn replay_command(&mut self, token: &str) -> Option<Vec<String>> {

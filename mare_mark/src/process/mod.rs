@@ -4,6 +4,7 @@
 //! - In the supervisor, `launcher` starts workers and `connection` talks to one of them. `turns`
 //!   keeps the others idle meanwhile.
 //! - Where workers must run a slow `main` of the user's, `setup_process` runs it once and forks them.
+//! - `inspector` reads the executables of the builds, to compare their code.
 //! - In a worker, `worker` receives the supervisor's requests and sends the replies.
 //! - `command` is the public way to benchmark another program, and `program` runs that program.
 //! - `platform` holds everything that differs between operating systems.
@@ -17,6 +18,8 @@ mod command;
 mod connection;
 mod executable;
 mod faults;
+#[cfg_attr(not(inspects_code), path = "no_inspector.rs")]
+mod inspector;
 mod launcher;
 mod live_workers;
 mod main_connection;

@@ -36,6 +36,17 @@ impl SetupPool {
         }
     }
 
+    /// Has the process that workers are forked from traced. If it is running already and is not traced,
+    /// it is replaced.
+    pub fn require_traced(&mut self) {
+        if self.current.is_running() && !self.current.is_traced {
+            let traced = self.spares.iter().position(|it| it.is_traced);
+            let next = traced.map_or_else(SetupProcess::default, |at| self.spares.remove(at));
+            self.replace_current(next);
+        }
+        self.current.is_traced = true;
+    }
+
     /// Changes to a process that no worker of the present case has come from.
     pub fn renew(&mut self, order: StartOrder) {
         if !self.current.is_used {
@@ -43,11 +54,17 @@ impl SetupPool {
         }
         let unused = self.spares.iter().position(|it| !it.is_used);
         let next = unused.map_or_else(SetupProcess::default, |at| self.spares.remove(at));
-        let mut previous = mem::replace(&mut self.current, next);
-        let implementations = previous.end_snapshots();
+        let implementations = self.replace_current(next);
         if order == StartOrder::Any {
             self.current.expected = implementations;
         }
+    }
+
+    /// Changes to `next`, and keeps the previous process as a spare if there is room. Returns the
+    /// implementations that the previous process had snapshots of.
+    fn replace_current(&mut self, next: SetupProcess) -> Vec<String> {
+        let mut previous = mem::replace(&mut self.current, next);
+        let implementations = previous.end_snapshots();
         let spare_bytes: u64 = self.spares.iter().map(SetupProcess::memory_bytes).sum();
         if previous.is_running()
             && self.spares.len() < MAX_SPARES
@@ -55,5 +72,6 @@ impl SetupPool {
         {
             self.spares.push(previous);
         }
+        implementations
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct SetupProcess {
     pub expected: Vec<String>,
     /// Whether a worker of the present case has come from it.
     pub is_used: bool,
+    /// Whether it notes which functions it runs, so that a traced worker can be forked from it.
+    pub is_traced: bool,
     /// Whether `main` may have written to a file.
     pub has_written: bool,
     /// It is `None` until the first worker is asked for.
@@ -78,7 +80,7 @@ impl SetupProcess {
             let mut main = match self.main.take() {
                 Some(main) => main,
                 None => MainConnection::new(
-                    starter.start(executable, timeout)?,
+                    starter.start(executable, self.is_traced, timeout)?,
                     executable.setup_timeout(),
                 ),
             };

@@ -31,10 +31,11 @@ pub(super) struct Starter {
 }
 
 impl Starter {
-    /// Starts `executable` as a worker.
+    /// Starts `executable` as a worker. One that `is_traced` notes which functions it runs.
     pub fn start(
         &self,
         executable: &BenchExecutable,
+        is_traced: bool,
         timeout: Duration,
     ) -> Result<ProcessConnection, WorkerError> {
         let path = match &executable.path {
@@ -49,6 +50,9 @@ impl Starter {
             command.env(WORKER_VARIABLE, &progress_file.path);
         } else {
             command.arg(WORKER_ARGUMENT).arg(&progress_file.path);
+        }
+        if is_traced {
+            command.env(&*platform::TRACE_VARIABLE.to_string_lossy(), "1");
         }
         let mut connection = self
             .spawn(command, progress, &progress_file.path)

@@ -6,7 +6,7 @@
 use super::platform::{self, PinGuard, WorkerStreams};
 use super::progress::SharedProgress;
 use crate::model::json;
-use crate::runner::payload::{Activity, Host, Position};
+use crate::runner::payload::{Activity, Host, Position, Sampler};
 use crate::runner::wire::{self, Hello, Reply, Request};
 use crate::runner::worker::Service;
 use serde::Serialize;
@@ -41,6 +41,8 @@ pub(crate) struct SupervisorConnection {
     line: Vec<u8>,
     /// This keeps the worker on the shared core while it answers a request for a concurrent batch.
     concurrent_pin: Option<PinGuard>,
+    /// Whether the latest job asked for a trace.
+    is_traced: bool,
 }
 
 impl SupervisorConnection {
@@ -67,9 +69,11 @@ impl SupervisorConnection {
             progress: Arc::new(progress),
             line: Vec::new(),
             concurrent_pin: None,
+            is_traced: false,
         };
         connection.send(&Hello {
             version: wire::VERSION,
+            can_be_inspected: platform::CAN_INSPECT,
         })?;
         Ok(connection)
     }
@@ -90,8 +94,14 @@ impl SupervisorConnection {
     /// Waits for the next request, on the core that the supervisor chose. If the supervisor has
     /// gone away, the process exits.
     pub fn receive(&mut self) -> Request {
-        self.line.clear();
-        self.receive_rest_of_line()
+        loop {
+            self.line.clear();
+            match self.receive_rest_of_line() {
+                // The trace belongs to the process, whatever it serves.
+                Request::Trace => self.reply(&Reply::Traced(platform::trace())),
+                request => return request,
+            }
+        }
     }
 
     /// Waits for the next request, and for the streams that come with a request to fork.
@@ -136,6 +146,14 @@ impl SupervisorConnection {
         let request = read
             .and_then(|_| Ok(json::from_str(&String::from_utf8_lossy(&self.line))?))
             .unwrap_or_else(|error| exit_disconnected(&error));
+        match &request {
+            Request::Open(job) => self.is_traced = job.is_traced,
+            Request::Time(_) if self.is_traced => platform::begin_timed_calls(),
+            // A process that forks workers is traced, in case one of them is to be. The others, and the
+            // process itself if it cannot fork, find out that they are not by their first piece of work.
+            Request::Fork { .. } | Request::Trace | Request::Close => {}
+            _ => platform::stop_tracing(),
+        }
         if matches!(request, Request::Time(batch) if batch.is_concurrent) {
             platform::shorten_time_slices();
             self.concurrent_pin = pin;
@@ -185,6 +203,10 @@ impl Host for ProcessHost {
 
     fn activity(&self) -> Option<Activity> {
         platform::activity()
+    }
+
+    fn sampler(&self) -> io::Result<Box<dyn Sampler>> {
+        platform::sampler()
     }
 }
 

@@ -12,8 +12,17 @@ pub struct FixtureEntry {
     pub sibling_type: fn() -> &'static str,
     /// The function's name.
     pub function: &'static str,
-    /// Returns the fixture's id and version.
-    pub identity: fn() -> (String, String),
+    /// Returns its options. They are code and not data, so that the comparison of builds sees an edit to
+    /// them in just the benchmarks that use the fixture.
+    pub options: fn() -> FixtureOptions,
+}
+
+/// The options of one `#[fixture]`.
+pub struct FixtureOptions {
+    /// The `id` option.
+    pub id: String,
+    /// The `version` option.
+    pub version: String,
     /// The `setup` option.
     pub frequency: Option<SetupFrequency>,
     /// The `timing` option.
@@ -47,15 +56,18 @@ fn use_fixture_named(function: &mut FunctionInfo, type_name: &str) {
         function.problems.push(problem);
         return;
     };
-    let (id, version) = (entry.identity)();
+    let options = (entry.options)();
     function.fixture = Some(Declaration {
-        identity: Identity { id, version },
-        frequency: entry.frequency,
-        timing: entry.timing,
-        takes_input: entry.takes_input,
-        resets: entry.resets,
+        identity: Identity {
+            id: options.id,
+            version: options.version,
+        },
+        frequency: options.frequency,
+        timing: options.timing,
+        takes_input: options.takes_input,
+        resets: options.resets,
     });
-    function.needs_runtime |= entry.is_async;
+    function.needs_runtime |= options.is_async;
 }
 
 /// Splits a type name such as `a::b::f<u8>` into its scope, `a::b`, and its name, `f`.

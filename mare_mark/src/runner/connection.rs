@@ -3,10 +3,11 @@
 //! processes.
 
 use super::clock::Clock;
-use super::payload::{Fault, NoHost};
+use super::payload::{Fault, NoHost, Stacks};
 use super::spec::{CaseSpec, ValidatedBenchPlan};
-use super::wire::{Job, Manifest, Reply, Request};
+use super::wire::{Job, Manifest, Reply, Request, Trace};
 use super::worker::{Catalog, Service, Worker};
+use crate::model::{CodeComparison, FunctionSamples};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -72,6 +73,30 @@ pub(crate) enum StartOrder {
     Any,
 }
 
+/// Reads the code in the executables of a run's builds. An error is the reason why there is no answer.
+pub(crate) trait Inspector {
+    /// Reads the executable of `build`, unless that has been done. The other methods need the current
+    /// build and the baseline to have been opened.
+    fn open(&mut self, build: usize) -> Result<(), String>;
+
+    /// Compares what a worker of the current build has run with the same code in `baseline`. The
+    /// answer does not name the benchmark. `inputs_vary` says whether other rounds have other inputs.
+    fn compare(
+        &mut self,
+        baseline: usize,
+        trace: &Trace,
+        inputs_vary: bool,
+    ) -> Result<CodeComparison, String>;
+
+    /// Divides the samples of the current build and of `baseline` among functions.
+    fn attribute(
+        &self,
+        baseline: usize,
+        stacks: [&Stacks; 2],
+        code: &CodeComparison,
+    ) -> Vec<FunctionSamples>;
+}
+
 /// Starts workers. They may borrow data that lives for `'l`.
 ///
 /// A launcher may *share setups*: it runs a slow `main` once for each build, and forks workers from
@@ -123,6 +148,11 @@ pub(crate) trait Launcher<'l> {
     /// Returns the total to which this launcher adds the time of slow setup.
     fn setup_time(&self) -> SetupTime {
         SetupTime::default()
+    }
+
+    /// Returns what reads the builds' code, or `None` if the builds are not executables of their own.
+    fn inspector(&mut self) -> Option<&mut dyn Inspector> {
+        None
     }
 
     /// Returns the program and the arguments of a command that builds the bench from its source and

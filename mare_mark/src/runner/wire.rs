@@ -7,7 +7,7 @@
 //! A worker exits on a request that it does not know. A worker that accepts new requests must
 //! therefore announce them, in a new field of its [`Hello`] or in a reply.
 
-use super::payload::Fault;
+use super::payload::{Fault, Stacks};
 use super::spec::SearchSpaces;
 use crate::model::{Allocations, Build, CasePlan, Fingerprint, Suite, Validation};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub(crate) struct Hello {
     /// bytes for this field's JSON name.
     #[serde(rename = "mare-mark-worker-protocol")]
     pub version: u32,
+    /// Whether it takes [`Request::Trace`] and [`Request::Sample`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_be_inspected: bool,
 }
 
 /// A message from the supervisor. The worker answers each with one [`Reply`].
@@ -42,6 +45,10 @@ pub(crate) enum Request {
     Count(BatchRequest),
     /// Warm up, then time each call of one batch.
     Laps(BatchRequest),
+    /// Warm up, then sample the stacks of one batch.
+    Sample(BatchRequest),
+    /// List the functions that have run so far. It is sent only after a job that `is_traced`.
+    Trace,
     /// Drop every state and input.
     Close,
     /// Fork a process that waits at the same benchmark, with the progress file at this path and the
@@ -94,6 +101,9 @@ pub(crate) struct Job {
     /// Whether such a worker calls the closure of every other benchmark once.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub calls_other_closures: bool,
+    /// Whether the worker notes which functions it runs. It must have been started in order to.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_traced: bool,
 }
 
 /// Describes one batch of calls of one participant.
@@ -133,6 +143,8 @@ pub(crate) enum Reply {
     Counted(Option<Allocations>),
     /// Pairs of a time in nanoseconds and the number of calls that took that long.
     Laps(Vec<(u64, u64)>),
+    Sampled(Stacks),
+    Traced(Trace),
     Closed,
     /// `main` has come to this implementation of the job's case and scale, and can be forked there.
     /// The process now takes a `Fork`, a `Close`, or another job. It goes on with `main` if that
@@ -228,6 +240,18 @@ pub(crate) struct CheckReport {
     pub call_ns: Vec<u64>,
     /// Nanoseconds for the whole validation.
     pub wall_ns: u64,
+}
+
+/// What a traced worker has run since its process started.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Trace {
+    /// The address that the linker gave each function, and whether it ran during or after a batch.
+    pub functions: Vec<(u64, bool)>,
+    /// The paths of the shared libraries that are loaded.
+    pub libraries: Vec<String>,
+    /// Why the worker could not trace itself.
+    pub failure: Option<String>,
 }
 
 /// The harness's own costs: one iteration of an empty loop, and one reading of the clock.

@@ -2,7 +2,7 @@
 
 use super::adapter;
 use super::function::Function;
-use crate::tokens::{library, location, submit};
+use crate::tokens::{constant_location, library, submit};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Result;
@@ -17,11 +17,11 @@ pub fn register(
     extra_items: &TokenStream,
     kind: &TokenStream,
 ) -> Result<TokenStream> {
-    let (library, location) = (library(), location(&function.signature.name));
+    let (library, location) = (library(), constant_location(&function.signature.name));
     let instances = adapter::function_specs(function)?;
     let submission = submit(&quote!(#library::FunctionEntry {
         location: #location,
-        case_tag: ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>,
+        case_tag: || ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>(),
         instances: __mare_mark_instances,
         kind: #library::FunctionKind::#kind,
     }));

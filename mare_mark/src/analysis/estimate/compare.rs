@@ -26,6 +26,8 @@ pub(crate) struct PairedComparison {
     pub comparison: Comparison,
     /// Whether rare slow calls might change the verdict. Only more long rounds can settle that.
     pub wants_long_rounds: bool,
+    /// Whether every round found a difference past the threshold, in the same direction.
+    pub is_every_round_past_threshold: bool,
 }
 
 /// Compares `subject` with `reference`. Both are in block order. Returns `None` if no block has a
@@ -47,6 +49,7 @@ pub(crate) fn compare_samples(
         return Some(PairedComparison {
             comparison: to_comparison(estimate, Basis::Blocks, settings),
             wants_long_rounds: false,
+            is_every_round_past_threshold: false,
         });
     }
 
@@ -69,33 +72,38 @@ pub(crate) fn compare_samples(
     }
     let estimate = LogEstimate::from_rounds(&medians, settings.look)?;
     let by_medians = to_comparison(estimate, Basis::Rounds, settings);
-    Some(check_against_totals(by_medians, &totals, &gaps, settings))
+    let (comparison, wants_long_rounds) =
+        check_against_totals(by_medians, &totals, &gaps, settings);
+    let log_threshold = (settings.threshold_pct / 100.0).ln_1p();
+    let is_past = |median: &f64| median * medians[0].signum() > log_threshold;
+    Some(PairedComparison {
+        comparison,
+        wants_long_rounds,
+        is_every_round_past_threshold: medians.iter().all(is_past),
+    })
 }
 
 /// Checks the verdict of the medians against the long rounds. `totals` has the log ratio of the
 /// total times of each long round, and `gaps` has its difference from that round's median.
+///
+/// Returns the verdict, and whether more long rounds are wanted.
 fn check_against_totals(
     mut by_medians: Comparison,
     totals: &[f64],
     gaps: &[f64],
     settings: EstimateSettings,
-) -> PairedComparison {
+) -> (Comparison, bool) {
     let estimate = LogEstimate::from_rounds(totals, settings.look);
     let (Some(gap), Some(estimate)) = (stats::median(gaps), estimate) else {
-        return PairedComparison {
-            comparison: by_medians,
-            wants_long_rounds: false,
-        };
+        return (by_medians, false);
     };
     let by_totals = to_comparison(estimate, Basis::Totals, settings);
     let log_threshold = (settings.threshold_pct / 100.0).ln_1p();
     let is_gap_proven = stats::across_rounds(gaps, settings.look)
         .is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0);
     if is_gap_proven && gap.abs() > log_threshold {
-        return PairedComparison {
-            wants_long_rounds: by_totals.decision == Decision::Inconclusive,
-            comparison: by_totals,
-        };
+        let is_open = by_totals.decision == Decision::Inconclusive;
+        return (by_totals, is_open);
     }
 
     let is_in_doubt = gap.abs() > log_threshold.max(MAX_NOISE_GAP);
@@ -113,10 +121,7 @@ fn check_against_totals(
         Decision::Faster => totals_pct < -settings.threshold_pct,
         _ => false,
     };
-    PairedComparison {
-        comparison: by_medians,
-        wants_long_rounds: is_in_doubt && !totals_agree,
-    }
+    (by_medians, is_in_doubt && !totals_agree)
 }
 
 /// Returns the samples of the blocks that both participants have, as two lists of equal length.

@@ -1,6 +1,7 @@
 //! Computes the results of one case: a row for each benchmark, with its comparisons.
 
 use super::benchmark::{benchmark_result, set_time};
+use super::causes::add_causes;
 use super::comparisons::{compare_with_baseline, compare_with_first, compare_with_stored_time};
 use super::settings::RunSettings;
 use super::times::{DraftRow, shown_times};
@@ -95,6 +96,9 @@ fn finish_rows(
         }
         if let Some(stored_ns) = in_baseline(&row).and_then(|baseline| baseline.stored_ns) {
             compare_with_stored_time(&mut row, stored_ns);
+        }
+        if let Some(current) = scale.find_participant(&row.implementation, 0) {
+            add_causes(&mut row, &current.profile);
         }
         if !plan.tuned {
             warnings::update_after_comparing(&mut row);

@@ -3,10 +3,10 @@
 //! This file decides whether two benchmarks can be compared, and gives the reason if they cannot.
 //! The statistics are in `estimate`.
 
-use crate::analysis::estimate::{EstimateSettings, compare_samples};
+use crate::analysis::estimate::{EstimateSettings, apply_same_code, compare_samples};
 use crate::analysis::events::ScaleEvents;
 use crate::analysis::results::{Basis, BenchmarkResult, Checked, Comparison, Status};
-use crate::model::{Allocations, Decision, NoticeKind};
+use crate::model::{Allocations, Code, Decision, NoticeKind};
 
 /// Compares `row` with `first`, which is the row of the first implementation at the same scale.
 /// Returns `None` if `first` has no time, or if the record has no blocks to pair batches by.
@@ -58,7 +58,21 @@ pub(super) fn compare_with_baseline(
     } else {
         let baseline = baseline?;
         let samples = scale.latest_samples(baseline);
-        let mut comparison = compare_samples(&row.samples, &samples, settings)?.comparison;
+        let mut paired = compare_samples(&row.samples, &samples, settings)?;
+        if current
+            .code
+            .as_ref()
+            .is_some_and(|it| it.code == Code::Same)
+        {
+            apply_same_code(&mut paired, settings.threshold_pct);
+        }
+        let mut comparison = paired.comparison;
+        if let Some(code) = &current.code {
+            comparison.code = Some(code.code);
+            comparison
+                .changed_functions
+                .clone_from(&code.changed_functions);
+        }
         comparison.result_changed = current.result_differs_from(baseline);
         if let (Some(ours), Some(theirs)) = (current.allocations, baseline.allocations) {
             comparison.allocations_delta = Some(Allocations {
@@ -69,6 +83,10 @@ pub(super) fn compare_with_baseline(
         }
         comparison
     };
+    // The code is not compared once the builds are known to do different work.
+    if comparison.decision == Decision::Incomparable {
+        comparison.code = Some(Code::Unknown);
+    }
     comparison.baseline = Some(label.to_owned());
     Some(comparison)
 }

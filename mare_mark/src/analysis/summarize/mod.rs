@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod case;
+mod causes;
 mod comparisons;
 mod run;
 mod settings;

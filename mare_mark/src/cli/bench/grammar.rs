@@ -120,6 +120,9 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
                 .allowing(NUMBER),
             OptionSpec::flag("strict",
                 "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
+            OptionSpec::flag("no-explain", "Do not look for the function that a change comes from"),
+            // `mare-mark explain` passes this.
+            OptionSpec::flag("record-stacks", "").hidden(),
         ] },
         Section { heading: "Protocol", options: &[
             OptionSpec::value("preset", "NAME", OneOf(&PRESETS),

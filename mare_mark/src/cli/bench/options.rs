@@ -12,6 +12,7 @@ use crate::cli::formats::FORMATS;
 use crate::model::{Overrides, RunProtocol, validate_protocol};
 use crate::process::{WorkerSettings, platform};
 use crate::report::Format;
+use crate::runner::schedule::Profiling;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -55,6 +56,7 @@ pub(super) struct Options {
     pub baseline: BaselineChoice,
     /// Whether the gate also fails on a benchmark that it could not clear.
     pub is_strict: bool,
+    pub profiling: Profiling,
     /// The name under which to save this build as a baseline.
     pub save_as: Option<String>,
     /// Whether later runs may compare with this build.
@@ -99,6 +101,7 @@ impl Options {
             seed: matches.parsed("seed").unwrap_or_default(),
             baseline,
             is_strict,
+            profiling: profiling(&matches),
             save_as: matches.parsed("save-baseline"),
             keeps_build: true,
             workers: WorkerSettings {
@@ -151,6 +154,16 @@ fn baseline(matches: &Matches) -> BaselineChoice {
         BaselineChoice::None
     } else {
         BaselineChoice::Previous
+    }
+}
+
+fn profiling(matches: &Matches) -> Profiling {
+    if matches.has("record-stacks") {
+        Profiling::WithStacks
+    } else if matches.has("no-explain") {
+        Profiling::Never
+    } else {
+        Profiling::Changes
     }
 }
 

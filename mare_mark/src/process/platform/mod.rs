@@ -8,6 +8,11 @@
 
 mod machine;
 
+#[cfg(not(inspects_code))]
+mod no_inspection;
+#[cfg(not(inspects_code))]
+pub(crate) use no_inspection::*;
+
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]

@@ -17,6 +17,15 @@ pub trait Meter {
     fn stop_with(&self, calls: u64, elapsed: Duration);
 }
 
+/// Call stacks and how many samples had each, as in [`Metrics::stacks`](crate::model::Metrics::stacks).
+pub(crate) type Stacks = Vec<(Vec<String>, u64)>;
+
+/// A meter that samples the call stack during its intervals.
+pub(crate) trait Sampler: Meter {
+    /// Stops sampling for good, and returns the samples.
+    fn finish(&self) -> Stacks;
+}
+
 /// The unit type is a meter that measures nothing.
 impl Meter for () {
     fn start(&self) {}

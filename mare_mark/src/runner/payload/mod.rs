@@ -41,7 +41,7 @@ pub(crate) use allocator::AllocationMeter;
 pub(crate) use binding::{BorrowCandidate, CallStyle};
 pub(crate) use erased::{downcast, render_bounded};
 pub(crate) use fault::Fault;
-pub(crate) use meter::{LapMeter, Stopwatch, Synchronized};
+pub(crate) use meter::{LapMeter, Sampler, Stacks, Stopwatch, Synchronized};
 pub(crate) use participants::{ObservedCall, Participant, ParticipantSet, StepContext};
 pub(crate) use position::Position;
 pub(crate) use result::OutcomeDetail;

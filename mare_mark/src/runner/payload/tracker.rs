@@ -1,10 +1,11 @@
 //! Tracks which user code a worker is running, and turns a panic there into a [`Fault`].
 
 use super::fault::Fault;
+use super::meter::Sampler;
 use super::position::Position;
 use crate::model::{OutcomeKind, Role};
 use std::time::Duration;
-use std::{any::Any, cell::Cell, panic};
+use std::{any::Any, cell::Cell, io, panic};
 
 /// The services that a worker needs from the process that it runs in.
 pub(crate) trait Host {
@@ -25,6 +26,11 @@ pub(crate) trait Host {
     /// Returns what the current thread and its process have done so far, if that is known.
     fn activity(&self) -> Option<Activity> {
         None
+    }
+
+    /// Makes a meter that samples the stacks of one batch.
+    fn sampler(&self) -> io::Result<Box<dyn Sampler>> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }
 

@@ -5,7 +5,7 @@ use super::participants::{Roster, StepError};
 use super::workers::{DatasetRange, Round, RoundWorkers, Spawner};
 use crate::event::Sink;
 use crate::runner::clock::Clock;
-use crate::runner::connection::Launcher;
+use crate::runner::connection::{Inspector, Launcher};
 use std::time::Duration;
 
 /// Lets a step start workers, write events and number blocks. It holds no results and no decisions.
@@ -28,6 +28,12 @@ impl<'a, 'l: 'a> CaseIo<'a, 'l> {
             sink,
             blocks: BlockCounter::default(),
         }
+    }
+
+    /// Returns the launcher's inspector. Call it only if the launcher is known to have one.
+    pub fn inspector(&mut self) -> &mut dyn Inspector {
+        let inspector = self.spawner.launcher().inspector();
+        inspector.expect("the caller has checked that there is an inspector")
     }
 
     /// Begins a new round, and starts all of its workers in a random order.

@@ -2,6 +2,7 @@
 
 use super::budget::Budget;
 use super::case_io::CaseIo;
+use super::causes::{Profiling, Reasons, compare_code, record_profiles};
 use super::error::RunError;
 use super::exploration::{explore, validate_first_dataset};
 use super::failures::{Exclusions, report_failure};
@@ -16,16 +17,28 @@ use std::time::Duration;
 /// The most spare time that a case may use, as a multiple of its own budget.
 const MAX_SPARE_FACTOR: u32 = 3;
 
+/// What the measurement of each case takes over from the run, and hands on to the next case.
+#[derive(Default)]
+pub(super) struct AcrossCases {
+    /// The budget that earlier cases left unused. A case draws on it if a verdict is still open when
+    /// its own budget ends, and adds to it if it finishes early.
+    spare_time: Duration,
+    pub profiling: Profiling,
+    reasons: Reasons,
+}
+
 /// Validates and measures the participants of `roster`.
-///
-/// `spare_time` is the budget that earlier cases left unused. This case draws on it if a verdict is
-/// still open when its own budget ends, and adds to it if it finishes early.
 pub(super) fn measure_case<'a>(
     io: &mut CaseIo<'a, '_>,
     mut roster: Roster<'a>,
     clock: &'a dyn Clock,
-    spare_time: &mut Duration,
+    across: &mut AcrossCases,
 ) -> Result<(), RunError> {
+    let AcrossCases {
+        spare_time,
+        profiling,
+        reasons,
+    } = across;
     // The benchmarks of a case are measured together, so they pool their budgets.
     let benchmarks = roster
         .measured()
@@ -47,10 +60,17 @@ pub(super) fn measure_case<'a>(
     // However long exploration took, the rounds get half of the budget.
     budget.charge_at_most(total / 2);
     if let Some(mut design) = design {
-        run_confirmatory_rounds(io, &mut roster, &mut budget, &mut design)?;
+        // Explaining a verdict takes nothing from the time that it is reached in.
+        let spent = budget.spent();
+        let code = compare_code(io, &roster, &design, reasons)?;
+        budget.refund_since(spent);
+        let changed = run_confirmatory_rounds(io, &mut roster, &mut budget, &mut design, &code)?;
         retry(io, &mut roster, &mut budget, |io, roster, _| {
             measure_latency(io, roster, &design)
         })?;
+        let spent = budget.spent();
+        record_profiles(io, &roster, &design, (*profiling, &changed), &code, reasons)?;
+        budget.refund_since(spent);
     }
     *spare_time = spare_time
         .saturating_add(total)

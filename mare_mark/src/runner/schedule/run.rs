@@ -1,8 +1,9 @@
 //! One run, from the first line of its record to the last. The caller gives it each case in turn.
 
 use super::case_io::CaseIo;
+use super::causes::Profiling;
 use super::error::RunError;
-use super::measure::{measure_case, test_case};
+use super::measure::{AcrossCases, measure_case, test_case};
 use super::participants::{CURRENT_BUILD, Roster, select_participants};
 use super::scaled_case::ScaledCase;
 use super::summary::CountingSink;
@@ -13,7 +14,7 @@ use crate::model::{CasePlan, Event, RunProtocol, RunStart, RunSummary, json};
 use crate::runner::clock::Clock;
 use crate::runner::connection::Launcher;
 use crate::runner::wire::Manifest;
-use std::time::Duration;
+use std::mem;
 
 /// A run that has written the first line of its record, and not yet the last.
 pub(crate) struct Run<'r, 'l> {
@@ -24,8 +25,7 @@ pub(crate) struct Run<'r, 'l> {
     clock: &'r dyn Clock,
     protocol: RunProtocol,
     seed: u64,
-    /// The budget that the cases so far have left unused.
-    spare_time: Duration,
+    across_cases: AcrossCases,
 }
 
 impl<'r, 'l> Run<'r, 'l> {
@@ -56,11 +56,16 @@ impl<'r, 'l> Run<'r, 'l> {
             clock,
             protocol: start.protocol,
             seed: start.seed.unwrap_or_default(),
-            spare_time: Duration::ZERO,
+            across_cases: AcrossCases::default(),
         };
         run.emit(Event::RunStart(Box::new(start)))?;
         run.sink.flush()?;
         Ok(run)
+    }
+
+    /// Chooses which benchmarks are profiled after they have been measured.
+    pub fn set_profiling(&mut self, profiling: Profiling) {
+        self.across_cases.profiling = profiling;
     }
 
     /// Appends an event to the record.
@@ -70,10 +75,10 @@ impl<'r, 'l> Run<'r, 'l> {
 
     /// Validates and measures the selected benchmarks of a case at one scale.
     pub fn measure(&mut self, plan: &CasePlan, scale: usize) -> Result<(), RunError> {
-        let (clock, mut spare_time) = (self.clock, self.spare_time);
+        let (clock, mut across_cases) = (self.clock, mem::take(&mut self.across_cases));
         let (mut io, roster) = self.prepare(plan, scale)?;
-        measure_case(&mut io, roster, clock, &mut spare_time)?;
-        self.spare_time = spare_time;
+        measure_case(&mut io, roster, clock, &mut across_cases)?;
+        self.across_cases = across_cases;
         Ok(())
     }
 

@@ -116,15 +116,16 @@ impl<'w> Worker<'w> {
                 fingerprint_results,
             } => Reply::Checked(self.session.as_mut()?.validate(*fingerprint_results, clock)),
             Request::Floor => Reply::Floor(measure_overhead(clock)),
-            Request::Time(batch) | Request::Count(batch) | Request::Laps(batch) => {
-                self.session.as_mut()?.run_batch(request, batch, clock)?
-            }
+            Request::Time(batch)
+            | Request::Count(batch)
+            | Request::Laps(batch)
+            | Request::Sample(batch) => self.session.as_mut()?.run_batch(request, batch, clock)?,
             Request::Close => {
                 self.close_session();
                 self.shrink_cache = ShrinkCache::default();
                 Reply::Closed
             }
-            Request::Fork { .. } => return None,
+            Request::Fork { .. } | Request::Trace => return None,
         })
     }
 

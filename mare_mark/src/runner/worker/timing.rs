@@ -1,12 +1,12 @@
-//! Runs a batch under the meter that a request asks for: total time, allocations or latencies.
+//! Runs a batch under the meter that a request asks for: total time, allocations, latencies or stacks.
 //!
 //! It also measures the overhead of the timed loop and of the clock.
 
-use crate::model::CompactSort;
+use crate::model::{CompactSort, OutcomeKind};
 use crate::runner::clock::{Clock, nanos};
 use crate::runner::payload::{
-    AllocationMeter, Batch, Host, LapMeter, Meter, Routine, StallDetector, StallMeter, Stopwatch,
-    Synchronized, empty_loop,
+    AllocationMeter, Batch, Fault, Host, LapMeter, Meter, Routine, StallDetector, StallMeter,
+    Stopwatch, Synchronized, empty_loop,
 };
 use crate::runner::wire::{BatchRequest, BatchTime, Overhead, Reply, Request};
 
@@ -114,6 +114,16 @@ pub(crate) fn run_batch_request(
             context.run(routine, batch, &(), &meter);
             Reply::Laps(histogram(meter.into_laps()))
         }
+        Request::Sample(batch) => match context.host.sampler() {
+            Ok(sampler) => {
+                context.run(routine, batch, &(), &*sampler);
+                Reply::Sampled(sampler.finish())
+            }
+            Err(error) => {
+                let cause = format!("it cannot set a timer: {error}");
+                Reply::Failed(Box::new(Fault::new(OutcomeKind::Aborted, cause)))
+            }
+        },
         _ => return None,
     })
 }

@@ -11,6 +11,7 @@ use std::env;
 const GATE: &str = "fail-on-regression";
 pub(super) const GATE_VARIABLE: &str = "MARE_MARK_FAIL_ON_REGRESSION";
 /// The option that makes the gate fail on a benchmark that it could not clear.
+const NO_EXPLAIN: &str = "no-explain";
 const STRICT: &str = "strict";
 pub(super) const STRICT_VARIABLE: &str = "MARE_MARK_STRICT";
 
@@ -30,6 +31,7 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
                 "Exit 3 when a benchmark is slower by PCT [default: 5] or more"),
             OptionSpec::flag(STRICT,
                 "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
+            OptionSpec::flag(NO_EXPLAIN, "Do not look for the function that a change comes from"),
             OUTPUT_FORMAT,
             COLOR,
             OptionSpec::HELP,
@@ -66,6 +68,9 @@ impl BenchOptions {
         };
         let mut is_strict = matches.has(STRICT);
         let mut rest = Vec::new();
+        if matches.has(NO_EXPLAIN) {
+            rest.push(format!("--{NO_EXPLAIN}"));
+        }
         let mut words = matches.texts("options").into_iter();
         while let Some(word) = words.next() {
             let (option, attached) = word

@@ -61,6 +61,7 @@ pub(super) fn record(
 
     let mut run =
         Run::start(start.clone(), manifests, launcher, &mut sink, &clock).map_err(into_io)?;
+    run.set_profiling(options.profiling);
     for notice in setup.notices {
         // The pretty format shows the notices among its results.
         if options.format != Format::Pretty && notice.kind != NoticeKind::Removed {

@@ -5,6 +5,8 @@ mod affinity;
 mod background;
 mod children;
 mod fork;
+#[cfg(inspects_code)]
+mod inspection;
 mod memory;
 mod orphans;
 mod resources;
@@ -16,6 +18,8 @@ mod written_files;
 pub(crate) use affinity::{PinGuard, cores, current_core, pin};
 pub(crate) use background::BackgroundThreads;
 pub(crate) use fork::{ForkedProcess, fork_for_supervisor};
+#[cfg(inspects_code)]
+pub(crate) use inspection::*;
 pub(crate) use memory::{MemoryUse, page_faults, private_memory_bytes};
 pub(crate) use orphans::Orphans;
 pub use resources::holds_file_lock;

@@ -1,5 +1,6 @@
 //! The size of one participant's batches, and the estimates that the size was chosen from.
 
+use crate::analysis::MIN_LONG_ROUND_CALLS;
 use crate::runner::schedule::participants::Participant;
 use crate::runner::wire::{BatchRequest, BatchTime};
 use std::time::Duration;
@@ -10,6 +11,8 @@ pub const MAX_ITERATIONS: u64 = 1 << 22;
 /// The time of a batch that uses threads. It must be long compared with starting the threads, and with
 /// the operating system's time slices if there are more threads than cores.
 pub const THREADED_BATCH_NS: f64 = 4_000_000.0;
+/// The fraction of its benchmark's budget that a participant may use in one long round.
+const LONG_ROUND_BUDGET_FRACTION: f64 = 1.0 / 6.0;
 /// The least estimate of the wall time of a call, which keeps divisions by it finite.
 const MIN_CALL_WALL_NS: f64 = 1e-6;
 /// A batch with fewer calls than this may be fast only because its few inputs are easy.
@@ -77,6 +80,22 @@ impl BatchPlan {
             chunk: self.chunk,
             ..BatchRequest::default()
         }
+    }
+
+    /// Returns the request for a batch of `calls` calls with no warm-up, or of the usual number if that
+    /// is more. It holds no more inputs at once than a usual batch does.
+    pub fn long_request(&self, calls: u64) -> BatchRequest {
+        BatchRequest {
+            iterations: calls.min(MAX_ITERATIONS).max(self.iterations),
+            chunk: self.chunk.map(|chunk| chunk.min(self.iterations)),
+            ..BatchRequest::default()
+        }
+    }
+
+    /// Returns whether the calls of a long round fit in their part of one benchmark's `budget`.
+    pub fn can_afford_long_round(&self, budget: Duration) -> bool {
+        let max_ns = budget.as_nanos() as f64 * LONG_ROUND_BUDGET_FRACTION;
+        self.call_wall_ns <= max_ns / MIN_LONG_ROUND_CALLS as f64
     }
 
     /// Takes the estimates of a call's time from a batch of this plan that had no warm-up.

@@ -15,8 +15,6 @@ use std::time::Duration;
 const MAX_BLOCKS: usize = 24;
 /// A round's blocks are kept few enough for about this many rounds to fit in the budget.
 const TARGET_ROUNDS: u32 = 40;
-/// The fraction of its benchmark's budget that a participant may use in one long round.
-const LONG_ROUND_BUDGET_FRACTION: f64 = 1.0 / 6.0;
 
 /// A number of blocks that all have the same batches.
 #[derive(Default)]
@@ -128,13 +126,11 @@ pub fn long_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Bl
         count: normal_count,
     } = normal_blocks(design, roster, budget);
     let count = blocks_per_cycle(design, &batches).min(normal_count);
-    let benchmark_budget_ns = roster.case().limits.budget().as_nanos() as f64;
-    let max_call_ns =
-        benchmark_budget_ns * LONG_ROUND_BUDGET_FRACTION / MIN_LONG_ROUND_CALLS as f64;
+    let benchmark_budget = roster.case().limits.budget();
     let mut is_needed = false;
     for plan in batches
         .iter_mut()
-        .filter(|it| it.call_wall_ns <= max_call_ns && it.allows_long_runs())
+        .filter(|it| it.can_afford_long_round(benchmark_budget) && it.allows_long_runs())
     {
         let normal_calls = normal_count as u64 * (plan.iterations + plan.warmup);
         let missing_calls = MIN_LONG_ROUND_CALLS.saturating_sub(normal_calls);

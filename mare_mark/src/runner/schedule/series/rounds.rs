@@ -12,6 +12,7 @@ use crate::model::{Event, MAX_ROUNDS, NoticeKind, Schedule, SeriesEnd, StopReaso
 use crate::runner::connection::StartOrder;
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::case_io::CaseIo;
+use crate::runner::schedule::causes::CodeAnswers;
 use crate::runner::schedule::error::RunError;
 use crate::runner::schedule::exploration::Design;
 use crate::runner::schedule::participants::{Participant, Roster, record_notice};
@@ -34,18 +35,30 @@ const SUGGESTED_ROUNDS: u32 = 10;
 ///
 /// The same is done for any change that forked workers show. All their rounds had the addresses and
 /// the data of one run of `main`, and so its luck. In the second series each round has its own.
+/// And it is done for a change in a benchmark whose `code` is the same in both builds.
+///
+/// Returns the benchmarks that are faster or slower than in the baseline.
 pub fn run_confirmatory_rounds<'a>(
     io: &mut CaseIo<'a, '_>,
     roster: &mut Roster<'a>,
     budget: &mut Budget<'a>,
     design: &mut Design,
-) -> Result<(), RunError> {
+    code: &CodeAnswers,
+) -> Result<Vec<Participant>, RunError> {
     let (mut next_round, mut is_confirming) = (0, false);
     loop {
         let spent_before = budget.spent();
         let forked_before = io.spawner.launcher().forked_workers();
-        let series = match run_series(io, roster, budget, design, &mut next_round, is_confirming)? {
-            SeriesOutcome::NobodyLeft => return Ok(()),
+        let series = match run_series(
+            io,
+            roster,
+            budget,
+            design,
+            code,
+            &mut next_round,
+            is_confirming,
+        )? {
+            SeriesOutcome::NobodyLeft => return Ok(Vec::new()),
             SeriesOutcome::InterleavingChangesTime(loop_times) => {
                 design.update_estimates(&loop_times);
                 design.make_exclusive();
@@ -68,8 +81,9 @@ pub fn run_confirmatory_rounds<'a>(
         }
         io.sink.emit(&Event::SeriesEnd(series.end))?;
         let has_shared_luck = io.spawner.launcher().forked_workers() > forked_before;
-        if is_confirming || !(series.fails_gate || (series.has_changed && has_shared_luck)) {
-            return Ok(());
+        let is_doubted = |&changed: &Participant| has_shared_luck || code.is_same(changed);
+        if is_confirming || !(series.fails_gate || series.changed.iter().any(is_doubted)) {
+            return Ok(series.changed);
         }
         is_confirming = true;
         budget.restart();
@@ -91,7 +105,7 @@ struct FinishedSeries {
     /// The penalties that the controls found in the current build.
     penalties: Vec<(Participant, f64)>,
     fails_gate: bool,
-    has_changed: bool,
+    changed: Vec<Participant>,
     /// The event that closes it in the record.
     end: SeriesEnd,
 }
@@ -102,6 +116,7 @@ fn run_series<'a>(
     roster: &mut Roster<'a>,
     budget: &mut Budget<'a>,
     design: &Design,
+    code: &CodeAnswers,
     next_round: &mut u64,
     is_confirming: bool,
 ) -> Result<SeriesOutcome, RunError> {
@@ -141,11 +156,12 @@ fn run_series<'a>(
         }
 
         // A series may end early only after certain numbers of rounds, called looks. Stopping
-        // whenever the samples happen to seem clear would give too many wrong verdicts.
-        let status = verdict_status(roster, &data.samples, rounds, Look::Interim);
+        // whenever the samples happen to seem clear would give too many wrong verdicts. That does
+        // not apply to verdicts that rest on the code.
+        let status = verdict_status(roster, &data.samples, code, rounds, Look::Interim);
         let may_stop = rounds >= case.limits.fewest_rounds;
         let is_clear = status.rounds_factor.is_none() && !status.needs_long_rounds;
-        if may_stop && is_clear && stats::is_look(rounds as usize) {
+        if may_stop && is_clear && (status.rests_on_code || stats::is_look(rounds as usize)) {
             break (StopReason::Clear, status);
         }
         let extra_time = long_blocks(design, roster, budget.total()).wall_time();
@@ -155,7 +171,7 @@ fn run_series<'a>(
         let has_enough_rounds = case.plan.most_rounds.is_some_and(|max| rounds >= max);
         let has_time = has_time_for_round(&status, rounds, normal_round_time, budget);
         if (may_stop && (!has_time || has_enough_rounds)) || rounds >= MAX_ROUNDS {
-            let status = verdict_status(roster, &data.samples, rounds, Look::Final);
+            let status = verdict_status(roster, &data.samples, code, rounds, Look::Final);
             break (StopReason::Budget, status);
         }
     };
@@ -180,7 +196,7 @@ fn run_series<'a>(
             .filter(|it| it.0.is_current() && design.schedule == Schedule::Interleaved)
             .collect(),
         fails_gate: status.fails_gate,
-        has_changed: status.has_changed,
+        changed: status.changed,
         end,
     }))
 }

@@ -3,10 +3,12 @@
 //! It calls the same functions that later compute the verdicts from the record, so the two agree.
 
 use crate::analysis::{
-    Comparison, EstimateSettings, compare_samples, estimate_time, remove_stalls,
+    Comparison, EstimateSettings, LARGE_CHANGE_PCT, apply_same_code, compare_samples,
+    estimate_time, remove_stalls,
 };
 use crate::model::Decision;
 use crate::runner::schedule::batches::Samples;
+use crate::runner::schedule::causes::CodeAnswers;
 use crate::runner::schedule::participants::{Participant, Roster};
 use crate::stats::Look;
 
@@ -15,7 +17,6 @@ use crate::stats::Look;
 const UNCOMPARED_PRECISION: f64 = 0.05;
 /// If nothing is compared, measuring also stops after this many rounds.
 const MAX_UNCOMPARED_ROUNDS: u32 = 13;
-const LARGE_CHANGE_PCT: f64 = 10.0;
 
 /// The state of the verdicts of a case, taken together.
 #[derive(Default)]
@@ -29,8 +30,10 @@ pub struct VerdictStatus {
     pub needs_long_rounds: bool,
     /// Whether a benchmark is slower than in the baseline by enough to fail the gate.
     pub fails_gate: bool,
-    /// Whether a benchmark is faster or slower than in the baseline.
-    pub has_changed: bool,
+    /// The benchmarks that are faster or slower than in the baseline.
+    pub changed: Vec<Participant>,
+    /// Whether there are verdicts, and all of them are `equivalent` because the code is the same.
+    pub rests_on_code: bool,
 }
 
 impl VerdictStatus {
@@ -44,6 +47,7 @@ impl VerdictStatus {
 pub fn verdict_status(
     roster: &Roster<'_>,
     samples: &Samples,
+    code: &CodeAnswers,
     rounds: u32,
     look: Look,
 ) -> VerdictStatus {
@@ -56,7 +60,7 @@ pub fn verdict_status(
     };
     let samples_of = |it: Participant| samples.of(it).filter(|_| roster.measured().contains(&it));
     let mut status = VerdictStatus::default();
-    let (mut is_any_compared, mut are_all_precise) = (false, true);
+    let (mut is_any_compared, mut rests_on_clock, mut are_all_precise) = (false, false, true);
     for &participant in roster.measured().iter().filter(|it| it.is_current()) {
         let Some(own) = samples.of(participant) else {
             continue;
@@ -64,22 +68,33 @@ pub fn verdict_status(
         let first = Some(Participant::current(0)).filter(|&first| first != participant);
         let baseline = case.plan.baseline.map(|build| participant.in_build(build));
         for other in [first, baseline].into_iter().flatten() {
-            let Some(assessment) =
+            let Some(mut assessment) =
                 samples_of(other).and_then(|it| compare_samples(own, it, settings))
             else {
                 continue;
             };
-            let comparison = assessment.comparison;
+            let is_open = assessment.comparison.decision == Decision::Inconclusive;
             is_any_compared = true;
-            if comparison.decision == Decision::Inconclusive {
+            if !other.is_current()
+                && code.is_same(participant)
+                && !apply_same_code(&mut assessment, settings.threshold_pct)
+            {
+                continue;
+            }
+            rests_on_clock = true;
+            let comparison = assessment.comparison;
+            if is_open {
                 status.add_open(rounds_factor(&comparison, settings.threshold_pct));
                 let is_large = |pct: f64| pct.abs() > LARGE_CHANGE_PCT.max(settings.threshold_pct);
                 status.suspects_large_change |=
                     !other.is_current() && comparison.delta_pct.is_some_and(is_large);
             }
             status.needs_long_rounds |= assessment.wants_long_rounds;
-            status.has_changed |= !other.is_current()
-                && matches!(comparison.decision, Decision::Faster | Decision::Slower);
+            if !other.is_current()
+                && matches!(comparison.decision, Decision::Faster | Decision::Slower)
+            {
+                status.changed.push(participant);
+            }
             if let Some(gate_pct) = case.protocol.gate_pct.filter(|_| !other.is_current()) {
                 if comparison.straddles(gate_pct) {
                     status.add_open(rounds_factor(&comparison, gate_pct));
@@ -98,6 +113,7 @@ pub fn verdict_status(
     if !(is_any_compared || are_all_precise || rounds >= MAX_UNCOMPARED_ROUNDS) {
         status.add_open(1.0);
     }
+    status.rests_on_code = is_any_compared && !rests_on_clock;
     status
 }
 

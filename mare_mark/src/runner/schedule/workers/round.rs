@@ -54,6 +54,13 @@ impl<'a> Round<'a> {
         self.rng.shuffle(&mut self.waiting);
     }
 
+    /// Has the workers note which functions they run.
+    pub fn trace(&mut self) {
+        for assignment in &mut self.waiting {
+            assignment.job.is_traced = true;
+        }
+    }
+
     /// Starts the workers in `order`, which has each of their present indices once.
     pub fn reorder(&mut self, order: &[usize]) {
         self.waiting = order.iter().map(|&it| self.waiting[it].clone()).collect();

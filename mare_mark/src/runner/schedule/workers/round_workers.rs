@@ -3,6 +3,7 @@
 use super::datasets::DatasetRange;
 use super::worker::Worker;
 use crate::model::{Allocations, CompactSort};
+use crate::runner::payload::Stacks;
 use crate::runner::schedule::participants::{Participant, StepError};
 use crate::runner::schedule::scaled_case::ScaledCase;
 use crate::runner::wire::{BatchRequest, BatchTime, PreparedParticipant};
@@ -104,6 +105,16 @@ impl<'a> RoundWorkers<'a> {
     ) -> Result<Vec<(u64, u64)>, StepError> {
         let (worker, batch) = self.address(participant, batch);
         worker.time_each_call(batch)
+    }
+
+    /// Samples the stacks of one batch of a participant.
+    pub fn sample(
+        &mut self,
+        participant: Participant,
+        batch: BatchRequest,
+    ) -> Result<Stacks, StepError> {
+        let (worker, batch) = self.address(participant, batch);
+        worker.sample(batch)
     }
 
     /// Has every worker drop its inputs and states, and then ends the workers.

@@ -15,6 +15,7 @@ use std::time::Duration;
 /// Starts the workers of one case's rounds, and numbers the rounds.
 pub struct Spawner<'a, 'l> {
     launcher: &'a mut dyn Launcher<'l>,
+    clock: &'a dyn Clock,
     timeouts: Rc<Timeouts<'a>>,
     next_round: u32,
 }
@@ -28,6 +29,7 @@ impl<'a, 'l: 'a> Spawner<'a, 'l> {
     ) -> Self {
         Self {
             launcher,
+            clock,
             timeouts: Rc::new(Timeouts::new(clock, timeout)),
             next_round: 0,
         }
@@ -36,6 +38,11 @@ impl<'a, 'l: 'a> Spawner<'a, 'l> {
     /// Returns the number that the next round will have.
     pub fn next_round(&self) -> u32 {
         self.next_round
+    }
+
+    /// Reads the clock of the run.
+    pub fn now(&self) -> Duration {
+        self.clock.now()
     }
 
     /// Returns the launcher, for starting a worker that is not part of a round.

@@ -5,13 +5,13 @@
 use super::timeouts::{Timeouts, start_timeout};
 use crate::model::{Allocations, OutcomeKind};
 use crate::runner::connection::{Connection, Launcher, WorkerError};
-use crate::runner::payload::Fault;
+use crate::runner::payload::{Fault, Stacks};
 use crate::runner::schedule::error::RunError;
 use crate::runner::schedule::participants::{
     Dropout, DropoutCause, Failure, Participant, StepError, validation_of_fault,
 };
 use crate::runner::wire::{
-    BatchRequest, BatchTime, CheckReport, Job, OpenedPool, Overhead, Reply, Request,
+    BatchRequest, BatchTime, CheckReport, Job, OpenedPool, Overhead, Reply, Request, Trace,
 };
 use std::rc::Rc;
 
@@ -180,6 +180,22 @@ impl<'a> Worker<'a> {
     ) -> Result<Vec<(u64, u64)>, StepError> {
         match self.send_batch(Request::Laps, batch)? {
             Reply::Laps(histogram) => Ok(histogram),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Samples the stacks of one batch.
+    pub(super) fn sample(&mut self, batch: BatchRequest) -> Result<Stacks, StepError> {
+        match self.send_batch(Request::Sample, batch)? {
+            Reply::Sampled(stacks) => Ok(stacks),
+            _ => Err(self.unexpected_reply()),
+        }
+    }
+
+    /// Returns the functions that the worker has run, if its job is traced.
+    pub fn trace(&mut self) -> Result<Trace, StepError> {
+        match self.send(&Request::Trace)? {
+            Reply::Traced(trace) => Ok(trace),
             _ => Err(self.unexpected_reply()),
         }
     }
