@@ -58,11 +58,17 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         .transpose()?;
     let (library, name, resets) = (library(), name_of(&signature.name), reset_type.is_some());
     let (hidden, sibling_type) = (hidden_attributes(), unique_name("Fixture"));
-    let submission = submit(&quote!(#library::FixtureEntry {
-        sibling_type: || ::core::any::type_name::<#sibling_type>(),
-        function: #name,
-        options: __mare_mark_options,
-    }));
+    let sibling = quote!(fn __mare_mark_sibling() -> &'static ::core::primitive::str {
+        ::core::any::type_name::<#sibling_type>()
+    });
+    let submission = submit(
+        &sibling,
+        &quote!(#library::FixtureEntry {
+            sibling_type: __mare_mark_sibling,
+            function: #name,
+            options: __mare_mark_options,
+        }),
+    );
     Ok(quote! {
         #hidden enum #sibling_type {}
         #reset_type

@@ -52,13 +52,17 @@ pub fn hidden_attributes() -> TokenStream {
     }
 }
 
-/// Writes an item that adds `entry` to the library's `inventory` registry.
+/// Writes an item that adds `entry` to the library's `inventory` registry. `function` is one that the
+/// entry refers to, and that runs for every case.
 ///
-/// The function around it is never called. It gives the registration a path that the comparison of
-/// builds skips, so that adding a case does not count as a change to the others.
-pub fn submit(entry: &TokenStream) -> TokenStream {
+/// The function around both is never called. It gives them a path that the comparison of builds skips,
+/// so that adding a case does not count as a change to the others.
+pub fn submit(function: &TokenStream, entry: &TokenStream) -> TokenStream {
     let library = library();
-    quote!(const _: () = { fn __mare_mark_not_compared() { #library::inventory::submit! { #entry } } };)
+    quote!(fn __mare_mark_not_compared() {
+        #function
+        #library::inventory::submit! { #entry }
+    })
 }
 
 /// Returns a function's name without any `r#` prefix.

@@ -19,12 +19,18 @@ pub fn register(
 ) -> Result<TokenStream> {
     let (library, location) = (library(), constant_location(&function.signature.name));
     let instances = adapter::function_specs(function)?;
-    let submission = submit(&quote!(#library::FunctionEntry {
-        location: #location,
-        case_tag: || ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>(),
-        instances: __mare_mark_instances,
-        kind: #library::FunctionKind::#kind,
-    }));
+    let tag = quote!(fn __mare_mark_tag() -> ::core::any::TypeId {
+        ::core::any::TypeId::of::<<__MareMarkCase as #library::CaseKey>::Tag>()
+    });
+    let submission = submit(
+        &tag,
+        &quote!(#library::FunctionEntry {
+            location: #location,
+            case_tag: __mare_mark_tag,
+            instances: __mare_mark_instances,
+            kind: #library::FunctionKind::#kind,
+        }),
+    );
     Ok(quote! {
         const _: () = {
             #[allow(unused_imports)]
