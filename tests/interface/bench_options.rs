@@ -379,7 +379,7 @@ fn what_a_benchmark_prints_is_shown_on_request() {
 #[test]
 fn help_goes_to_standard_output_and_names_every_option() {
     let options = "exact skip ignored include-ignored shard bench test list profile-time replay \
-        save-baseline baseline baseline-exe no-baseline fail-on-regression strict preset budget \
+        save-baseline baseline baseline-exe no-baseline fail-on-regression strict no-explain preset budget \
         threshold timeout fewest-rounds seed design coverage order batch outliers pin schedule \
         output-format color nocapture no-capture show-output quiet format test-threads help";
     for harness in HARNESSES {
