@@ -10,27 +10,29 @@ use std::cell::OnceCell;
 pub(crate) struct BuildCode<'e> {
     pub(super) executable: Executable<'e>,
     layout: OnceCell<Layout>,
-    /// The demangled name of each function.
-    names: Vec<String>,
-    /// The functions, in the order of their names.
-    by_name: Vec<usize>,
+    /// The demangled name of each function, and the functions in the order of their names.
+    names: OnceCell<(Vec<String>, Vec<usize>)>,
 }
 
 impl<'e> BuildCode<'e> {
     /// Reads the contents of an executable file.
     pub fn read(bytes: &'e [u8]) -> Result<Self, Unreadable> {
-        let executable = Executable::read(bytes)?;
-        let (mut names, mut by_name) = (Vec::new(), Vec::new());
-        for function in &executable.functions {
-            by_name.push(names.len());
-            names.push(demangled(function.name));
-        }
-        by_name.compact_sort_by_key(|&function| &names[function]);
         Ok(Self {
-            executable,
+            executable: Executable::read(bytes)?,
             layout: OnceCell::new(),
-            names,
-            by_name,
+            names: OnceCell::new(),
+        })
+    }
+
+    fn names(&self) -> &(Vec<String>, Vec<usize>) {
+        self.names.get_or_init(|| {
+            let (mut names, mut by_name) = (Vec::new(), Vec::new());
+            for function in &self.executable.functions {
+                by_name.push(names.len());
+                names.push(demangled(function.name));
+            }
+            by_name.compact_sort_by_key(|&function| &names[function]);
+            (names, by_name)
         })
     }
 
@@ -56,7 +58,7 @@ impl<'e> BuildCode<'e> {
     }
 
     pub(super) fn name(&self, function: usize) -> &str {
-        &self.names[function]
+        &self.names().0[function]
     }
 
     pub(super) fn function_at(&self, address: u64) -> Option<usize> {
@@ -65,8 +67,9 @@ impl<'e> BuildCode<'e> {
 
     /// Returns the functions with this name. All the instances of a generic function have the same.
     pub(super) fn functions_named(&self, name: &str) -> &[usize] {
-        let start = self.by_name.partition_point(|&it| self.name(it) < name);
-        let rest = &self.by_name[start..];
+        let (_, by_name) = self.names();
+        let start = by_name.partition_point(|&it| self.name(it) < name);
+        let rest = &by_name[start..];
         &rest[..rest.partition_point(|&it| self.name(it) == name)]
     }
 }

@@ -78,14 +78,16 @@ impl Comparer {
             states: vec![State::default(); executable.functions.len()],
             visited: HashSet::new(),
             timed_pairs: Vec::new(),
-            doubt: compare_surroundings(builds),
+            doubt: None,
         };
         let (mut functions, mut runs_outside_code) = (Vec::new(), false);
         self.runs_outside_code
             .resize(executable.functions.len(), None);
         for &(address, is_timed) in ran {
             let function = builds[0].function_at(address);
-            if let Some(function) = function.filter(|&it| is_compared(builds[0].name(it))) {
+            if let Some(function) =
+                function.filter(|&it| is_compared(executable.functions[it].name))
+            {
                 (
                     walk.states[function].has_run,
                     walk.states[function].is_timed,
@@ -95,6 +97,14 @@ impl Comparer {
                     .get_or_insert_with(|| calls_outside_code(executable, function));
             }
         }
+        if executable.loads_same_as(&builds[1].executable) {
+            return Difference {
+                runs_outside_code,
+                ..Difference::default()
+            };
+        }
+
+        walk.doubt = compare_surroundings(builds);
         functions
             .compact_sort_by_key(|&it| (builds[0].functions_named(builds[0].name(it)).len(), it));
         for &function in &functions {

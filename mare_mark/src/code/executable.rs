@@ -47,6 +47,7 @@ pub(super) struct Symbol<'e> {
 }
 
 /// A part of the executable that is loaded into memory.
+#[derive(PartialEq)]
 pub(super) struct Section<'e> {
     pub range: Range<u64>,
     /// Its contents. This is empty for a section that starts as zeros.
@@ -218,6 +219,11 @@ impl<'e> Executable<'e> {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether the two executables load exactly the same bytes at the same addresses.
+    pub fn loads_same_as(&self, other: &Self) -> bool {
+        self.sections == other.sections && self.thread_local_values == other.thread_local_values
     }
 
     pub fn section_at(&self, address: u64) -> Option<&Section<'e>> {
