@@ -30,6 +30,8 @@ pub(crate) use estimate::{
     EstimateSettings, LARGE_CHANGE_PCT, MIN_LONG_ROUND_CALLS, apply_same_code, compare_samples,
     estimate_time, remove_stalls,
 };
+#[cfg(feature = "harness")]
+pub(crate) use estimate::{MEMORY_READINGS_FOR_CHANGE, is_memory_apart};
 pub(crate) use merge::{
     Change, Entry, HistoryPoint, MergedCase, MergedRuns, Row, ScaleWinner, SourceRun, history,
     runs_to_keep, winners_by_scale,

@@ -244,6 +244,18 @@ pub struct Allocations {
     pub peak_bytes: f64,
 }
 
+/// The memory of a process that runs only one benchmark, on one input.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Memory {
+    /// The most bytes that the process had resident during the first call. That includes the input,
+    /// whatever setup left in memory, and the program itself.
+    pub peak_rss_bytes: u64,
+    /// The resident bytes of mapped files after that call, such as the executable and its libraries.
+    pub file_bytes: u64,
+}
+
 /// The times of calls that were timed one by one. They include the cost of reading the clock.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -279,6 +291,10 @@ pub struct Metrics {
     /// What a call allocates. It is measured only under the counting allocator.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allocations: Option<Allocations>,
+    /// Readings of its peak memory, each from another process. There are several if the first
+    /// readings of the two builds differed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<Memory>,
     /// A histogram of the times of single calls, as `[nanoseconds, calls]` in rising order of time.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub call_times: Vec<(u64, u64)>,

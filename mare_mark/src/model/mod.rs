@@ -26,7 +26,8 @@ pub use environment::{
 pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
 pub use fingerprint::Fingerprint;
 pub use measurement::{
-    Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason,
+    Allocations, Calibration, Latency, Memory, Metrics, Observation, Phase, Pool, SeriesEnd,
+    StopReason,
 };
 pub use outcome::{ExecutionOutcome, OutcomeKind, Role};
 pub use plan::{

@@ -13,7 +13,7 @@ use super::shared_core::SharedCore;
 use super::turns::{TurnTaker, Turns};
 use super::watchdog::Watchdog;
 use super::worker_process::WorkerProcess;
-use crate::model::{OutcomeKind, json};
+use crate::model::{Memory, OutcomeKind, json};
 use crate::runner::connection::{Connection, WorkerError};
 use crate::runner::payload::Fault;
 use crate::runner::wire::{self, Hello, Reply, Request};
@@ -271,6 +271,15 @@ impl Connection for ProcessConnection {
     fn send_ahead(&mut self, request: &Request, timeout: Duration) -> Result<(), WorkerError> {
         self.is_sent_ahead = true;
         self.send(request, timeout)
+    }
+
+    fn reset_peak_memory(&self) -> bool {
+        self.group.is_some() && platform::reset_peak_memory(self.process_id())
+    }
+
+    fn peak_memory(&self) -> Option<Memory> {
+        self.group.as_ref()?;
+        platform::peak_memory(self.process_id())
     }
 
     fn private_memory_bytes(&self) -> Option<u64> {

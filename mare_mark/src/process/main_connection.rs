@@ -1,6 +1,7 @@
 //! A connection to a process that runs the user's `main`, which must get the chance to clean up.
 
 use super::connection::ProcessConnection;
+use crate::model::Memory;
 use crate::runner::connection::{Connection, SetupTime, WorkerError};
 use crate::runner::wire::{Reply, Request};
 use std::time::{Duration, Instant};
@@ -49,6 +50,14 @@ impl Connection for MainConnection {
         // If the reply is never read, the process cannot be asked to close.
         self.is_in_main = false;
         self.process.send_ahead(request, timeout)
+    }
+
+    fn reset_peak_memory(&self) -> bool {
+        self.process.reset_peak_memory()
+    }
+
+    fn peak_memory(&self) -> Option<Memory> {
+        self.process.peak_memory()
     }
 
     fn private_memory_bytes(&self) -> Option<u64> {

@@ -112,9 +112,9 @@ struct ColumnPair {
 
 impl ColumnPair {
     /// The columns for the sizes of changes and for their verdicts.
-    fn verdicts(heading: &str) -> Self {
+    fn verdicts(heading: &str, min_change_width: usize) -> Self {
         Self {
-            numbers: Column::numbers("", 7),
+            numbers: Column::numbers("", min_change_width),
             remarks: Column::remarks(heading, "equivalent".len()),
         }
     }
@@ -170,8 +170,8 @@ pub(super) fn times(case: &CaseRows<'_>, label_width: usize, baseline: &str) -> 
         .iter()
         .find_map(|row| row.vs_implementation.as_ref()?.against.as_ref());
     let heading = first_implementation.map(|name| format!("vs {name}"));
-    let mut vs_implementation = ColumnPair::verdicts(heading.as_deref().unwrap_or_default());
-    let mut vs_build = ColumnPair::verdicts(&format!("vs {baseline}"));
+    let mut vs_implementation = ColumnPair::verdicts(heading.as_deref().unwrap_or_default(), 7);
+    let mut vs_build = ColumnPair::verdicts(&format!("vs {baseline}"), cells::SAME_CODE.len());
     for &(row, is_unchecked) in &case.with_unchecked_ranking() {
         vs_implementation.push(cells::vs_implementation(row, is_unchecked));
         vs_build.push(cells::vs_build(row));

@@ -10,6 +10,9 @@ use crate::model::Decision;
 /// The upper end of an interval counts as unbounded from this change on, in percent.
 pub(super) const MAX_SHOWN_PCT: f64 = 1e5;
 
+/// What stands in place of the figures of a comparison whose verdict rests on the code.
+pub(super) const SAME_CODE: &str = "same code";
+
 /// A number and the words that follow it, such as `+11.1%` and `slower`.
 pub(super) struct CellPair {
     pub number: Cell,
@@ -76,6 +79,9 @@ fn style_of(decision: Decision) -> Style {
 /// ends of its interval instead, because its estimate would suggest more than is known.
 #[inline(never)]
 fn estimate_or_interval(comparison: &Comparison, format_pct: fn(f64) -> String) -> String {
+    if comparison.rests_on_code() {
+        return SAME_CODE.to_owned();
+    }
     if comparison.decision == Decision::Inconclusive
         && let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct)
     {
@@ -130,6 +136,9 @@ pub(super) fn vs_build(row: &BenchmarkResult) -> CellPair {
 
 /// A comparison's change with its interval, such as `+7.1% (+6.2% to +8.0%)`.
 pub(super) fn change_with_interval(comparison: &Comparison) -> String {
+    if comparison.rests_on_code() {
+        return SAME_CODE.to_owned();
+    }
     let mut text = comparison.delta_pct.map(units::change).unwrap_or_default();
     if let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct) {
         let (low, high) = (units::change(low), units::change(high));

@@ -12,8 +12,8 @@ use super::findings::findings;
 use super::gate::GateSummary;
 use super::policy::policy_text;
 use super::style::{Cell, Style};
-use super::summary::{self, AmbiguousNames};
-use super::{baselines, notes, units};
+use super::summary::{self, AmbiguousNames, ConcernKind};
+use super::{baselines, changes, notes, units};
 use crate::analysis::{BenchmarkResult, RunResults};
 use std::fmt::{self, Write};
 
@@ -164,6 +164,14 @@ fn write_concerns(out: &mut String, runs: &[RunResults]) {
             Escaped(&concern.name),
             concern.change_text()
         );
+        if matches!(
+            concern.kind,
+            ConcernKind::Regression | ConcernKind::NotCleared | ConcernKind::Slower
+        ) {
+            for sentence in &changes::about_time(concern.row) {
+                put!(out, "| | ↳ {} | |\n", Prose(sentence));
+            }
+        }
     }
 }
 
@@ -183,12 +191,18 @@ fn write_code_block(out: &mut String, text: &str) {
 /// Appends the table of all benchmarks. It leaves out the columns that are empty in every row.
 fn write_table(out: &mut String, runs: &[RunResults]) {
     let names = AmbiguousNames::among(runs);
-    let mut rows = Vec::new();
+    let (mut rows, mut benchmark_count) = (Vec::new(), 0usize);
     for run in runs {
         for case in &run.cases {
             for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
                 let name = names.qualify(summary::suite(run), &row.name);
                 rows.push(table_row(&name, row, is_unchecked));
+                benchmark_count += 1;
+                for sentence in &changes::sentences(row) {
+                    let mut cells = [const { String::new() }; COLUMN_COUNT];
+                    cells[0] = format!("↳ {}", Prose(sentence));
+                    rows.push(cells);
+                }
             }
         }
     }
@@ -217,7 +231,7 @@ fn write_table(out: &mut String, runs: &[RunResults]) {
         }
         put!(&mut table, "|\n");
     }
-    match rows.len() {
+    match benchmark_count {
         ..=MAX_OPEN_ROWS => put!(out, "\n{table}"),
         count => put!(
             out,

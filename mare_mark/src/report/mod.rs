@@ -5,11 +5,15 @@ mod baselines;
 mod case_rows;
 mod case_tables;
 mod cells;
+#[cfg(test)]
+mod change_tests;
+mod changes;
 mod columns;
 mod escape;
 mod export;
 mod failure;
 mod findings;
+mod function_names;
 mod gate;
 mod html;
 mod markdown;

@@ -34,7 +34,10 @@ impl Level {
     fn of(kind: NoticeKind) -> Self {
         match kind {
             NoticeKind::ResultChanged | NoticeKind::Unoptimized => Self::Alarm,
-            NoticeKind::Added | NoticeKind::Removed | NoticeKind::Unaligned => Self::Note,
+            NoticeKind::Added
+            | NoticeKind::Removed
+            | NoticeKind::Unaligned
+            | NoticeKind::Unexplained => Self::Note,
             _ => Self::Warning,
         }
     }

@@ -3,8 +3,8 @@
 
 use super::append::{Joined, put};
 use super::case_rows::CaseRows;
-use super::{cells, units};
-use crate::analysis::{Basis, Comparison, GateOutcome, RunResults, Status};
+use super::{cells, changes, units};
+use crate::analysis::{Basis, BenchmarkResult, Comparison, GateOutcome, RunResults, Status};
 use crate::model::{CompactSort, Decision, Suite};
 
 /// The benchmark names that more than one suite uses, in sorted order.
@@ -75,9 +75,10 @@ struct Verdict {
     decision: Decision,
 }
 
-/// Counts equal verdicts, as in `1 faster, 2 slower, 1 faster (unchecked)`.
+/// Counts equal verdicts, as in `1 faster, 2 slower, 1 faster (unchecked)`. `same_code_count` says
+/// how many of the equivalent ones rest on the code.
 #[inline(never)]
-fn count_text(verdicts: &mut [Verdict]) -> String {
+fn count_text(verdicts: &mut [Verdict], same_code_count: usize) -> String {
     verdicts.compact_sort_by(Ord::cmp);
     let mut counts = Joined::new(", ");
     for equal in verdicts.chunk_by(|a, b| a == b) {
@@ -88,6 +89,9 @@ fn count_text(verdicts: &mut [Verdict]) -> String {
             ""
         };
         counts.push(&format_args!("{count} {}{suffix}", verdict.decision));
+        if verdict.decision == Decision::Equivalent && same_code_count > 0 {
+            put!(&mut counts.text, " ({same_code_count} with the same code)");
+        }
     }
     counts.text
 }
@@ -112,7 +116,7 @@ pub(super) fn verdict_counts(runs: &[RunResults]) -> Vec<(String, String)> {
     let mut lines = Vec::new();
     if !vs_implementation.is_empty() {
         let label = "vs the first implementation".to_owned();
-        lines.push((label, count_text(&mut vs_implementation)));
+        lines.push((label, count_text(&mut vs_implementation, 0)));
     }
     if let Some(first) = vs_build.first() {
         let baseline = match &first.baseline {
@@ -125,16 +129,19 @@ pub(super) fn verdict_counts(runs: &[RunResults]) -> Vec<(String, String)> {
 }
 
 /// Counts the verdicts of comparisons with a baseline, and gives the geometric mean of the changes
-/// that were measured in pairs.
+/// that were measured in pairs. A verdict that rests on the code counts there as no change.
 fn vs_build_text(comparisons: &[&Comparison]) -> String {
     let mut verdicts = Vec::new();
     let (mut log_ratio_sum, mut paired_count) = (0.0, 0usize);
+    let mut same_code_count = 0;
     for comparison in comparisons {
         verdicts.push(Verdict {
             is_unchecked: false,
             decision: comparison.decision,
         });
-        if let Some(delta_pct) = comparison.delta_pct
+        if comparison.rests_on_code() {
+            same_code_count += 1;
+        } else if let Some(delta_pct) = comparison.delta_pct
             && comparison.basis != Some(Basis::Unpaired)
         {
             // A change of -100% would have an infinite logarithm.
@@ -142,9 +149,10 @@ fn vs_build_text(comparisons: &[&Comparison]) -> String {
             paired_count += 1;
         }
     }
-    let mut text = count_text(&mut verdicts);
+    let mut text = count_text(&mut verdicts, same_code_count);
     if paired_count > 0 {
-        let mean_pct = (log_ratio_sum / paired_count as f64).exp_m1() * 100.0;
+        let count = paired_count + same_code_count;
+        let mean_pct = (log_ratio_sum / count as f64).exp_m1() * 100.0;
         put!(&mut text, "; geometric mean {}", units::change(mean_pct));
     }
     text
@@ -161,6 +169,8 @@ pub(super) enum ConcernKind {
     NotCleared,
     /// It is slower, but does not fail a gate.
     Slower,
+    /// Its peak memory is clearly higher than the baseline build's.
+    MoreMemory,
 }
 
 impl ConcernKind {
@@ -170,6 +180,7 @@ impl ConcernKind {
             Self::Regression => "REGRESSION",
             Self::NotCleared => "not cleared",
             Self::Slower => "slower",
+            Self::MoreMemory => "more memory",
         }
     }
 }
@@ -178,6 +189,7 @@ impl ConcernKind {
 pub(super) struct Concern<'r> {
     pub kind: ConcernKind,
     pub name: String,
+    pub row: &'r BenchmarkResult,
     /// Its comparison with the baseline build.
     pub comparison: &'r Comparison,
 }
@@ -185,6 +197,9 @@ pub(super) struct Concern<'r> {
 impl Concern<'_> {
     /// The change and its interval. If the gate could not clear the benchmark, its verdict follows.
     pub fn change_text(&self) -> String {
+        if self.kind == ConcernKind::MoreMemory {
+            return changes::memory_change(self.row).unwrap_or_default();
+        }
         let mut text = Joined::new(", ");
         // An incomparable benchmark has at most a change from a stored time, which proves nothing.
         if self.comparison.decision != Decision::Incomparable {
@@ -197,8 +212,8 @@ impl Concern<'_> {
     }
 }
 
-/// Lists the benchmarks that got slower, changed their results or were not cleared by a gate. They
-/// are sorted by the kind of concern, and then with the largest slowdown first.
+/// Lists the benchmarks that got slower, need more memory, changed their results or were not cleared
+/// by a gate. They are sorted by the kind of concern, and then with the largest increase first.
 pub(super) fn concerns(runs: &[RunResults]) -> Vec<Concern<'_>> {
     let names = AmbiguousNames::among(runs);
     let mut concerns = Vec::new();
@@ -218,17 +233,26 @@ pub(super) fn concerns(runs: &[RunResults]) -> Vec<Concern<'_>> {
                     }
                     _ => (comparison.decision == Decision::Slower).then_some(ConcernKind::Slower),
                 };
-                for kind in [about_result, about_time].into_iter().flatten() {
+                let about_memory =
+                    (comparison.peak_rss_delta_bytes > Some(0)).then_some(ConcernKind::MoreMemory);
+                for kind in [about_result, about_time, about_memory]
+                    .into_iter()
+                    .flatten()
+                {
                     concerns.push(Concern {
                         kind,
                         name: names.qualify(suite(run), &row.name),
+                        row,
                         comparison,
                     });
                 }
             }
         }
     }
-    let delta = |concern: &Concern<'_>| concern.comparison.delta_pct.unwrap_or(0.0);
+    let delta = |concern: &Concern<'_>| match concern.kind {
+        ConcernKind::MoreMemory => concern.comparison.peak_rss_delta_bytes.unwrap_or(0) as f64,
+        _ => concern.comparison.delta_pct.unwrap_or(0.0),
+    };
     concerns.compact_sort_by(|a, b| a.kind.cmp(&b.kind).then(delta(b).total_cmp(&delta(a))));
     concerns
 }

@@ -11,7 +11,7 @@ use super::gate::GateSummary;
 use super::notes::{self, Level};
 use super::style::Style;
 use super::summary::{self, ConcernKind};
-use super::{baselines, failure};
+use super::{baselines, changes, failure};
 use crate::analysis::RunResults;
 use crate::model::{CasePlan, RunStart};
 
@@ -97,7 +97,12 @@ impl TerminalPrinter {
         if !is_single || self.last_headings.as_ref() != Some(&headings) {
             put!(out, "\n{headings}");
         }
-        times.write_rows(out, self.color);
+        for (index, row) in case.rows.iter().enumerate() {
+            put!(out, "{}", times.row_line(index, self.color));
+            for sentence in &changes::sentences(row) {
+                put!(out, "    ↳ {}\n", plain(sentence));
+            }
+        }
         self.last_headings = is_single.then_some(headings);
 
         self.write_further_table(out, case_tables::allocations(case, self.label_width));
@@ -207,7 +212,7 @@ fn write_concerns(out: &mut String, runs: &[RunResults], color: bool) {
     }
     for concern in &concerns {
         let style = match concern.kind {
-            ConcernKind::Slower => Style::Bad,
+            ConcernKind::Slower | ConcernKind::MoreMemory => Style::Bad,
             ConcernKind::NotCleared => Style::Caution,
             _ => Style::Alarm,
         };

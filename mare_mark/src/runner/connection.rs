@@ -7,7 +7,7 @@ use super::payload::{Fault, NoHost, Stacks};
 use super::spec::{CaseSpec, ValidatedBenchPlan};
 use super::wire::{Job, Manifest, Reply, Request, Trace};
 use super::worker::{Catalog, Service, Worker};
-use crate::model::{CodeComparison, FunctionSamples};
+use crate::model::{CodeComparison, FunctionSamples, Memory};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -33,6 +33,16 @@ pub(crate) trait Connection {
     /// [`call`](Self::call) must have the same request, and only waits for the reply.
     fn send_ahead(&mut self, _request: &Request, _timeout: Duration) -> Result<(), WorkerError> {
         Ok(())
+    }
+
+    /// Makes the worker's peak memory start again from what it holds now. Returns whether it could.
+    fn reset_peak_memory(&self) -> bool {
+        false
+    }
+
+    /// Returns the worker's peak memory since it was last reset, if that is known.
+    fn peak_memory(&self) -> Option<Memory> {
+        None
     }
 
     /// Returns how many bytes of memory the worker holds that no other worker shares, if that is known.

@@ -5,6 +5,7 @@
 
 mod compare;
 mod log_estimate;
+mod memory;
 mod outlier_filter;
 mod rounds;
 mod same_code;
@@ -14,6 +15,9 @@ mod time;
 
 pub(crate) use compare::compare_samples;
 pub(crate) use log_estimate::round_to_12_digits;
+#[cfg(feature = "harness")]
+pub(crate) use memory::{MEMORY_READINGS_FOR_CHANGE, is_memory_apart};
+pub(super) use memory::{clear_memory_change, shown_memory};
 pub(crate) use rounds::MIN_LONG_ROUND_CALLS;
 pub(crate) use same_code::{LARGE_CHANGE_PCT, apply_same_code};
 pub(crate) use settings::EstimateSettings;

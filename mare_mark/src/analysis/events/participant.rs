@@ -4,7 +4,7 @@
 use crate::analysis::results::{Checked, Sample, Status, Tally};
 use crate::model::{
     Allocations, Calibration, CodeComparison, CompactSort, Fingerprint, FunctionSamples, Latency,
-    Metrics, Observation, OutcomeKind, Phase, Validation, ValidationStatus,
+    Memory, Metrics, Observation, OutcomeKind, Phase, Validation, ValidationStatus,
 };
 
 /// The batches, validations and metrics of one participant at one scale so far.
@@ -25,6 +25,8 @@ pub(crate) struct ParticipantEvents {
     results: Vec<SeenResult>,
     pub calibration: Option<Calibration>,
     pub allocations: Option<Allocations>,
+    /// The readings of its peak memory.
+    pub memory: Vec<Memory>,
     /// A histogram of single calls, as pairs of nanoseconds and a count, sorted by time.
     call_times: Vec<(u64, u64)>,
     /// For a baseline that could not be measured, the time per call that was stored with it.
@@ -122,6 +124,7 @@ impl ParticipantEvents {
 
     pub fn add_metrics(&mut self, metrics: &Metrics) {
         self.allocations = metrics.allocations.or(self.allocations);
+        self.memory.extend_from_slice(&metrics.memory);
         self.stored_ns = metrics.stored_ns.or(self.stored_ns);
         for &(ns, calls) in &metrics.call_times {
             self.call_times.push((ns, calls));

@@ -79,7 +79,7 @@ pub(crate) fn history<'r>(row: &Row<'r>) -> Vec<HistoryPoint<'r>> {
 
 /// Returns the time of `entry` over that of its baseline, if the two were measured side by side.
 fn paired_ratio(entry: &Entry<'_>) -> Option<f64> {
-    entry.result.vs_build.as_ref()?.paired_ratio()
+    entry.result.vs_build.as_ref()?.plotted_ratio()
 }
 
 /// Returns the level of a run that took `ns` and was not paired with an earlier one. The level
@@ -116,6 +116,9 @@ fn paired_change(
 fn have_disjoint_intervals(a: &Entry<'_>, b: &Entry<'_>) -> bool {
     let interval = |entry: &Entry<'_>| {
         let comparison = entry.result.vs_build.as_ref()?;
+        if comparison.rests_on_code() {
+            return Some((0.0, 0.0));
+        }
         comparison.low_pct.zip(comparison.high_pct)
     };
     let (Some((a_low, a_high)), Some((b_low, b_high))) = (interval(a), interval(b)) else {

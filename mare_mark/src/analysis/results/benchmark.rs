@@ -2,7 +2,7 @@
 
 use super::comparison::Comparison;
 use super::sample::Sample;
-use crate::model::{Allocations, Fingerprint, Latency, NoticeKind, Schedule};
+use crate::model::{Allocations, Fingerprint, Latency, Memory, NoticeKind, Schedule};
 use serde::{Deserialize, Serialize};
 
 /// Whether a benchmark has a time, and if not, why.
@@ -159,6 +159,9 @@ pub struct BenchmarkResult {
     /// none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allocations: Option<Allocations>,
+    /// The peak memory of a process that runs only this benchmark. It is measured only on Linux.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
     /// Percentiles of the times of single calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latency: Option<Latency>,

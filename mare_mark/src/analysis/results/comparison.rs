@@ -73,6 +73,10 @@ pub struct Comparison {
     /// The allocations of this build minus those of the other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations_delta: Option<Allocations>,
+    /// The peak resident bytes of this build minus those of the other. It is present only if the
+    /// change is clear: at least 4 MiB and 10 %, in repeated readings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peak_rss_delta_bytes: Option<i64>,
     /// In a comparison of builds, whether the code that the benchmark runs differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<Code>,
@@ -99,6 +103,7 @@ impl Comparison {
             reason,
             result_changed: false,
             allocations_delta: None,
+            peak_rss_delta_bytes: None,
             code: None,
             changed_functions: Vec::new(),
             causes: Vec::new(),
@@ -117,6 +122,20 @@ impl Comparison {
         let interval = self.low_pct.zip(self.high_pct);
         self.decision == Decision::Slower
             && interval.is_some_and(|(low, high)| (low..high).contains(&gate_pct))
+    }
+
+    /// Whether the verdict rests on both builds running the same code. The reports then show no
+    /// figures, because those come from a short measurement and may lie past the threshold.
+    pub(crate) fn rests_on_code(&self) -> bool {
+        self.basis == Some(Basis::Code)
+    }
+
+    /// Returns the ratio that a plot shows. It is the measured one, or 1 for the same code.
+    pub(crate) fn plotted_ratio(&self) -> Option<f64> {
+        if self.rests_on_code() {
+            return Some(1.0);
+        }
+        self.paired_ratio()
     }
 
     /// Returns the ratio of the two times, if they were measured side by side and it is positive.

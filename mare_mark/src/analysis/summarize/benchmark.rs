@@ -2,7 +2,9 @@
 
 use super::times::DraftRow;
 use super::warnings;
-use crate::analysis::estimate::{EstimateSettings, TimeEstimate, TimeKind, estimate_time};
+use crate::analysis::estimate::{
+    EstimateSettings, TimeEstimate, TimeKind, estimate_time, shown_memory,
+};
 use crate::analysis::events::{ScaleEvents, SearchTimes};
 use crate::analysis::results::{BenchmarkResult, Status, Throughput, Time};
 use crate::model::{BenchmarkPlan, CasePlan, Pool};
@@ -56,6 +58,7 @@ pub(super) fn benchmark_result(
     row.longest_run = row.rounds.map(|_| estimate.longest_run);
     row.schedule = scale.end.as_ref().map(|end| end.schedule);
     row.allocations = participant.allocations;
+    row.memory = shown_memory(&participant.memory);
     row.latency = participant.latency();
     row.setup_ns = calibration.and_then(|calibration| calibration.setup_ns);
     Some(DraftRow::new(row, Some(estimate)))

@@ -3,7 +3,9 @@
 //! This file decides whether two benchmarks can be compared, and gives the reason if they cannot.
 //! The statistics are in `estimate`.
 
-use crate::analysis::estimate::{EstimateSettings, apply_same_code, compare_samples};
+use crate::analysis::estimate::{
+    EstimateSettings, apply_same_code, clear_memory_change, compare_samples,
+};
 use crate::analysis::events::ScaleEvents;
 use crate::analysis::results::{Basis, BenchmarkResult, Checked, Comparison, Status};
 use crate::model::{Allocations, Code, Decision, NoticeKind};
@@ -74,6 +76,7 @@ pub(super) fn compare_with_baseline(
                 .clone_from(&code.changed_functions);
         }
         comparison.result_changed = current.result_differs_from(baseline);
+        comparison.peak_rss_delta_bytes = clear_memory_change(&current.memory, &baseline.memory);
         if let (Some(ours), Some(theirs)) = (current.allocations, baseline.allocations) {
             comparison.allocations_delta = Some(Allocations {
                 count: ours.count - theirs.count,

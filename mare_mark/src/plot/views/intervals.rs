@@ -47,7 +47,7 @@ pub(super) fn against_baseline(data: &CaseData<'_>) -> Option<Plot> {
         let Some(comparison) = comparison.filter(|_| data.is_from_latest_run(benchmark)) else {
             continue;
         };
-        if let Some(ratio) = comparison.paired_ratio() {
+        if let Some(ratio) = comparison.plotted_ratio() {
             differences.push(Difference {
                 benchmark,
                 comparison,
@@ -94,9 +94,14 @@ fn plot(
         }
         let (ratio, comparison) = (difference.ratio, difference.comparison);
         let interval = comparison.low_pct.zip(comparison.high_pct);
+        let (interval, label) = if comparison.rests_on_code() {
+            (None, "same code".to_owned())
+        } else {
+            (interval, format_ratio(ratio))
+        };
         let point = Point::new(ratio, row as f64)
             .range(interval.map(|(low, high)| (1.0 + low / 100.0, 1.0 + high / 100.0)))
-            .label(format_ratio(ratio));
+            .label(label);
         series[position].points.push(point);
     }
     let x = Axis::log("← less time · more time →", Unit::Ratio);

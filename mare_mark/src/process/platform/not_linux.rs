@@ -1,6 +1,7 @@
 //! Stand-ins for the items of the `linux` module, on the systems that lack its features.
 
 use super::{ExitNotifier, ProcessGroup, ProcessGroups, WorkerSocket};
+use crate::model::Memory;
 use crate::runner::payload::Activity;
 use std::fs::File;
 use std::io;
@@ -20,6 +21,14 @@ pub(crate) fn current_core() -> Option<u32> {
 }
 
 pub(crate) fn private_memory_bytes(_process: u32) -> Option<u64> {
+    None
+}
+
+pub(crate) fn reset_peak_memory(_process: u32) -> bool {
+    false
+}
+
+pub(crate) fn peak_memory(_process: u32) -> Option<Memory> {
     None
 }
 

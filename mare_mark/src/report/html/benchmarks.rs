@@ -16,6 +16,7 @@ const COLUMNS: &[Column] = &[
     ("vs baseline build", "build"),
     ("vs first implementation", "first"),
     ("Throughput", "rate"),
+    ("Peak memory", "resident"),
     ("Allocations", "memory"),
     ("Latency, p99", "latency"),
     ("Setup", "setup"),
@@ -23,7 +24,7 @@ const COLUMNS: &[Column] = &[
 
 /// The choices of the filter menu. Each has a tag, which the rows that it keeps have in their
 /// `data-is` attribute, and a label.
-const FILTERS: [(&str, &str); 10] = [
+const FILTERS: [(&str, &str); 11] = [
     ("failed", "Failed"),
     ("changed", "Result changed"),
     ("slower", "Slower than the baseline"),
@@ -31,6 +32,7 @@ const FILTERS: [(&str, &str); 10] = [
     ("equivalent", "Equivalent to the baseline"),
     ("inconclusive", "Inconclusive"),
     ("incomparable", "Incomparable"),
+    ("memory", "Peak memory changed"),
     ("unchecked", "Unchecked"),
     ("warned", "With warnings"),
     ("older", "From older runs"),
@@ -52,6 +54,7 @@ fn matching_filters(entry: &Entry<'_>) -> [bool; FILTERS.len()] {
         decision == Some(Decision::Equivalent),
         decision == Some(Decision::Inconclusive),
         decision == Some(Decision::Incomparable),
+        comparison.is_some_and(|comparison| comparison.peak_rss_delta_bytes.is_some()),
         result.time_ns.is_some() && result.validation == Checked::Unchecked,
         !result.warnings.is_empty(),
         entry.source.is_older,
@@ -131,6 +134,7 @@ fn add_result_cells(table: &mut Table, entry: &Entry<'_>) {
     }
     add_vs_first_implementation(table, entry);
     add_throughput(table, result);
+    add_peak_memory(table, result);
     add_allocations(table, result);
     add_latency(table, result);
     let setup = result.setup_ns.map(units::time).unwrap_or_default();
@@ -174,6 +178,10 @@ fn add_comparison(
     format_pct: fn(f64) -> String,
 ) {
     let verdict = badges::verdict(comparison, is_verified);
+    if comparison.rests_on_code() {
+        let markup = format!("{verdict} <b>{}</b>", cells::SAME_CODE);
+        return table.add_sortable(&markup, Some(0.0));
+    }
     let change = comparison.delta_pct.map(format_pct).unwrap_or_default();
     let interval = badges::interval(comparison, format_pct);
     table.add_sortable(
@@ -194,6 +202,17 @@ fn add_throughput(table: &mut Table, result: &BenchmarkResult) {
         .or(throughput.elements_per_second)
         .or(throughput.calls_per_second);
     table.add_sortable(&lines, first_rate);
+}
+
+fn add_peak_memory(table: &mut Table, result: &BenchmarkResult) {
+    let Some(memory) = result.memory else {
+        return table.add_empty();
+    };
+    let vs_build = result.vs_build.as_ref();
+    let delta = vs_build.and_then(|comparison| comparison.peak_rss_delta_bytes);
+    let bytes = memory.peak_rss_bytes as f64;
+    let markup = amount_with_delta(bytes, delta.unwrap_or(0) as f64, units::bytes);
+    table.add_sortable(&markup, Some(bytes));
 }
 
 fn add_allocations(table: &mut Table, result: &BenchmarkResult) {

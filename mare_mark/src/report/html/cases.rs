@@ -4,7 +4,7 @@
 use super::figure::Figure;
 use super::markup::{Code, Escaped, Prose, write_list};
 use super::table::{Column, Table};
-use super::{badges, case_notes};
+use super::{badges, case_notes, causes};
 use crate::analysis::{Entry, MergedCase, MergedRuns, Spread};
 use crate::plot::{CasePlots, Plot};
 use crate::report::append::{Joined, comma_separated, put};
@@ -26,9 +26,10 @@ const COLUMNS: &[Column] = &[
     ("Outliers", ""),
     ("Most calls in a round", ""),
     ("Throughput", ""),
+    ("Peak memory", ""),
     ("Allocations", ""),
     ("Allocated", ""),
-    ("Peak", ""),
+    ("Peak allocated", ""),
     ("p50", ""),
     ("p99", ""),
     ("p99.9", ""),
@@ -48,6 +49,7 @@ pub(super) fn write_section(
         put!(out, "\n<article class=\"card case\" id=case-{index}>");
         write_heading(out, merged, case);
         write_conclusions(out, case);
+        causes::write_blocks(out, case);
         write_measurements(out, &mut figures, case, spreads);
         put!(out, "</article>");
     }
@@ -210,6 +212,8 @@ fn add_row(table: &mut Table, entry: &Entry<'_>, spreads: &[Vec<Spread>]) {
         None => table.add_empty(),
     }
 
+    let peak_bytes = result.memory.map(|it| it.peak_rss_bytes as f64);
+    table.add_number(peak_bytes, units::bytes);
     let (allocations, latency) = (result.allocations, result.latency);
     table.add_number(allocations.map(|it| it.count), units::count);
     table.add_number(allocations.map(|it| it.bytes), units::bytes);

@@ -4,6 +4,7 @@ mod badges;
 mod benchmarks;
 mod case_notes;
 mod cases;
+mod causes;
 mod correctness;
 mod figure;
 mod markup;

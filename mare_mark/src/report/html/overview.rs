@@ -8,7 +8,7 @@ use crate::model::{CompactSort, Decision, NoticeKind, ValidationFailure};
 use crate::report::append::{Joined, comma_separated, push_unique, put};
 use crate::report::gate::GateSummary;
 use crate::report::notes::{Level, Notes, UNFINISHED_RUN};
-use crate::report::{baselines, failure, units};
+use crate::report::{baselines, cells, changes, failure, units};
 
 /// A card shows this many items, and collapses the rest.
 const MAX_SHOWN_ITEMS: usize = 6;
@@ -43,6 +43,9 @@ pub(super) struct Overview<'m> {
     slower: Vec<Compared<'m>>,
     /// The benchmarks that got faster without changing their result, with the largest change first.
     faster: Vec<Compared<'m>>,
+    /// The benchmarks whose peak memory clearly rose, and those whose peak clearly fell.
+    more_memory: Vec<Compared<'m>>,
+    less_memory: Vec<Compared<'m>>,
     equivalent_count: usize,
     inconclusive_count: usize,
     incomparable_count: usize,
@@ -59,6 +62,8 @@ impl<'m> Overview<'m> {
             changed_results: Vec::new(),
             slower: Vec::new(),
             faster: Vec::new(),
+            more_memory: Vec::new(),
+            less_memory: Vec::new(),
             equivalent_count: 0,
             inconclusive_count: 0,
             incomparable_count: 0,
@@ -97,6 +102,11 @@ impl<'m> Overview<'m> {
         if let Some(GateOutcome::Undecided | GateOutcome::Incomparable) = benchmark.gate_outcome() {
             self.uncleared.push(benchmark);
         }
+        match benchmark.comparison.peak_rss_delta_bytes {
+            Some(1..) => self.more_memory.push(benchmark),
+            Some(_) => self.less_memory.push(benchmark),
+            None => {}
+        }
         match benchmark.comparison.decision {
             Decision::Slower => self.slower.push(benchmark),
             Decision::Faster if result_changed => {}
@@ -118,7 +128,9 @@ impl<'m> Overview<'m> {
             (self.changed_results.len(), "changed result", "changed"),
             (self.slower.len(), "regression", "slower"),
             (self.uncleared.len(), "uncleared benchmark", "doubt"),
+            (self.more_memory.len(), "memory increase", "slower"),
             (self.faster.len(), "improvement", "faster"),
+            (self.less_memory.len(), "memory saving", "faster"),
         ] {
             if count > 0 {
                 counts.push(&units::counted(count, noun));
@@ -165,6 +177,10 @@ impl<'m> Overview<'m> {
             "faster",
             &items,
         );
+        let items = changed_memory_items(merged, &self.more_memory);
+        write_card(&mut left, "Higher peak memory", "slower", &items);
+        let items = changed_memory_items(merged, &self.less_memory);
+        write_card(&mut left, "Lower peak memory", "faster", &items);
         let items = added_and_removed_items(merged);
         write_card(&mut left, "Added and removed", "quiet", &items);
         let title = "Which implementation wins where";
@@ -270,6 +286,7 @@ fn alert_items(merged: &MergedRuns<'_>) -> Vec<String> {
             let level = match notice.kind {
                 NoticeKind::Added | NoticeKind::Removed => continue,
                 NoticeKind::Unoptimized => Level::Alarm,
+                NoticeKind::Unexplained => Level::Note,
                 _ => Level::Warning,
             };
             add_alert(
@@ -392,7 +409,9 @@ fn changed_result_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) ->
     for benchmark in benchmarks {
         let link = link_to_case(merged, benchmark);
         let mut item = format!("<li><span>{link}</span><span class=faint>");
-        if let Some(delta_pct) = benchmark.comparison.delta_pct {
+        if benchmark.comparison.rests_on_code() {
+            put!(&mut item, "{}", cells::SAME_CODE);
+        } else if let Some(delta_pct) = benchmark.comparison.delta_pct {
             put!(&mut item, "time {}", units::change(delta_pct));
         }
         put!(&mut item, "</span></li>");
@@ -414,12 +433,30 @@ fn changed_time_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> V
         let time = entry.result.time_ns.map(|time| time.estimate);
         put!(
             &mut item,
-            "</span><b class=what>{}</b><small>now {}</small><small class=end>{}</small></li>",
+            "</span><b class=what>{}</b><small>now {}</small><small class=end>{}</small>",
             comparison.delta_pct.map(units::change).unwrap_or_default(),
             time.map(units::time).unwrap_or_default(),
             badges::interval(comparison, units::change),
         );
+        for sentence in &changes::about_time(entry.result) {
+            put!(&mut item, "<small class=cause>{}</small>", Prose(sentence));
+        }
+        put!(&mut item, "</li>");
         items.push(item);
+    }
+    items
+}
+
+/// Returns an `<li>` element for each benchmark whose peak memory changed.
+#[inline(never)]
+fn changed_memory_items(merged: &MergedRuns<'_>, benchmarks: &[Compared<'_>]) -> Vec<String> {
+    let mut items = Vec::new();
+    for benchmark in benchmarks {
+        items.push(format!(
+            "<li><span>{}</span><b class=what>{}</b></li>",
+            link_to_case(merged, benchmark),
+            changes::memory_change(benchmark.entry.result).unwrap_or_default()
+        ));
     }
     items
 }

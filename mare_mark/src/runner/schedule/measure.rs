@@ -7,6 +7,7 @@ use super::error::RunError;
 use super::exploration::{explore, validate_first_dataset};
 use super::failures::{Exclusions, report_failure};
 use super::latency::measure_latency;
+use super::memory::record_memory;
 use super::participants::{CURRENT_BUILD, Roster};
 use super::retry::retry;
 use super::series::run_confirmatory_rounds;
@@ -69,6 +70,7 @@ pub(super) fn measure_case<'a>(
             measure_latency(io, roster, &design)
         })?;
         let spent = budget.spent();
+        record_memory(io, &roster, &design)?;
         record_profiles(io, &roster, &design, (*profiling, &changed), &code, reasons)?;
         budget.refund_since(spent);
     }

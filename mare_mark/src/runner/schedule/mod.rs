@@ -23,6 +23,7 @@ mod failures;
 mod in_process;
 mod latency;
 mod measure;
+mod memory;
 mod participants;
 mod profile;
 mod retry;

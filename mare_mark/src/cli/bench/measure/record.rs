@@ -11,7 +11,7 @@ use crate::cli::bench::variables::variable;
 use crate::event::{JsonlSink, StreamingSink, TeeSink};
 use crate::model::{CasePlan, Event, Notice, NoticeKind, RunStart};
 use crate::process::ProcessLauncher;
-use crate::report::{Format, Printer};
+use crate::report::{Format, Printer, plain};
 use crate::runner::clock::SystemClock;
 use crate::runner::schedule::{Run, RunError};
 use crate::runner::wire::Manifest;
@@ -45,7 +45,15 @@ pub(super) fn record(
 ) -> io::Result<RunResults> {
     let (start, baselines) = (setup.start, setup.baselines);
     let analysis = RefCell::new(Analysis::default());
+    // The messages of notices that say why a change is not explained. They arrive in mid-run.
+    let unexplained = RefCell::new(Vec::new());
     let analysis_sink = StreamingSink::new(|event: &Event| {
+        if let Event::Notice(notice) = event
+            && notice.kind == NoticeKind::Unexplained
+            && !unexplained.borrow().contains(&notice.message)
+        {
+            unexplained.borrow_mut().push(notice.message.clone());
+        }
         analysis.borrow_mut().push(event);
         Ok(())
     });
@@ -64,7 +72,8 @@ pub(super) fn record(
     run.set_profiling(options.profiling);
     for notice in setup.notices {
         // The pretty format shows the notices among its results.
-        if options.format != Format::Pretty && notice.kind != NoticeKind::Removed {
+        let is_warning = !matches!(notice.kind, NoticeKind::Removed | NoticeKind::Unexplained);
+        if options.format != Format::Pretty && is_warning {
             console::warn(&notice.message);
         }
         run.emit(Event::Notice(notice)).map_err(into_io)?;
@@ -106,6 +115,12 @@ pub(super) fn record(
     run.finish(is_complete).map_err(into_io)?;
     let mut runs = analysis.take().finish();
     stdout.print(&printer.finish(&runs));
+    // The pretty format has them before its summary.
+    if options.format != Format::Pretty {
+        for message in &unexplained.take() {
+            console::eprint_line(&format!("note: {}", plain(message)));
+        }
+    }
     Ok(runs.pop().unwrap_or_default())
 }
 

@@ -1,13 +1,37 @@
 //! Finds how much memory a process holds.
 
+use crate::model::Memory;
 use std::fs;
 
 /// The bytes of anonymous memory that `process` has resident. Its executable and the files that it
 /// maps are not counted, because other processes share them.
 pub(crate) fn private_memory_bytes(process: u32) -> Option<u64> {
+    bytes_of_field(&status(process)?, "\nRssAnon:")
+}
+
+/// Makes the peak memory of `process` start again from what it holds now. Returns whether that
+/// worked. It changes one counter in the kernel, and none of the process's pages.
+pub(crate) fn reset_peak_memory(process: u32) -> bool {
+    fs::write(format!("/proc/{process}/clear_refs"), "5").is_ok()
+}
+
+/// The most memory that `process` has had resident since [`reset_peak_memory`].
+pub(crate) fn peak_memory(process: u32) -> Option<Memory> {
+    let status = status(process)?;
+    Some(Memory {
+        peak_rss_bytes: bytes_of_field(&status, "\nVmHWM:")?,
+        file_bytes: bytes_of_field(&status, "\nRssFile:")?,
+    })
+}
+
+fn status(process: u32) -> Option<String> {
     let status = fs::read(format!("/proc/{process}/status")).ok()?;
-    let status = String::from_utf8_lossy(&status);
-    let (_, rest) = status.split_once("\nRssAnon:")?;
+    Some(String::from_utf8_lossy(&status).into_owned())
+}
+
+/// Reads the amount that follows `field` in the text of a file of `/proc`.
+fn bytes_of_field(text: &str, field: &str) -> Option<u64> {
+    let (_, rest) = text.split_once(field)?;
     let kibibytes: u64 = rest.split_ascii_whitespace().next()?.parse().ok()?;
     Some(kibibytes << 10)
 }
@@ -28,11 +52,7 @@ impl MemoryUse {
     /// Walks over the pages of `process`, which takes about a millisecond for 100 MB.
     pub fn of(process: u32) -> Option<Self> {
         let text = fs::read_to_string(format!("/proc/{process}/smaps_rollup")).ok()?;
-        let bytes = |field: &str| {
-            let (_, rest) = text.split_once(field)?;
-            let kibibytes: u64 = rest.split_ascii_whitespace().next()?.parse().ok()?;
-            Some(kibibytes << 10)
-        };
+        let bytes = |field| bytes_of_field(&text, field);
         Some(Self {
             anonymous_bytes: bytes("\nAnonymous:")?,
             proportional_bytes: bytes("\nPss_Anon:").or_else(|| bytes("\nPss:"))?,

@@ -20,7 +20,9 @@ pub(crate) use background::BackgroundThreads;
 pub(crate) use fork::{ForkedProcess, fork_for_supervisor};
 #[cfg(inspects_code)]
 pub(crate) use inspection::*;
-pub(crate) use memory::{MemoryUse, page_faults, private_memory_bytes};
+pub(crate) use memory::{
+    MemoryUse, page_faults, peak_memory, private_memory_bytes, reset_peak_memory,
+};
 pub(crate) use orphans::Orphans;
 pub use resources::holds_file_lock;
 pub(crate) use resources::{holds_only_memory, write_count};

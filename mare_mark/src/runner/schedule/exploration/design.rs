@@ -3,7 +3,7 @@
 use super::alone::ValidationNeed;
 use super::concurrency::MIN_CONCURRENT_BATCH_NS;
 use crate::event::Sink;
-use crate::model::Schedule;
+use crate::model::{Memory, Schedule};
 use crate::runner::schedule::batches::{BatchPlan, lengthen_batches, record_calibrations};
 use crate::runner::schedule::participants::{Participant, Roster};
 use crate::runner::wire::Overhead;
@@ -24,6 +24,9 @@ pub struct Design {
     pub(super) validation_need: ValidationNeed,
     /// How long it took to start a round's workers and validate their pool.
     pub round_setup_time: Duration,
+    /// The peak memory of each participant that had a worker to itself. It is `None` if the peak
+    /// memory of a worker cannot be read.
+    pub memory: Option<Vec<(Participant, Memory)>>,
 }
 
 impl Design {

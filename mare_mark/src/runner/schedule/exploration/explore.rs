@@ -5,14 +5,14 @@ use super::concurrency::should_run_concurrently;
 use super::design::Design;
 use super::pool_size::choose_pool_size;
 use super::together::{CallTimes, add_call_times, try_together};
-use crate::model::{CompactSort, Phase, Schedule, ValidationCoverage};
+use crate::model::{CompactSort, Memory, Phase, Schedule, ValidationCoverage};
 use crate::runner::schedule::batches::{
     BatchPlan, CountEffect, Samples, block_wall_time, lengthen_warmups, run_blocks,
     share_iterations,
 };
 use crate::runner::schedule::budget::Budget;
 use crate::runner::schedule::case_io::CaseIo;
-use crate::runner::schedule::participants::{Roster, StepError};
+use crate::runner::schedule::participants::{Participant, Roster, StepError};
 use crate::runner::schedule::validation::{
     report_unrepeatable_generator, validate, validate_with_fingerprints,
 };
@@ -72,6 +72,7 @@ pub fn explore<'a>(
         pool_size: alone.pool_size,
         validation_need: alone.findings.validation_need(case),
         round_setup_time: alone.setup_time,
+        memory: alone.memory,
     };
     share_iterations(
         &mut design.batches,
@@ -125,6 +126,8 @@ struct AloneResult<'a> {
     setup_time: Duration,
     /// Each participant's time. It is measured only if the case has several workers.
     call_times: CallTimes,
+    /// What becomes [`Design::memory`].
+    memory: Option<Vec<(Participant, Memory)>>,
     /// If the case needs only one worker, that worker is kept alive for the steps that follow.
     only_worker: Option<RoundWorkers<'a>>,
 }
@@ -143,6 +146,7 @@ fn run_each_worker_alone<'a>(
         pool_size: 0,
         setup_time: Duration::ZERO,
         call_times: CallTimes::new(),
+        memory: None,
         only_worker: None,
     };
     let mut round = io.spawner.begin_round(roster, DatasetRange::probe(0));
@@ -152,8 +156,15 @@ fn run_each_worker_alone<'a>(
         let Some(mut worker) = io.spawn_next(&mut round)? else {
             return Ok(result);
         };
+        let is_peak_reset = worker.all[0].reset_peak_memory();
         if validates {
             validate_with_fingerprints(&mut worker, io.sink)?;
+        }
+        if is_peak_reset && let Some(reading) = worker.all[0].peak_memory() {
+            let readings = result.memory.get_or_insert_default();
+            if validates && let Some(participant) = worker.all[0].sole_participant() {
+                readings.push((participant, reading));
+            }
         }
         let setup_time = budget.spent().saturating_sub(started);
         if result.pool_size == 0 {

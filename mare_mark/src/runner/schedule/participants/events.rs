@@ -48,7 +48,7 @@ pub fn record_unsupported(
     record_validation(sink, case, participant, validation)
 }
 
-/// Records a participant's allocation counts or times of single calls.
+/// Records a participant's allocation counts, peak memory or times of single calls.
 pub fn record_metrics(
     sink: &mut dyn Sink,
     case: &ScaledCase<'_>,

@@ -141,6 +141,23 @@ impl<'a> Round<'a> {
     }
 }
 
+/// Returns the assignment of a worker that holds only `participant` and the first dataset.
+pub(super) fn assign_one(roster: &Roster<'_>, participant: Participant) -> Assignment {
+    let case = roster.case();
+    Assignment {
+        build: participant.build,
+        participants: vec![participant],
+        job: Job {
+            case: case.plan.id.clone(),
+            scale: case.scale_text().to_owned(),
+            seed: case.run_seed,
+            implementations: vec![case.name(participant.implementation).to_owned()],
+            datasets: 1,
+            ..Job::default()
+        },
+    }
+}
+
 /// Divides the roster among workers, in the order of the builds.
 fn assign(roster: &Roster<'_>, datasets: &DatasetRange, rng: &mut Rng) -> Vec<Assignment> {
     let case = roster.case();

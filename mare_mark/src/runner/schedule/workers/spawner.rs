@@ -1,14 +1,14 @@
 //! Starts the workers of a case's rounds.
 
 use super::datasets::DatasetRange;
-use super::round::Round;
+use super::round::{Round, assign_one};
 use super::round_workers::RoundWorkers;
 use super::timeouts::Timeouts;
 use super::worker::Worker;
 use crate::event::Sink;
 use crate::runner::clock::Clock;
 use crate::runner::connection::Launcher;
-use crate::runner::schedule::participants::{Roster, StepError};
+use crate::runner::schedule::participants::{Participant, Roster, StepError};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -65,6 +65,16 @@ impl<'a, 'l: 'a> Spawner<'a, 'l> {
     ) -> Result<RoundWorkers<'a>, StepError> {
         let mut start = |it| Worker::start(self.launcher, self.timeouts.clone(), it);
         round.start(count, &mut start, sink)
+    }
+
+    /// Starts a worker that holds only `participant` and the first dataset. It is part of no round.
+    pub fn start_for_one(
+        &mut self,
+        roster: &Roster<'a>,
+        participant: Participant,
+    ) -> Result<Worker<'a>, StepError> {
+        let assignment = assign_one(roster, participant);
+        Worker::start(self.launcher, self.timeouts.clone(), assignment)
     }
 
     /// Says whether workers that have all run alone are now being tried together. If they are, one

@@ -3,7 +3,7 @@
 //! If the worker panics, dies or hangs, the method returns a dropout that names the culprit.
 
 use super::timeouts::{Timeouts, start_timeout};
-use crate::model::{Allocations, OutcomeKind};
+use crate::model::{Allocations, Memory, OutcomeKind};
 use crate::runner::connection::{Connection, Launcher, WorkerError};
 use crate::runner::payload::{Fault, Stacks};
 use crate::runner::schedule::error::RunError;
@@ -108,6 +108,22 @@ impl<'a> Worker<'a> {
         self.calls[participant]
     }
 
+    /// Makes the worker's peak memory start again from what it holds now. Returns whether it could.
+    pub fn reset_peak_memory(&self) -> bool {
+        self.connection.reset_peak_memory()
+    }
+
+    /// Returns the worker's peak memory since it was last reset, if that is known.
+    pub fn peak_memory(&self) -> Option<Memory> {
+        self.connection.peak_memory()
+    }
+
+    /// Returns the worker's participant, if it holds only one, no oracle and a single dataset.
+    pub fn sole_participant(&self) -> Option<Participant> {
+        let is_sole = self.pool.participants.len() == 1 && self.assignment.job.datasets == 1;
+        is_sole.then(|| self.assignment.participants[0])
+    }
+
     /// Returns how many bytes of memory the worker holds that no other shares, if that is known.
     pub fn private_memory_bytes(&self) -> Option<u64> {
         self.connection.private_memory_bytes()
@@ -201,7 +217,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Has the worker drop its inputs and states. That runs user code, so it can fail too.
-    pub(super) fn close_pool(&mut self) -> Result<(), StepError> {
+    pub fn close_pool(&mut self) -> Result<(), StepError> {
         match self.send(&Request::Close)? {
             Reply::Closed => Ok(()),
             _ => Err(self.unexpected_reply()),

@@ -1,0 +1,220 @@
+//! Tests how every format shows the same code, the causes of a change, and peak memory.
+
+use super::{Format, html, text};
+use crate::analysis::synthetic::SyntheticRun;
+use crate::analysis::{Basis, Cause, Comparison, RunResults};
+use crate::model::{Code, Decision, Event, Memory, Metrics, Notice, NoticeKind};
+
+const TIMED_LOOP: &str = "mare_mark::runner::payload::window::run";
+
+/// A run whose benchmarks took 100 ns in the baseline, and now take these times.
+fn run_of(times: &[(&str, f64)]) -> SyntheticRun {
+    let mut run = SyntheticRun::new("t");
+    for &(id, ns) in times {
+        run.case(id, &[id], &[])
+            .passes(id, "", ns)
+            .blocks(id, "", 1, |_| 100.0);
+    }
+    run
+}
+
+fn vs_build(run: &mut RunResults, case: usize, row: usize) -> &mut Comparison {
+    run.cases[case].benchmarks[row].vs_build.as_mut().unwrap()
+}
+
+fn cause(function: &str, delta_ns: f64, code: Code, callee: Option<&str>) -> Cause {
+    Cause {
+        function: function.to_owned(),
+        delta_ns,
+        code,
+        callee: callee.map(str::to_owned),
+    }
+}
+
+/// Returns the terminal's text, the Markdown and the page.
+fn formats(run: RunResults) -> [String; 3] {
+    let runs = [run];
+    let [terminal, markdown] = [Format::Pretty, Format::Markdown].map(|it| text(&runs, it, false));
+    [terminal, markdown, html(&runs)]
+}
+
+/// Returns the terminal's lines under the row of a benchmark that now takes `ns`.
+fn lines_under(ns: f64, code: Code, changed: &[&str], causes: &[Cause]) -> Vec<String> {
+    let mut run = run_of(&[("a b", ns)]).results();
+    let comparison = vs_build(&mut run, 0, 0);
+    (comparison.code, comparison.causes) = (Some(code), causes.to_vec());
+    comparison.changed_functions = changed.iter().map(|&name| name.to_owned()).collect();
+    let terminal = text(&[run], Format::Pretty, false);
+    let after_row = terminal.lines().skip_while(|it| !it.starts_with("a b"));
+    let under = after_row.skip(1).map_while(|it| it.strip_prefix("    ↳ "));
+    under.map(str::to_owned).collect()
+}
+
+#[test]
+fn the_same_code_shows_none_of_its_figures() {
+    let mut run = SyntheticRun::new("t");
+    run.start.protocol.gate_pct = Some(50.0);
+    run.case("sum", &["edited", "kept"], &[]);
+    for name in ["edited", "kept"] {
+        run.passes(name, "", 121.0).blocks(name, "", 1, |_| 100.0);
+    }
+    let mut run = run.results();
+    *vs_build(&mut run, 0, 1) = Comparison {
+        baseline: Some("previous".to_owned()),
+        basis: Some(Basis::Code),
+        code: Some(Code::Same),
+        delta_pct: Some(77.7),
+        low_pct: Some(-44.4),
+        high_pct: Some(88.8),
+        result_changed: true,
+        ..Comparison::without_figures(Decision::Equivalent, None)
+    };
+    let shown = formats(run);
+    for format in &shown {
+        for figure in ["77.7%", "44.4%", "88.8%", "7.77000e1"] {
+            assert!(!format.contains(figure), "{figure} in {format}");
+        }
+    }
+    let [terminal, markdown, page] = shown;
+    let totals = "1 slower, 1 equivalent (1 with the same code); geometric mean +10.0%";
+    for format in [terminal, markdown] {
+        assert!(format.contains("same code equivalent"), "{format}");
+        assert!(format.contains(totals), "{format}");
+        assert!(!format.contains("not cleared  "), "{format}");
+    }
+    assert!(page.contains("<b>same code</b>"));
+    assert!(page.contains("same code</text>"));
+}
+
+#[test]
+fn the_first_cause_is_under_the_row() {
+    let causes = [
+        cause("app::parse", 18.0, Code::Changed, Some("core::from_utf8")),
+        cause("app::other", 2.0, Code::Same, None),
+    ];
+    assert_eq!(
+        lines_under(120.0, Code::Changed, &["app::parse"], &causes),
+        [
+            "18.00 ns more per call in `app::parse`, whose code changed, mostly in its calls to \
+             `core::from_utf8`"
+        ]
+    );
+    let causes = [cause("memcpy", -20.0, Code::Same, None)];
+    assert_eq!(
+        lines_under(80.0, Code::Changed, &["app::new", "app::b"], &causes),
+        [
+            "20.00 ns less per call in `memcpy`, whose code did not change; what changed: \
+             `app::new` and 1 more"
+        ]
+    );
+    let causes = [cause("app::parse", 20.0, Code::Unknown, None)];
+    assert_eq!(
+        lines_under(120.0, Code::Unknown, &[], &causes),
+        ["20.00 ns more per call in `app::parse`"]
+    );
+}
+
+#[test]
+fn a_timed_loop_is_described_and_not_named() {
+    let causes = [cause(TIMED_LOOP, 20.0, Code::Changed, None)];
+    assert_eq!(
+        lines_under(120.0, Code::Changed, &[TIMED_LOOP], &causes),
+        [
+            "20.00 ns more per call in code inlined into the benchmark's loop, which changed; \
+             `mare-mark explain 'a b'` shows the source lines"
+        ]
+    );
+}
+
+#[test]
+fn without_causes_a_verdict_says_what_is_known_of_the_code() {
+    let changed = ["a", TIMED_LOOP, "<mare_mark::x>::y", "b", "c", "d"];
+    assert_eq!(
+        lines_under(120.0, Code::Changed, &changed, &[]),
+        ["what changed: `a`, code inlined into the benchmark's loop, `b` and 2 more"]
+    );
+    assert_eq!(
+        lines_under(120.0, Code::Same, &[], &[]),
+        ["the change is real and was measured twice, but no edit to the code that ran made it"]
+    );
+    assert!(lines_under(120.0, Code::Unknown, &[], &[]).is_empty());
+    assert!(lines_under(100.0, Code::Changed, &changed, &[]).is_empty());
+}
+
+#[test]
+fn markdown_has_the_first_cause_and_the_page_has_all_as_text() {
+    let mut run = run_of(&[("slow", 120.0), ("steady", 100.0)]).results();
+    let comparison = vs_build(&mut run, 0, 0);
+    comparison.causes = vec![
+        cause("<A as B>::c|\x1b", 18.0, Code::Changed, None),
+        cause("second<script>", -2.0, Code::Same, Some("callee")),
+    ];
+    comparison.changed_functions = vec!["in_setup".to_owned(), TIMED_LOOP.to_owned()];
+    vs_build(&mut run, 1, 0).changed_functions = vec!["harmless".to_owned()];
+    let [terminal, markdown, page] = formats(run);
+    assert!(!terminal.contains('\x1b') && !terminal.contains("second"));
+
+    let line = "↳ 18.00 ns more per call in <code>&lt;A as B&gt;::c\\|\\\\u{1b}</code>, whose code \
+                changed |";
+    let lines: Vec<&str> = markdown.lines().collect();
+    let above = lines.windows(2).filter(|pair| pair[1].contains(line));
+    let above: Vec<_> = above.map(|pair| pair[0].split(" | ").next()).collect();
+    assert_eq!(above, [Some("| **slower**"), Some("| slow")], "{markdown}");
+
+    for markup in [
+        "<small class=cause>18.00 ns more per call in <code>&lt;A as B&gt;",
+        "<code>second&lt;script&gt;</code></td><td>-2.000 ns</td><td>same</td>",
+        "<code>callee</code>",
+        "<li><code>in_setup</code></li><li>code inlined into",
+        "<details class=causes open><summary>What changed in slow ",
+        "<details class=causes><summary>What changed in steady ",
+        "<code>harmless</code>",
+    ] {
+        assert!(page.contains(markup), "{markup}");
+    }
+    assert!(!page.contains(TIMED_LOOP));
+}
+
+#[test]
+fn only_a_clear_change_in_memory_is_shown() {
+    let mut run = run_of(&[("grew", 100.0), ("shrank", 100.0), ("steady", 100.0)]);
+    for (id, mebibytes) in [("grew", [67, 3]), ("shrank", [5, 21]), ("steady", [9, 8])] {
+        for (build, mebibytes) in mebibytes.into_iter().enumerate() {
+            let reading = Memory {
+                peak_rss_bytes: mebibytes << 20,
+                file_bytes: 2 << 20,
+            };
+            run.push(Event::Metrics(Metrics {
+                case: id.to_owned(),
+                implementation: id.to_owned(),
+                build,
+                memory: vec![reading; 3],
+                ..Metrics::default()
+            }));
+        }
+    }
+    let [terminal, markdown, page] = formats(run.results());
+    for format in [&terminal, &markdown] {
+        assert!(format.contains("↳ peak memory rose from 3.000 MiB to 67.00 MiB"));
+        assert!(format.contains("↳ peak memory fell from 21.00 MiB to 5.000 MiB"));
+        assert_eq!(format.matches('↳').count(), 2, "{format}");
+        assert_eq!(format.matches("more memory").count(), 1, "{format}");
+    }
+    assert!(page.contains(">1 memory increase, 1 memory saving</h1>"));
+    assert!(page.contains(">67.00 MiB <b class=more>(+64.00 MiB)</b></td>"));
+    assert!(page.contains(">9.000 MiB</td>"));
+}
+
+#[test]
+fn why_nothing_is_explained_is_a_note_that_is_shown_once() {
+    let mut run = run_of(&[("a", 120.0)]);
+    let notice = Notice::new(NoticeKind::Unexplained, "it has no symbols");
+    run.push(Event::Notice(notice.clone()))
+        .push(Event::Notice(notice));
+    let [terminal, markdown, page] = formats(run.results());
+    for format in [terminal, markdown] {
+        assert_eq!(format.matches("it has no symbols").count(), 1, "{format}");
+        assert!(format.contains("note: it has no symbols"), "{format}");
+    }
+    assert!(page.contains("<li class=remark>it has no symbols"));
+}

@@ -1,0 +1,119 @@
+//! Says in words why a benchmark's time changed since the baseline build, and whether its memory
+//! did. These are the lines under its row.
+
+use super::append::{comma_separated, push_unique, put};
+use super::escape::shell_words;
+use super::function_names::{in_sentence, is_timed_loop};
+use super::units;
+use crate::analysis::{BenchmarkResult, Cause, Comparison};
+use crate::model::{Code, Decision};
+
+/// A line names at most this many changed functions. It only counts the rest.
+const MAX_NAMED_FUNCTIONS: usize = 3;
+
+const NO_EDIT_MADE_IT: &str =
+    "the change is real and was measured twice, but no edit to the code that ran made it";
+
+/// Returns the sentences that go under a benchmark's row. Most benchmarks have none.
+pub(super) fn sentences(row: &BenchmarkResult) -> Vec<String> {
+    let mut sentences = about_time(row);
+    if let Some(change) = memory_change(row) {
+        sentences.push(format!("peak memory {change}"));
+    }
+    sentences
+}
+
+/// Returns what is known about why a benchmark is slower or faster. There is one sentence, unless
+/// the code is the same in both builds.
+pub(super) fn about_time(row: &BenchmarkResult) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let Some(comparison) = &row.vs_build else {
+        return sentences;
+    };
+    if !matches!(comparison.decision, Decision::Slower | Decision::Faster) {
+        return sentences;
+    }
+    if comparison.code == Some(Code::Same) {
+        sentences.push(NO_EDIT_MADE_IT.to_owned());
+    }
+    let changed = &comparison.changed_functions;
+    let (mut sentence, named) = match comparison.causes.first() {
+        Some(cause) => (cause_text(cause, comparison), &cause.function),
+        None if changed.is_empty() => return sentences,
+        None => {
+            let list = function_list(changed, MAX_NAMED_FUNCTIONS);
+            (format!("what changed: {list}"), &changed[0])
+        }
+    };
+    if is_timed_loop(named) {
+        let command = explain_command(row);
+        put!(&mut sentence, "; `{command}` shows the source lines");
+    }
+    sentences.push(sentence);
+    sentences
+}
+
+/// Describes a cause, as in ``12.00 ns more per call in `parse`, whose code changed``.
+fn cause_text(cause: &Cause, comparison: &Comparison) -> String {
+    let (time, function) = (units::time(cause.delta_ns.abs()), &cause.function);
+    let direction = if cause.delta_ns < 0.0 { "less" } else { "more" };
+    let mut text = format!("{time} {direction} per call in {}", in_sentence(function));
+    let subject = if is_timed_loop(function) {
+        "which"
+    } else {
+        "whose code"
+    };
+    match cause.code {
+        Code::Changed => put!(&mut text, ", {subject} changed"),
+        Code::Same => put!(&mut text, ", {subject} did not change"),
+        Code::Unknown => {}
+    }
+    if let Some(callee) = &cause.callee {
+        put!(
+            &mut text,
+            ", mostly in its calls to {}",
+            in_sentence(callee)
+        );
+    }
+    // The reader has not been told yet where the edit is.
+    if cause.code == Code::Same && !comparison.changed_functions.is_empty() {
+        let list = function_list(&comparison.changed_functions, 1);
+        put!(&mut text, "; what changed: {list}");
+    }
+    text
+}
+
+/// Names the first `max_names` of `functions`, and counts the rest.
+#[inline(never)]
+fn function_list(functions: &[String], max_names: usize) -> String {
+    let (mut names, mut rest) = (Vec::new(), 0usize);
+    for function in functions {
+        let name = in_sentence(function);
+        if names.len() < max_names {
+            push_unique(&mut names, name);
+        } else if !names.contains(&name) {
+            rest += 1;
+        }
+    }
+    let mut text = comma_separated(&names);
+    if rest > 0 {
+        put!(&mut text, " and {rest} more");
+    }
+    text
+}
+
+/// The command that profiles a benchmark line by line.
+pub(super) fn explain_command(row: &BenchmarkResult) -> String {
+    let words = ["mare-mark", "explain", &row.name];
+    shell_words(&words.map(str::to_owned))
+}
+
+/// Describes a clear change in peak memory, as in `rose from 3.000 MiB to 67.00 MiB`.
+#[inline(never)]
+pub(super) fn memory_change(row: &BenchmarkResult) -> Option<String> {
+    let delta = row.vs_build.as_ref()?.peak_rss_delta_bytes? as f64;
+    let now = row.memory?.peak_rss_bytes as f64;
+    let verb = if delta < 0.0 { "fell" } else { "rose" };
+    let (before, now) = (units::bytes(now - delta), units::bytes(now));
+    Some(format!("{verb} from {before} to {now}"))
+}
