@@ -58,7 +58,7 @@ fn assert_growth_is_shown(mut bench: Bench, environment: &[(&str, &str)]) {
     }
     for format in ["pretty", "markdown"] {
         let text = report(&bench, format);
-        assert_eq!(text.matches("peak memory rose from").count(), 1, "{text}");
+        assert_eq!(text.matches("peak memory rose by").count(), 1, "{text}");
     }
 }
 

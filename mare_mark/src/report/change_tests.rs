@@ -195,8 +195,8 @@ fn only_a_clear_change_in_memory_is_shown() {
     }
     let [terminal, markdown, page] = formats(run.results());
     for format in [&terminal, &markdown] {
-        assert!(format.contains("↳ peak memory rose from 3.000 MiB to 67.00 MiB"));
-        assert!(format.contains("↳ peak memory fell from 21.00 MiB to 5.000 MiB"));
+        assert!(format.contains("↳ peak memory rose by 64.00 MiB, to 67.00 MiB"));
+        assert!(format.contains("↳ peak memory fell by 16.00 MiB, to 5.000 MiB"));
         assert_eq!(format.matches('↳').count(), 2, "{format}");
         assert_eq!(format.matches("more memory").count(), 1, "{format}");
     }

@@ -108,12 +108,12 @@ pub(super) fn explain_command(row: &BenchmarkResult) -> String {
     shell_words(&words.map(str::to_owned))
 }
 
-/// Describes a clear change in peak memory, as in `rose from 3.000 MiB to 67.00 MiB`.
+/// Describes a clear change in peak memory, as in `rose by 64.00 MiB, to 67.00 MiB`.
 #[inline(never)]
 pub(super) fn memory_change(row: &BenchmarkResult) -> Option<String> {
     let delta = row.vs_build.as_ref()?.peak_rss_delta_bytes? as f64;
     let now = row.memory?.peak_rss_bytes as f64;
     let verb = if delta < 0.0 { "fell" } else { "rose" };
-    let (before, now) = (units::bytes(now - delta), units::bytes(now));
-    Some(format!("{verb} from {before} to {now}"))
+    let (amount, now) = (units::bytes(delta.abs()), units::bytes(now));
+    Some(format!("{verb} by {amount}, to {now}"))
 }

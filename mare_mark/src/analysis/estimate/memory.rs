@@ -20,42 +20,41 @@ pub(crate) fn shown_memory(readings: &[Memory]) -> Option<Memory> {
 }
 
 /// Returns how many more bytes the current build's peak has than the baseline's, if the change is
-/// clear.
+/// clear. The pages of files do not count.
 pub(crate) fn clear_memory_change(current: &[Memory], baseline: &[Memory]) -> Option<i64> {
     let is_confirmed = current.len().min(baseline.len()) >= MEMORY_READINGS_FOR_CHANGE;
     if !is_confirmed || !is_memory_apart(current, baseline) {
         return None;
     }
-    let peak = |readings| i64::try_from(shown_memory(readings)?.peak_rss_bytes).ok();
-    Some(peak(current)? - peak(baseline)?)
+    let lowest = |readings| i64::try_from(range_without_files(readings).0).ok();
+    Some(lowest(current)? - lowest(baseline)?)
 }
 
 /// Whether all readings of one build exceed all those of the other by every margin.
-///
-/// That must also hold without the pages of files. How many of those are resident depends on the
-/// size of the executable, on the page cache, and on whether the worker was forked.
 pub(crate) fn is_memory_apart(a: &[Memory], b: &[Memory]) -> bool {
-    let whole = |it: &Memory| it.peak_rss_bytes;
-    let without_files = |it: &Memory| it.peak_rss_bytes.saturating_sub(it.file_bytes);
-    let is_larger = |a, b| exceeds(a, b, whole) && exceeds(a, b, without_files);
-    !a.is_empty() && !b.is_empty() && (is_larger(a, b) || is_larger(b, a))
-}
-
-#[inline(never)]
-fn exceeds(larger: &[Memory], smaller: &[Memory], bytes: fn(&Memory) -> u64) -> bool {
-    let range = |readings: &[Memory]| {
-        let (mut min, mut max) = (u64::MAX, 0);
-        for reading in readings {
-            (min, max) = (min.min(bytes(reading)), max.max(bytes(reading)));
-        }
-        (min, max)
-    };
-    let ((larger_min, larger_max), (smaller_min, smaller_max)) = (range(larger), range(smaller));
+    if a.is_empty() || b.is_empty() {
+        return false;
+    }
+    let (a, b) = (range_without_files(a), range_without_files(b));
+    let ((smaller_min, smaller_max), (larger_min, larger_max)) = (a.min(b), a.max(b));
     let spread = (larger_max - larger_min).max(smaller_max - smaller_min);
     let margin = MIN_CHANGE_BYTES
         .max(smaller_max / MIN_CHANGE_DIVISOR)
         .max(spread.saturating_mul(MIN_SPREAD_FACTOR));
     larger_min.saturating_sub(smaller_max) >= margin
+}
+
+/// Returns the lowest and the highest peak, without the pages of files. How many of those are resident
+/// depends on the page cache and on whether the worker was forked. Two builds of one benchmark have
+/// differed by 7 MiB in them.
+#[inline(never)]
+fn range_without_files(readings: &[Memory]) -> (u64, u64) {
+    let (mut min, mut max) = (u64::MAX, 0);
+    for reading in readings {
+        let bytes = reading.peak_rss_bytes.saturating_sub(reading.file_bytes);
+        (min, max) = (min.min(bytes), max.max(bytes));
+    }
+    (min, max)
 }
 
 #[cfg(test)]
@@ -92,7 +91,8 @@ mod tests {
     }
 
     #[test]
-    fn pages_of_files_make_no_change() {
+    fn pages_of_files_neither_make_nor_hide_a_change() {
+        assert_eq!(change(&[14; 3], &[14; 3], [6, 13]), Some(7));
         assert_eq!(change(&[40; 3], &[3; 3], [39, 2]), None);
     }
 }

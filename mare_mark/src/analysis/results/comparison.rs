@@ -73,8 +73,9 @@ pub struct Comparison {
     /// The allocations of this build minus those of the other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocations_delta: Option<Allocations>,
-    /// The peak resident bytes of this build minus those of the other. It is present only if the
-    /// change is clear: at least 4 MiB and 10 %, in repeated readings.
+    /// The peak resident bytes of this build minus those of the other, without the pages of mapped
+    /// files. It is present only if the change is clear: at least 4 MiB and 10 %, in repeated
+    /// readings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub peak_rss_delta_bytes: Option<i64>,
     /// In a comparison of builds, whether the code that the benchmark runs differs.
