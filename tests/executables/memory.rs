@@ -23,7 +23,7 @@ fn table() -> Vec<u8> {
 }
 
 #[case(against = large, fixture = table)]
-fn prepared(table: &Vec<u8>) -> u8 {
+fn prepared(table: &[u8]) -> u8 {
     table[0]
 }
 
