@@ -307,5 +307,6 @@ pub mod __command {
     pub use crate::model::sort::CompactSort;
     pub use crate::process::for_command::*;
     pub use crate::report::for_command::*;
+    pub use crate::store::for_command::*;
     pub use crate::store::{StoreError, write_atomically};
 }

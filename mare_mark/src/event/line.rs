@@ -30,6 +30,7 @@ pub(super) fn encode(event: &Event, line: &mut Vec<u8>) -> io::Result<()> {
         Event::Summary(body) => write_object(line, "summary", &**body),
         Event::Code(body) => write_object(line, "code", body),
         Event::Profile(body) => write_object(line, "profile", body),
+        Event::Explanation(body) => write_object(line, "explanation", &**body),
     }
     if line.len() > MAX_LINE_BYTES {
         return Err(io::Error::new(
@@ -129,6 +130,7 @@ fn decode_body(kind: String, object: &str) -> Result<Decoded, json::Error> {
         "summary" => Event::Summary(from_str(object)?),
         "code" => Event::Code(from_str(object)?),
         "profile" => Event::Profile(from_str(object)?),
+        "explanation" => Event::Explanation(from_str(object)?),
         _ => return Ok(Decoded::UnknownType(kind)),
     }))
 }

@@ -2,6 +2,7 @@
 
 use super::code::{CodeComparison, Profile};
 use super::environment::{Build, EnvironmentSnapshot, Suite};
+use super::explanation::Explanation;
 use super::field;
 use super::fingerprint::Fingerprint;
 use super::measurement::{Calibration, Metrics, Observation, Pool, SeriesEnd};
@@ -45,6 +46,8 @@ pub enum Event {
     Code(CodeComparison),
     /// Where the time of a benchmark goes, in the current build and in the baseline.
     Profile(Profile),
+    /// What `mare-mark explain` found out about one benchmark.
+    Explanation(Box<Explanation>),
 }
 
 /// Everything that is known before anything runs. It is written first, so that the record of a

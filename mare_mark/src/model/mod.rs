@@ -5,6 +5,7 @@ mod code;
 mod decision;
 mod environment;
 mod event;
+mod explanation;
 mod field;
 mod fingerprint;
 pub(crate) mod json;
@@ -24,6 +25,7 @@ pub use environment::{
     environment_compatible,
 };
 pub use event::{ARTIFACT_VERSION, Event, Notice, NoticeKind, RunStart, RunSummary};
+pub use explanation::{Cost, Explanation};
 pub use fingerprint::Fingerprint;
 pub use measurement::{
     Allocations, Calibration, Latency, Metrics, Observation, Phase, Pool, SeriesEnd, StopReason,

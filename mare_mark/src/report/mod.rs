@@ -7,6 +7,7 @@ mod case_tables;
 mod cells;
 mod columns;
 mod escape;
+mod explanation;
 mod export;
 mod failure;
 mod findings;
@@ -35,8 +36,10 @@ pub use printer::{Format, text};
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
     pub use crate::report::escape::{plain, shell_words};
+    pub use crate::report::explanation::{change_or_share, instruction_counts, sampled_time};
     pub use crate::report::failure::{failure_name, failure_text};
     pub use crate::report::gate::GateSummary;
     pub use crate::report::policy::policy_text;
     pub use crate::report::printer::Printer;
+    pub use crate::report::style::Style;
 }

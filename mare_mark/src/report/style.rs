@@ -6,7 +6,8 @@ use std::fmt;
 /// The meaning of a piece of text, which decides its colour. The words always carry the meaning
 /// too, so nothing is lost without colour.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Style {
+#[allow(missing_docs, reason = "it is public only for the `mare-mark` command")]
+pub enum Style {
     Normal,
     Strong,
     Faint,
@@ -25,7 +26,7 @@ impl Style {
 }
 
 /// Text that displays with the ANSI escape codes of a style.
-pub(super) struct Painted<'t> {
+pub struct Painted<'t> {
     text: &'t str,
     style: Style,
 }

@@ -5,6 +5,7 @@ mod digest;
 mod error;
 mod executable;
 mod files;
+pub(crate) mod for_command;
 mod kept_build;
 mod lock;
 mod name_map;

@@ -6,7 +6,7 @@ use super::name::BenchmarkName;
 use crate::measurement::UnitIsNotTime;
 use crate::profiler::Profiler;
 use crate::throughput::Throughput;
-use mare_mark::__bridge::{Batch, InlineWorker, Meter, Profiling, Work};
+use mare_mark::__bridge::{Batch, InlineWorker, Meter, ProfileLength, Profiling, Work};
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -27,7 +27,7 @@ enum Mode<'w> {
     /// The supervisor asks for each batch.
     Worker(&'w InlineWorker, Work),
     /// Batches run for this long, and are not measured. There is always at least one call.
-    Profile(Duration),
+    Profile(ProfileLength),
 }
 
 /// Runs the timed loop of a `Bencher`, once for each batch.
@@ -57,11 +57,28 @@ impl<'d> Driver<'d> {
         match (&self.mode, self.loops.fetch_add(1, Relaxed)) {
             (&Mode::Worker(worker, work), 0) => worker.serve(work, max_live_inputs, run),
             (Mode::Worker(worker, _), _) => worker.fail(ITER_CALLED_TWICE),
-            (&Mode::Profile(time), _) => {
-                _ = self.profiled_calls.fetch_add(run_for(time, run), Relaxed)
+            (&Mode::Profile(length), _) => {
+                let calls = match length {
+                    ProfileLength::Time(time) => run_for(time, run),
+                    ProfileLength::Calls(calls) => run_batch(calls, run),
+                };
+                self.profiled_calls.fetch_add(calls, Relaxed);
             }
         }
     }
+}
+
+/// Runs one batch that is not measured, and returns its number of `calls`.
+fn run_batch(calls: u64, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
+    let batch = Batch {
+        start: 0,
+        pinned: true,
+        calls,
+        chunk: calls,
+        threads: 1,
+    };
+    run(batch, &());
+    calls
 }
 
 /// Runs batches until `time` has passed, and returns the number of calls made.
@@ -69,17 +86,7 @@ fn run_for(time: Duration, run: &mut dyn FnMut(Batch, &dyn Meter)) -> u64 {
     let (started, mut calls, mut total_calls) = (Instant::now(), 1, 0u64);
     while total_calls == 0 || started.elapsed() < time {
         let before = Instant::now();
-        run(
-            Batch {
-                start: 0,
-                pinned: true,
-                calls,
-                chunk: calls,
-                threads: 1,
-            },
-            &(),
-        );
-        total_calls = total_calls.saturating_add(calls);
+        total_calls = total_calls.saturating_add(run_batch(calls, run));
         if before.elapsed() < MAX_PROFILED_BATCH && calls < 1 << 30 {
             calls *= 2;
         }
@@ -110,7 +117,7 @@ pub(super) fn run_in_worker(
 
 /// Calls a closure and one iteration of its routine, so that `main` can use what they find.
 pub(super) fn call_once(closure: &mut dyn FnMut(&Driver<'_>)) {
-    let driver = Driver::new(Mode::Profile(Duration::ZERO), 1.0);
+    let driver = Driver::new(Mode::Profile(ProfileLength::Calls(1)), 1.0);
     // The benchmark's own worker reports a panic, and the other benchmarks must not be lost to it.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| closure(&driver)));
 }
@@ -127,7 +134,7 @@ pub(super) fn profile(
         return;
     }
     let folder = profiling.folder.join(folder_name(&name));
-    let driver = Driver::new(Mode::Profile(profiling.time), 1.0);
+    let driver = Driver::new(Mode::Profile(profiling.length), 1.0);
     profiler.start_profiling(&name, &folder);
     closure(&driver);
     profiler.stop_profiling(&name, &folder);

@@ -3,7 +3,9 @@
 use super::case::CaseEvents;
 use super::scale::ScaleEvents;
 use crate::analysis::name_index::NameIndex;
-use crate::model::{Event, Notice, Observation, RunStart, Validation, ValidationFailure};
+use crate::model::{
+    Event, Explanation, Notice, Observation, RunStart, Validation, ValidationFailure,
+};
 
 /// The events of one run so far.
 #[derive(Default)]
@@ -15,6 +17,7 @@ pub(crate) struct RunEvents {
     case_index: NameIndex,
     /// The notices that are not about one case at one scale.
     pub notices: Vec<Notice>,
+    pub explanation: Option<Explanation>,
     /// In a record with no plan, what the latest observation was about.
     last_observed: Option<ObservedDataset>,
     /// In a record with no plan, the checks that came after the latest observation.
@@ -93,6 +96,7 @@ impl RunEvents {
                 (Some(case), Some(scale)) => self.scale(case, scale).notices.push(notice.clone()),
                 _ => self.notices.push(notice.clone()),
             },
+            Event::Explanation(explanation) => self.explanation = Some((**explanation).clone()),
             Event::RunStart(_) | Event::Summary(_) => {}
         }
     }

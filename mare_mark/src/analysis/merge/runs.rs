@@ -19,6 +19,8 @@ pub(crate) struct MergedRuns<'r> {
     pub sources: Vec<SourceRun<'r>>,
     /// The benchmarks that the latest pass found only in its baselines.
     pub removed: Vec<&'r str>,
+    /// The runs that have the latest explanation of a benchmark. The newest is first.
+    pub explained: Vec<SourceRun<'r>>,
 }
 
 impl<'r> MergedRuns<'r> {
@@ -26,7 +28,7 @@ impl<'r> MergedRuns<'r> {
     pub fn new(runs: &[&'r RunResults]) -> Self {
         let mut sources = source_runs(runs);
         let mut suites: Vec<SuiteMerger<'r>> = Vec::new();
-        let mut removed = Vec::new();
+        let (mut removed, mut explained) = (Vec::new(), Vec::new());
         for &source in &sources {
             let suite = source.run.suite();
             let index = suites.partition_point(|known| known.suite < suite);
@@ -35,6 +37,11 @@ impl<'r> MergedRuns<'r> {
             }
             let merger = &mut suites[index];
             merger.add_run(source);
+            if let Some(explanation) = &source.run.explanation
+                && merger.explained.add(&explanation.name)
+            {
+                explained.push(source);
+            }
             for name in source.run.removed_benchmarks() {
                 if merger.removed.add(name) && !source.is_older {
                     removed.push(name);
@@ -60,6 +67,7 @@ impl<'r> MergedRuns<'r> {
             cases,
             sources,
             removed,
+            explained,
         }
     }
 
@@ -84,6 +92,8 @@ struct SuiteMerger<'r> {
     case_index: NameIndex,
     /// The benchmarks that the runs added so far reported as removed.
     removed: NameIndex,
+    /// The benchmarks that the runs added so far explained.
+    explained: NameIndex,
 }
 
 impl<'r> SuiteMerger<'r> {
@@ -93,6 +103,7 @@ impl<'r> SuiteMerger<'r> {
             cases: Vec::new(),
             case_index: NameIndex::default(),
             removed: NameIndex::default(),
+            explained: NameIndex::default(),
         }
     }
 

@@ -4,7 +4,8 @@ use super::benchmark::BenchmarkResult;
 use super::case::CaseResults;
 use super::gate::GateOutcome;
 use crate::model::{
-    Build, EnvironmentSnapshot, Notice, NoticeKind, RunStart, Suite, environment_compatible,
+    Build, EnvironmentSnapshot, Explanation, Notice, NoticeKind, RunStart, Suite,
+    environment_compatible,
 };
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,9 @@ pub struct RunResults {
     pub cases: Vec<CaseResults>,
     /// Notices about the run as a whole.
     pub notices: Vec<Notice>,
+    /// What `mare-mark explain` found, if it made this run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 impl RunResults {

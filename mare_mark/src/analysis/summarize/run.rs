@@ -31,5 +31,6 @@ pub(crate) fn run_results(mut run: RunEvents, summary: Option<&RunSummary>) -> R
         cases,
         start: run.start,
         notices: run.notices,
+        explanation: run.explanation,
     }
 }

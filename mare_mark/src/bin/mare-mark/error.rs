@@ -13,6 +13,11 @@ pub(super) enum Error {
     Syntax(SyntaxError),
     /// What was asked for cannot be done, so trying again will not help.
     Usage(String),
+    /// What was asked for is missing or ambiguous. Each of the `choices` is shown on its own line.
+    Choice {
+        problem: String,
+        choices: Vec<String>,
+    },
     /// Git or Cargo failed, or produced nothing that can be used.
     Failed(String),
     Store(StoreError),
@@ -44,8 +49,13 @@ impl Error {
             Self::Syntax(error) => _ = writeln!(io::stderr(), "{error}"),
             _ => streams::eprint_line(&format!("error: {self}")),
         }
+        if let Self::Choice { choices, .. } = self {
+            for choice in choices {
+                streams::eprint_line(&format!("  {choice}"));
+            }
+        }
         match self {
-            Self::Syntax(_) | Self::Usage(_) => USAGE,
+            Self::Syntax(_) | Self::Usage(_) | Self::Choice { .. } => USAGE,
             _ => FAILURE,
         }
     }
@@ -56,6 +66,7 @@ impl Display for Error {
         match self {
             Self::Syntax(error) => error.fmt(f),
             Self::Usage(message) | Self::Failed(message) => f.write_str(message),
+            Self::Choice { problem, .. } => f.write_str(problem),
             Self::Store(error) => error.fmt(f),
             Self::Record { name, source } => write!(f, "{name}: {source}"),
             Self::Launch { program, source } => write!(f, "cannot run `{program}`: {source}"),

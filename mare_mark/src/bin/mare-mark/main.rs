@@ -1,10 +1,13 @@
 //! The `mare-mark` command. This file reads the subcommand and hands over to its module.
 
+mod builds;
 mod common_options;
 mod compare;
 mod deadline;
 mod error;
 mod exit_code;
+mod explain;
+mod explanation_text;
 mod records;
 mod replay;
 mod report;
@@ -23,10 +26,11 @@ use std::process::ExitCode;
 /// Runs a subcommand on its options, with or without colour, and returns the exit code.
 type Run = fn(&Matches, bool) -> Result<u8, Error>;
 
-const SUBCOMMANDS: [(&str, &CommandSpec, Run); 3] = [
+const SUBCOMMANDS: [(&str, &CommandSpec, Run); 4] = [
     ("report", &report::COMMAND, report::run),
     ("replay", &replay::COMMAND, replay::run),
     ("compare", &compare::COMMAND, compare::run),
+    ("explain", &explain::COMMAND, explain::run),
 ];
 
 const fn subcommand(name: &'static str, command: &CommandSpec) -> OptionSpec {
@@ -34,7 +38,7 @@ const fn subcommand(name: &'static str, command: &CommandSpec) -> OptionSpec {
 }
 
 const COMMAND: CommandSpec = CommandSpec {
-    about: "Reports, replays and comparisons for mare_mark benchmarks",
+    about: "Reports, replays, comparisons and explanations for mare_mark benchmarks",
     usage: "mare-mark [OPTIONS] <COMMAND>",
     sections: &[
         Section {
@@ -43,6 +47,7 @@ const COMMAND: CommandSpec = CommandSpec {
                 subcommand("report", &report::COMMAND),
                 subcommand("replay", &replay::COMMAND),
                 subcommand("compare", &compare::COMMAND),
+                subcommand("explain", &explain::COMMAND),
                 subcommand("help", &HELP_COMMAND),
             ],
         },
@@ -102,7 +107,7 @@ fn run(words: &[OsString]) -> Result<u8, Error> {
     }
     if outer.has(COLOR.name) {
         let message = "'mare-mark' requires a subcommand but one was not provided\n  \
-            [subcommands: report, replay, compare, help]";
+            [subcommands: report, replay, compare, explain, help]";
         return Err(SyntaxError::new(&COMMAND, message.to_owned()).into());
     }
     let _ = io::stderr().write_all(help(&COMMAND).as_bytes());

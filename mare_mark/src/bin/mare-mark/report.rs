@@ -3,6 +3,7 @@
 use crate::common_options::{COLOR, OUTPUT_FORMAT, output_format};
 use crate::error::Error;
 use crate::exit_code::{FAILURE, SUCCESS};
+use crate::explanation_text::with_explanations;
 use crate::records::{self, is_standard_stream};
 use crate::streams::{self, eprint_line};
 use mare_mark::__command::{Allowed, CommandSpec, Form, Matches, OptionSpec, Section};
@@ -77,6 +78,8 @@ pub(super) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let format = output_format(matches);
     let text = if prints_page {
         html(&runs)
+    } else if format == Format::Pretty {
+        with_explanations(&runs, color)
     } else {
         Printer::all(format, color, &runs)
     };

@@ -52,6 +52,6 @@ fn supervise(program: &Program<'_>) -> Result<Exit, Error> {
     let manifest = manifest.map_err(Error::InvalidPlan)?;
     match supervisor::run(&manifest, &options, program.origin)? {
         Next::Exit(exit) => Ok(exit),
-        Next::Profile { plan, time } => profile_mode::run(program, &plan, options.seed, time),
+        Next::Profile { plan, length } => profile_mode::run(program, &plan, options.seed, length),
     }
 }

@@ -106,6 +106,8 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
             OptionSpec::flag("list", "Print their names"),
             OptionSpec::value("profile-time", "SECS", NUMBER,
                 "Loop each in this process, for a profiler"),
+            // `mare-mark explain` counts the instructions of this many calls.
+            OptionSpec::value("profile-calls", "N", POSITIVE_COUNT, "").hidden(),
             OptionSpec::value("replay", "TOKEN", Text, "Run a recorded failure again"),
         ] },
         Section { heading: "Comparing builds", options: &[
@@ -114,6 +116,8 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
             OptionSpec::value("baseline", "NAME", NonEmptyText,
                 "Compare with a named build, instead of the previous one"),
             OptionSpec::value("baseline-exe", "PATH", Path, "Compare with any bench executable"),
+            // `mare-mark explain` says which build its own has the code of.
+            OptionSpec::value("debug-build-of", "ID", NonEmptyText, "").hidden(),
             OptionSpec::flag("no-baseline", "Compare with no other build"),
             OptionSpec::new(Form::OptionalValue, GATE, "PCT",
                 "Exit 3 if a benchmark is slower than a named baseline by PCT (default 5)")

@@ -12,7 +12,7 @@ use crate::cli::formats::FORMATS;
 use crate::model::{Overrides, RunProtocol, validate_protocol};
 use crate::process::{WorkerSettings, platform};
 use crate::report::Format;
-use crate::runner::schedule::Profiling;
+use crate::runner::schedule::{ProfileLength, Profiling};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub(super) enum Mode {
     Test,
     List,
     /// Loop each benchmark for this long.
-    Profile(Duration),
+    Profile(ProfileLength),
     /// Run the failure that this token describes again.
     Replay(String),
 }
@@ -61,6 +61,9 @@ pub(super) struct Options {
     pub save_as: Option<String>,
     /// Whether later runs may compare with this build.
     pub keeps_build: bool,
+    /// The id of the build that has the same code as this one, but no debug information. This build
+    /// takes its place: it has the same previous build, and is not kept.
+    pub debug_build_of: Option<String>,
     pub workers: WorkerSettings,
     pub format: Format,
     pub color: bool,
@@ -103,7 +106,8 @@ impl Options {
             is_strict,
             profiling: profiling(&matches),
             save_as: matches.parsed("save-baseline"),
-            keeps_build: true,
+            keeps_build: !matches.has("debug-build-of"),
+            debug_build_of: matches.parsed("debug-build-of"),
             workers: WorkerSettings {
                 forwards_output: matches.has("nocapture") || matches.has("no-capture"),
                 core: pinned_core(&matches)?,
@@ -131,9 +135,11 @@ fn mode(matches: &Matches) -> Result<Mode, Error> {
         Ok(Mode::List)
     } else if let Some(token) = matches.parsed("replay") {
         Ok(Mode::Replay(token))
+    } else if let Some(calls) = matches.parsed("profile-calls") {
+        Ok(Mode::Profile(ProfileLength::Calls(calls)))
     } else if let Some(seconds) = matches.parsed("profile-time") {
         match Duration::try_from_secs_f64(seconds) {
-            Ok(time) if !time.is_zero() => Ok(Mode::Profile(time)),
+            Ok(time) if !time.is_zero() => Ok(Mode::Profile(ProfileLength::Time(time))),
             _ => Err(Error::Usage(format!(
                 "--profile-time takes more than 0 seconds, not {seconds}"
             ))),

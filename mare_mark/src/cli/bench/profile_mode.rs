@@ -4,16 +4,15 @@ use super::console::Stdout;
 use super::error::{Error, Exit};
 use crate::model::CasePlan;
 use crate::report::{plain, units};
-use crate::runner::schedule;
+use crate::runner::schedule::{self, ProfileLength};
 use crate::runner::worker::Catalog;
-use std::time::Duration;
 
-/// Loops each benchmark of `plan` for `time`, and prints how many calls it made.
+/// Loops each benchmark of `plan` for `length`, and prints how many calls it made.
 pub(super) fn run(
     catalog: &dyn Catalog,
     plan: &[CasePlan],
     seed: u64,
-    time: Duration,
+    length: ProfileLength,
 ) -> Result<Exit, Error> {
     let stdout = Stdout::default();
     let mut exit = Exit::Success;
@@ -22,7 +21,7 @@ pub(super) fn run(
             let outcome = if benchmark.unsupported {
                 "unsupported".to_owned()
             } else {
-                match schedule::profile(catalog, case, benchmark, seed, time) {
+                match schedule::profile(catalog, case, benchmark, seed, length) {
                     Ok(calls) => format!("{} calls", units::grouped(calls as f64, 0)),
                     Err(fault) => {
                         exit = Exit::Failure;

@@ -11,16 +11,19 @@ use super::selection::{Ignored, Selection};
 use super::{list_mode, measure, replay_mode, test_mode};
 use crate::model::CasePlan;
 use crate::process::platform;
+use crate::runner::schedule::ProfileLength;
 use crate::runner::wire::Manifest;
 use std::process;
-use std::time::Duration;
 
 /// What the caller of [`run`] must do next.
 pub(super) enum Next {
     /// End the process, because the run is over.
     Exit(Exit),
-    /// Loop each benchmark of `plan` in this process for `time`.
-    Profile { plan: Vec<CasePlan>, time: Duration },
+    /// Loop each benchmark of `plan` in this process for `length`.
+    Profile {
+        plan: Vec<CasePlan>,
+        length: ProfileLength,
+    },
 }
 
 pub(super) fn run(manifest: &Manifest, options: &Options, origin: &Origin) -> Result<Next, Error> {
@@ -31,13 +34,16 @@ pub(super) fn run(manifest: &Manifest, options: &Options, origin: &Origin) -> Re
         Mode::Replay(token) => replay_mode::run(token, manifest, options, origin, &stdout)?,
         Mode::Test => test_mode::run(&plan(), manifest, options, origin, &stdout)?,
         Mode::Measure => measure::run(plan(), manifest, options, origin, &stdout)?,
-        &Mode::Profile(time) => {
+        &Mode::Profile(length) => {
             if let Some(core) = options.workers.core
                 && let Err(error) = platform::pin(process::id(), core)
             {
                 console::warn(&format!("cannot keep to one core: {error}"));
             }
-            return Ok(Next::Profile { plan: plan(), time });
+            return Ok(Next::Profile {
+                plan: plan(),
+                length,
+            });
         }
     };
     stdout.finish().map_err(Error::Stdout)?;

@@ -2,7 +2,7 @@
 
 use super::figure::Figure;
 use super::overview::Overview;
-use super::{benchmarks, cases, correctness, runs};
+use super::{benchmarks, cases, correctness, explanations, runs};
 use crate::analysis::{MergedRuns, RunResults, Spread};
 use crate::report::append::put;
 
@@ -33,10 +33,11 @@ impl Page {
         let mut html = format!(
             include_str!("head.html"),
             title = overview.headline().0,
-            style = include_str!("page.css")
+            style = concat!(include_str!("page.css"), include_str!("explanations.css"))
         );
         let out = &mut html;
         overview.write_section(out);
+        explanations::write_section(out, merged);
         benchmarks::write_section(out, merged);
         let figures = cases::write_section(out, merged, spreads);
         correctness::write_section(out, merged);

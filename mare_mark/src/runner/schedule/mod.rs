@@ -38,5 +38,6 @@ pub(crate) use causes::Profiling;
 pub use error::RunError;
 pub(crate) use failures::{ReplayError, replay};
 pub use in_process::{run, run_with_clock};
+pub use profile::ProfileLength;
 pub(crate) use profile::profile;
 pub(crate) use run::Run;

@@ -17,13 +17,27 @@ use crate::runner::wire::BatchRequest;
 use crate::runner::worker::Catalog;
 use std::time::Duration;
 
-/// Calls one benchmark over and over for `time`, and returns how many calls it made.
+/// The most calls of a [`ProfileLength::Calls`] that hold their inputs at once. Reading the clock
+/// between such chunks adds about one instruction to each call.
+const MAX_CHUNK: u64 = 256;
+
+/// How long a benchmark is looped.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ProfileLength {
+    /// Until this much time has passed.
+    Time(Duration),
+    /// For exactly this many calls, on one thread and on the first input. No other work of the
+    /// process depends on the number, so the difference between two runs is the work of the calls.
+    Calls(u64),
+}
+
+/// Calls one benchmark over and over for `length`, and returns how many calls it made.
 pub(crate) fn profile(
     catalog: &dyn Catalog,
     plan: &CasePlan,
     benchmark: &BenchmarkPlan,
     seed: u64,
-    time: Duration,
+    length: ProfileLength,
 ) -> Result<u64, Box<Fault>> {
     if benchmark.unsupported {
         return Ok(0);
@@ -40,15 +54,41 @@ pub(crate) fn profile(
     let mut sink = MemorySink::default();
     let mut io = CaseIo::new(&mut launcher, &mut sink, &clock, case.limits.timeout());
     let mut budget = Budget::start(&clock, case.limits.budget());
-    let calls = retry(&mut io, &mut roster, &mut budget, |io, roster, budget| {
-        run_batches_for(time, io, roster, budget)
-    });
+    let calls = retry(
+        &mut io,
+        &mut roster,
+        &mut budget,
+        |io, roster, budget| match length {
+            ProfileLength::Time(time) => run_batches_for(time, io, roster, budget),
+            ProfileLength::Calls(calls) => run_one_batch(calls, io, roster),
+        },
+    );
     let cause = match (calls, roster.take_failures().pop()) {
         (Err(error), _) => error.to_string(),
         (_, Some(failure)) => failure.validation.reason.unwrap_or_default(),
         (Ok(calls), None) => return Ok(calls.unwrap_or(0)),
     };
     Err(Box::new(Fault::new(OutcomeKind::Aborted, cause)))
+}
+
+/// Makes `calls` calls of the roster's only participant, and returns that number.
+fn run_one_batch<'a>(
+    calls: u64,
+    io: &mut CaseIo<'a, '_>,
+    roster: &Roster<'a>,
+) -> Result<u64, StepError> {
+    let participant = roster.measured()[0];
+    let mut workers = io.spawn(roster, DatasetRange::new(0, 1))?;
+    let max_live_inputs = workers.prepared(participant).max_live_inputs;
+    let request = BatchRequest {
+        iterations: calls,
+        chunk: max_live_inputs.map(|max| max.min(MAX_CHUNK)),
+        solo: true,
+        ..BatchRequest::default()
+    };
+    workers.time(participant, request)?;
+    workers.shutdown()?;
+    Ok(calls)
 }
 
 /// Sizes the batches of the roster's only participant, runs them for `time`, and counts their calls.

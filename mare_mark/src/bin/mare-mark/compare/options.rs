@@ -1,6 +1,6 @@
 //! The command line of `mare-mark compare`, and the options that it passes on to the benchmarks.
 
-use super::cargo_options::CARGO_OPTIONS;
+use crate::builds::CARGO_OPTIONS;
 use crate::common_options::{COLOR, OUTPUT_FORMAT, output_format};
 use crate::error::Error;
 use mare_mark::__command::{CommandSpec, FORMATS, Form, Matches, OptionSpec, Section};

@@ -1,9 +1,7 @@
 //! Carries out a comparison: builds both trees, runs each bench target, and sums up the results.
 
-use super::cargo::Cargo;
-use super::checkout::Revision;
 use super::options::{BenchOptions, GATE_VARIABLE, STRICT_VARIABLE};
-use super::pairs::{Pair, build_pairs};
+use crate::builds::{Cargo, Pair, Revision, build_pairs, lock_folder};
 use crate::error::Error;
 use crate::exit_code::{FAILURE, NOT_CLEARED, REGRESSION, SUCCESS, USAGE};
 use crate::records;
@@ -11,7 +9,7 @@ use crate::streams::{self, eprint_line};
 use mare_mark::__command::{GateSummary, Matches, Printer, StoreError};
 use mare_mark::analysis::RunResults;
 use mare_mark::report::Format;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
 
@@ -21,12 +19,7 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let current = Cargo::current(matches)?;
     let revision = Revision::find(current.manifest.parent().unwrap_or(Path::new(".")), name)?;
 
-    let targets = current.build(&matches.texts("bench"), "the working tree")?;
-    if targets.is_empty() {
-        let message = "no bench target here uses mare_mark; \
-            one needs `harness = false` and `mare_mark::main!()`";
-        return Err(Error::Usage(message.to_owned()));
-    }
+    let targets = current.build_working_tree(&matches.texts("bench"))?;
 
     let folder = current.target_directory().join("mare_mark").join("compare");
     let _lock = lock_folder(&folder)?;
@@ -81,19 +74,6 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         .unwrap_or(SUCCESS))
 }
 
-/// Creates the folder, and keeps other comparisons out of it until the returned file is closed.
-fn lock_folder(folder: &Path) -> Result<File, StoreError> {
-    fs::create_dir_all(folder).map_err(StoreError::io("create", folder))?;
-    let path = folder.join("lock");
-    let file = File::create(&path).map_err(StoreError::io("create", &path))?;
-    if file.try_lock().is_err() {
-        let folder = folder.display();
-        eprint_line(&format!("waiting for another comparison in {folder}"));
-        file.lock().map_err(StoreError::io("lock", &path))?;
-    }
-    Ok(file)
-}
-
 /// Runs one bench target against its baseline, and returns its exit code.
 ///
 /// `name` is the revision as the user wrote it.
@@ -112,15 +92,10 @@ fn measure(
         .env("MARE_MARK_RECORD_LIST", record_list);
     if let Some(baseline) = &pair.baseline {
         eprint_line(&format!("comparing {suite} with {name}"));
-        let timestamp = humantime::format_rfc3339_seconds(revision.time).to_string();
+        revision.set_as_baseline(&mut command, name, baseline);
         command
-            .arg("--baseline-exe")
-            .arg(baseline)
             .args(&options.gate)
-            .args(options.is_strict.then_some("--strict"))
-            .env("MARE_MARK_BASELINE_LABEL", name)
-            .env("MARE_MARK_BASELINE_REVISION", &revision.commit)
-            .env("MARE_MARK_BASELINE_TIMESTAMP", timestamp);
+            .args(options.is_strict.then_some("--strict"));
     } else {
         eprint_line(&format!(
             "measuring {suite} alone: {name} has no such mare_mark bench target"

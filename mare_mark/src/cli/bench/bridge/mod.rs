@@ -15,6 +15,7 @@ mod supervise;
 mod waiting;
 
 pub use crate::process::platform::{HAS_EXIT_HOOKS, StdoutDiversion, at_exit, holds_file_lock};
+pub use crate::runner::schedule::ProfileLength;
 pub use crate::runner::wire::MainProfile;
 pub use assigned::{Assigned, Describer};
 pub use inline_worker::{Action, InlineWorker, Work};

@@ -10,10 +10,10 @@ use crate::cli::bench::variables::variable;
 use crate::cli::bench::workspace::Workspace;
 use crate::model::{CasePlan, Overrides};
 use crate::process::platform;
+use crate::runner::schedule::ProfileLength;
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::time::Duration;
 
 /// A command line, with the settings for which only Criterion has options.
 #[derive(Debug, Default)]
@@ -32,7 +32,7 @@ pub struct Profiling {
     /// The names of the benchmarks that the command line selects.
     pub names: Vec<String>,
     /// How long to loop each.
-    pub time: Duration,
+    pub length: ProfileLength,
     /// The folder for the profiles of this bench target. It may not exist yet.
     pub folder: PathBuf,
 }
@@ -73,15 +73,15 @@ fn try_supervise(
     }
     match supervisor::run(&description.into_manifest(origin), &options, origin)? {
         Next::Exit(exit) => Ok(SupervisorOutcome::Exit(exit as u8)),
-        Next::Profile { plan, time } => {
-            profiling(origin, &plan, time).map(SupervisorOutcome::Profile)
+        Next::Profile { plan, length } => {
+            profiling(origin, &plan, length).map(SupervisorOutcome::Profile)
         }
     }
 }
 
 fn read_options(invocation: Invocation, cases: &[CasePlan]) -> Result<Options, Error> {
     let mut options = Options::new(arguments::parse(invocation.arguments, &variable, cases)?)?;
-    options.keeps_build = !invocation.discards_build;
+    options.keeps_build &= !invocation.discards_build;
     if invocation.is_lenient
         && let BaselineChoice::Named(name) = &options.baseline
     {
@@ -95,7 +95,11 @@ fn read_options(invocation: Invocation, cases: &[CasePlan]) -> Result<Options, E
     Ok(options)
 }
 
-fn profiling(origin: &Origin, plan: &[CasePlan], time: Duration) -> Result<Profiling, Error> {
+fn profiling(
+    origin: &Origin,
+    plan: &[CasePlan],
+    length: ProfileLength,
+) -> Result<Profiling, Error> {
     let mut names = Vec::new();
     for case in plan {
         for benchmark in &case.benchmarks {
@@ -107,7 +111,7 @@ fn profiling(origin: &Origin, plan: &[CasePlan], time: Duration) -> Result<Profi
     folder.extend(["profiles", origin.package, origin.crate_name]);
     Ok(Profiling {
         names,
-        time,
+        length,
         folder,
     })
 }

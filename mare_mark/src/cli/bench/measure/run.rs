@@ -43,8 +43,9 @@ pub(in crate::cli::bench) fn run(
     // Find the builds to compare with, and ask each which benchmarks it has.
     let mut kept = KeptBuilds::open(folder, &context.suite)?;
     kept.warnings.iter().for_each(|warning| warn(warning));
+    let own_id = (options.debug_build_of.as_ref()).unwrap_or(&context.executable.id);
     let (mut baselines, missing_baseline) =
-        choose_baselines(&options.baseline, &kept, &context.executable.id, &mut plan)?;
+        choose_baselines(&options.baseline, &kept, own_id, &mut plan)?;
     let rerun = || context.workspace.rerun_command();
     let mut launcher =
         ProcessLauncher::new(options.workers, manifest, &rerun).map_err(Error::Workers)?;

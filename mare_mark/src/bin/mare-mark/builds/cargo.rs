@@ -15,10 +15,12 @@ use std::{env, fs};
 const MARKER: &[u8] = b"mare-mark-worker-protocol";
 
 /// A bench target that has been built.
-pub(super) struct BenchTarget {
+pub(crate) struct BenchTarget {
     pub package: String,
     pub name: String,
     pub executable: PathBuf,
+    /// The root of its package, which is where Cargo runs it.
+    pub folder: PathBuf,
     package_id: String,
     /// The features of its package that were enabled.
     features: Vec<String>,
@@ -26,14 +28,14 @@ pub(super) struct BenchTarget {
 
 /// A workspace, and the options to build it with.
 #[derive(Clone)]
-pub(super) struct Cargo {
+pub(crate) struct Cargo {
     /// The manifest that commands start from, which may be that of a workspace member.
     pub manifest: PathBuf,
     options: Vec<(Scope, String)>,
     /// The folder to build in, if it is not the configured one.
     target_dir: Option<PathBuf>,
-    /// Whether this is the checkout of a revision, and not the working tree.
-    is_checkout: bool,
+    /// Whether Cargo's intermediate files go to `target_dir` too, whatever is configured.
+    has_own_build_dir: bool,
     /// The output of `cargo metadata`.
     metadata: Value,
 }
@@ -84,7 +86,7 @@ impl Cargo {
             manifest: text(&found["root"]).into(),
             options: passed_options(matches),
             target_dir: first_value("target-dir").map(PathBuf::from),
-            is_checkout: false,
+            has_own_build_dir: false,
             metadata: Value::Null,
         }
         .load_metadata()
@@ -97,7 +99,7 @@ impl Cargo {
         let mut checkout = Self {
             manifest,
             target_dir: Some(target_dir),
-            is_checkout: true,
+            has_own_build_dir: true,
             ..self.clone()
         }
         .load_metadata()?;
@@ -117,6 +119,22 @@ impl Cargo {
                 .retain(|(_, option)| *option != format!("--package={added}"));
         }
         Ok(checkout)
+    }
+
+    /// Returns the same workspace, to be built in `target_dir` with debug information that names
+    /// inlined functions and stays in the executable.
+    pub fn with_debug_information(&self, target_dir: PathBuf) -> Self {
+        let mut options = self.options.iter().rev();
+        let profile = options.find_map(|(_, option)| option.strip_prefix("--profile="));
+        let profile = profile.unwrap_or("bench");
+        let mut debug = self.clone();
+        for setting in ["debug='limited'", "strip='none'", "split-debuginfo='off'"] {
+            let option = format!("--config=profile.{profile}.{setting}");
+            debug.options.push((Scope::Build, option));
+        }
+        debug.target_dir = Some(target_dir);
+        debug.has_own_build_dir = true;
+        debug
     }
 
     fn load_metadata(mut self) -> Result<Self, Error> {
@@ -145,7 +163,7 @@ impl Cargo {
         {
             command.env("CARGO_TARGET_DIR", &folder);
             // In a shared build folder, both builds of a target would have the same file name.
-            if self.is_checkout {
+            if self.has_own_build_dir {
                 command.env("CARGO_BUILD_BUILD_DIR", folder);
             }
         }
@@ -192,6 +210,17 @@ impl Cargo {
         narrowed
     }
 
+    /// Returns the workspace and options with which Cargo runs `bench` and no other target.
+    ///
+    /// Cargo runs every target of a name unless one package is selected.
+    pub fn running_only(&self, bench: &BenchTarget) -> Self {
+        if self.packages_with(&bench.name).len() == 1 {
+            self.clone()
+        } else {
+            self.only_package_of(bench)
+        }
+    }
+
     /// Makes a `cargo bench` command for the named targets, or for all if `names` is empty.
     pub fn bench_command(&self, names: &[&str]) -> Command {
         let mut command = self.command("bench", |_| true);
@@ -199,6 +228,17 @@ impl Cargo {
             .args(names.iter().map(|name| format!("--bench={name}")))
             .args(names.is_empty().then_some("--benches"));
         command
+    }
+
+    /// Does what [`Self::build`] does for the working tree, and fails if no target uses mare_mark.
+    pub fn build_working_tree(&self, names: &[&str]) -> Result<Vec<BenchTarget>, Error> {
+        let targets = self.build(names, "the working tree")?;
+        if targets.is_empty() {
+            let message = "no bench target here uses mare_mark; \
+                one needs `harness = false` and `mare_mark::main!()`";
+            return Err(Error::Usage(message.to_owned()));
+        }
+        Ok(targets)
     }
 
     /// Builds the named targets, or all if `names` is empty, and returns those that use mare_mark.
@@ -223,6 +263,10 @@ impl Cargo {
                     package: text(&package["name"]),
                     name: text(&message["target"]["name"]),
                     executable: executable.into(),
+                    folder: Path::new(&text(&package["manifest_path"]))
+                        .parent()
+                        .map(Path::to_owned)
+                        .unwrap_or_default(),
                     package_id: text(&package["id"]),
                     features: items(&message["features"]).map(text).collect(),
                 });

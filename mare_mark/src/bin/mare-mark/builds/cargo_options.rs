@@ -1,4 +1,4 @@
-//! The options of `mare-mark compare` that are meant for Cargo, and the commands that take each.
+//! The options that are meant for Cargo, and which of its commands take each.
 
 use mare_mark::__command::{Allowed, Form, Matches, OptionSpec};
 
@@ -10,7 +10,7 @@ const fn value(name: &'static str, value_name: &'static str) -> OptionSpec {
     OptionSpec::value(name, value_name, Allowed::Text, "").repeatable()
 }
 
-pub(super) const CARGO_OPTIONS: &[OptionSpec] = &[
+pub(crate) const CARGO_OPTIONS: &[OptionSpec] = &[
     value("bench", "NAME"),
     value("manifest-path", "PATH"),
     value("target-dir", "DIRECTORY"),

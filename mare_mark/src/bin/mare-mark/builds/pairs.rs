@@ -5,7 +5,7 @@ use crate::error::Error;
 use std::path::PathBuf;
 
 /// A bench target of the working tree, with its counterpart in the revision.
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub target: BenchTarget,
     /// The workspace and options with which Cargo runs this target and no other.
     pub cargo: Cargo,
@@ -14,7 +14,7 @@ pub(super) struct Pair {
 }
 
 /// Builds the counterpart of each of `targets` in `checkout`, which holds the named `revision`.
-pub(super) fn build_pairs(
+pub(crate) fn build_pairs(
     targets: Vec<BenchTarget>,
     current: &Cargo,
     checkout: &Cargo,

@@ -55,13 +55,13 @@ fn output(command: &mut Command, failure: &str) -> Result<String, Error> {
 }
 
 /// A commit of the repository that a workspace is in.
-pub(super) struct Revision {
+pub(crate) struct Revision {
     /// The root folder of the repository.
-    root: PathBuf,
+    pub root: PathBuf,
     /// The full hash.
     pub commit: String,
     /// When it was committed.
-    pub time: SystemTime,
+    time: SystemTime,
 }
 
 impl Revision {
@@ -96,6 +96,23 @@ impl Revision {
         })
     }
 
+    /// Makes a bench's `command` compare with `executable`, which was built from this revision.
+    /// `name` is the revision as the user wrote it.
+    pub fn set_as_baseline(&self, command: &mut Command, name: &str, executable: &Path) {
+        let timestamp = humantime::format_rfc3339_seconds(self.time).to_string();
+        command
+            .arg("--baseline-exe")
+            .arg(executable)
+            .env("MARE_MARK_BASELINE_LABEL", name)
+            .env("MARE_MARK_BASELINE_REVISION", &self.commit)
+            .env("MARE_MARK_BASELINE_TIMESTAMP", timestamp);
+    }
+
+    /// Returns the root of the checkout that [`Self::check_out`] makes in `folder`.
+    pub fn tree_in(folder: &Path) -> PathBuf {
+        folder.join("tree")
+    }
+
     /// Makes `folder/tree` hold this revision, and returns the copy of `manifest` there.
     ///
     /// Only the files that differ from the last checkout are written, so that Cargo rebuilds no
@@ -106,7 +123,7 @@ impl Revision {
         manifest: &Path,
         workspace: &Path,
     ) -> Result<PathBuf, Error> {
-        let tree = folder.join("tree");
+        let tree = Self::tree_in(folder);
         let files = export(&self.root, &self.commit, &tree, folder)?;
         let copy_of = |original: &Path| {
             Ok::<_, Error>(

@@ -1,0 +1,88 @@
+//! The command line of `mare-mark explain`, and the options that it passes on to the benchmark.
+
+use crate::builds::CARGO_OPTIONS;
+use crate::common_options::COLOR;
+use crate::error::Error;
+use mare_mark::__command::{CommandSpec, Form, Matches, OptionSpec, Section};
+use std::process::Command;
+
+#[rustfmt::skip]
+pub(crate) const COMMAND: CommandSpec = CommandSpec {
+    about: "Profile one benchmark beside its baseline, and show where their times differ",
+    usage: "mare-mark explain [OPTIONS] <NAME> [REV] [-- [OPTIONS]...]",
+    sections: &[
+        Section { heading: "Arguments", options: &[
+            OptionSpec::new(Form::Positional, "name", "NAME",
+                "A benchmark's name, or a regular expression that matches only one").required(),
+            OptionSpec::new(Form::Positional, "revision", "REV",
+                "A branch, tag or commit to compare with [default: the previous build]"),
+            OptionSpec::new(Form::Trailing, "options", "OPTIONS",
+                "Options for the benchmark, as after `cargo bench --`").repeatable(),
+        ] },
+        Section { heading: "Options", options: &[COLOR, OptionSpec::HELP] },
+        Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
+    ],
+    footer: "It prints the functions, source lines and instructions that changed most, and writes a\n\
+        flame graph and the rest into target/mare_mark/report.html. With no baseline, or with\n\
+        `-- --no-baseline`, it shows a plain profile. It uses addr2line, objdump, git, and perf or\n\
+        valgrind, and leaves out the part of any that is missing.\n\n\
+        Exit code: 0 success, 1 a failed benchmark or build, or no profile, 2 usage.",
+    ..CommandSpec::EMPTY
+};
+
+/// The options of a bench executable that choose a baseline.
+const BASELINE_OPTIONS: &[&str] = &[
+    "baseline",
+    "baseline-exe",
+    "baseline-lenient",
+    "no-baseline",
+];
+
+/// The options of a bench executable that would keep it from profiling just one benchmark.
+const REFUSED_OPTIONS: &[&str] = &[
+    "skip",
+    "ignored",
+    "shard",
+    "list",
+    "test",
+    "help",
+    "replay",
+    "profile-time",
+    "save-baseline",
+    "fail-on-regression",
+    "strict",
+    "no-explain",
+    "output-format",
+];
+
+/// Returns the words after `--`, once it has checked that they make sense here.
+pub(super) fn bench_words(matches: &Matches) -> Result<Vec<&str>, Error> {
+    let words = matches.texts("options");
+    for word in &words {
+        let option = word.split('=').next().unwrap_or_default();
+        let reason = match option.strip_prefix("--") {
+            Some(name) if REFUSED_OPTIONS.contains(&name) => {
+                "`explain` only profiles one benchmark"
+            }
+            Some(name) if BASELINE_OPTIONS.contains(&name) && matches.has("revision") => {
+                "the revision is the baseline"
+            }
+            _ => continue,
+        };
+        return Err(Error::Usage(format!(
+            "{option} cannot be used here: {reason}"
+        )));
+    }
+    Ok(words)
+}
+
+/// Keeps a bench's `command` from inheriting the variables of the options that are refused, and
+/// those that would select other benchmarks.
+pub(super) fn remove_variables(command: &mut Command) {
+    for name in REFUSED_OPTIONS.iter().chain(&["filter", "baseline-label"]) {
+        command.env_remove(format!(
+            "MARE_MARK_{}",
+            name.replace('-', "_").to_uppercase()
+        ));
+    }
+}

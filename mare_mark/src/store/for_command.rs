@@ -1,0 +1,27 @@
+//! What the `mare-mark` command does with an output folder.
+
+use super::builds::KeptBuilds;
+use super::error::StoreError;
+use super::executable::Executable;
+use super::output_folder::OutputFolder;
+use crate::model::Suite;
+use std::path::{Path, PathBuf};
+
+/// Returns the id that a run gives to the build at `path`.
+pub fn build_id(path: &Path) -> Result<String, StoreError> {
+    Ok(Executable::open(path)?.id)
+}
+
+/// Returns the copy of the build `id` of `suite`, if the output folder at `root` has kept one.
+pub fn kept_executable(root: &Path, suite: &Suite, id: &str) -> Option<PathBuf> {
+    let builds = KeptBuilds::open(&OutputFolder::create(root.to_owned()).ok()?, suite).ok()?;
+    Some(builds.executable(builds.with_id(id)?))
+}
+
+/// Rebuilds the report of the output folder at `root`, and returns its path. If a run has the
+/// folder, this calls `on_wait` and then waits for it.
+pub fn refresh_report(root: &Path, on_wait: &dyn Fn()) -> Result<PathBuf, StoreError> {
+    let folder = OutputFolder::create(root.to_owned())?;
+    let _lock = folder.lock(on_wait)?;
+    Ok(folder.refresh_report()?.path)
+}
