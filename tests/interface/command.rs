@@ -51,9 +51,13 @@ fn help_and_version_go_to_standard_output() {
         );
     }
     for (verb, words) in [
-        ("", "report replay compare --color --version"),
+        ("", "report replay compare explain --color --version"),
         ("report", "--output --output-format --open --color"),
         ("replay", "--dry-run --yes --color"),
+        (
+            "explain",
+            "<NAME> [REV] --color --bench --package --features --profile",
+        ),
         (
             "compare",
             "--fail-on-regression --strict --output-format --color --bench --manifest-path \

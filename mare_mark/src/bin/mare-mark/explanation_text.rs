@@ -5,10 +5,13 @@ use mare_mark::analysis::RunResults;
 use mare_mark::model::{Cost, Explanation};
 use mare_mark::report::Format;
 
+const MAX_FRAMES: usize = 10;
 const MAX_TABLE_ROWS: usize = 6;
 const MAX_ASSEMBLY_LINES: usize = 24;
 /// The most characters of a name or a source line.
 const MAX_CHARACTERS: usize = 100;
+/// How the paths of the standard library's functions start.
+const STD_CRATES: [&str; 4] = ["core::", "alloc::", "std::", "hashbrown::"];
 
 /// Returns the tables of `runs`, followed by their explanations.
 pub(super) fn with_explanations(runs: &[RunResults], color: bool) -> String {
@@ -43,8 +46,13 @@ impl Writer<'_> {
         if let Some(counts) = instruction_counts(explanation) {
             self.line(&[(Style::Normal, "  "), (Style::Normal, &counts)]);
         }
-        self.table("functions", &explanation.functions);
-        self.table("source lines", &explanation.lines);
+        self.table("widest frames", &widest_frames(&explanation.frames));
+        for (heading, costs) in [
+            ("functions, without their callees", &explanation.functions),
+            ("source lines", &explanation.lines),
+        ] {
+            self.table(heading, &costs[..costs.len().min(MAX_TABLE_ROWS)]);
+        }
         self.assembly();
     }
 
@@ -68,10 +76,9 @@ impl Writer<'_> {
             None => format!("{:>11} {:>9}", "share", "time"),
         };
         self.line(&[(Style::Faint, &header)]);
-        let shown = &costs[..costs.len().min(MAX_TABLE_ROWS)];
-        let widths = shown.iter().map(|cost| cut(&cost.name).chars().count());
+        let widths = costs.iter().map(|cost| cut(&cost.name).chars().count());
         let name_width = widths.max().unwrap_or(0);
-        for cost in shown {
+        for cost in costs {
             let style = match cost.delta_ns() {
                 Some(0.0..) => Style::Bad,
                 Some(_) => Style::Good,
@@ -79,9 +86,11 @@ impl Writer<'_> {
             };
             let figure = format!("{:>11}", change_or_share(cost, self.explanation));
             let mut rest = String::new();
-            for ns in cost.baseline_ns.into_iter().chain([cost.ns]) {
-                rest += &format!(" {:>9}", sampled_time(ns));
+            if first.baseline_ns.is_some() {
+                let before = cost.baseline_ns.map(sampled_time).unwrap_or_default();
+                rest += &format!(" {before:>9}");
             }
+            rest += &format!(" {:>9}", sampled_time(cost.ns));
             rest += &format!("  {:name_width$}  {}", cut(&cost.name), cut(&cost.text));
             self.line(&[(style, &figure), (Style::Normal, rest.trim_end())]);
         }
@@ -124,6 +133,42 @@ fn cut(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// Returns the frames that are widest in either build, with their names indented below their
+/// callers. What is inlined from the standard library is left out, because there is so much of it.
+fn widest_frames(frames: &[Cost]) -> Vec<Cost> {
+    let is_std = |frame: &Cost| {
+        let path = frame.name.trim_start_matches(['<', '&']);
+        let of_trait = path.split_once(" as ").map_or("", |(_, name)| name);
+        // A type with no path, such as `[T]`, is taken to be where its trait is.
+        let is_bare = !path.split(' ').next().unwrap_or_default().contains("::");
+        let path = if is_bare { of_trait } else { path };
+        STD_CRATES.iter().any(|name| path.starts_with(name))
+    };
+    let width = |index: usize| {
+        frames[index]
+            .ns
+            .max(frames[index].baseline_ns.unwrap_or(0.0))
+    };
+    let mut chosen: Vec<usize> = (0..frames.len()).collect();
+    chosen.retain(|&index| !(frames[index].inlined && is_std(&frames[index])));
+    chosen.sort_by(|&a, &b| width(b).total_cmp(&width(a)));
+    chosen.truncate(MAX_FRAMES);
+
+    let (mut shown, mut caller_depths) = (Vec::new(), Vec::new());
+    for (index, frame) in frames.iter().enumerate() {
+        caller_depths.retain(|depth| *depth < frame.depth);
+        if chosen.contains(&index) {
+            let indent = "  ".repeat(caller_depths.len());
+            let mark = if frame.inlined { " (inlined)" } else { "" };
+            let mut row = frame.clone();
+            row.name = format!("{indent}{}{mark}", frame.name);
+            shown.push(row);
+            caller_depths.push(frame.depth);
+        }
+    }
+    shown
 }
 
 /// Returns the `length` consecutive lines that take the most time. If any lines differ between the

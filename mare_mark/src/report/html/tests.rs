@@ -4,7 +4,9 @@ use super::html;
 use super::markup::EscapedLines;
 use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{RunResults, analyze};
-use crate::model::{Event, Notice, NoticeKind, Validation, ValidationFailure, ValidationStatus};
+use crate::model::{
+    Cost, Event, Explanation, Notice, NoticeKind, Validation, ValidationFailure, ValidationStatus,
+};
 
 /// Returns the markup of one section of the page for `run`.
 fn section(run: &SyntheticRun, id: &str) -> String {
@@ -253,4 +255,43 @@ fn the_dark_theme_names_only_colours_that_plots_have() {
         ))
     };
     assert!(colours.len() > 8 && colours.iter().all(is_drawn));
+}
+
+#[test]
+fn the_latest_explanation_outlasts_later_runs_and_its_text_stays_text() {
+    let run = |serial, note: Option<&str>| {
+        let mut run = SyntheticRun::numbered("x", serial)
+            .case("a", &["a"], &[])
+            .passes("a", "", 5.0)
+            .results();
+        let text = || "\"><hostile>".to_owned();
+        let costs = vec![Cost {
+            name: text(),
+            text: text(),
+            ns: 5.0,
+            ..Cost::default()
+        }];
+        run.explanation = note.map(|note| Explanation {
+            name: text(),
+            baseline: Some(text()),
+            notes: vec![note.to_owned(), text()],
+            frames: costs.clone(),
+            functions: costs.clone(),
+            lines: costs.clone(),
+            assembly_of: text(),
+            assembly: costs,
+            instructions: vec![1.0],
+            counted_by: text(),
+        });
+        run
+    };
+    let page = html(&[
+        run(1, Some("first note")),
+        run(2, Some("second note")),
+        run(3, None),
+    ]);
+    assert!(page.contains("second note") && !page.contains("first note"));
+    assert!(page.contains("<details class=\"card explanation\">"));
+    assert!(page.contains("&lt;hostile&gt;") && !page.contains("<hostile>"));
+    assert!(!html(&[run(3, None)]).contains("id=explanations"));
 }
