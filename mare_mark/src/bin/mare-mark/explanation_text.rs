@@ -84,7 +84,10 @@ impl Writer<'_> {
                 Some(_) => Style::Good,
                 None => Style::Normal,
             };
-            let figure = format!("{:>11}", change_or_share(cost, self.explanation));
+            // A share in the column of changes would be taken for one.
+            let has_figure = cost.baseline_ns.is_some() == first.baseline_ns.is_some();
+            let figure = has_figure.then(|| change_or_share(cost, self.explanation));
+            let figure = format!("{:>11}", figure.unwrap_or_default());
             let mut rest = String::new();
             if first.baseline_ns.is_some() {
                 let before = cost.baseline_ns.map(sampled_time).unwrap_or_default();
@@ -136,39 +139,65 @@ fn cut(text: &str) -> String {
 }
 
 /// Returns the frames that are widest in either build, with their names indented below their
-/// callers. What is inlined from the standard library is left out, because there is so much of it.
+/// callers.
 fn widest_frames(frames: &[Cost]) -> Vec<Cost> {
-    let is_std = |frame: &Cost| {
-        let path = frame.name.trim_start_matches(['<', '&']);
-        let of_trait = path.split_once(" as ").map_or("", |(_, name)| name);
-        // A type with no path, such as `[T]`, is taken to be where its trait is.
-        let is_bare = !path.split(' ').next().unwrap_or_default().contains("::");
-        let path = if is_bare { of_trait } else { path };
-        STD_CRATES.iter().any(|name| path.starts_with(name))
-    };
-    let width = |index: usize| {
-        frames[index]
-            .ns
-            .max(frames[index].baseline_ns.unwrap_or(0.0))
-    };
-    let mut chosen: Vec<usize> = (0..frames.len()).collect();
-    chosen.retain(|&index| !(frames[index].inlined && is_std(&frames[index])));
-    chosen.sort_by(|&a, &b| width(b).total_cmp(&width(a)));
-    chosen.truncate(MAX_FRAMES);
-
-    let (mut shown, mut caller_depths) = (Vec::new(), Vec::new());
-    for (index, frame) in frames.iter().enumerate() {
-        caller_depths.retain(|depth| *depth < frame.depth);
-        if chosen.contains(&index) {
-            let indent = "  ".repeat(caller_depths.len());
-            let mark = if frame.inlined { " (inlined)" } else { "" };
-            let mut row = frame.clone();
-            row.name = format!("{indent}{}{mark}", frame.name);
-            shown.push(row);
-            caller_depths.push(frame.depth);
-        }
+    let mut shown = without_inlined_std(frames);
+    let width = |frame: &Cost| frame.ns.max(frame.baseline_ns.unwrap_or(0.0));
+    // Of equally narrow frames the last goes first, so that no caller goes before its callee.
+    while shown.len() > MAX_FRAMES {
+        let indices = (0..shown.len()).rev();
+        let narrowest = indices.min_by(|&a, &b| width(&shown[a]).total_cmp(&width(&shown[b])));
+        shown.remove(narrowest.unwrap_or(0));
+    }
+    for frame in &mut shown {
+        let mark = if frame.inlined { " (inlined)" } else { "" };
+        frame.name = format!("{}{}{mark}", "  ".repeat(frame.depth), frame.name);
     }
     shown
+}
+
+/// Leaves out what is inlined from the standard library, because there is so much of it. Frames of
+/// one function that then have the same caller are merged.
+fn without_inlined_std(frames: &[Cost]) -> Vec<Cost> {
+    let mut shown: Vec<Cost> = Vec::new();
+    // Each caller of the next frame, as its depth in `frames` and its index in `shown`.
+    let mut callers: Vec<(usize, usize)> = Vec::new();
+    for frame in frames {
+        callers.retain(|(depth, _)| *depth < frame.depth);
+        if frame.inlined && is_std(&frame.name) {
+            continue;
+        }
+        let (depth, start) = (callers.len(), callers.last().map_or(0, |it| it.1 + 1));
+        let end = start
+            + shown[start..]
+                .iter()
+                .take_while(|it| it.depth >= depth)
+                .count();
+        let same =
+            (start..end).find(|&it| shown[it].depth == depth && shown[it].name == frame.name);
+        if let Some(known) = same.map(|index| &mut shown[index]) {
+            known.ns += frame.ns;
+            known.baseline_ns = known.baseline_ns.zip(frame.baseline_ns).map(|(a, b)| a + b);
+        } else {
+            shown.insert(end, frame.clone());
+            shown[end].depth = depth;
+        }
+        callers.push((frame.depth, same.unwrap_or(end)));
+    }
+    shown
+}
+
+fn is_std(function: &str) -> bool {
+    let is_in_std = |path: &str| STD_CRATES.iter().any(|name| path.starts_with(name));
+    let Some(method) = function.strip_prefix('<') else {
+        return is_in_std(function);
+    };
+    let own_type = method.split(['<', '>']).next().unwrap_or_default();
+    match own_type.split_once(" as ") {
+        // A type with no path, such as `u8` or `T`, is taken to be where its trait is.
+        Some((own_type, of_trait)) if !own_type.contains("::") => is_in_std(of_trait),
+        _ => !own_type.contains("::") || is_in_std(own_type.trim_start_matches('&')),
+    }
 }
 
 /// Returns the `length` consecutive lines that take the most time. If any lines differ between the
@@ -188,4 +217,39 @@ fn hottest_window(lines: &[Cost], length: usize) -> &[Cost] {
         }
     }
     best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_through_different_parts_of_std_become_one_frame() {
+        let frames = [
+            (0, "all"),
+            (1, "~core::iter::fold"),
+            (2, "k::f"),
+            (1, "~<k::A as core::ops::Add>::add"),
+            (1, "~<u8>::max"),
+            (2, "k::f"),
+            (3, "~<T as core::convert::From<T>>::from"),
+            (3, "core::str::from_utf8"),
+        ];
+        let frames = frames.map(|(depth, name)| {
+            let mut frame = Cost::default();
+            (frame.depth, frame.ns, frame.inlined) = (depth, 1.0, name.starts_with('~'));
+            frame.name = name.trim_start_matches('~').to_owned();
+            frame
+        });
+        let row = |frame: &Cost| format!("{} {}", frame.name, frame.ns);
+        assert_eq!(
+            widest_frames(&frames).iter().map(row).collect::<Vec<_>>(),
+            [
+                "all 1",
+                "  k::f 2",
+                "    core::str::from_utf8 1",
+                "  <k::A as core::ops::Add>::add (inlined) 1"
+            ]
+        );
+    }
 }

@@ -61,7 +61,11 @@ pub(super) fn write(
             None => ("alone", 12.0),
         };
         let inlined = if frame.inlined { " inlined" } else { "" };
-        let (name, change) = (Escaped(&frame.name), change_or_share(frame, explanation));
+        let name = Escaped(&frame.name);
+        let figure = match frame.baseline_ns {
+            Some(_) => change_or_share(frame, explanation),
+            None => sampled_time(frame.ns),
+        };
         put!(
             &mut boxes,
             "\n<div class=\"{tone}{inlined}\" style=\"--row:{row};--tint:{tint_pct:.0}%;\
@@ -72,7 +76,7 @@ pub(super) fn write(
             put!(&mut boxes, ", before {}", sampled_time(before));
         }
         let label = Escaped(short_name(frame));
-        put!(&mut boxes, "\"><b>{label}</b> {change}</div>");
+        put!(&mut boxes, "\"><b>{label}</b> {figure}</div>");
     }
     put!(
         out,

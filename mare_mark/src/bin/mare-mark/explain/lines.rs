@@ -1,7 +1,6 @@
 //! Adds up the time of each source line, and follows a line that an edit has moved.
 
 use super::diff;
-use super::frame::Frame;
 use super::profile::Sample;
 use super::ranking::{cost, ranked};
 use mare_mark::model::Cost;
@@ -12,7 +11,8 @@ use std::path::{Path, PathBuf};
 /// The most characters of a line that are kept.
 const MAX_CHARACTERS: usize = 200;
 
-/// The nanoseconds of each line of each file. Lines count from 0.
+/// The nanoseconds of each line of each file. Lines count from 1, and 0 stands for code that the
+/// compiler has given no line.
 type LineTimes<'s> = BTreeMap<&'s Path, BTreeMap<usize, f64>>;
 
 /// Where the sources of a revision are.
@@ -32,7 +32,10 @@ pub(super) fn lines(
     scratch: &Path,
 ) -> Result<Vec<Cost>, String> {
     let line_cost = |file: &Path, index: usize, text: &[String]| {
-        let name = format!("{}:{}", shown_path(file, workspace), index + 1);
+        let name = match index {
+            0 => format!("{} (no line)", shown_path(file, workspace)),
+            _ => format!("{}:{index}", shown_path(file, workspace)),
+        };
         let mut line = cost(&name, 0.0, baseline.map(|_| 0.0));
         line.text = format!("{:.MAX_CHARACTERS$}", text.get(index).map_or("", |it| it));
         line
@@ -76,22 +79,23 @@ pub(super) fn lines(
 fn line_times(samples: &[Sample]) -> LineTimes<'_> {
     let mut times = LineTimes::new();
     for sample in samples {
-        let has_line = |frame: &&Frame| frame.line > 0 && !frame.file.is_empty();
-        let located = || sample.payload().filter(has_line);
+        let located = || sample.payload().filter(|frame| !frame.file.is_empty());
         let users = located().filter(|frame| frame.is_users()).last();
         if let Some(frame) = users.or_else(|| located().last()) {
             let file = times.entry(Path::new(&frame.file)).or_default();
-            *file.entry(frame.line - 1).or_default() += sample.ns;
+            *file.entry(frame.line).or_default() += sample.ns;
         }
     }
     times
 }
 
-/// Returns the lines of a file without their indentation, or none if it cannot be read.
+/// Returns the lines of a file without their indentation. They follow an empty one, so that the
+/// index of each is its number. A file that cannot be read has only that one.
 fn read_lines(file: &Path) -> Vec<String> {
     let bytes = fs::read(file).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    text.lines().map(|line| line.trim().to_owned()).collect()
+    let lines = [""].into_iter().chain(text.lines());
+    lines.map(|line| line.trim().to_owned()).collect()
 }
 
 /// Shortens the path of a file in the workspace, the standard library or a downloaded crate.
@@ -137,6 +141,8 @@ fn follow_lines(
             };
         }
     }
+    // Git may match the empty line at index 0 with any other empty line.
+    new_indices[0] = Some(0);
     Ok(new_indices)
 }
 

@@ -33,6 +33,9 @@ struct Request<'r> {
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let words = bench_words(matches)?;
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Err(Error::Usage("`explain` needs x86-64 Linux".to_owned()));
+    }
     let cargo = Cargo::current(matches)?;
     let around = cargo.manifest.parent().unwrap_or(Path::new("."));
     let revision = match matches.text("revision") {
@@ -138,6 +141,9 @@ impl Request<'_> {
         let Some(stacks) = measurement.stacks(0) else {
             let notice = (run.notices.iter()).rfind(|it| it.kind == NoticeKind::Unexplained);
             let reason = notice.map_or("the run has no samples of it", |it| &it.message);
+            let reason = reason
+                .split_once(", because ")
+                .map_or(reason, |(_, rest)| rest);
             return Err(Error::Failed(format!(
                 "`{name}` cannot be profiled: {reason}"
             )));
