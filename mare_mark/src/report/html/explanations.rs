@@ -12,8 +12,8 @@ const COLUMNS: &[Column] = &[
     ("Name", "name"),
     ("Change", ""),
     ("Share", ""),
-    ("Now", ""),
     ("Before", ""),
+    ("Now", ""),
 ];
 
 /// Appends the section, unless no run has an explanation.
@@ -80,6 +80,9 @@ fn write_flame_graphs(out: &mut String, explanation: &Explanation) {
             " Frames that <span class=more>gained time</span> and <span class=less>lost time\
              </span> are coloured by how much."
         );
+        if explanation.frames.iter().any(|it| it.baseline_ns.is_none()) {
+            put!(out, " The baseline has no time for the blue ones.");
+        }
     }
     put!(out, "</p>");
     flame_graph::write(out, explanation, |frame| Some(frame.ns));
@@ -115,8 +118,8 @@ fn write_table(out: &mut String, heading: &str, costs: &[Cost], explanation: &Ex
             table.add_empty();
             table.add(&figure);
         }
-        table.add(&sampled_time(cost.ns));
         table.add_number(cost.baseline_ns, sampled_time);
+        table.add(&sampled_time(cost.ns));
     }
     put!(out, "<h3>{heading}</h3>");
     table.write(out, "");

@@ -55,7 +55,22 @@ fn parse(output: &str) -> FramesByAddress {
         };
         frames.insert(0, frame);
     }
+    correct_files(&mut all);
     all
+}
+
+/// Gives each frame that has no line the file that its function has elsewhere. The file of such a
+/// frame is only that of an earlier instruction, which may belong to another function.
+fn correct_files(all: &mut FramesByAddress) {
+    let mut files = HashMap::new();
+    for frame in all.values().flatten().filter(|frame| frame.line > 0) {
+        files.insert(frame.function.clone(), frame.file.clone());
+    }
+    for frame in all.values_mut().flatten().filter(|frame| frame.line == 0) {
+        if let Some(file) = files.get(&frame.function) {
+            frame.file.clone_from(file);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -66,7 +81,7 @@ mod tests {
     fn frames_are_outermost_first_and_unknown_parts_stay_empty() {
         let all = parse(
             "0x10\ninner\n/a:b/c.rs:7 (discriminator 2)\nk::outer::h0123456789abcdef.llvm.1\n/d.rs:?\n\
-             0x20\n??\n??:0\n0x30\nbare\nk.1f-cgu.0:?\n",
+             0x20\n??\n??:0\n0x30\nbare\nk.1f-cgu.0:?\n0x40\ninner\n/other.rs:?\n",
         );
         let summary = |address| -> Vec<_> {
             let frames: &Vec<Frame> = &all[&address];
@@ -81,6 +96,7 @@ mod tests {
                 ("inner", "/a:b/c.rs", 7, true)
             ]
         );
+        assert_eq!(summary(0x40), [("inner", "/a:b/c.rs", 0, false)]);
         assert!(!all.contains_key(&0x20));
         assert_eq!(summary(0x30), [("bare", "", 0, false)]);
     }
