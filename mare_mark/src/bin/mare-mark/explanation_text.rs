@@ -8,6 +8,8 @@ use mare_mark::report::Format;
 const MAX_FRAMES: usize = 10;
 const MAX_TABLE_ROWS: usize = 6;
 const MAX_ASSEMBLY_LINES: usize = 24;
+/// One long name does not move the text of every other source line further right than this.
+const MAX_NAME_COLUMN: usize = 40;
 /// The most characters of a name or a source line.
 const MAX_CHARACTERS: usize = 100;
 /// How the paths of the standard library's functions start.
@@ -77,7 +79,7 @@ impl Writer<'_> {
         };
         self.line(&[(Style::Faint, &header)]);
         let widths = costs.iter().map(|cost| cut(&cost.name).chars().count());
-        let name_width = widths.max().unwrap_or(0);
+        let name_width = widths.max().unwrap_or(0).min(MAX_NAME_COLUMN);
         for cost in costs {
             let style = match cost.delta_ns() {
                 Some(0.0..) => Style::Bad,
