@@ -3,7 +3,8 @@
 //!
 //! The program first makes the `builds` that the selected `rows` need. It then measures each row,
 //! and prints the results as a Markdown table. The `harnesses` run this benchmark's own kernels,
-//! and `real` runs the benches of published crates. Every result goes to the `store` as it arrives.
+//! and `real` runs the benches of published crates, which `seeded` edits. Every result goes to the
+//! `store` as it arrives.
 
 mod background_load;
 mod builds;
@@ -20,6 +21,7 @@ mod paths;
 mod real;
 mod row;
 mod rows;
+mod seeded;
 mod stats;
 mod store;
 mod table;

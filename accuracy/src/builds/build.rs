@@ -32,6 +32,8 @@ pub enum RealBuild {
     Previous,
     /// The bench under Criterion.
     Criterion,
+    /// The bench under mare_mark, built from the copy of the crate that takes the seeded edits.
+    Seeded,
 }
 
 /// A bench executable.
@@ -106,6 +108,7 @@ impl Build {
                     RealBuild::Base | RealBuild::Edited => "mare_mark",
                     RealBuild::Previous => "previous",
                     RealBuild::Criterion => "criterion",
+                    RealBuild::Seeded => "seeded",
                 };
                 format!("{}_{ending}", suite.name.replace('-', "_"))
             }

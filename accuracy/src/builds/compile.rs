@@ -48,7 +48,7 @@ fn variable(variant: Variant) -> Option<(&'static str, String)> {
 }
 
 /// Compiles `batch` in one run of Cargo, and copies each executable to its [`Build::path`].
-fn compile(cx: &Context, variant: Variant, batch: &[Build]) -> Result<()> {
+pub fn compile(cx: &Context, variant: Variant, batch: &[Build]) -> Result<()> {
     let mut command = cargo();
     command
         .args(["build", "--release", "--workspace", "--keep-going"])

@@ -2,10 +2,11 @@
 
 mod build;
 mod compile;
+pub mod editable;
 mod packages;
 mod published;
 
 pub use build::{Build, RealBuild, Variant};
-pub use compile::build_all;
-pub use packages::lock_file;
+pub use compile::{build_all, compile};
+pub use packages::{DEAD_CODE, lock_file};
 pub use published::source_folder;

@@ -5,11 +5,12 @@
 //! only the dependencies that its bench uses, and not those of the crate's tests.
 
 use super::build::{Build, RealBuild, Variant};
-use super::published;
+use super::{editable, published};
 use crate::context::Context;
 use crate::error::Result;
 use crate::paths::workspace;
 use crate::real::suites::{SUITES, Suite};
+use crate::seeded::subjects::SUBJECTS;
 use crate::{checkout, files};
 use std::fs;
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ const CRITERION_FEATURES: &str = r#"features = ["async_tokio"]"#;
 /// The edit that changes nothing. `#[used]` keeps the function in the executable, where it moves
 /// other code and data. It calls nothing generic, because that would make rustc divide the crate
 /// into other parts and inline other functions, which does change the code that is timed.
-const DEAD_CODE: &str = r#"
+pub const DEAD_CODE: &str = r#"
 fn accuracy_edit(x: u64) -> u64 {
     ((x ^ 0x1234_5678_9abc) / 1_000_003) ^ ((x ^ 0x4321_8765_cba9) % 999_983) ^ (x / 7_919)
 }
@@ -46,6 +47,10 @@ pub(super) fn write_all(cx: &Context) -> Result<()> {
             members.push(write_real_package(cx, suite, RealBuild::Previous)?);
         }
     }
+    for subject in SUBJECTS {
+        editable::write(cx, subject.suite(), &[])?;
+        members.push(write_real_package(cx, subject.suite(), RealBuild::Seeded)?);
+    }
     let manifest = format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n");
     files::write(&folder(cx).join("Cargo.toml"), manifest)?;
     if !lock_file(cx).exists() {
@@ -61,7 +66,7 @@ pub(super) fn write_bench_file(cx: &Context, suite: &Suite, build: RealBuild) ->
     let edit = match build {
         RealBuild::Base => "",
         RealBuild::Edited => DEAD_CODE,
-        RealBuild::Previous | RealBuild::Criterion => return Ok(()),
+        RealBuild::Previous | RealBuild::Criterion | RealBuild::Seeded => return Ok(()),
     };
     let original = fs::read_to_string(bench_file(cx, suite, RealBuild::Criterion))?;
     files::write(&bench_file(cx, suite, build), original + edit)
@@ -71,6 +76,7 @@ fn bench_file(cx: &Context, suite: &Suite, build: RealBuild) -> PathBuf {
     let ending = match build {
         RealBuild::Base | RealBuild::Edited => "_copy",
         RealBuild::Previous | RealBuild::Criterion => "",
+        RealBuild::Seeded => return editable::folder(cx, suite).join(suite.bench_file()),
     };
     published::source_folder(cx, suite.name, suite.version)
         .join(format!("benches/{}{ending}.rs", suite.bench))
@@ -136,7 +142,12 @@ fn write_real_package(cx: &Context, suite: &'static Suite, build: RealBuild) -> 
     let source = published::fetch(cx, suite.name, suite.version)?;
     let library = match (build, suite.previous) {
         (RealBuild::Previous, Some(version)) => published::fetch(cx, suite.name, version)?,
+        (RealBuild::Seeded, _) => editable::folder(cx, suite),
         _ => source.clone(),
+    };
+    let package = match build {
+        RealBuild::Seeded => editable::package(suite),
+        _ => suite.name.to_owned(),
     };
     let harness = if build == RealBuild::Criterion {
         r#"version = "*""#.to_owned()
@@ -150,7 +161,8 @@ fn write_real_package(cx: &Context, suite: &'static Suite, build: RealBuild) -> 
         "[dependencies]".to_owned(),
         format!("criterion = {{ {harness}, {CRITERION_FEATURES} }}"),
         format!(
-            "{name} = {{ path = {library:?}, default-features = false, features = {features:?} }}"
+            "{name} = {{ package = {package:?}, path = {library:?}, \
+             default-features = false, features = {features:?} }}"
         ),
     ];
     lines.extend(suite.dependencies.iter().map(|&line| line.to_owned()));

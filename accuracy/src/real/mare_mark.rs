@@ -1,5 +1,6 @@
 //! Runs a real suite under mare_mark. A benchmark that fails is a result, and not an error.
 
+use super::explanation::{self, Explanation};
 use super::selection::{self, Selection, exact_filter};
 use super::suites::Suite;
 use crate::builds::{Build, RealBuild};
@@ -34,6 +35,8 @@ pub struct Outcome {
     pub name: String,
     /// The verdict, or why there is none.
     pub verdict: std::result::Result<Verdict, String>,
+    #[serde(default)]
+    pub explanation: Explanation,
 }
 
 /// The time that a run without a baseline gave.
@@ -107,8 +110,8 @@ fn with_defaults(
     })
 }
 
-fn command(cx: &Context, suite: &'static Suite, build: RealBuild, home: &Path) -> Command {
-    let mut command = selection::command(cx, suite, build);
+fn command(cx: &Context, suite: &Suite, executable: &Path, home: &Path) -> Command {
+    let mut command = selection::command_at(cx, suite, executable);
     command
         .args(["--bench", "--quiet", "--output-format=json"])
         .env("MARE_MARK_HOME", home);
@@ -131,14 +134,24 @@ fn rows(stdout: &str) -> impl Iterator<Item = Value> {
 fn compare(
     cx: &Context,
     selection: &Selection,
-    [new, old]: [RealBuild; 2],
+    builds: [RealBuild; 2],
     arguments: &[String],
     folder: PathBuf,
 ) -> Result<Comparison> {
-    let path = |build| Build::Real(selection.suite, build).path(cx);
-    let read = |build| {
-        fs::read(path(build)).map_err(|_| format!("run `prepare` for {}", path(build).display()))
-    };
+    let [new, old] = builds.map(|build| Build::Real(selection.suite, build).path(cx));
+    compare_executables(cx, selection, [&new, &old], arguments, folder)
+}
+
+/// Compares two executables of a suite in a new run, whose output goes to `folder`.
+pub fn compare_executables(
+    cx: &Context,
+    selection: &Selection,
+    [new, old]: [&Path; 2],
+    arguments: &[String],
+    folder: PathBuf,
+) -> Result<Comparison> {
+    let read =
+        |path: &Path| fs::read(path).map_err(|_| format!("run `prepare` for {}", path.display()));
     if read(new)? == read(old)? {
         return Err(format!("the two builds of {} are the same", selection.suite.name).into());
     }
@@ -146,7 +159,7 @@ fn compare(
     let mut command = command(cx, selection.suite, new, &folder);
     command
         .arg("--baseline-exe")
-        .arg(path(old))
+        .arg(old)
         .args(selection.filter())
         .args(arguments);
     let finished = watched::run(&mut command, &folder, time_limit(selection.names.len()))?;
@@ -155,8 +168,10 @@ fn compare(
 
     let rows: Vec<Value> = rows(&finished.stdout).collect();
     let seconds_each = finished.usage.seconds / selection.names.len() as f64;
+    let events = explanation::events(&folder)?;
     let outcome = |name: &String| {
-        let verdict = match rows.iter().find(|row| row["name"] == **name) {
+        let row = rows.iter().find(|row| row["name"] == **name);
+        let verdict = match row {
             Some(row) => Verdict::from_row(row, seconds_each).map_err(|_| reason(row)),
             None => Err(format!(
                 "no row ({})",
@@ -166,6 +181,9 @@ fn compare(
         Outcome {
             name: name.clone(),
             verdict,
+            explanation: row
+                .map(|row| Explanation::read(row, &events))
+                .unwrap_or_default(),
         }
     };
     let outcomes = selection.names.iter().map(outcome).collect();
@@ -195,7 +213,8 @@ fn reason(row: &Value) -> String {
 /// records of all.
 pub fn time(cx: &Context, suite: &'static Suite, name: &str, home: &Path) -> Result<Option<Time>> {
     fs::create_dir_all(home)?;
-    let mut command = command(cx, suite, RealBuild::Base, home);
+    let executable = Build::Real(suite, RealBuild::Base).path(cx);
+    let mut command = command(cx, suite, &executable, home);
     command
         .args(["--no-baseline", &exact_filter(&[name.to_owned()])])
         .arg(format!("--seed={}", cx.next_seed()))

@@ -2,6 +2,7 @@
 //! under Criterion.
 
 pub mod criterion;
+pub mod explanation;
 pub mod mare_mark;
 pub mod report;
 pub mod selection;

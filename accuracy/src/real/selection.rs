@@ -6,6 +6,7 @@ use crate::command::output;
 use crate::context::Context;
 use crate::error::Result;
 use crate::store;
+use std::path::Path;
 use std::process::Command;
 
 /// The benchmarks of one suite that are measured.
@@ -44,7 +45,12 @@ impl Selection {
 
 /// A command that runs one executable of `suite` in the crate's folder, as Cargo would.
 pub fn command(cx: &Context, suite: &'static Suite, build: RealBuild) -> Command {
-    let mut command = Command::new(Build::Real(suite, build).path(cx));
+    command_at(cx, suite, &Build::Real(suite, build).path(cx))
+}
+
+/// Like [`command`], for the executable of `suite` at `path`.
+pub fn command_at(cx: &Context, suite: &Suite, path: &Path) -> Command {
+    let mut command = Command::new(path);
     let home = cx.work.join("real-home");
     command
         .current_dir(source_folder(cx, suite.name, suite.version))

@@ -65,6 +65,11 @@ impl Suite {
         format!("{}-{}-{}", self.name, self.version, self.bench)
     }
 
+    /// The path of its bench target's file within the crate.
+    pub fn bench_file(&self) -> String {
+        format!("benches/{}.rs", self.bench)
+    }
+
     /// Why the time of `benchmark` differs from Criterion's, if that is known.
     pub fn known_cause(&self, benchmark: &str) -> Option<&'static str> {
         let mut causes = self.known_causes.iter();

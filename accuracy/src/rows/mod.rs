@@ -10,6 +10,7 @@ mod long_call;
 mod more_work;
 mod rare;
 mod real;
+mod seeded;
 mod spinning;
 mod time;
 mod wall_time;
@@ -39,4 +40,8 @@ pub static ROWS: &[Row] = &[
     real::versions::ROW,
     real::wall_time::ROW,
     real::memory::ROW,
+    seeded::code_edits::ROW,
+    real::same::ROW,
+    seeded::causes::ROW,
+    seeded::causes_cost::ROW,
 ];

@@ -3,6 +3,7 @@
 pub mod edit;
 pub mod memory;
 pub mod names;
+pub mod same;
 pub mod time;
 pub mod versions;
 pub mod wall_time;

@@ -1,0 +1,5 @@
+//! The rows on seeded edits to published crates.
+
+pub mod causes;
+pub mod causes_cost;
+pub mod code_edits;
