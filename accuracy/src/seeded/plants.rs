@@ -13,12 +13,14 @@ use super::subjects::Kind;
 pub struct Pattern {
     kind: Kind,
     pub description: &'static str,
-    /// Whether the edit leaves every instruction as it is.
+    /// Whether the edit must leave every byte of the instructions as it is. An edit to a float or
+    /// a short string need not, because the linker orders those by their contents, and instructions
+    /// hold their addresses.
     pub is_data: bool,
     text: &'static str,
 }
 
-const fn code(kind: Kind, description: &'static str, text: &'static str) -> Pattern {
+const fn any(kind: Kind, description: &'static str, text: &'static str) -> Pattern {
     Pattern {
         kind,
         description,
@@ -37,23 +39,23 @@ const fn data(kind: Kind, description: &'static str, text: &'static str) -> Patt
 }
 
 static PATTERNS: &[Pattern] = &[
-    code(Kind::Code, "a new statement", "«¦bb(bb(NUMBERu64).rotate_left(5));»"),
-    code(Kind::Code, "another operator", "bb(bb(NUMBERu64) «|¦^» bb(3));"),
-    code(Kind::Code, "another comparison", "bb(bb(NUMBERu64) «<¦<=» bb(3));"),
-    code(
+    any(Kind::Code, "a new statement", "«¦bb(bb(NUMBERu64).rotate_left(5));»"),
+    any(Kind::Code, "another operator", "bb(bb(NUMBERu64) «|¦^» bb(3));"),
+    any(Kind::Code, "another comparison", "bb(bb(NUMBERu64) «<¦<=» bb(3));"),
+    any(
         Kind::Code,
         "the body of a callee",
         "#[inline(never)] fn callee(x: u64) -> u64 { x «|¦^» NUMBER } bb(callee(bb(1)));",
     ),
-    code(
+    any(
         Kind::Code,
         "the order of two calls",
         "#[inline(never)] fn one(x: u64) -> u64 { x ^ NUMBER }
          #[inline(never)] fn two(x: u64) -> u64 { x | NUMBER }
          bb(«one(two¦two(one»(bb(1))));",
     ),
-    code(Kind::Constant, "an integer in an instruction", "const C: u32 = NUMBER + «0¦1»; bb(C);"),
-    data(Kind::Constant, "a float", "const C: f64 = NUMBER.«1¦2»; bb(bb(1.5f64) * C);"),
+    any(Kind::Constant, "an integer in an instruction", "const C: u32 = NUMBER + «0¦1»; bb(C);"),
+    any(Kind::Constant, "a float", "const C: f64 = NUMBER.«1¦2»; bb(bb(1.5f64) * C);"),
     data(
         Kind::Constant,
         "the end of a string",
@@ -85,18 +87,18 @@ static PATTERNS: &[Pattern] = &[
         "a table behind a `static` slice",
         "static T: &[u32] = &[ENTRIES]; bb(bb(&T)[bb(INDEX)]);",
     ),
-    data(
+    any(
         Kind::Table,
         "a `const` table of strings",
         "const T: &[&str] = &[WORDS]; bb(T[bb(INDEX)].as_bytes().last().copied());",
     ),
-    code(
+    any(
         Kind::Pointer,
         "the body of a function behind a pointer",
         "fn callee(x: u64) -> u64 { x «|¦^» NUMBER }
          static P: fn(u64) -> u64 = callee; bb(bb(&P)(1));",
     ),
-    code(
+    any(
         Kind::Pointer,
         "the body of a method behind a vtable",
         "trait Callee { fn call(&self) -> u64; } struct One(u64);
@@ -118,7 +120,7 @@ static PATTERNS: &[Pattern] = &[
          static BOTH: [&dyn Callee; 2] = [&One, &Two];
          static P: &&dyn Callee = &BOTH[«0¦1»]; bb(bb(&P).call());",
     ),
-    data(
+    any(
         Kind::Pointer,
         "a constant of a function behind a pointer",
         "fn callee(x: f64) -> f64 { x * NUMBER.«1¦2» } bb(bb(callee as fn(f64) -> f64)(1.5));",
