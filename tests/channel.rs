@@ -81,10 +81,8 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
         let mut replies = BufReader::new(supervisor_end.try_clone().unwrap())
             .lines()
             .map(|line| line.unwrap().parse::<Value>());
-        assert_eq!(
-            kind(&replies.next().unwrap().unwrap()),
-            "mare-mark-worker-protocol"
-        );
+        let hello = replies.next().unwrap().unwrap();
+        assert_eq!(hello["mare-mark-worker-protocol"], 1);
         for request in &requests {
             let reply = replies.next().unwrap().unwrap();
             let pairs = [

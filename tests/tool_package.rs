@@ -112,7 +112,7 @@ fn a_change_is_compared_reported_and_replayed() {
     let elsewhere = |arguments: &[&str]| package.run(&package.home, arguments);
     let unchanged = package.compare(&["cost"]).assert_code(0).stdout;
     assert!(
-        unchanged.starts_with("baseline: HEAD (") && unchanged.contains("+0.00% equivalent"),
+        unchanged.starts_with("baseline: HEAD (") && unchanged.contains("same code equivalent"),
         "{unchanged}"
     );
     assert!(

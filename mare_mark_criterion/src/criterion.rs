@@ -8,7 +8,7 @@ use crate::group::BenchmarkGroup;
 use crate::ignored_settings::PlottingBackend;
 use crate::measurement::{Measurement, WallTime};
 use crate::profiler::{ExternalProfiler, Profiler};
-use crate::run::{self, ListingEntry, Preference};
+use crate::run::{self, Preference};
 use crate::setters::setters;
 use crate::settings::Settings;
 use regex_lite::Regex;
@@ -82,7 +82,7 @@ impl<M: Measurement> Criterion<M> {
 
     /// Passes a setting for the whole run on to the supervisor.
     fn with_preference(self, preference: Preference) -> Self {
-        run::add_to_listing(&ListingEntry::Preference(preference));
+        run::add_preference(preference);
         self
     }
 

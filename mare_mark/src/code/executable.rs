@@ -230,6 +230,11 @@ impl<'e> Executable<'e> {
         self.sections.iter().find(|it| it.range.contains(&address))
     }
 
+    pub fn has_empty_section(&self, address: u64) -> bool {
+        let mut sections = self.sections.iter();
+        sections.any(|it| it.range == (address..address))
+    }
+
     /// Returns the bytes of `range`, as far as the file holds them. Any others start as zeros.
     pub fn bytes(&self, range: Range<u64>) -> &'e [u8] {
         let Some(section) = self.section_at(range.start) else {

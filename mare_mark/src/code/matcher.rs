@@ -141,7 +141,8 @@ impl<'m, 'e> Matcher<'m, 'e> {
             }
             // These are the file's header or the end of a section, which nothing is read from.
             (None, None) => Ok(()),
-            _ => Err(Differs),
+            // An empty section may have the address of the next one in only one of the builds.
+            _ => require((0..2).all(|it| self.executables[it].has_empty_section(addresses[it]))),
         }
     }
 

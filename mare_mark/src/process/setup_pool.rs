@@ -26,8 +26,12 @@ impl SetupPool {
         !self.current.is_running() && self.spares.is_empty()
     }
 
-    /// Forgets what belonged to the last case.
+    /// Forgets what belonged to the last case. A traced process goes first, since the case needs one
+    /// anyway, and the others then stay unused for the rounds that must be independent.
     pub fn begin_case(&mut self) {
+        if self.spares.iter().any(|it| it.is_traced) {
+            self.require_traced();
+        }
         self.cannot_fork = false;
         self.current.end_snapshots();
         self.current.is_used = false;

@@ -24,6 +24,5 @@ pub use role::{begin, end, enter_target, mark_main_as_generated};
 
 pub(crate) use declaration::{Declaration, Preference};
 pub(crate) use driver::Driver;
-pub(crate) use lister::ListingEntry;
 pub(crate) use name::BenchmarkName;
-pub(crate) use role::{add_to_listing, declare, report_ignored};
+pub(crate) use role::{add_preference, declare, report_ignored};

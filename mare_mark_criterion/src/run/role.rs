@@ -1,7 +1,7 @@
 //! Finds out whether this process is the supervisor, the lister or a worker, and does what that
 //! role requires each time `main` declares something.
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, Preference};
 use super::driver::{self, Driver};
 use super::hand_written::{self, Calls, RestOfMain};
 use super::lister::{Lister, ListingEntry};
@@ -166,10 +166,15 @@ fn exit_if_done() {
 }
 
 /// Sends an entry to the supervisor if this process is the lister, and otherwise does nothing.
-pub(crate) fn add_to_listing(entry: &ListingEntry) {
+fn add_to_listing(entry: &ListingEntry) {
     if let Role::Lister(lister) = role(None) {
         lister.write(entry);
     }
+}
+
+/// Tells the supervisor about a setting of the whole run.
+pub(crate) fn add_preference(preference: Preference) {
+    add_to_listing(&ListingEntry::Preference(preference));
 }
 
 /// Has the supervisor print a note that a setting has no effect.
