@@ -60,6 +60,7 @@ impl Layout {
         layout.sort();
         layout.find_tables_of_texts(executable);
         layout.sort();
+        layout.keep_jump_tables_whole(executable);
         layout
     }
 
@@ -127,6 +128,18 @@ impl Layout {
         }
     }
 
+    /// Removes the starts that would divide a jump table. They come from numbers that were mistaken
+    /// for offsets to texts, or from code that holds an address before the constant that it indexes.
+    fn keep_jump_tables_whole(&mut self, executable: &Executable<'_>) {
+        let mut table_end = 0;
+        self.starts.retain(|&(address, start)| {
+            if start == Start::Offsets {
+                table_end = end_of_jump_table(executable, address);
+            }
+            start >= Start::Object || address >= table_end
+        });
+    }
+
     /// Sorts the starts, and keeps the one that says most about each address.
     fn sort(&mut self) {
         self.starts
@@ -149,6 +162,20 @@ impl Layout {
 fn offset_target(executable: &Executable<'_>, table: u64, entry: u64) -> u64 {
     let offset = executable.number_at(entry, OFFSET_BYTES) as i32;
     table.wrapping_add_signed(offset.into())
+}
+
+/// Returns the first entry of `table` that does not lead into the same function as its first one.
+fn end_of_jump_table(executable: &Executable<'_>, table: u64) -> u64 {
+    // An entry for a case that cannot happen points just past the function.
+    let function_of = |entry: u64| {
+        let target = offset_target(executable, table, entry);
+        symbol_at(&executable.functions, target.wrapping_sub(1))
+    };
+    let (function, mut end) = (function_of(table), table);
+    while function.is_some() && function_of(end) == function {
+        end += OFFSET_BYTES;
+    }
+    end
 }
 
 /// Reads `piece` as a table of offsets, and returns the addresses that they lead to. The table ends at

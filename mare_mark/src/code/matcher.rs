@@ -224,10 +224,15 @@ impl<'m, 'e> Matcher<'m, 'e> {
             let layout = self.builds[side].layout();
             let index = layout.index_at(addresses[side]);
             let end = layout.starts[index + 1].0;
-            (addresses[side]..end, layout.starts[index].1)
+            (addresses[side]..end, layout.starts[index])
         };
         let ((ours, our_start), (theirs, their_start)) = (piece(0), piece(1));
-        if our_start == Start::Offsets && their_start == Start::Offsets {
+        if our_start.0 != ours.start || their_start.0 != theirs.start {
+            // The address is within a jump table, so what is read through it lies somewhere beyond.
+            self.found.has_doubt = true;
+            return Ok(());
+        }
+        if our_start.1 == Start::Offsets && their_start.1 == Start::Offsets {
             return self.compare_offset_tables([ours, theirs]);
         }
         let sizes = [ours.end - ours.start, theirs.end - theirs.start];
