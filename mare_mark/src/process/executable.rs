@@ -16,6 +16,8 @@ const SETUP_TIMEOUT_FACTOR: u32 = 3;
 pub(super) struct BenchExecutable {
     /// It is `None` for this process's own executable.
     pub path: Option<PathBuf>,
+    /// The files that its workers must find at other paths, each with that path. The first is itself.
+    pub replaced_files: Vec<[PathBuf; 2]>,
     /// Whether its workers are told what they are by a variable, and not by an argument.
     pub reads_variable: bool,
     /// How long it took to start and to list its benchmarks.
@@ -36,10 +38,13 @@ impl BenchExecutable {
 pub(super) fn reads_worker_variable(path: &Path) -> bool {
     // The optimiser must leave the name in this executable in one piece, for later builds to find.
     let name = black_box(WORKER_VARIABLE).as_bytes();
-    let bytes = fs::read(path).unwrap_or_default();
-    let mut rest = bytes.as_slice();
-    while rest.skip_until(name[0]).is_ok_and(|skipped| skipped > 0) {
-        if rest.starts_with(&name[1..]) {
+    holds_bytes(&fs::read(path).unwrap_or_default(), name)
+}
+
+/// Returns whether `wanted`, which must not be empty, is somewhere in `bytes`.
+pub fn holds_bytes(mut bytes: &[u8], wanted: &[u8]) -> bool {
+    while bytes.skip_until(wanted[0]).is_ok_and(|skipped| skipped > 0) {
+        if bytes.starts_with(&wanted[1..]) {
             return true;
         }
     }

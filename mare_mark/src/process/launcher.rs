@@ -99,6 +99,7 @@ impl<'w> ProcessLauncher<'w> {
         };
         launcher.add_build(BenchExecutable {
             path: None,
+            replaced_files: Vec::new(),
             reads_variable: main.is_some(),
             listing_time: Duration::from_nanos(main.as_ref().map_or(0, |it| it.total_ns)),
             main,
@@ -131,14 +132,16 @@ impl<'w> ProcessLauncher<'w> {
     }
 
     /// Adds a bench executable as the next build, and asks it which benchmarks it has. It is added
-    /// even if it cannot answer.
+    /// even if it cannot answer. Its workers find the first of each of `replaced_files` at the second.
     pub fn add_baseline(
         &mut self,
         path: &Path,
+        replaced_files: Vec<[PathBuf; 2]>,
         timeout: Duration,
     ) -> Result<Manifest, WorkerError> {
         let mut executable = BenchExecutable {
             path: Some(PathBuf::from(path)),
+            replaced_files,
             reads_variable: self.runs_user_main() && reads_worker_variable(path),
             ..BenchExecutable::default()
         };

@@ -37,12 +37,15 @@ mod worker_process;
 
 pub(crate) use capture::CapturedOutput;
 pub use command::ExternalCommand;
+pub(crate) use executable::holds_bytes;
 pub(crate) use launcher::{ProcessLauncher, WorkerSettings};
 pub(crate) use worker::{Forked, SupervisorConnection};
 
-/// What the `mare-mark` command needs in order to run a child process with a time limit.
+/// What the `mare-mark` command needs in order to recognise a bench executable, and to run a child
+/// process with a time limit.
 pub(crate) mod for_command {
     pub use crate::process::child::{Ending, kill_and_wait, wait_until};
+    pub use crate::process::executable::holds_bytes;
     pub use crate::process::platform::Interrupts;
     #[cfg(unix)]
     pub use crate::process::platform::kill_process_group;

@@ -45,7 +45,11 @@ impl Starter {
         let cannot_start =
             |error: io::Error| worker_aborted(format!("cannot start {}: {error}", path.display()));
         let (progress, progress_file) = SharedProgress::create().map_err(cannot_start)?;
-        let mut command = Command::new(path);
+        let replaced = &executable.replaced_files;
+        let mut command = Command::new(replaced.first().map_or(path, |[_, seen_at]| seen_at));
+        if !replaced.is_empty() {
+            platform::replace_files(&mut command, replaced).map_err(cannot_start)?;
+        }
         if executable.reads_variable {
             command.env(WORKER_VARIABLE, &progress_file.path);
         } else {

@@ -5,7 +5,7 @@
 //! description is written and is removed after it, so a description never lacks its executable.
 
 use super::error::StoreError;
-use super::executable::Executable;
+use super::executable::{Executable, remove_copy};
 use super::files;
 use super::kept_build::{self, KeptBuild};
 use super::output_folder::OutputFolder;
@@ -139,7 +139,7 @@ impl KeptBuilds {
             if let Some(index) = self.unnamed.iter().position(|kept| kept.build.id == *id) {
                 let old = self.unnamed.remove(index);
                 files::remove(&self.description(&old))?;
-                files::remove(&self.executable(&old))?;
+                remove_copy(&self.executable(&old))?;
             }
         }
         Ok(())
@@ -157,7 +157,7 @@ impl KeptBuilds {
             let describes =
                 |kept: &KeptBuild| kept.build.id == id && self.executable(kept) == *path;
             if Executable::is_id(id) && !self.all().any(describes) {
-                files::remove(path)?;
+                remove_copy(path)?;
             }
         }
         Ok(())

@@ -2,10 +2,11 @@
 
 use super::error::StoreError;
 use super::files;
+use super::used_files::{FOLDER_EXTENSION, used_files};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How many bytes of an executable's hash make its id.
 const ID_BYTES: usize = 8;
@@ -14,13 +15,29 @@ const ID_BYTES: usize = 8;
 pub(crate) struct Executable {
     file: File,
     /// A hash of its bytes, in hexadecimal.
+    hash: String,
+    /// That hash, or one that also covers its `used` files.
     pub id: String,
+    /// The programs and libraries that were built with it and that it may use, by their paths in the
+    /// folder of Cargo's profile.
+    used: Vec<(PathBuf, Executable)>,
 }
 
 impl Executable {
     /// Opens and hashes the executable at `path`.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         Self::open_and_hash(path).map_err(StoreError::io("read", path))
+    }
+
+    /// Adds the files in a profile's `folder` that this executable, which is at `path`, may use. A
+    /// change to one of them then gives it another id.
+    pub fn add_used_files(&mut self, path: &Path, folder: &Path) -> Result<(), StoreError> {
+        for name in used_files(path, folder) {
+            let file = Self::open(&folder.join(&name))?;
+            self.id = id_of(&Sha256::digest(format!("{}{}", self.id, file.id)));
+            self.used.push((name, file));
+        }
+        Ok(())
     }
 
     fn open_and_hash(path: &Path) -> io::Result<Self> {
@@ -32,11 +49,13 @@ impl Executable {
         while let length @ 1.. = file.read(&mut buffer)? {
             hasher.update(&buffer[..length]);
         }
-        let mut id = String::new();
-        for byte in &hasher.finalize()[..ID_BYTES] {
-            id += &format!("{byte:02x}");
-        }
-        Ok(Self { file, id })
+        let hash = id_of(&hasher.finalize());
+        Ok(Self {
+            file,
+            id: hash.clone(),
+            hash,
+            used: Vec::new(),
+        })
     }
 
     /// Returns whether `text` has the form of an executable's id.
@@ -44,14 +63,20 @@ impl Executable {
         text.len() == 2 * ID_BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
-    /// Copies the executable to `path`, unless an identical file is there already. A hard link
-    /// would not do, because a linker may overwrite its output in place.
+    /// Copies the executable to `path`, unless an identical file is there already, and the files that
+    /// it uses to a folder beside that. A hard link would not do, because a linker may overwrite its
+    /// output in place.
     pub(super) fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
+        for (name, file) in &self.used {
+            let copy = path.with_extension(FOLDER_EXTENSION).join(name);
+            files::create_folder(copy.parent().unwrap_or(path))?;
+            file.copy_to(&copy)?;
+        }
         let metadata = self
             .file
             .metadata()
             .map_err(StoreError::io("write", path))?;
-        if Self::open(path).is_ok_and(|existing| existing.id == self.id) {
+        if Self::open(path).is_ok_and(|existing| existing.hash == self.hash) {
             return fs::set_permissions(path, metadata.permissions())
                 .map_err(StoreError::io("write", path));
         }
@@ -62,4 +87,19 @@ impl Executable {
             fs::set_permissions(temporary, metadata.permissions())
         })
     }
+}
+
+/// Removes a copy that [`Executable::copy_to`] made.
+pub(super) fn remove_copy(path: &Path) -> Result<(), StoreError> {
+    // Most executables have no such folder, and one that stays only takes space.
+    let _ = fs::remove_dir_all(path.with_extension(FOLDER_EXTENSION));
+    files::remove(path)
+}
+
+fn id_of(hash: &[u8]) -> String {
+    let mut id = String::new();
+    for byte in &hash[..ID_BYTES] {
+        id += &format!("{byte:02x}");
+    }
+    id
 }

@@ -4,12 +4,22 @@ use super::builds::KeptBuilds;
 use super::error::StoreError;
 use super::executable::Executable;
 use super::output_folder::OutputFolder;
+use super::used_files::{folder_of_used_files, used_files};
 use crate::model::Suite;
 use std::path::{Path, PathBuf};
 
 /// Returns the id that a run gives to the build at `path`.
 pub fn build_id(path: &Path) -> Result<String, StoreError> {
-    Ok(Executable::open(path)?.id)
+    let mut executable = Executable::open(path)?;
+    executable.add_used_files(path, &folder_of_used_files(path))?;
+    Ok(executable.id)
+}
+
+/// Returns a program or library that the bench executable at `path` may use, and that Cargo built
+/// with it. Such an executable cannot be moved by itself.
+pub fn first_used_file(path: &Path) -> Option<PathBuf> {
+    let mut used = used_files(path, &folder_of_used_files(path)).into_iter();
+    used.next()
 }
 
 /// Returns the copy of the build `id` of `suite`, if the output folder at `root` has kept one.

@@ -13,6 +13,7 @@ mod output_folder;
 mod plots;
 mod policies;
 mod refresh;
+mod used_files;
 
 pub(crate) use builds::KeptBuilds;
 pub use error::StoreError;
@@ -20,3 +21,4 @@ pub(crate) use executable::Executable;
 pub use files::write_atomically;
 pub(crate) use kept_build::KeptBuild;
 pub(crate) use output_folder::OutputFolder;
+pub(crate) use used_files::{folder_of_used_files, names_own_program, used_files};

@@ -4,6 +4,7 @@ use super::origin::Origin;
 use super::variables::variable;
 use crate::model::json;
 use crate::process::platform;
+use crate::store::folder_of_used_files;
 use serde_json::Value;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -114,6 +115,16 @@ impl Workspace {
         let root = variable("MARE_MARK_HOME").map(PathBuf::from);
         let root = root.unwrap_or_else(|| self.target_directory(executable).join("mare_mark"));
         std::path::absolute(&root).unwrap_or(root)
+    }
+
+    /// Returns the folder in which Cargo puts the programs that it builds with `executable`, such as
+    /// `target/release`.
+    pub fn profile_folder(&self, executable: &Path) -> PathBuf {
+        let folder = folder_of_used_files(executable);
+        match directory_around(executable).and_then(|it| folder.strip_prefix(it).ok()) {
+            Some(relative) => self.target_directory(executable).join(relative),
+            None => folder,
+        }
     }
 
     /// Returns the target directory of this build, however it was configured.

@@ -5,7 +5,8 @@ use crate::model::Memory;
 use crate::runner::payload::Activity;
 use std::fs::File;
 use std::io;
-use std::process::{ChildStderr, ChildStdout, ExitStatus};
+use std::path::PathBuf;
+use std::process::{ChildStderr, ChildStdout, Command, ExitStatus};
 use std::time::Duration;
 
 pub(crate) fn cores() -> io::Result<Vec<usize>> {
@@ -13,6 +14,14 @@ pub(crate) fn cores() -> io::Result<Vec<usize>> {
 }
 
 pub(crate) fn pin(_process: u32, _core: usize) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn replace_files(_command: &mut Command, pairs: &[[PathBuf; 2]]) -> io::Result<()> {
+    can_replace_files(pairs)
+}
+
+pub(crate) fn can_replace_files(_pairs: &[[PathBuf; 2]]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

@@ -1,5 +1,7 @@
 //! A build that the current one is compared with, and what to record if it cannot run.
 
+use super::context::RunContext;
+use super::own_files::files_to_replace;
 use crate::analysis::CaseResults;
 use crate::cli::bench::error::Error;
 use crate::cli::bench::variables::variable;
@@ -81,13 +83,19 @@ impl Baseline {
     /// Adds the executable to the launcher's builds, and asks it which benchmarks it has and how it
     /// was compiled.
     ///
-    /// If it cannot answer, the reason is stored in `failure`. The only error is an interrupt.
+    /// If it cannot answer or cannot use its own files, the reason is stored in `failure`. The only error is an interrupt.
     pub fn load_manifest(
         &mut self,
         launcher: &mut ProcessLauncher<'_>,
+        context: &RunContext,
         timeout: Duration,
     ) -> Result<(), Error> {
-        match launcher.add_baseline(&self.path, timeout) {
+        let replaced_files = files_to_replace(&self.path, context).unwrap_or_else(|reason| {
+            self.failure = Some(reason);
+            Vec::new()
+        });
+        match launcher.add_baseline(&self.path, replaced_files, timeout) {
+            Ok(_) if self.failure.is_some() => {}
             Ok(manifest) => {
                 // The executable does not know its own hash, label or provenance.
                 let known = mem::replace(&mut self.build, manifest.build.clone());

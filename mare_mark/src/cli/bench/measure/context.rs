@@ -7,6 +7,7 @@ use crate::cli::bench::workspace::Workspace;
 use crate::model::{Provenance, Suite};
 use crate::process::platform;
 use crate::store::{Executable, OutputFolder};
+use std::path::PathBuf;
 use std::{env, thread};
 
 /// The facts about this executable's surroundings. They do not change during the run.
@@ -18,6 +19,9 @@ pub(super) struct RunContext {
     pub working_tree: Provenance,
     /// This executable, with its hash.
     pub executable: Executable,
+    pub path: PathBuf,
+    /// The folder in which Cargo puts the programs and libraries that it builds with this executable.
+    pub profile_folder: PathBuf,
     pub output_folder: OutputFolder,
 }
 
@@ -41,6 +45,9 @@ impl RunContext {
         });
         let (workspace, executable) = workspace.zip(executable).expect("both tasks have ended");
 
+        let (mut executable, profile_folder) = (executable?, workspace.profile_folder(&path));
+        executable.add_used_files(platform::own_executable(&path), &profile_folder)?;
+
         let output_folder = OutputFolder::create(workspace.output_folder(&path))?;
         let (_kind, target_name) = workspace.target();
         let suite = Suite {
@@ -51,7 +58,9 @@ impl RunContext {
             workspace,
             suite,
             working_tree,
-            executable: executable?,
+            executable,
+            path,
+            profile_folder,
             output_folder,
         })
     }

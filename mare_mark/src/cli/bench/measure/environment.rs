@@ -1,5 +1,6 @@
 //! Describes the machine, the toolchain and the git working tree, for the start of a record.
 
+use crate::cli::bench::variables::variable;
 use crate::model::{
     Build, EnvironmentSnapshot, PerformanceEnvironment, Provenance, SemanticEnvironment,
 };
@@ -7,9 +8,23 @@ use crate::process::platform;
 use std::process::Command;
 use std::time::SystemTime;
 
+/// Returns the commit that this executable was built from, if `mare-mark` has built it from one that
+/// is not checked out. Such a build is no previous build of the working tree.
+pub(super) fn given_revision() -> Option<String> {
+    let revision = variable("MARE_MARK_CURRENT_REVISION")?;
+    Some(revision.to_string_lossy().into_owned())
+}
+
 /// Asks git for the branch and commit of the repository around `folder`, and whether it has
 /// changes. Untracked files are not changes. Outside a repository, every field is empty.
 pub(super) fn working_tree(folder: &str) -> Provenance {
+    if let Some(revision) = given_revision() {
+        return Provenance {
+            revision: Some(revision),
+            dirty: Some(false),
+            ..Provenance::default()
+        };
+    }
     let mut git = Command::new("git");
     git.args([
         "--no-optional-locks",

@@ -8,6 +8,7 @@ mod exit_code;
 mod keep_build;
 mod notices;
 mod output;
+mod own_files;
 mod progress;
 mod record;
 mod run;

@@ -3,6 +3,7 @@
 use super::baseline::Baseline;
 use super::choose_baselines::choose_baselines;
 use super::context::RunContext;
+use super::environment;
 use super::exit_code::{exit_code, gate_needs_comparison};
 use super::keep_build::keep_build;
 use super::notices::{self, UNOPTIMIZED};
@@ -51,7 +52,7 @@ pub(in crate::cli::bench) fn run(
         ProcessLauncher::new(options.workers, manifest, &rerun).map_err(Error::Workers)?;
     let timeout = options.protocol.limits(&Overrides::default()).timeout();
     for baseline in &mut baselines {
-        baseline.load_manifest(&mut launcher, timeout)?;
+        baseline.load_manifest(&mut launcher, &context, timeout)?;
     }
 
     // Measure, and write the record.
@@ -89,7 +90,7 @@ pub(in crate::cli::bench) fn run(
     drop(launcher);
 
     // Keep the build and write the report. The report is written even if something was not saved.
-    let keep_result = if options.keeps_build {
+    let keep_result = if options.keeps_build && environment::given_revision().is_none() {
         let (current, name) = (&start.builds[0], options.save_as.as_deref());
         keep_build(&mut kept, &context.executable, current, &results, name)
     } else {

@@ -8,6 +8,7 @@ mod fork;
 #[cfg(inspects_code)]
 mod inspection;
 mod memory;
+mod mounts;
 mod orphans;
 mod resources;
 mod scheduling;
@@ -23,6 +24,7 @@ pub(crate) use inspection::*;
 pub(crate) use memory::{
     MemoryUse, page_faults, peak_memory, private_memory_bytes, reset_peak_memory,
 };
+pub(crate) use mounts::{can_replace_files, replace_files};
 pub(crate) use orphans::Orphans;
 pub use resources::holds_file_lock;
 pub(crate) use resources::{holds_only_memory, write_count};
