@@ -3,10 +3,8 @@
 #![cfg(unix)]
 
 use mare_mark_workspace::command::CommandResult;
-use mare_mark_workspace::files::{commit_all, empty_folder, git, write};
+use mare_mark_workspace::files::{commit_all, empty_folder, git, snapshot, write};
 use mare_mark_workspace::tool::mare_mark;
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The source of a stub bench target. It prints its own identity, its baseline's identity and its
@@ -96,21 +94,6 @@ fn workspace(test: &str) -> PathBuf {
     workspace
 }
 
-/// Reads every file under `folder` into `files`, including git's own, except those that a build
-/// writes.
-fn snapshot(folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-    for path in fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-    {
-        match () {
-            () if path.ends_with("target") || path.ends_with("Cargo.lock") => {}
-            () if path.is_dir() => snapshot(&path, files),
-            () => drop(files.insert(path.clone(), fs::read(path).unwrap())),
-        }
-    }
-}
-
 /// Returns the identity of each target and of its baseline, as the stubs printed them.
 fn pairs(result: &CommandResult) -> Vec<&str> {
     let lines = result.stdout.lines().filter(|line| line.contains(" | "));
@@ -122,8 +105,13 @@ fn pairs(result: &CommandResult) -> Vec<&str> {
 #[test]
 fn each_target_is_compared_with_its_earlier_version_and_the_repository_is_untouched() {
     let workspace = workspace("pairs");
-    let (mut before, mut after) = Default::default();
-    snapshot(workspace.parent().unwrap(), &mut before);
+    // Cargo makes this when it builds the working tree, as any `cargo bench` would.
+    let files = || {
+        let mut files = snapshot(workspace.parent().unwrap());
+        files.remove(&workspace.join("Cargo.lock"));
+        files
+    };
+    let before = files();
     let result = CommandResult::of(&mut mare_mark(
         &workspace,
         &[
@@ -137,8 +125,7 @@ fn each_target_is_compared_with_its_earlier_version_and_the_repository_is_untouc
         ],
     ))
     .assert_code(0);
-    snapshot(workspace.parent().unwrap(), &mut after);
-    assert!(before == after);
+    assert!(before == files());
     let expected = [
         "one/added new outside part2 false | ",
         "one/same new outside part2 false | one/same old outside part1 false at v1",

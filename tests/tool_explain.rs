@@ -179,6 +179,11 @@ fn named<'c>(costs: &'c [Cost], name: &str) -> &'c Cost {
     found.unwrap_or_else(|| panic!("no {name} in {costs:#?}"))
 }
 
+/// Returns the two lines that changed most. There is only one if it had every sample.
+fn first_two(lines: &[Cost]) -> &[Cost] {
+    &lines[..lines.len().min(2)]
+}
+
 /// Asserts what holds for the edit against either kind of baseline.
 #[track_caller]
 fn assert_shows_divisions(explanation: &Explanation) {
@@ -186,7 +191,7 @@ fn assert_shows_divisions(explanation: &Explanation) {
     assert!(total.ns > 1.5 * total.baseline_ns.unwrap(), "{total:?}");
     assert!(named(&explanation.frames, "user::divide").inlined);
     assert!(!(explanation.frames.iter()).any(|it| it.name.contains("mare_mark")));
-    let divisions = named(&explanation.lines[..2], "src/lib.rs:4");
+    let divisions = named(first_two(&explanation.lines), "src/lib.rs:4");
     assert!(divisions.text.starts_with("black_box(u64::MAX /"));
 
     assert_eq!(explanation.assembly_of, "user::total");
@@ -268,7 +273,7 @@ fn a_slowdown_is_explained_against_each_kind_of_baseline() {
         assert_eq!(printed.matches(&note).count(), 1, "{printed}");
     }
     assert!(partial.assembly.is_empty() && partial.instructions.is_empty());
-    named(&partial.lines[..2], "src/lib.rs:4");
+    named(first_two(&partial.lines), "src/lib.rs:4");
 
     // The user's own build and baseline are as they were, and the report keeps the explanations.
     assert_eq!(package.kept_builds(), kept);

@@ -7,6 +7,7 @@
 
 mod case;
 mod closure;
+mod embedded_sources;
 mod fixture;
 mod generator;
 mod main_fn;
@@ -89,4 +90,10 @@ pub fn main(options: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn with_build(callback: TokenStream) -> TokenStream {
     main_fn::with_build(callback.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn embedded_sources(_: TokenStream) -> TokenStream {
+    embedded_sources::expand().into()
 }

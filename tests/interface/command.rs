@@ -51,12 +51,20 @@ fn help_and_version_go_to_standard_output() {
         );
     }
     for (verb, words) in [
-        ("", "report replay compare explain --color --version"),
+        ("", "report replay compare explain bisect --color --version"),
         ("report", "--output --output-format --open --color"),
         ("replay", "--dry-run --yes --color"),
         (
             "explain",
             "<NAME> [REV] --color --bench --package --features --profile",
+        ),
+        (
+            "bisect",
+            "<GOOD..BAD> --current-benches --output-format --bench",
+        ),
+        (
+            "compare",
+            "--current-benches --baseline-args --current-args --save-builds --builds",
         ),
         (
             "compare",
@@ -289,9 +297,9 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
 #[test]
 fn compare_passes_cargo_its_options() {
     let folder = repository("cargo");
-    // This stand-in prints how `cargo bench` was called and fails, so nothing is built.
+    // This stand-in prints how `cargo build` was called and fails, so nothing is built.
     let script = format!(
-        r#"[ "$1" = bench ] || exec '{}' "$@"; echo "$* into $CARGO_TARGET_DIR " >&2; exit 1"#,
+        r#"[ "$1" = build ] || exec '{}' "$@"; echo "$* into $CARGO_TARGET_DIR " >&2; exit 1"#,
         env!("CARGO")
     );
     write_script(&folder.join("cargo"), &script);

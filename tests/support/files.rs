@@ -1,6 +1,7 @@
 //! Creates the folders, files and git repositories that tests work in.
 
 use crate::command::CommandResult;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -37,4 +38,18 @@ pub fn commit_all(folder: &Path) {
     for line in ["init -q", "add .", "commit -qm first"] {
         git(folder, line);
     }
+}
+
+/// Reads every file under `folder`, including git's own, except those in a target directory.
+pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if !path.is_dir() {
+            files.insert(path.clone(), fs::read(path).unwrap());
+        } else if !path.ends_with("target") {
+            files.extend(snapshot(&path));
+        }
+    }
+    files
 }

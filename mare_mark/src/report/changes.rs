@@ -25,7 +25,7 @@ pub(super) fn sentences(row: &BenchmarkResult) -> Vec<String> {
 
 /// Returns what is known about why a benchmark is slower or faster. There is one sentence, unless
 /// the code is the same in both builds.
-pub(super) fn about_time(row: &BenchmarkResult) -> Vec<String> {
+pub fn about_time(row: &BenchmarkResult) -> Vec<String> {
     let mut sentences = Vec::new();
     let Some(comparison) = &row.vs_build else {
         return sentences;

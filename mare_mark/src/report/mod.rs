@@ -39,6 +39,7 @@ pub use printer::{Format, text};
 
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
+    pub use crate::report::changes::about_time;
     pub use crate::report::escape::{plain, shell_words};
     pub use crate::report::explanation::{change_or_share, instruction_counts, sampled_time};
     pub use crate::report::failure::{failure_name, failure_text};

@@ -1,9 +1,12 @@
 //! The options that several subcommands share, and what their values mean.
 
+use crate::error::Error;
 use mare_mark::__command::{Allowed, FORMATS, Matches, OptionSpec};
 use mare_mark::report::Format;
 use std::env;
 use std::io::{self, IsTerminal};
+use std::path::{self, Path};
+use std::process::Command;
 
 pub(super) const COLOR: OptionSpec = OptionSpec::value(
     "color",
@@ -21,6 +24,50 @@ pub(super) const OUTPUT_FORMAT: OptionSpec = OptionSpec::value(
 )
 .variable("MARE_MARK_OUTPUT_FORMAT")
 .shown_default("pretty");
+
+/// The options of a bench executable that choose a baseline.
+pub(super) const BASELINE_OPTIONS: &[&str] = &[
+    "baseline",
+    "baseline-exe",
+    "baseline-lenient",
+    "no-baseline",
+];
+
+pub(super) const CURRENT_BENCHES: OptionSpec = OptionSpec::flag(
+    "current-benches",
+    "Run the newer side's bench files against the older library",
+);
+
+/// Fails if one of `words`, which are meant for a bench, is one of the `options`. `reason` says why.
+pub(super) fn refuse_options(words: &[&str], options: &[&str], reason: &str) -> Result<(), Error> {
+    let mut names = words
+        .iter()
+        .filter_map(|it| it.strip_prefix("--")?.split('=').next());
+    match names.find(|name| options.contains(name)) {
+        Some(name) => Err(Error::Usage(format!(
+            "--{name} cannot be used here: {reason}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Keeps a bench's `command` from inheriting the variables of these options.
+pub(super) fn remove_variables_of(command: &mut Command, options: &[&str]) {
+    for name in options {
+        command.env_remove(format!(
+            "MARE_MARK_{}",
+            name.replace('-', "_").to_uppercase()
+        ));
+    }
+}
+
+/// Has a bench's `command` write to `folder`, unless the user has chosen another.
+pub(super) fn set_output_folder(command: &mut Command, folder: &Path) {
+    let chosen = env::var_os("MARE_MARK_HOME").filter(|value| !value.is_empty());
+    // A relative path would otherwise be taken from the copy of the package.
+    let chosen = chosen.and_then(|it| path::absolute(it).ok());
+    command.env("MARE_MARK_HOME", chosen.as_deref().unwrap_or(folder));
+}
 
 /// Returns whether to colour the output, given the value of `--color`.
 pub(super) fn wants_color(value: Option<&str>) -> bool {

@@ -1,5 +1,6 @@
 //! The `mare-mark` command. This file reads the subcommand and hands over to its module.
 
+mod bisect;
 mod builds;
 mod common_options;
 mod compare;
@@ -26,11 +27,12 @@ use std::process::ExitCode;
 /// Runs a subcommand on its options, with or without colour, and returns the exit code.
 type Run = fn(&Matches, bool) -> Result<u8, Error>;
 
-const SUBCOMMANDS: [(&str, &CommandSpec, Run); 4] = [
+const SUBCOMMANDS: [(&str, &CommandSpec, Run); 5] = [
     ("report", &report::COMMAND, report::run),
     ("replay", &replay::COMMAND, replay::run),
     ("compare", &compare::COMMAND, compare::run),
     ("explain", &explain::COMMAND, explain::run),
+    ("bisect", &bisect::COMMAND, bisect::run),
 ];
 
 const fn subcommand(name: &'static str, command: &CommandSpec) -> OptionSpec {
@@ -48,6 +50,7 @@ const COMMAND: CommandSpec = CommandSpec {
                 subcommand("replay", &replay::COMMAND),
                 subcommand("compare", &compare::COMMAND),
                 subcommand("explain", &explain::COMMAND),
+                subcommand("bisect", &bisect::COMMAND),
                 subcommand("help", &HELP_COMMAND),
             ],
         },
@@ -107,7 +110,7 @@ fn run(words: &[OsString]) -> Result<u8, Error> {
     }
     if outer.has(COLOR.name) {
         let message = "'mare-mark' requires a subcommand but one was not provided\n  \
-            [subcommands: report, replay, compare, explain, help]";
+            [subcommands: report, replay, compare, explain, bisect, help]";
         return Err(SyntaxError::new(&COMMAND, message.to_owned()).into());
     }
     let _ = io::stderr().write_all(help(&COMMAND).as_bytes());

@@ -65,7 +65,7 @@ pub fn parse(command: &CommandSpec, words: &[OsString]) -> Result<Matches, Synta
                 return Ok(matches);
             }
             (Form::Value, None) => {
-                let Some(value) = next_value(command, &mut lexer) else {
+                let Some(value) = next_value(command, option, &mut lexer) else {
                     without_value = Some(option);
                     continue;
                 };
@@ -118,9 +118,10 @@ fn positional(
     }
 }
 
-/// Takes the next word as an option's value, unless that word looks like an option itself.
-fn next_value(command: &CommandSpec, lexer: &mut Parser) -> Option<OsString> {
+/// Takes the next word as the value of `option`, unless that word looks like an option itself.
+fn next_value(command: &CommandSpec, option: &OptionSpec, lexer: &mut Parser) -> Option<OsString> {
     let is_value = |word: &OsStr| match word.as_encoded_bytes() {
+        _ if matches!(option.allowed, Allowed::Arguments) => true,
         [b'-', first, ..] => {
             command.allows_negative_numbers
                 && first.is_ascii_digit()

@@ -92,6 +92,8 @@ pub enum Allowed {
     Text,
     /// Any UTF-8 text that is not empty.
     NonEmptyText,
+    /// The arguments of another command, as one text that may begin with a dash.
+    Arguments,
     /// Any path that is not empty. It need not be UTF-8.
     Path,
     /// One of a few words.

@@ -1,20 +1,19 @@
-//! Asks Cargo about a workspace, and has it build and run bench targets.
+//! Asks Cargo about a workspace, and makes the commands that build and run bench targets.
 //!
 //! Cargo always starts in the user's folder, so that both builds of a comparison get the same
 //! toolchain and configuration.
 
-use super::cargo_options::{Scope, passed_options};
+use super::cargo_options::{CargoOptions, Scope};
 use crate::error::Error;
-use mare_mark::__command::{CompactSort, Matches, StoreError};
+use mare_mark::__command::Matches;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
-
-/// Every bench executable that uses mare_mark contains these bytes.
-const MARKER: &[u8] = b"mare-mark-worker-protocol";
 
 /// A bench target that has been built.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct BenchTarget {
     pub package: String,
     pub name: String,
@@ -26,12 +25,43 @@ pub(crate) struct BenchTarget {
     features: Vec<String>,
 }
 
+impl BenchTarget {
+    /// Describes the target of `package` that one of Cargo's messages is about.
+    pub(super) fn new(package: &Value, message: &Value) -> Self {
+        let manifest = PathBuf::from(text(&package["manifest_path"]));
+        Self {
+            package: text(&package["name"]),
+            name: text(&message["target"]["name"]),
+            executable: text(&message["executable"]).into(),
+            folder: manifest.parent().map(Path::to_owned).unwrap_or_default(),
+            package_id: text(&package["id"]),
+            features: items(&message["features"]).map(text).collect(),
+        }
+    }
+
+    /// Returns its package and its name, as `package/name`.
+    pub fn suite(&self) -> String {
+        format!("{}/{}", self.package, self.name)
+    }
+
+    /// Returns a command that measures it without Cargo, in the same folder.
+    pub(super) fn direct_command(&self) -> Command {
+        let mut command = Command::new(&self.executable);
+        command
+            .arg("--bench")
+            .current_dir(&self.folder)
+            .env("CARGO_MANIFEST_DIR", &self.folder)
+            .env("CARGO_PKG_NAME", &self.package);
+        command
+    }
+}
+
 /// A workspace, and the options to build it with.
 #[derive(Clone)]
 pub(crate) struct Cargo {
     /// The manifest that commands start from, which may be that of a workspace member.
     pub manifest: PathBuf,
-    options: Vec<(Scope, String)>,
+    pub(super) options: CargoOptions,
     /// The folder to build in, if it is not the configured one.
     target_dir: Option<PathBuf>,
     /// Whether Cargo's intermediate files go to `target_dir` too, whatever is configured.
@@ -41,12 +71,12 @@ pub(crate) struct Cargo {
 }
 
 /// Returns the items of a JSON array, or nothing if the value is not an array.
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
 /// Returns a JSON string, or an empty one if the value is not a string.
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
@@ -56,10 +86,10 @@ fn cargo(subcommand: &str) -> Command {
     command
 }
 
-/// Runs a command, and returns the JSON lines that it prints.
+/// Runs a command, and returns what it prints.
 ///
 /// If it fails, the error is just `failure`, because Cargo has explained why on standard error.
-fn json_messages(command: &mut Command, failure: &str) -> Result<Vec<Value>, Error> {
+fn output(command: &mut Command, failure: &str) -> Result<String, Error> {
     let output = command
         .stderr(Stdio::inherit())
         .output()
@@ -67,10 +97,14 @@ fn json_messages(command: &mut Command, failure: &str) -> Result<Vec<Value>, Err
     if !output.status.success() {
         return Err(Error::Failed(failure.to_owned()));
     }
-    Ok(String::from_utf8_lossy(&output.stdout)
-        .lines()
-        .filter_map(|line| serde_json::from_str(line).ok())
-        .collect())
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Does the same for a command that prints a line of JSON.
+fn json_output(command: &mut Command, failure: &str) -> Result<Value, Error> {
+    let text = output(command, failure)?;
+    let mut lines = text.lines().rev();
+    Ok(lines.find_map(|line| line.parse().ok()).unwrap_or_default())
 }
 
 impl Cargo {
@@ -79,12 +113,10 @@ impl Cargo {
         let first_value = |name| matches.texts(name).first().copied();
         let mut locate = cargo("locate-project");
         locate.args(first_value("manifest-path").map(|path| format!("--manifest-path={path}")));
-        let found = json_messages(&mut locate, "there is no Cargo package here")?
-            .pop()
-            .unwrap_or_default();
+        let found = json_output(&mut locate, "there is no Cargo package here")?;
         Self {
             manifest: text(&found["root"]).into(),
-            options: passed_options(matches),
+            options: CargoOptions::of(matches),
             target_dir: first_value("target-dir").map(PathBuf::from),
             has_own_build_dir: false,
             metadata: Value::Null,
@@ -92,10 +124,10 @@ impl Cargo {
         .load_metadata()
     }
 
-    /// Loads the checkout of another revision of this workspace, to be built in `target_dir`.
+    /// Loads a copy of this workspace, which may be of another revision, to be built in `target_dir`.
     ///
     /// It gets the same options, except for `--package` options that name packages that it lacks.
-    pub fn for_checkout(&self, manifest: PathBuf, target_dir: PathBuf) -> Result<Self, Error> {
+    pub(super) fn for_copy(&self, manifest: PathBuf, target_dir: PathBuf) -> Result<Self, Error> {
         let mut checkout = Self {
             manifest,
             target_dir: Some(target_dir),
@@ -116,7 +148,7 @@ impl Cargo {
         {
             checkout
                 .options
-                .retain(|(_, option)| *option != format!("--package={added}"));
+                .retain(&|_, option| option != format!("--package={added}"));
         }
         Ok(checkout)
     }
@@ -124,13 +156,11 @@ impl Cargo {
     /// Returns the same workspace, to be built in `target_dir` with debug information that names
     /// inlined functions and stays in the executable.
     pub fn with_debug_information(&self, target_dir: PathBuf) -> Self {
-        let mut options = self.options.iter().rev();
-        let profile = options.find_map(|(_, option)| option.strip_prefix("--profile="));
-        let profile = profile.unwrap_or("bench");
+        let profile = self.options.profile();
         let mut debug = self.clone();
         for setting in ["debug='limited'", "strip='none'", "split-debuginfo='off'"] {
             let option = format!("--config=profile.{profile}.{setting}");
-            debug.options.push((Scope::Build, option));
+            debug.options.push(Scope::Build, option);
         }
         debug.target_dir = Some(target_dir);
         debug.has_own_build_dir = true;
@@ -140,9 +170,7 @@ impl Cargo {
     fn load_metadata(mut self) -> Result<Self, Error> {
         let mut command = self.command("metadata", |scope| scope == Scope::Global);
         let failure = format!("Cargo cannot read {}", self.manifest.display());
-        self.metadata = json_messages(command.args(["--format-version=1", "--no-deps"]), &failure)?
-            .pop()
-            .unwrap_or_default();
+        self.metadata = json_output(command.args(["--format-version=1", "--no-deps"]), &failure)?;
         Ok(self)
     }
 
@@ -150,12 +178,7 @@ impl Cargo {
     fn command(&self, subcommand: &str, takes: fn(Scope) -> bool) -> Command {
         let mut command = cargo(subcommand);
         command.arg("--manifest-path").arg(&self.manifest);
-        command.args(
-            self.options
-                .iter()
-                .filter(|(scope, _)| takes(*scope))
-                .map(|(_, option)| option),
-        );
+        command.args(self.options.words(takes));
         if let Some(folder) = self
             .target_dir
             .as_ref()
@@ -170,7 +193,7 @@ impl Cargo {
         command
     }
 
-    fn packages(&self) -> impl Iterator<Item = &Value> {
+    pub(super) fn packages(&self) -> impl Iterator<Item = &Value> {
         items(&self.metadata["packages"])
     }
 
@@ -180,6 +203,34 @@ impl Cargo {
 
     pub fn target_directory(&self) -> PathBuf {
         text(&self.metadata["target_directory"]).into()
+    }
+
+    /// Returns the folder of Cargo's intermediate files.
+    pub(super) fn build_directory(&self) -> PathBuf {
+        let own = self.target_dir.clone().filter(|_| self.has_own_build_dir);
+        let configured = self.metadata["build_directory"].as_str().map(PathBuf::from);
+        own.or(configured)
+            .unwrap_or_else(|| self.target_directory())
+    }
+
+    /// Returns the names of the packages that the options and the manifest select.
+    pub(super) fn selected_packages(&self) -> Result<Vec<String>, Error> {
+        let mut command = self.command("tree", |scope| scope != Scope::Build);
+        command.args(["--depth=0", "--prefix=none", "--color=never", "--quiet"]);
+        let text = output(&mut command, "Cargo cannot list the selected packages")?;
+        let names = text.lines().filter_map(|line| line.split_once(' '));
+        Ok(names.map(|(name, _)| name.to_owned()).collect())
+    }
+
+    /// Fails if the lock file does not fit the manifests, as `--locked` does.
+    pub(super) fn check_lock_file(&self) -> Result<(), Error> {
+        let mut command = self.command("update", |scope| scope == Scope::Global);
+        command.args(["--workspace", "--locked", "--quiet"]);
+        output(
+            &mut command,
+            "--locked was given, and the lock file is out of date",
+        )
+        .map(drop)
     }
 
     /// Returns the names of the packages that have a bench target called `bench`.
@@ -198,15 +249,15 @@ impl Cargo {
         let mut narrowed = self.clone();
         narrowed
             .options
-            .retain(|(scope, _)| *scope != Scope::Selection);
+            .retain(&|scope, _| scope != Scope::Selection);
         let selection = [
             format!("--package={}", bench.package_id),
             "--no-default-features".to_owned(),
             format!("--features={}", bench.features.join(",")),
         ];
-        narrowed
-            .options
-            .extend(selection.map(|option| (Scope::Selection, option)));
+        for option in selection {
+            narrowed.options.push(Scope::Selection, option);
+        }
         narrowed
     }
 
@@ -221,63 +272,21 @@ impl Cargo {
         }
     }
 
-    /// Makes a `cargo bench` command for the named targets, or for all if `names` is empty.
-    pub fn bench_command(&self, names: &[&str]) -> Command {
+    /// Makes a command that runs the bench target `name`. The target's options can be appended.
+    pub fn bench_command(&self, name: &str) -> Command {
         let mut command = self.command("bench", |_| true);
-        command
-            .args(names.iter().map(|name| format!("--bench={name}")))
-            .args(names.is_empty().then_some("--benches"));
+        command.args([&format!("--bench={name}"), "--quiet", "--"]);
         command
     }
 
-    /// Does what [`Self::build`] does for the working tree, and fails if no target uses mare_mark.
-    pub fn build_working_tree(&self, names: &[&str]) -> Result<Vec<BenchTarget>, Error> {
-        let targets = self.build(names, "the working tree")?;
-        if targets.is_empty() {
-            let message = "no bench target here uses mare_mark; \
-                one needs `harness = false` and `mare_mark::main!()`";
-            return Err(Error::Usage(message.to_owned()));
-        }
-        Ok(targets)
+    /// Makes a command that builds what [`Self::bench_command`] runs, once targets are appended. Unlike
+    /// `cargo bench --no-run`, it can go on after one of them fails.
+    pub(super) fn build_command(&self) -> Command {
+        let mut with_profile = self.clone();
+        let profile = format!("--profile={}", self.options.profile());
+        with_profile.options.push(Scope::Build, profile);
+        let mut command = with_profile.command("build", |_| true);
+        command.args(["--keep-going", "--message-format=json"]);
+        command
     }
-
-    /// Builds the named targets, or all if `names` is empty, and returns those that use mare_mark.
-    ///
-    /// `source` is what an error calls the code, such as `the working tree`.
-    pub fn build(&self, names: &[&str], source: &str) -> Result<Vec<BenchTarget>, Error> {
-        let mut command = self.bench_command(names);
-        command.args(["--no-run", "--message-format=json-render-diagnostics"]);
-        let mut benches = Vec::new();
-        for message in json_messages(
-            &mut command,
-            &format!("the benchmarks of {source} do not build"),
-        )? {
-            let package = self
-                .packages()
-                .find(|package| package["id"] == message["package_id"]);
-            let Some((package, executable)) = package.zip(message["executable"].as_str()) else {
-                continue;
-            };
-            if message["target"]["kind"][0] == "bench" && uses_mare_mark(Path::new(executable))? {
-                benches.push(BenchTarget {
-                    package: text(&package["name"]),
-                    name: text(&message["target"]["name"]),
-                    executable: executable.into(),
-                    folder: Path::new(&text(&package["manifest_path"]))
-                        .parent()
-                        .map(Path::to_owned)
-                        .unwrap_or_default(),
-                    package_id: text(&package["id"]),
-                    features: items(&message["features"]).map(text).collect(),
-                });
-            }
-        }
-        benches.compact_sort_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));
-        Ok(benches)
-    }
-}
-
-fn uses_mare_mark(executable: &Path) -> Result<bool, StoreError> {
-    let bytes = fs::read(executable).map_err(StoreError::io("read", executable))?;
-    Ok(bytes.windows(MARKER.len()).any(|window| window == MARKER))
 }

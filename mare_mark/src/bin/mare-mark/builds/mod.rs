@@ -1,14 +1,37 @@
-//! Builds the bench targets of the working tree and of a git revision, with Cargo and git.
+//! Builds the bench targets of the working tree and of git revisions, with Cargo and git.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `project` | Prepares one side of a comparison: the working tree itself, or a copy that Cargo may write to. |
+//! | `git`, `checkout` | Ask git about commits, and write the files of one. |
+//! | `file_tree` | Makes a folder hold certain files, and writes only those that differ. |
+//! | `manifest_paths`, `manifest_sections`, `current_benches` | Edit the manifests of a copy. |
+//! | `drop_in` | Puts `mare_mark_criterion` in Criterion's place. |
+//! | `cargo`, `cargo_options`, `compile` | Ask Cargo about a workspace, and have it build. |
+//! | `shared_dependencies` | Gives one side the dependencies that the other has compiled. |
+//! | `pairs`, `saved` | Match the targets of two sides, and keep executables for later. |
 
 mod cargo;
 mod cargo_options;
 mod checkout;
+mod compile;
+mod current_benches;
+mod drop_in;
+mod file_tree;
+mod git;
 mod lock;
 mod manifest_paths;
+mod manifest_sections;
 mod pairs;
+mod project;
+pub(super) mod saved;
+mod shared_dependencies;
 
 pub(super) use cargo::{BenchTarget, Cargo};
-pub(super) use cargo_options::CARGO_OPTIONS;
-pub(super) use checkout::Revision;
+pub(super) use cargo_options::{CARGO_OPTIONS, CargoOptions};
+pub(super) use compile::{Built, build, build_current};
+pub(super) use git::{Repository, Revision, split_range};
 pub(super) use lock::lock_folder;
-pub(super) use pairs::{Pair, build_pairs};
+pub(super) use pairs::{Pair, build_pairs, counterpart};
+pub(super) use project::{Project, Side, SideRequest};
+pub(super) use shared_dependencies::share_dependencies;

@@ -1,28 +1,28 @@
 //! The command line of `mare-mark compare`, and the options that it passes on to the benchmarks.
 
 use crate::builds::CARGO_OPTIONS;
-use crate::common_options::{COLOR, OUTPUT_FORMAT, output_format};
+use crate::common_options::{COLOR, CURRENT_BENCHES, OUTPUT_FORMAT, output_format};
 use crate::error::Error;
-use mare_mark::__command::{CommandSpec, FORMATS, Form, Matches, OptionSpec, Section};
+use mare_mark::__command::{Allowed, CommandSpec, FORMATS, Form, Matches, OptionSpec, Section};
 use mare_mark::report::Format;
 use std::env;
 
 /// The option that turns on the gate, which fails the run if a benchmark has become slower.
 const GATE: &str = "fail-on-regression";
 pub(super) const GATE_VARIABLE: &str = "MARE_MARK_FAIL_ON_REGRESSION";
-/// The option that makes the gate fail on a benchmark that it could not clear.
 const NO_EXPLAIN: &str = "no-explain";
+/// The option that makes the gate fail on a benchmark that it could not clear.
 const STRICT: &str = "strict";
 pub(super) const STRICT_VARIABLE: &str = "MARE_MARK_STRICT";
 
 #[rustfmt::skip]
 pub(crate) const COMMAND: CommandSpec = CommandSpec {
-    about: "Build a git revision aside, and measure the working tree's benchmarks beside it",
-    usage: "mare-mark compare [OPTIONS] <REV> [-- [OPTIONS]...]",
+    about: "Measure the working tree's benchmarks beside those of a git revision",
+    usage: "mare-mark compare [OPTIONS] [REV] [-- [OPTIONS]...]",
     sections: &[
         Section { heading: "Arguments", options: &[
-            OptionSpec::new(Form::Positional, "revision", "REV", "A branch, tag or commit")
-                .required(),
+            OptionSpec::new(Form::Positional, "revision", "REV", 
+                "A branch, tag or commit, or OLD..NEW to compare two of them"),
             OptionSpec::new(Form::Trailing, "options", "OPTIONS",
                 "Filters and options for the benchmarks, as after `cargo bench --`").repeatable(),
         ] },
@@ -32,13 +32,23 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
             OptionSpec::flag(STRICT,
                 "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
             OptionSpec::flag(NO_EXPLAIN, "Do not look for the function that a change comes from"),
+            CURRENT_BENCHES,
+            OptionSpec::value("baseline-args", "OPTIONS", Allowed::Arguments,
+                "Options for Cargo that only the baseline gets; REV may then be left out").repeatable(),
+            OptionSpec::value("current-args", "OPTIONS", Allowed::Arguments,
+                "Options for Cargo that only the current side gets; REV may then be left out").repeatable(),
+            OptionSpec::value("save-builds", "DIRECTORY", Allowed::Path,
+                "Build both sides into this folder, and measure nothing"),
+            OptionSpec::value("builds", "DIRECTORY", Allowed::Path,
+                "Measure what --save-builds has put in this folder, and build nothing"),
             OUTPUT_FORMAT,
             COLOR,
             OptionSpec::HELP,
         ] },
         Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
     ],
-    footer: "Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression,\n\
+    footer: "Benches that are written for Criterion need no edit. Your files are not written to.\n\n\
+        Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression,\n\
         4 a benchmark that a strict gate could not clear.",
     ..CommandSpec::EMPTY
 };

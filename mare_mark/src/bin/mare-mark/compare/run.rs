@@ -1,7 +1,8 @@
 //! Carries out a comparison: builds both trees, runs each bench target, and sums up the results.
 
 use super::options::{BenchOptions, GATE_VARIABLE, STRICT_VARIABLE};
-use crate::builds::{Cargo, Pair, Revision, build_pairs, lock_folder};
+use super::sides::Sides;
+use crate::builds::{Pair, lock_folder};
 use crate::error::Error;
 use crate::exit_code::{FAILURE, NOT_CLEARED, REGRESSION, SUCCESS, USAGE};
 use crate::records;
@@ -14,35 +15,30 @@ use std::io;
 use std::path::Path;
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
-    let name = matches.text("revision").expect("the revision is required");
     let options = BenchOptions::new(matches, color)?;
-    let current = Cargo::current(matches)?;
-    let revision = Revision::find(current.manifest.parent().unwrap_or(Path::new(".")), name)?;
-
-    let targets = current.build_working_tree(&matches.texts("bench"))?;
-
-    let folder = current.target_directory().join("mare_mark").join("compare");
+    let sides = Sides::new(matches)?;
+    let (folder, name) = (sides.folder(), sides.baseline_name());
     let _lock = lock_folder(&folder)?;
-    eprint_line(&format!(
-        "building {name} ({:.9}) in {}",
-        revision.commit,
-        folder.display()
-    ));
-    let manifest = revision.check_out(&folder, &current.manifest, &current.workspace_root())?;
-    let checkout = current.for_checkout(manifest, folder.join("target"))?;
-    let pairs = build_pairs(targets, &current, &checkout, name)?;
+    let (pairs, is_complete) = sides.pairs()?;
+    let mut codes = if is_complete {
+        Vec::new()
+    } else {
+        vec![FAILURE]
+    };
     if options.is_gated() && pairs.iter().all(|pair| pair.baseline.is_none()) {
         return Err(Error::Failed(format!(
             "{name} has none of these bench targets, so the gate has nothing to compare"
         )));
     }
+    if matches.has("save-builds") {
+        return Ok(codes.pop().unwrap_or(SUCCESS));
+    }
 
     // Each bench executable appends the path of its record to this file.
     let record_list = folder.join("records.txt");
     fs::write(&record_list, "").map_err(StoreError::io("write", &record_list))?;
-    let mut codes = Vec::new();
     for pair in &pairs {
-        codes.push(measure(pair, name, &revision, &options, &record_list)?);
+        codes.push(measure(pair, &sides, &options, &record_list)?);
     }
     let paths = fs::read_to_string(&record_list).map_err(StoreError::io("read", &record_list))?;
     let paths: Vec<&Path> = paths.lines().map(Path::new).collect();
@@ -75,30 +71,27 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
 }
 
 /// Runs one bench target against its baseline, and returns its exit code.
-///
-/// `name` is the revision as the user wrote it.
 fn measure(
     pair: &Pair,
-    name: &str,
-    revision: &Revision,
+    sides: &Sides<'_>,
     options: &BenchOptions,
     record_list: &Path,
 ) -> Result<u8, Error> {
-    let suite = format!("{}/{}", pair.target.package, pair.target.name);
-    let mut command = pair.cargo.bench_command(&[&pair.target.name]);
+    let (suite, name) = (pair.target.suite(), sides.baseline_name());
+    let mut command = pair.command();
+    sides.describe(&mut command);
     command
-        .args(["--quiet", "--"])
         .env_remove(STRICT_VARIABLE)
         .env("MARE_MARK_RECORD_LIST", record_list);
-    if let Some(baseline) = &pair.baseline {
+    if pair.baseline.is_some() {
         eprint_line(&format!("comparing {suite} with {name}"));
-        revision.set_as_baseline(&mut command, name, baseline);
         command
             .args(&options.gate)
             .args(options.is_strict.then_some("--strict"));
     } else {
         eprint_line(&format!(
-            "measuring {suite} alone: {name} has no such mare_mark bench target"
+            "measuring {suite} alone: {name} has no such bench target; \
+            --current-benches would give it this one"
         ));
         command.arg("--no-baseline").env_remove(GATE_VARIABLE);
     }

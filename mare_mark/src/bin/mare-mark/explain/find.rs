@@ -25,9 +25,9 @@ pub(super) struct Benchmark {
 pub(super) fn list(cargo: &Cargo, targets: &[BenchTarget]) -> Result<Vec<Benchmark>, Error> {
     let mut benchmarks = Vec::new();
     for (index, target) in targets.iter().enumerate() {
-        let suite = format!("{}/{}", target.package, target.name);
-        let mut command = cargo.running_only(target).bench_command(&[&target.name]);
-        command.args(["--quiet", "--", "--list", "--format=terse"]);
+        let suite = target.suite();
+        let mut command = cargo.running_only(target).bench_command(&target.name);
+        command.args(["--list", "--format=terse"]);
         remove_variables(&mut command);
         let output = (command.stdin(Stdio::null()).output())
             .map_err(|error| Error::launch(&command, error))?;

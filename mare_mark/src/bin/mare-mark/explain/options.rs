@@ -1,7 +1,7 @@
 //! The command line of `mare-mark explain`, and the options that it passes on to the benchmark.
 
 use crate::builds::CARGO_OPTIONS;
-use crate::common_options::COLOR;
+use crate::common_options::{BASELINE_OPTIONS, COLOR, refuse_options, remove_variables_of};
 use crate::error::Error;
 use mare_mark::__command::{CommandSpec, Form, Matches, OptionSpec, Section};
 use std::process::Command;
@@ -30,14 +30,6 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
     ..CommandSpec::EMPTY
 };
 
-/// The options of a bench executable that choose a baseline.
-const BASELINE_OPTIONS: &[&str] = &[
-    "baseline",
-    "baseline-exe",
-    "baseline-lenient",
-    "no-baseline",
-];
-
 /// The options of a bench executable that would keep it from profiling just one benchmark.
 const REFUSED_OPTIONS: &[&str] = &[
     "skip",
@@ -58,20 +50,13 @@ const REFUSED_OPTIONS: &[&str] = &[
 /// Returns the words after `--`, once it has checked that they make sense here.
 pub(super) fn bench_words(matches: &Matches) -> Result<Vec<&str>, Error> {
     let words = matches.texts("options");
-    for word in &words {
-        let option = word.split('=').next().unwrap_or_default();
-        let reason = match option.strip_prefix("--") {
-            Some(name) if REFUSED_OPTIONS.contains(&name) => {
-                "`explain` only profiles one benchmark"
-            }
-            Some(name) if BASELINE_OPTIONS.contains(&name) && matches.has("revision") => {
-                "the revision is the baseline"
-            }
-            _ => continue,
-        };
-        return Err(Error::Usage(format!(
-            "{option} cannot be used here: {reason}"
-        )));
+    refuse_options(
+        &words,
+        REFUSED_OPTIONS,
+        "`explain` only profiles one benchmark",
+    )?;
+    if matches.has("revision") {
+        refuse_options(&words, BASELINE_OPTIONS, "the revision is the baseline")?;
     }
     Ok(words)
 }
@@ -79,10 +64,6 @@ pub(super) fn bench_words(matches: &Matches) -> Result<Vec<&str>, Error> {
 /// Keeps a bench's `command` from inheriting the variables of the options that are refused, and
 /// those that would select other benchmarks.
 pub(super) fn remove_variables(command: &mut Command) {
-    for name in REFUSED_OPTIONS.iter().chain(&["filter", "baseline-label"]) {
-        command.env_remove(format!(
-            "MARE_MARK_{}",
-            name.replace('-', "_").to_uppercase()
-        ));
-    }
+    remove_variables_of(command, REFUSED_OPTIONS);
+    remove_variables_of(command, &["filter", "baseline-label"]);
 }

@@ -7,7 +7,11 @@ use super::instructions::{Counter, Workload};
 use super::lines::Checkout;
 use super::measure::Measurement;
 use super::options::{bench_words, remove_variables};
-use crate::builds::{BenchTarget, Cargo, Pair, Revision, build_pairs, lock_folder};
+use crate::builds::{
+    BenchTarget, Pair, Project, Revision, Side, SideRequest, build_current, build_pairs,
+    lock_folder,
+};
+use crate::common_options::set_output_folder;
 use crate::error::Error;
 use crate::exit_code::{FAILURE, SUCCESS};
 use crate::explanation_text::with_explanations;
@@ -17,18 +21,18 @@ use mare_mark::analysis::BenchmarkResult;
 use mare_mark::model::{Explanation, NoticeKind};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, slice};
+use std::{fs, slice};
 
 /// The benchmark to explain, and what is known before it is measured.
 struct Request<'r> {
     benchmark: &'r Benchmark,
     /// The id of the executable that `cargo bench` runs.
     ordinary_id: String,
-    /// The revision as the user wrote it, and as git found it.
-    revision: Option<(&'r str, Revision)>,
+    revision: Option<Revision>,
     /// The folder of this command's builds and temporary files.
     folder: PathBuf,
-    workspace: PathBuf,
+    /// The working tree, or the copy of it that has the drop-in in Criterion's place.
+    current: Side,
 }
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
@@ -36,29 +40,29 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         return Err(Error::Usage("`explain` needs x86-64 Linux".to_owned()));
     }
-    let cargo = Cargo::current(matches)?;
-    let around = cargo.manifest.parent().unwrap_or(Path::new("."));
-    let revision = match matches.text("revision") {
-        Some(name) => Some((name, Revision::find(around, name)?)),
-        None => None,
-    };
-    // This is the build of `cargo bench`, which is usually there already. Its id tells which of the
-    // kept builds has the working tree's code, and so cannot be the baseline.
-    let targets = cargo.build_working_tree(&matches.texts("bench"))?;
-    let benchmarks = find::list(&cargo, &targets)?;
+    let project = Project::find(matches)?;
+    let revision = matches
+        .text("revision")
+        .map(|it| project.repository()?.revision(it));
+    let (revision, home) = (revision.transpose()?, project.output_folder());
+    // This is the build of `cargo bench` or `compare`, which is usually there already. Its id tells
+    // which of the kept builds has the working tree's code, and so cannot be the baseline.
+    let _lock = lock_folder(&project.copies_folder())?;
+    let copy = project.copies_folder().join("current");
+    let mut current = project.first_side(&SideRequest::default(), &copy)?;
+    let targets = build_current(&mut current, &matches.texts("bench"))?.targets;
+    let benchmarks = find::list(&current.cargo, &targets)?;
     let benchmark = find::choose(&benchmarks, matches.text("name").expect("it is required"))?;
     let target = &targets[benchmark.target];
-    let home = cargo.target_directory().join("mare_mark");
     let request = Request {
         benchmark,
         ordinary_id: build_id(&target.executable)?,
         revision,
         folder: home.join("explain"),
-        workspace: cargo.workspace_root(),
+        current,
     };
 
-    let _lock = lock_folder(&request.folder)?;
-    let pair = request.build(&cargo, target)?;
+    let pair = request.build(&project, target)?;
     eprint_line(&format!("profiling {}", benchmark.name));
     let mut command = request.bench_command(&pair, &home, &words);
     let mut measurement = Measurement::take(&mut command, &request.folder)?;
@@ -83,46 +87,46 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
 impl Request<'_> {
     /// Builds `target` with debug information, and its counterpart in the revision if there is one.
     /// Each has a target directory of its own, so that the user's builds stay as they are.
-    fn build(&self, cargo: &Cargo, target: &BenchTarget) -> Result<Pair, Error> {
+    fn build(&self, project: &Project, target: &BenchTarget) -> Result<Pair, Error> {
         let folder = self.folder.display();
         eprint_line(&format!("building with debug information in {folder}"));
-        let debug = cargo.with_debug_information(self.folder.join("current"));
-        let narrowed = debug.running_only(target);
-        let mut built = narrowed.build_working_tree(&[&target.name])?;
-        let Some((name, revision)) = &self.revision else {
+        let mut debug = self.current.clone();
+        debug.cargo =
+            (debug.cargo.running_only(target)).with_debug_information(self.folder.join("current"));
+        let mut built = build_current(&mut debug, &[&target.name])?;
+        let Some(revision) = &self.revision else {
             return Ok(Pair {
-                target: built.remove(0),
-                cargo: narrowed,
+                target: built.targets.remove(0),
+                cargo: Some(debug.cargo),
                 baseline: None,
             });
         };
-        eprint_line(&format!("building {name} ({:.9})", revision.commit));
-        let manifest = revision.check_out(&self.folder, &cargo.manifest, &self.workspace)?;
-        let checkout = debug.for_checkout(manifest, self.folder.join("baseline"))?;
-        Ok(build_pairs(built, &debug, &checkout, name)?.remove(0))
+        eprint_line(&format!(
+            "building {} ({:.9})",
+            revision.name, revision.commit
+        ));
+        let request = SideRequest {
+            revision: Some(revision),
+            other: Some(&debug),
+            ..SideRequest::default()
+        };
+        let mut old = project.copied_side(&request, &self.folder.join("baseline"))?;
+        old.cargo = (old.cargo).with_debug_information(old.cargo.target_directory());
+        let pair = build_pairs(built, &debug, &mut old)?.0.pop();
+        pair.ok_or_else(|| Error::Failed(format!("{} does not build", revision.name)))
     }
 
     /// Returns the command that measures the benchmark and records its stacks. `home` is the output
     /// folder of the user's own runs.
     fn bench_command(&self, pair: &Pair, home: &Path, words: &[&str]) -> Command {
-        let mut command = pair.cargo.bench_command(&[&pair.target.name]);
+        let mut command = pair.command();
         remove_variables(&mut command);
-        if env::var_os("MARE_MARK_HOME").is_none_or(|value| value.is_empty()) {
-            command.env("MARE_MARK_HOME", home);
-        }
+        set_output_folder(&mut command, home);
         command
-            .args([
-                "--quiet",
-                "--",
-                "--record-stacks",
-                "--exact",
-                "--include-ignored",
-            ])
+            .args(["--record-stacks", "--exact", "--include-ignored"])
             .arg(format!("--debug-build-of={}", self.ordinary_id));
         match (&self.revision, &pair.baseline) {
-            (Some((name, revision)), Some(baseline)) => {
-                revision.set_as_baseline(&mut command, name, baseline);
-            }
+            (Some(revision), Some(_)) => revision.describe_baseline(&mut command),
             (Some(_), None) => _ = command.arg("--no-baseline"),
             (None, _) => {}
         }
@@ -166,10 +170,10 @@ impl Request<'_> {
         // Debug information has real paths, without symbolic links.
         let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folders = Folders {
-            workspace: &real(&self.workspace),
-            checkout: self.revision.as_ref().map(|(_, revision)| Checkout {
-                tree: real(&Revision::tree_in(&self.folder)),
-                repository: revision.root.clone(),
+            workspace: &real(&self.current.cargo.workspace_root()),
+            checkout: self.revision.as_ref().map(|_| Checkout {
+                tree: real(&Side::root_in(&self.folder.join("baseline"))),
+                repository: real(&self.current.root),
             }),
             scratch: &self.folder,
         };
@@ -198,7 +202,7 @@ impl Request<'_> {
         let run = &measurement.results;
         let Some((index, build)) = baseline_of(run, &row.name) else {
             return Err(match &self.revision {
-                Some((name, _)) if pair.baseline.is_none() => format!("{name} has no such target"),
+                Some(it) if pair.baseline.is_none() => format!("{} has no such target", it.name),
                 _ => "there is no baseline".to_owned(),
             });
         };

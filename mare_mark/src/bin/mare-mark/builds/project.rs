@@ -1,0 +1,282 @@
+//! Prepares one side of a comparison for Cargo, without writing to the user's files.
+//!
+//! The working tree is built where it is, unless it depends on Criterion. Anything else is built in a
+//! copy, whose manifests and lock file can be changed.
+
+use super::cargo::Cargo;
+use super::cargo_options::CargoOptions;
+use super::checkout::export;
+use super::current_benches::use_benches_of;
+use super::drop_in;
+use super::file_tree::{FileTree, Source, update_text};
+use super::git::{Repository, Revision, canonical};
+use super::manifest_paths::rewrite_outside_paths;
+use crate::error::Error;
+use mare_mark::__command::Matches;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const LOCK_FILE: &str = "Cargo.lock";
+
+/// The user's workspace.
+pub(crate) struct Project {
+    pub cargo: Cargo,
+    /// The repository that it is in, or why there is none.
+    repository: Result<Repository, String>,
+    /// The folder that is copied. It is the root of the repository, or else of the workspace.
+    root: PathBuf,
+}
+
+/// What to make one side of a comparison from.
+#[derive(Default)]
+pub(crate) struct SideRequest<'r> {
+    /// It is `None` for the working tree.
+    pub revision: Option<&'r Revision>,
+    /// The options for Cargo that only this side has.
+    pub options: CargoOptions,
+    /// The side that was prepared first. Its lock file serves if this side has none.
+    pub other: Option<&'r Side>,
+    /// The side whose benches replace this side's own.
+    pub benches_of: Option<&'r Side>,
+}
+
+/// One side of a comparison, ready to be built.
+#[derive(Clone)]
+pub(crate) struct Side {
+    pub cargo: Cargo,
+    /// The root of the repository, or of the copy of it.
+    pub root: PathBuf,
+    /// What messages call it.
+    pub name: String,
+}
+
+impl Side {
+    /// Returns the root of the copy that is made in `folder`.
+    pub fn root_in(folder: &Path) -> PathBuf {
+        folder.join("tree")
+    }
+}
+
+impl Project {
+    pub fn find(matches: &Matches) -> Result<Self, Error> {
+        let cargo = Cargo::current(matches)?;
+        let repository = Repository::around(cargo.manifest.parent().unwrap_or(Path::new(".")));
+        let root = match &repository {
+            Ok(repository) => repository.root.clone(),
+            Err(_) => canonical(&cargo.workspace_root())?,
+        };
+        Ok(Self {
+            cargo,
+            repository: repository.map_err(|error| error.to_string()),
+            root,
+        })
+    }
+
+    pub fn repository(&self) -> Result<&Repository, Error> {
+        let repository = self.repository.as_ref();
+        repository.map_err(|reason| Error::Failed(reason.clone()))
+    }
+
+    /// Returns the folder in which runs of the working tree keep their records and their report.
+    pub fn output_folder(&self) -> PathBuf {
+        self.cargo.target_directory().join("mare_mark")
+    }
+
+    /// Returns the folder that holds the copies of the sides. Whoever uses it must lock it.
+    pub fn copies_folder(&self) -> PathBuf {
+        self.output_folder().join("compare")
+    }
+
+    /// Returns the working tree as it is, with Criterion if it names that.
+    pub fn working_tree(&self) -> Side {
+        Side {
+            cargo: self.cargo.clone(),
+            root: self.root.clone(),
+            name: "the working tree".to_owned(),
+        }
+    }
+
+    /// Prepares the first side. It is copied into `folder` only if it must be.
+    pub fn first_side(&self, request: &SideRequest<'_>, folder: &Path) -> Result<Side, Error> {
+        if request.revision.is_some() || drop_in::is_needed(&self.cargo) {
+            return self.copied_side(request, folder);
+        }
+        let mut side = self.working_tree();
+        side.cargo.options.add(&request.options);
+        Ok(side)
+    }
+
+    /// Prepares a side in `folder`.
+    pub fn copied_side(&self, request: &SideRequest<'_>, folder: &Path) -> Result<Side, Error> {
+        let root = Side::root_in(folder);
+        let manifest = self.relative(&self.cargo.manifest)?;
+        let workspace = self.relative(&self.cargo.workspace_root())?;
+        let mut tree = self.files(request.revision, folder)?;
+        let name = request
+            .revision
+            .map_or(self.working_tree().name, |it| it.name.clone());
+        if !tree.files.contains_key(&manifest) {
+            return Err(Error::Failed(format!(
+                "{name} has no {}",
+                manifest.display()
+            )));
+        }
+        self.relocate_manifests(&mut tree, &manifest, &root);
+        if let Some(current) = request.benches_of {
+            for package in current.cargo.packages() {
+                use_benches_of(package, &current.root, &mut tree, &root)?;
+            }
+        }
+
+        // The patches and the lock file are brought up to date once Cargo has read the manifests.
+        // Until then they stay, since writing them twice would make Cargo rebuild.
+        let (locks, files) = (tree.files.into_iter()).partition(|it| it.0.ends_with(LOCK_FILE));
+        let (locks, mut tree) = (FileTree { files: locks }, FileTree { files });
+        keep_patches(&mut tree, &manifest, &root);
+        let target = workspace.join("target");
+        tree.files.retain(|path, _| !path.starts_with(&target));
+        tree.write(&root, &|path| path == target || path.ends_with(LOCK_FILE))?;
+        let mut cargo = self
+            .cargo
+            .for_copy(root.join(manifest), root.join(target))?;
+        cargo.options.add(&request.options);
+
+        let own_lock = cargo.workspace_root().join(LOCK_FILE);
+        let own_lock = locks.text(own_lock.strip_prefix(&root).unwrap_or(&own_lock));
+        // If no lock file is committed, both builds should still get the same dependencies.
+        let other = request.other.map_or(&self.cargo, |it| &it.cargo);
+        let lock = own_lock.or(fs::read_to_string(other.workspace_root().join(LOCK_FILE)).ok());
+        let patches = drop_in::install(&cargo, &self.copies_folder().join("drop-in"))?;
+        apply_patches(&mut cargo, &patches, lock.unwrap_or_default(), folder)?;
+        Ok(Side { cargo, root, name })
+    }
+
+    fn relative(&self, path: &Path) -> Result<PathBuf, Error> {
+        let real = canonical(path)?;
+        let relative = real.strip_prefix(&self.root).map(Path::to_owned);
+        relative.map_err(|_| {
+            let (path, root) = (path.display(), self.root.display());
+            Error::Failed(format!("{path} is not in the repository {root}"))
+        })
+    }
+
+    /// Lists the files of a revision, or of the working tree. What git ignores in the working tree is
+    /// linked to in either case, because it may be data that the benches read.
+    fn files(&self, revision: Option<&Revision>, folder: &Path) -> Result<FileTree, Error> {
+        let mut ignored = match &self.repository {
+            Ok(repository) => repository.ignored_paths()?,
+            Err(_) => Vec::new(),
+        };
+        ignored.sort();
+        let target = canonical(&self.cargo.target_directory()).ok();
+        let is_build_output = |path: &Path| {
+            let full = self.root.join(path);
+            target.as_ref() == Some(&full) || full.join("CACHEDIR.TAG").exists()
+        };
+        let mut tree = FileTree::default();
+        if let Some(revision) = revision {
+            let checkout = folder.join("checkout");
+            for file in export(&self.root, &revision.commit, &checkout, folder)? {
+                let path = file.strip_prefix(&checkout).unwrap_or(&file).to_owned();
+                tree.files.insert(path, Source::File(file));
+            }
+        } else {
+            tree.add_all(&self.root, Path::new(""), &|path| {
+                let is_ignored = ignored
+                    .binary_search_by(|it| it.as_path().cmp(path))
+                    .is_ok();
+                path.ends_with(".git") || is_build_output(path) || is_ignored
+            })?;
+        }
+        for path in ignored {
+            // Joining the components again drops the slash with which git ends a folder.
+            let path: PathBuf = path.components().collect();
+            let mut from_here = tree.files.range(path.clone()..);
+            let is_taken = from_here.next().is_some_and(|it| it.0.starts_with(&path))
+                || path.ancestors().any(|it| tree.files.contains_key(it));
+            let is_in_build_output = path.ancestors().any(is_build_output);
+            let is_other_lock = revision.is_some() && path.ends_with(LOCK_FILE);
+            if !is_taken && !is_in_build_output && !is_other_lock {
+                let link = Source::Link(self.root.join(&path));
+                tree.files.insert(path, link);
+            }
+        }
+        Ok(tree)
+    }
+
+    /// Edits the manifests in `tree` so that they mean the same in `root` as in the repository.
+    fn relocate_manifests(&self, tree: &mut FileTree, manifest: &Path, root: &Path) {
+        let manifests = tree.files.keys().filter(|it| it.ends_with("Cargo.toml"));
+        for path in manifests.cloned().collect::<Vec<_>>() {
+            // A manifest that is not text is skipped. Cargo will refuse it, if the build needs it.
+            if let Some(text) = tree.text(&path) {
+                let text = rewrite_outside_paths(&text, &self.root.join(&path), &self.root);
+                tree.set_text(path, text);
+            }
+        }
+        // If the copy has no workspace of its own, Cargo would find the one around the folder, and
+        // refuse the package for not being a member of it.
+        let is_workspace = |text: Option<String>| {
+            let text = text.unwrap_or_default();
+            text.lines()
+                .any(|it| it.trim_start().starts_with("[workspace"))
+        };
+        let mut inner = manifest.ancestors().skip(1).map(|it| it.join("Cargo.toml"));
+        let mut outer = root.ancestors().skip(1).map(|it| it.join("Cargo.toml"));
+        if !inner.any(|it| is_workspace(tree.text(&it)))
+            && outer.any(|it| is_workspace(fs::read_to_string(it).ok()))
+        {
+            let text = tree.text(manifest).unwrap_or_default();
+            tree.set_text(manifest, format!("{text}\n[workspace]\n"));
+        }
+    }
+}
+
+/// Leaves the patches in a manifest of the copy in `root`, if nothing else in it has changed.
+fn keep_patches(tree: &mut FileTree, manifest: &Path, root: &Path) {
+    for path in manifest.ancestors().skip(1).map(|it| it.join("Cargo.toml")) {
+        if let Ok(old) = fs::read_to_string(root.join(&path))
+            && tree.text(&path).as_deref() == Some(without_patches(&old))
+        {
+            tree.set_text(path, old);
+        }
+    }
+}
+
+fn without_patches(manifest: &str) -> &str {
+    let parts = manifest.split_once(drop_in::PATCH_COMMENT);
+    parts.map_or(manifest, |(own, _)| own)
+}
+
+/// Adds `patches` to the manifest of the copy in `folder`, and has the copy start from the text of a `lock` file.
+fn apply_patches(
+    cargo: &mut Cargo,
+    patches: &str,
+    mut lock: String,
+    folder: &Path,
+) -> Result<(), Error> {
+    let root = cargo.workspace_root();
+    let (manifest, lock_file) = (root.join("Cargo.toml"), root.join(LOCK_FILE));
+    let text = fs::read_to_string(&manifest).unwrap_or_default();
+    let own = without_patches(&text);
+    // Cargo adds the drop-in's dependencies to the lock file. They are kept for as long as the file
+    // that it started from is the same.
+    let origin = folder.join("original.lock");
+    let is_lock_current =
+        lock_file.exists() && fs::read_to_string(&origin).is_ok_and(|it| it == lock);
+    let original = lock.clone();
+    let is_checked = !patches.is_empty() && cargo.options.take_locked();
+    if is_checked {
+        update_text(&manifest, own.to_owned())?;
+        update_text(&lock_file, lock.clone())?;
+        cargo.check_lock_file()?;
+    }
+    if !patches.is_empty() {
+        lock = drop_in::without_criterion(&lock);
+    }
+    update_text(&manifest, format!("{own}{patches}"))?;
+    if is_checked || !is_lock_current {
+        update_text(&lock_file, lock)?;
+    }
+    Ok(update_text(&origin, original)?)
+}
