@@ -29,6 +29,9 @@ const OUTSIDE_CODE_IMPORTS: [&str; 8] = [
     "dlopen",
 ];
 
+/// The function that runs for each frame that a panic unwinds.
+const UNWINDER: &str = "rust_eh_personality";
+
 /// How the code that a benchmark ran differs from the baseline's.
 #[derive(Default)]
 pub(crate) struct Difference {
@@ -79,6 +82,7 @@ impl Comparer {
             visited: HashSet::new(),
             timed_pairs: Vec::new(),
             doubt: None,
+            has_run: Vec::new(),
         };
         let (mut functions, mut runs_outside_code) = (Vec::new(), false);
         self.runs_outside_code
@@ -105,6 +109,15 @@ impl Comparer {
         }
 
         walk.doubt = compare_surroundings(builds);
+        let has_panicked = functions
+            .iter()
+            .any(|&it| builds[0].name(it).ends_with(UNWINDER));
+        if !inputs_vary && !has_panicked {
+            walk.has_run = vec![false; executable.functions.len()];
+            for function in ran.iter().filter_map(|it| builds[0].function_at(it.0)) {
+                walk.has_run[function] = true;
+            }
+        }
         functions
             .compact_sort_by_key(|&it| (builds[0].functions_named(builds[0].name(it)).len(), it));
         for &function in &functions {
@@ -143,13 +156,25 @@ struct Walk<'w, 'e> {
     /// The pairs whose function in the current build ran in the timed calls.
     timed_pairs: Vec<[usize; 2]>,
     doubt: Option<String>,
+    /// Whether each function of the current build ran. It is empty if that does not tell which blocks
+    /// can run, because other inputs may run others or because something panicked.
+    has_run: Vec<bool>,
 }
 
 impl Walk<'_, '_> {
     #[inline(never)]
     fn matched(&mut self, pair: [usize; 2]) -> Option<Rc<Match>> {
-        let compare = || match_functions(self.builds, pair).ok().map(Rc::new);
-        self.matches.entry(pair).or_insert_with(compare).clone()
+        let compare = |has_run| {
+            match_functions(self.builds, pair, has_run)
+                .ok()
+                .map(Rc::new)
+        };
+        let whole = self.matches.entry(pair).or_insert_with(|| compare(None));
+        let is_setup = self.has_run.get(pair[0]) == Some(&true) && !self.states[pair[0]].is_timed;
+        match whole {
+            None if is_setup => compare(Some(&self.has_run)),
+            _ => whole.clone(),
+        }
     }
 
     /// Pairs a function with an equal one of the same name, if there is one.

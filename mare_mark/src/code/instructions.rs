@@ -1,6 +1,6 @@
 //! Decodes machine code, to find the address that each instruction refers to.
 
-use iced_x86::{Decoder, DecoderOptions, Instruction as Decoded, Mnemonic, OpKind};
+use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction as Decoded, Mnemonic, OpKind};
 use std::ops::Range;
 
 /// The widest value that an instruction can load, for the few whose width the decoder does not know.
@@ -26,6 +26,39 @@ pub(super) struct Reference {
 pub(super) struct Instruction<'e> {
     pub bytes: &'e [u8],
     pub reference: Option<Reference>,
+    pub flow: Flow,
+    /// The address of the next instruction.
+    pub end: u64,
+}
+
+/// Which instruction runs after one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flow {
+    Next,
+    /// The next one, and this one does nothing.
+    Padding,
+    /// Another function, and then the next one.
+    Call,
+    /// Its target if this condition holds, and otherwise the next one.
+    Branch(Mnemonic),
+    Jump,
+    /// None of this function's.
+    End,
+}
+
+impl Flow {
+    fn of(decoded: &Decoded) -> Self {
+        match decoded.flow_control() {
+            FlowControl::Next if decoded.mnemonic() == Mnemonic::Nop => Self::Padding,
+            FlowControl::Next => Self::Next,
+            FlowControl::Call | FlowControl::IndirectCall | FlowControl::Interrupt => Self::Call,
+            FlowControl::ConditionalBranch | FlowControl::XbeginXabortXend => {
+                Self::Branch(decoded.mnemonic())
+            }
+            FlowControl::UnconditionalBranch | FlowControl::IndirectBranch => Self::Jump,
+            FlowControl::Return | FlowControl::Exception => Self::End,
+        }
+    }
 }
 
 /// The instructions in some bytes of code.
@@ -79,6 +112,8 @@ impl<'e> Iterator for Instructions<'e> {
         Some(Instruction {
             bytes: &self.code[start..self.decoder.position()],
             reference: self.reference(&decoded),
+            flow: Flow::of(&decoded),
+            end: decoded.next_ip(),
         })
     }
 }

@@ -4,6 +4,7 @@
 //! Arrays of two hold the current build's value first, and then the baseline's.
 
 use super::build::BuildCode;
+use super::control_flow::paired_instructions;
 use super::executable::{Executable, POINTER_BYTES, Target, symbol_at};
 use super::instructions::{Access, Instruction, Instructions};
 use super::layout::{Start, offset_targets};
@@ -37,12 +38,16 @@ pub(super) struct Callee {
     pub is_interior: bool,
 }
 
-/// Compares two functions.
+/// Compares two functions, instruction by instruction.
+///
+/// `has_run` tells for each function of the current build whether it ran. If it is given, only what
+/// the two functions did is compared, and not the order of their blocks or those that never ran.
 pub(super) fn match_functions(
     builds: [&BuildCode<'_>; 2],
     functions: [usize; 2],
+    has_run: Option<&[bool]>,
 ) -> Result<Match, Differs> {
-    Matcher::run(builds, functions, 0)
+    Matcher::run(builds, functions, has_run, 0)
 }
 
 struct Matcher<'m, 'e> {
@@ -64,6 +69,7 @@ impl<'m, 'e> Matcher<'m, 'e> {
     fn run(
         builds: [&'m BuildCode<'e>; 2],
         functions: [usize; 2],
+        has_run: Option<&[bool]>,
         renamed_depth: u32,
     ) -> Result<Match, Differs> {
         let executables = [&builds[0].executable, &builds[1].executable];
@@ -76,7 +82,14 @@ impl<'m, 'e> Matcher<'m, 'e> {
             found: Match::default(),
         };
         let range = |side: usize| &executables[side].functions[functions[side]].range;
-        matcher.compare_code(range(0), range(1))?;
+        if let Some(has_run) = has_run {
+            let pairs = paired_instructions(executables, [range(0), range(1)], has_run);
+            for [our, their] in pairs.ok_or(Differs)? {
+                matcher.compare_instructions(&our, &their, range(0))?;
+            }
+        } else {
+            matcher.compare_code(range(0), range(1))?;
+        }
         while let Some((addresses, access)) = matcher.pending.pop() {
             if access != Access::Address || matcher.followed.insert(addresses) {
                 matcher.compare_targets(addresses, access)?;
@@ -92,20 +105,27 @@ impl<'m, 'e> Matcher<'m, 'e> {
         };
         let mut their_code = decode(1, theirs);
         for our in decode(0, ours) {
-            let their = their_code.next().ok_or(Differs)?;
-            require(our.bytes.len() == their.bytes.len())?;
-            match (&our.reference, &their.reference) {
-                (Some(reference), Some(other)) if !ours.contains(&reference.target) => {
-                    require(differ_only_in(our.bytes, their.bytes, &reference.field))?;
-                    self.pending
-                        .push(([reference.target, other.target], reference.access));
-                }
-                _ => {
-                    require(our.bytes == their.bytes || self.name_same_thread_local(&our, &their))?
-                }
-            }
+            self.compare_instructions(&our, &their_code.next().ok_or(Differs)?, ours)?;
         }
         Ok(())
+    }
+
+    /// Compares two instructions, of which the first is in the function at `range`.
+    fn compare_instructions(
+        &mut self,
+        our: &Instruction<'_>,
+        their: &Instruction<'_>,
+        range: &Range<u64>,
+    ) -> Result<(), Differs> {
+        require(our.bytes.len() == their.bytes.len())?;
+        match (&our.reference, &their.reference) {
+            (Some(reference), Some(other)) if !range.contains(&reference.target) => {
+                self.pending
+                    .push(([reference.target, other.target], reference.access));
+                require(differ_only_in(our.bytes, their.bytes, &reference.field))
+            }
+            _ => require(our.bytes == their.bytes || self.name_same_thread_local(our, their)),
+        }
     }
 
     /// Returns whether two instructions differ only in the position of one thread-local static. That
@@ -169,7 +189,7 @@ impl<'m, 'e> Matcher<'m, 'e> {
         require(offset(0) == offset(1))?;
         if self.builds[0].name(ours) != self.builds[1].name(theirs) {
             require(self.renamed_depth < MAX_RENAMED_DEPTH)?;
-            Self::run(self.builds, functions, self.renamed_depth + 1)?;
+            Self::run(self.builds, functions, None, self.renamed_depth + 1)?;
         }
         let is_interior = offset(0) > 0;
         self.found.callees.push(Callee {

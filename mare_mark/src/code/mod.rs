@@ -10,6 +10,7 @@
 //! | `layout` | Finds where constants begin, since most have no symbol. |
 //! | `build` | Holds all of that for one build, with the demangled `names`. |
 //! | `matcher` | Compares one function, and its data, with one of the other build. |
+//! | `control_flow` | Pairs up the instructions of two functions whose blocks are in another order. |
 //! | `neighbours` | Looks for an edit just beyond a constant whose size is not known. |
 //! | `comparison` | Pairs up all the functions that a benchmark ran, and compares each pair. |
 //! | `attribution` | Divides the samples of a profile among functions. |
@@ -19,6 +20,7 @@
 mod attribution;
 mod build;
 mod comparison;
+mod control_flow;
 mod executable;
 mod instructions;
 mod layout;

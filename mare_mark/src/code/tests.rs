@@ -34,6 +34,7 @@ impl Shape for u8 { fn area(&self) -> u64 { *self as u64 * 601 } }
 #[inline(never)] fn local(n: usize) -> u64 { LOCAL.replace(n as u64) }
 #[inline(never)] fn dynamic(_: usize) -> u64 { black_box(&3u8 as &dyn Shape).area() }
 #[inline(never)] fn rarely(n: usize) -> u64 { if n == 12_345 { black_box(arithmetic(n)) } else { 9 } }
+#[inline(never)] fn guarded(n: usize) -> u64 { if n == 54_321 { black_box(float(n + 11)) } else { black_box(table(n + 22)) } }
 #[inline(never)] fn generic<const N: u64>(n: usize) -> u64 { n as u64 * N }
 #[inline(never)] fn instance(n: usize) -> u64 { generic::<77>(n) - generic::<99>(n + 1) }
 #[inline(never)] fn child(_: usize) -> u64 { unsafe extern "C" { fn fork() -> i32; } unsafe { fork() as u64 } }
@@ -47,7 +48,7 @@ impl Shape for u8 { fn area(&self) -> u64 { *self as u64 * 601 } }
 
 fn main() {
     let all: &[fn(usize) -> u64] = &[arithmetic, float, constant, divided, second_half, table, word, counter, local,
-        dynamic, rarely, instance, child, branches, names];
+        dynamic, rarely, guarded, instance, child, branches, names];
     black_box(all);
 }
 "#;
@@ -122,11 +123,20 @@ fn addresses(build: &BuildCode<'_>, name: &str) -> Vec<u64> {
 
 /// Compares a benchmark that ran the functions with these names in its timed calls.
 fn compare(current: &[u8], names: &[&str], inputs_vary: bool) -> Difference {
+    compare_in_phase(current, names, true, inputs_vary)
+}
+
+fn compare_in_phase(
+    current: &[u8],
+    names: &[&str],
+    is_timed: bool,
+    inputs_vary: bool,
+) -> Difference {
     let builds = [current, &BASELINE].map(|it| BuildCode::read(it).unwrap());
     let ran: Vec<_> = names
         .iter()
         .flat_map(|it| addresses(&builds[0], it))
-        .map(|it| (it, true))
+        .map(|it| (it, is_timed))
         .collect();
     Comparer::default().compare([&builds[0], &builds[1]], &ran, inputs_vary)
 }
@@ -207,6 +217,29 @@ fn a_function_that_did_not_run_counts_only_if_inputs_vary() {
         doubt.starts_with("`program::arithmetic` differs"),
         "{doubt}"
     );
+}
+
+#[test]
+fn in_setup_only_the_blocks_that_can_have_run_count() {
+    let is_same_as_setup = |current: &[u8], names: &[&str], inputs_vary| {
+        is_same(&compare_in_phase(current, names, false, inputs_vary))
+    };
+    let current = edited(&[("float(n + 11)", "float(n * n + 11)")], &[]);
+    assert!(is_same_as_setup(&current, &["guarded", "table"], false));
+    assert!(!is_same_as_setup(&current, &["guarded", "float"], false));
+    assert!(!is_same_as_setup(&current, &["guarded", "table"], true));
+    assert!(!is_same(&compare(&current, &["guarded", "table"], false)));
+    for edit in [
+        ("54_321", "54_322"),
+        ("n == 54_321", "n != 54_321"),
+        ("n + 22", "n + 23"),
+        ("306", "0"),
+    ] {
+        assert!(
+            !is_same_as_setup(&edited(&[edit], &[]), &["guarded", "table"], false),
+            "{edit:?}"
+        );
+    }
 }
 
 #[test]
