@@ -92,7 +92,8 @@ impl Workspace {
 
     fn set_cost(&self, nanoseconds: &str) {
         let source = format!(
-            "pub fn cost() -> u64 {{ if cfg!(feature = \"quick\") {{ 1_000 }} else {{ {nanoseconds} }} }}"
+            "#![deny(warnings)] fn unused() {{}}
+            pub fn cost() -> u64 {{ if cfg!(feature = \"quick\") {{ 1_000 }} else {{ {nanoseconds} }} }}"
         );
         write(self.0.join("library/src/lib.rs"), source);
     }

@@ -84,7 +84,8 @@ const HELP_COMMAND: CommandSpec = CommandSpec {
 
 fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().skip(1).collect();
-    ExitCode::from(run(&words).unwrap_or_else(|error| error.report()))
+    let outcome = builds::run_as_wrapper(&words).unwrap_or_else(|| run(&words));
+    ExitCode::from(outcome.unwrap_or_else(|error| error.report()))
 }
 
 fn run(words: &[OsString]) -> Result<u8, Error> {

@@ -4,6 +4,7 @@
 //! toolchain and configuration.
 
 use super::cargo_options::{CargoOptions, Scope};
+use super::lints::turn_off_lints;
 use crate::error::Error;
 use mare_mark::__command::Matches;
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,8 @@ pub(crate) struct Cargo {
     target_dir: Option<PathBuf>,
     /// Whether Cargo's intermediate files go to `target_dir` too, whatever is configured.
     has_own_build_dir: bool,
+    /// Whether the workspace's own packages are compiled without lints.
+    pub(super) ignores_lints: bool,
     /// The output of `cargo metadata`.
     metadata: Value,
 }
@@ -119,6 +122,7 @@ impl Cargo {
             options: CargoOptions::of(matches),
             target_dir: first_value("target-dir").map(PathBuf::from),
             has_own_build_dir: false,
+            ignores_lints: false,
             metadata: Value::Null,
         }
         .load_metadata()
@@ -179,6 +183,9 @@ impl Cargo {
         let mut command = cargo(subcommand);
         command.arg("--manifest-path").arg(&self.manifest);
         command.args(self.options.words(takes));
+        if self.ignores_lints {
+            turn_off_lints(&mut command);
+        }
         if let Some(folder) = self
             .target_dir
             .as_ref()

@@ -8,6 +8,7 @@
 //! | `manifest_paths`, `manifest_sections`, `current_benches` | Edit the manifests of a copy. |
 //! | `drop_in` | Puts `mare_mark_criterion` in Criterion's place. |
 //! | `cargo`, `cargo_options`, `compile` | Ask Cargo about a workspace, and have it build. |
+//! | `lints` | Keeps a newer compiler's lints from failing an old revision. |
 //! | `shared_dependencies` | Gives one side the dependencies that the other has compiled. |
 //! | `pairs`, `saved` | Match the targets of two sides, and keep executables for later. |
 
@@ -19,6 +20,7 @@ mod current_benches;
 mod drop_in;
 mod file_tree;
 mod git;
+mod lints;
 mod lock;
 mod manifest_paths;
 mod manifest_sections;
@@ -31,6 +33,7 @@ pub(super) use cargo::{BenchTarget, Cargo};
 pub(super) use cargo_options::{CARGO_OPTIONS, CargoOptions};
 pub(super) use compile::{Built, build, build_current};
 pub(super) use git::{Repository, Revision, split_range};
+pub(super) use lints::run_as_wrapper;
 pub(super) use lock::lock_folder;
 pub(super) use pairs::{Pair, build_pairs, counterpart};
 pub(super) use project::{Project, Side, SideRequest};

@@ -147,6 +147,10 @@ impl Project {
         let other = request.other.map_or(&self.cargo, |it| &it.cargo);
         let lock = own_lock.or(fs::read_to_string(other.workspace_root().join(LOCK_FILE)).ok());
         let patches = drop_in::install(&cargo, &self.copies_folder().join("drop-in"))?;
+        // This changes the hashes in symbols, and with them how rustc divides a crate. So beside a working
+        // tree that is built in place, it is done only for a revision that is built differently anyway.
+        cargo.ignores_lints =
+            !patches.is_empty() || request.other.is_none_or(|it| it.cargo.ignores_lints);
         apply_patches(&mut cargo, &patches, lock.unwrap_or_default(), folder)?;
         Ok(Side { cargo, root, name })
     }
