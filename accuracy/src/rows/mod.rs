@@ -1,5 +1,6 @@
 //! The list of all rows. To add one, define a [`Row`] in a module here and add it to [`ROWS`].
 
+mod bisect;
 mod build_time;
 mod copy;
 mod coverage;
@@ -44,4 +45,5 @@ pub static ROWS: &[Row] = &[
     real::same::ROW,
     seeded::causes::ROW,
     seeded::causes_cost::ROW,
+    bisect::ROW,
 ];

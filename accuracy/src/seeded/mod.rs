@@ -7,7 +7,7 @@ pub mod edits;
 pub mod executable;
 mod plants;
 pub mod probe;
-mod random;
+pub mod random;
 mod sites;
 pub mod slowdowns;
 pub mod subjects;
