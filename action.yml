@@ -126,6 +126,12 @@ runs:
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: bash "$GITHUB_ACTION_PATH/action/comment.sh"
 
+    - if: inputs.stage == 'report' && inputs.fail-on-regression != 'false'
+      name: Check that the shards compared something
+      shell: bash
+      env:
+        FOLDER: ${{ steps.prepare.outputs.folder }}
+      run: bash "$GITHUB_ACTION_PATH/action/check-shards.sh"
     - if: inputs.stage != 'report' && steps.compare.outputs.exit-code != '0'
       name: Fail
       shell: bash

@@ -216,6 +216,15 @@ fn a_shard_measures_the_builds_of_an_earlier_job() {
     );
     assert!(!result.stderr.contains("Compiling"), "{result:?}");
     assert_eq!(job.variables["EXIT_CODE"], "0");
+
+    // The stub's record has no comparison in it, and the golden one has.
+    job.step("check-shards").assert_code(1);
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/home/runs");
+    for record in fs::read_dir(golden).unwrap().map(Result::unwrap) {
+        let runs = Path::new(&job.variables["FOLDER"]).join("runs");
+        fs::copy(record.path(), runs.join(record.file_name())).unwrap();
+    }
+    job.step("check-shards").assert_code(0);
 }
 
 #[test]

@@ -222,3 +222,104 @@ fn what_cannot_be_compared_is_refused() {
         .assert_code(1)
         .assert_stderr("the benchmarks of HEAD do not build");
 }
+
+/// Creates a repository with one package, whose bench prints the `NAME` of its dependency `part`.
+fn small_repository(test: &str) -> PathBuf {
+    let top = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool_compare");
+    let repository = empty_folder(top.join(test)).join("repository");
+    let manifest = format!(
+        "[package]\nname = \"one\"\nedition = \"2021\"\n[features]\nextra = []\n\
+        [workspace]\nexclude = [\"part\"]\n[dependencies]\npart = {{ path = {:?} }}\n\
+        [[bench]]\nname = \"speed\"\nharness = false\n",
+        repository.join("part")
+    );
+    write(repository.join("Cargo.toml"), manifest);
+    let bench = BENCH.replace("outside::NAME", "0");
+    write(repository.join("benches/speed.rs"), bench);
+    write(
+        repository.join(".gitignore"),
+        "target\nCargo.lock\ngenerated.rs\n",
+    );
+    write_library(&repository.join("part"), "part", "old");
+    repository
+}
+
+fn assert_each_side_has_its_own_part(repository: &Path, arguments: &[&str]) -> CommandResult {
+    let mut command = mare_mark(repository, &["compare", "HEAD"]);
+    let result = CommandResult::of(command.args(arguments)).assert_code(0);
+    assert_eq!(
+        pairs(&result),
+        ["one/speed VERSION 0 new false | one/speed VERSION 0 old false at HEAD"]
+    );
+    result
+}
+
+#[test]
+fn a_build_script_writes_only_to_its_own_copy() {
+    let repository = small_repository("generated");
+    let generate = |name: &str| {
+        let script = format!(
+            r#"fn main() {{
+                println!("cargo::rerun-if-changed=build.rs");
+                std::fs::write("src/generated.rs", "pub const NAME: &str = \"{name}\";").unwrap();
+                let git = ["config", "generated.by", "{name}"];
+                std::process::Command::new("git").args(git).output().unwrap();
+            }}"#
+        );
+        write(repository.join("part/build.rs"), script);
+    };
+    write(
+        repository.join("part/src/lib.rs"),
+        "include!(\"generated.rs\");",
+    );
+    generate("old");
+    commit_all(&repository);
+    // Each round makes the working tree generate its file again.
+    for _ in 0..2 {
+        generate("new");
+        assert_each_side_has_its_own_part(&repository, &["--target-dir=../target"]);
+        let read = |file| std::fs::read_to_string(repository.join(file)).unwrap();
+        assert!(read("part/src/generated.rs").contains("new"));
+        assert!(read(".git/config").contains("by = new"));
+    }
+    let again = assert_each_side_has_its_own_part(&repository, &["--target-dir=../target"]);
+    assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
+    assert_each_side_has_its_own_part(&repository, &[]);
+    let config = std::fs::read_to_string(repository.join(".git/config")).unwrap();
+    assert!(config.contains("by = new"), "{config}");
+}
+
+#[test]
+fn a_revision_is_never_built_with_a_package_of_the_working_tree() {
+    let repository = small_repository("absolute");
+    commit_all(&repository);
+    write_library(&repository.join("part"), "part", "new");
+    assert_each_side_has_its_own_part(&repository, &[]);
+
+    let manifest = std::fs::read_to_string(repository.join("Cargo.toml")).unwrap();
+    let path = format!("path = {:?}", repository.join("part"));
+    write(
+        repository.join("Cargo.toml"),
+        manifest.replace(&path, "version = \"*\""),
+    );
+    git(&repository, "commit -qam registry");
+    let patch = format!("--config=patch.crates-io.part.{path}");
+    CommandResult::of(&mut mare_mark(
+        &repository,
+        &["compare", "HEAD", "--offline", &patch],
+    ))
+    .assert_code(2)
+    .assert_stderr("HEAD would be built with today's");
+}
+
+#[test]
+fn a_namesake_that_needs_a_feature_does_not_turn_it_on_in_the_baseline() {
+    let workspace = workspace("namesakes");
+    let manifest = std::fs::read_to_string(workspace.join("two/Cargo.toml")).unwrap();
+    let with_feature = format!("{manifest}required-features = [\"extra\"]\n");
+    write(workspace.join("two/Cargo.toml"), with_feature);
+    git(&workspace, "commit -qam feature");
+    let result = CommandResult::of(&mut mare_mark(&workspace, &["compare", "HEAD"])).assert_code(0);
+    assert_eq!(pairs(&result).len(), 3);
+    assert!(!result.stdout.contains("true"), "{}", result.stdout);
+}

@@ -1,8 +1,8 @@
 //! Builds the bench targets of a commit, and keeps them so that no commit is built twice.
 
 use crate::builds::{
-    BenchTarget, Built, Cargo, CargoOptions, Project, Revision, Side, SideRequest, build,
-    build_current, saved, share_dependencies,
+    BenchTarget, Built, Cargo, CargoOptions, Project, Revision, Side, SideRequest,
+    build_counterparts, build_current, saved, share_dependencies,
 };
 use crate::error::Error;
 use crate::streams::eprint_line;
@@ -28,12 +28,13 @@ pub(super) struct CommitBuilds<'p> {
     benches_of: Option<Side>,
     /// The newest commit and what was built of it, from which the other copy gets its dependencies.
     newest: (Side, Built),
+    newest_revision: Revision,
     /// The folder of saved builds, which has one for each commit.
     pub folder: PathBuf,
 }
 
 impl<'p> CommitBuilds<'p> {
-    /// Builds the `newest` commit. If `shares_benches`, the others will run its bench files.
+    /// Builds the `newest` commit. If `shares_benches`, every commit gets the working tree's bench files.
     ///
     /// The builds of an earlier bisection are used if this one comes out the same as it did then. So
     /// they are not if the compiler, an option or a dependency has changed.
@@ -43,8 +44,10 @@ impl<'p> CommitBuilds<'p> {
         names: &[&str],
         shares_benches: bool,
     ) -> Result<Self, Error> {
+        let benches_of = shares_benches.then(|| project.working_tree());
         let request = SideRequest {
             revision: Some(newest),
+            benches_of: benches_of.as_ref(),
             ..SideRequest::default()
         };
         let folder = project.copies_folder();
@@ -61,11 +64,11 @@ impl<'p> CommitBuilds<'p> {
             // They only take space, so a failure to remove them does not matter.
             let _ = fs::remove_dir_all(&all);
         }
-        let benches = || project.copied_side(&request, &folder.join("benches"));
         let builds = Self {
             project,
-            benches_of: shares_benches.then(benches).transpose()?,
+            benches_of,
             newest: (side, built),
+            newest_revision: newest.clone(),
             folder: own,
         };
         for target in builds.newest_targets() {
@@ -99,21 +102,44 @@ impl<'p> CommitBuilds<'p> {
             return Ok(Some(target));
         }
         // What can be saved is all built in one copy, so that the other stays at the newest commit.
-        let copy = COPIES[saved::why_not_movable(wanted).map_or(0, |_| position)];
-        let (side, built) = match self.build(revision, wanted, copy) {
-            Ok(built) => built,
-            Err(Error::Failed(reason)) => {
-                eprint_line(&format!("skipping {}: {reason}", revision.name));
+        let mut copy = saved::why_not_movable(wanted).map_or(0, |_| position);
+        let (side, target) = loop {
+            let (side, built) = match self.build(revision, wanted, COPIES[copy]) {
+                Ok(built) => built,
+                Err(Error::Failed(reason)) => {
+                    eprint_line(&format!("skipping {}: {reason}", revision.name));
+                    return Ok(None);
+                }
+                Err(error) => return Err(error),
+            };
+            let Some(target) = built.targets.into_iter().find(is_wanted) else {
                 return Ok(None);
+            };
+            if copy == position || saved::why_not_movable(&target).is_none() {
+                break (side, target);
             }
-            Err(error) => return Err(error),
-        };
-        let Some(target) = built.targets.into_iter().find(is_wanted) else {
-            return Ok(None);
+            copy = position;
         };
         self.save(revision, &target, &side)?;
         let cargo = Some(side.cargo.running_only(&target));
         Ok(load()?.or(Some(CommitTarget { target, cargo })))
+    }
+
+    /// Gives the first copy the files of the newest commit. A saved build may read data from the folder
+    /// that it was compiled in, and all must read the same.
+    pub fn restore_newest_files(&self) -> Result<(), Error> {
+        self.prepare(&self.newest_revision, COPIES[0]).map(drop)
+    }
+
+    fn prepare(&self, revision: &Revision, copy: &str) -> Result<Side, Error> {
+        let request = SideRequest {
+            revision: Some(revision),
+            other: Some(&self.newest.0),
+            benches_of: self.benches_of.as_ref(),
+            options: CargoOptions::quiet(),
+        };
+        let folder = self.project.copies_folder().join(copy);
+        self.project.copied_side(&request, &folder)
     }
 
     fn build(
@@ -123,14 +149,7 @@ impl<'p> CommitBuilds<'p> {
         copy: &str,
     ) -> Result<(Side, Built), Error> {
         eprint_line(&format!("building {}", revision.name));
-        let request = SideRequest {
-            revision: Some(revision),
-            other: Some(&self.newest.0),
-            benches_of: self.benches_of.as_ref(),
-            options: CargoOptions::quiet(),
-        };
-        let folder = self.project.copies_folder().join(copy);
-        let mut side = self.project.copied_side(&request, &folder)?;
+        let mut side = self.prepare(revision, copy)?;
         if !(side.cargo.packages_with(&wanted.name)).contains(&wanted.package) {
             return Err(Error::Failed(format!(
                 "it has no target {}",
@@ -138,7 +157,7 @@ impl<'p> CommitBuilds<'p> {
             )));
         }
         share_dependencies(&self.newest.1, &self.newest.0, &side);
-        let built = build(&mut side, &[&wanted.name])?;
+        let built = build_counterparts(&mut side, &self.newest.1, &[wanted])?;
         Ok((side, built))
     }
 

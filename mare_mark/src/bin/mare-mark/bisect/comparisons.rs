@@ -117,7 +117,8 @@ impl<'c> Comparisons<'c> {
             return Ok(None);
         }
         let mut built = Vec::new();
-        for (position, key) in keys.into_iter().enumerate() {
+        // The newer commit comes first, because building it may use the copy that the older must stay in.
+        for (position, key) in keys.into_iter().enumerate().rev() {
             match self.builds.target(commits[position], wanted, position)? {
                 Some(target) => built.push(target),
                 None => {
@@ -126,7 +127,10 @@ impl<'c> Comparisons<'c> {
                 }
             }
         }
-        let (new, old) = (built.remove(1), built.remove(0));
+        let (old, new) = (built.remove(1), built.remove(0));
+        if old.cargo.is_none() {
+            self.builds.restore_newest_files()?;
+        }
         Ok(Some(Pair {
             target: new.target,
             cargo: new.cargo,

@@ -108,7 +108,7 @@ impl Benchmark<'_, '_> {
             ));
         } else if change.is_decided() && change.is_same_code() {
             eprint_line(&format!(
-                "note: {name} takes another time, but runs the same code"
+                "note: the time of {name} has changed, but it runs the same code, so no commit is to blame"
             ));
         }
         Ok(Some(change).filter(|it| it.is_decided() && !it.is_same_code()))

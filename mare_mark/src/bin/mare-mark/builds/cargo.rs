@@ -67,6 +67,8 @@ pub(crate) struct Cargo {
     target_dir: Option<PathBuf>,
     /// Whether Cargo's intermediate files go to `target_dir` too, whatever is configured.
     has_own_build_dir: bool,
+    /// For a copy, the folder around it.
+    copy_folder: Option<PathBuf>,
     /// Whether the workspace's own packages are compiled without lints.
     pub(super) ignores_lints: bool,
     /// The output of `cargo metadata`.
@@ -122,17 +124,25 @@ impl Cargo {
             options: CargoOptions::of(matches),
             target_dir: first_value("target-dir").map(PathBuf::from),
             has_own_build_dir: false,
+            copy_folder: None,
             ignores_lints: false,
             metadata: Value::Null,
         }
         .load_metadata()
     }
 
-    /// Loads a copy of this workspace, which may be of another revision, to be built in `target_dir`.
+    /// Loads the copy of this workspace in `folder`, which may be of another revision, to be built in
+    /// `target_dir`.
     ///
     /// It gets the same options, except for `--package` options that name packages that it lacks.
-    pub(super) fn for_copy(&self, manifest: PathBuf, target_dir: PathBuf) -> Result<Self, Error> {
+    pub(super) fn for_copy(
+        &self,
+        manifest: PathBuf,
+        target_dir: PathBuf,
+        folder: &Path,
+    ) -> Result<Self, Error> {
         let mut checkout = Self {
+            copy_folder: Some(folder.to_owned()),
             manifest,
             target_dir: Some(target_dir),
             has_own_build_dir: true,
@@ -183,6 +193,10 @@ impl Cargo {
         let mut command = cargo(subcommand);
         command.arg("--manifest-path").arg(&self.manifest);
         command.args(self.options.words(takes));
+        // A build script that runs git must not find the user's repository around the copy, and write to it.
+        if let Some(folder) = &self.copy_folder {
+            command.env("GIT_CEILING_DIRECTORIES", folder);
+        }
         if self.ignores_lints {
             turn_off_lints(&mut command);
         }

@@ -27,6 +27,8 @@ pub(crate) struct Built {
     pub(super) dependency_files: Vec<PathBuf>,
     /// Whether Cargo built all that it was asked to.
     pub is_complete: bool,
+    /// Whether Cargo was given the targets' names, and with them the features that they require.
+    was_named: bool,
 }
 
 /// Builds the targets of the side whose benchmarks are measured, and fails if there is none to run.
@@ -36,17 +38,13 @@ pub(crate) struct Built {
 pub(crate) fn build_current(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
     let mut built = build(side, names)?;
     if names.is_empty() && built.targets.is_empty() {
-        let selected = side.cargo.selected_packages()?;
-        let packages = side
-            .cargo
-            .packages()
-            .filter(|it| selected.contains(&text(&it["name"])));
-        let benches = packages
-            .flat_map(benches)
-            .filter(|it| it["required-features"][0].is_string());
-        let names: Vec<String> = benches.map(|it| text(&it["name"])).collect();
+        let benches = selected_benches(side, &[])?;
+        let with_features = benches.iter().filter(|it| !it.1.is_empty());
+        let names: Vec<&str> = with_features
+            .filter_map(|it| it.0.rsplit('/').next())
+            .collect();
         if !names.is_empty() {
-            built = build(side, &names.iter().map(String::as_str).collect::<Vec<_>>())?;
+            built = build(side, &names)?;
         }
     }
     for suite in &built.others {
@@ -66,17 +64,56 @@ fn benches(package: &Value) -> impl Iterator<Item = &Value> {
     items(&package["targets"]).filter(|it| it["kind"][0] == "bench")
 }
 
+/// Builds the counterparts in `side` of the `wanted` ones of the targets that were `built` for another side.
+pub(crate) fn build_counterparts(
+    side: &mut Side,
+    built: &Built,
+    wanted: &[&BenchTarget],
+) -> Result<Built, Error> {
+    // A name selects that target in every package. If the other side left one of them out for lack of a
+    // feature, naming it would turn the feature on in this side alone.
+    let needs_more_features = |package: &Value| {
+        benches(package).any(|bench| {
+            let is_in_package = |it: &&BenchTarget| package["name"] == it.package;
+            let mut namesakes = built.targets.iter().filter(|it| bench["name"] == it.name);
+            bench["required-features"][0].is_string()
+                && wanted.iter().any(|it| bench["name"] == it.name)
+                && namesakes.find(is_in_package).is_none()
+        })
+    };
+    if !built.was_named && side.cargo.packages().any(needs_more_features) {
+        return build(side, &[]);
+    }
+    let names: Vec<&str> = wanted.iter().map(|it| it.name.as_str()).collect();
+    build(side, &names)
+}
+
+/// Returns the `package/name` and the required features of each target that `names` select, or of all
+/// targets of the selected packages if there are no names.
+fn selected_benches(side: &Side, names: &[&str]) -> Result<Vec<(String, Vec<String>)>, Error> {
+    let (selected, mut found) = (side.cargo.selected_packages()?, Vec::new());
+    for package in side.cargo.packages() {
+        let package_name = text(&package["name"]);
+        for bench in benches(package).filter(|_| selected.contains(&package_name)) {
+            let name = text(&bench["name"]);
+            if names.is_empty() || names.contains(&name.as_str()) {
+                let features = items(&bench["required-features"]).map(text).collect();
+                found.push((format!("{package_name}/{name}"), features));
+            }
+        }
+    }
+    Ok(found)
+}
+
 /// Builds the named targets with the features that they require, or all targets if `names` is empty.
 ///
 /// A target that does not compile is named, and the others are built. It is an error if none is.
-pub(crate) fn build(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
+pub(super) fn build(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
     let all: Vec<Value> = side.cargo.packages().flat_map(benches).cloned().collect();
-    for bench in all
-        .iter()
-        .filter(|it| names.iter().any(|name| it["name"] == *name))
-    {
-        for feature in items(&bench["required-features"]) {
-            side.cargo.options.enable_feature(&text(feature));
+    let needs_features = all.iter().any(|it| it["required-features"][0].is_string());
+    if needs_features && !names.is_empty() {
+        for feature in selected_benches(side, names)?.iter().flat_map(|it| &it.1) {
+            side.cargo.options.enable_feature(feature);
         }
     }
     let mut command = side.cargo.build_command();
@@ -84,7 +121,6 @@ pub(crate) fn build(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
     if names.is_empty() {
         // `--benches` also builds each library's unit tests, but a pattern refuses to leave out a target
         // that lacks its features.
-        let needs_features = all.iter().any(|it| it["required-features"][0].is_string());
         command.arg(if needs_features || all.is_empty() {
             "--benches"
         } else {
@@ -96,22 +132,34 @@ pub(crate) fn build(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
         .spawn()
         .map_err(|error| Error::launch(&command, error))?;
     let (mut built, mut dependencies) = (Built::default(), Vec::new());
+    let mut result = Ok(());
     let lines = BufReader::new(cargo.stdout.take().expect("it is piped")).lines();
     for line in lines.map_while(Result::ok) {
         if let Ok(message) = serde_json::from_str(&line) {
-            built.add(&message, side, &mut dependencies)?;
+            // Cargo is read to its end after an error too, so that it is not left running.
+            result = result.and(built.add(&message, side, &mut dependencies));
         }
     }
     let status = cargo
         .wait()
         .map_err(|error| Error::launch(&command, error))?;
+    result?;
     built.is_complete = status.success();
+    built.was_named = !names.is_empty();
     built.targets.sort_by_key(BenchTarget::suite);
     if !built.is_complete && built.targets.is_empty() {
         let name = &side.name;
         return Err(Error::Failed(format!(
             "the benchmarks of {name} do not build"
         )));
+    }
+    if !built.is_complete {
+        for (suite, features) in selected_benches(side, names)? {
+            if (built.was_named || features.is_empty()) && !built.mentions(&suite) {
+                let reason = "something that it depends on does not build".to_owned();
+                built.failures.push((suite, reason));
+            }
+        }
     }
     for (suite, reason) in &built.failures {
         eprint_line(&format!(
@@ -123,6 +171,12 @@ pub(crate) fn build(side: &mut Side, names: &[&str]) -> Result<Built, Error> {
 }
 
 impl Built {
+    fn mentions(&self, suite: &str) -> bool {
+        self.targets.iter().any(|it| it.suite() == suite)
+            || self.failures.iter().any(|it| it.0 == suite)
+            || self.others.iter().any(|it| it == suite)
+    }
+
     /// Takes in one of Cargo's messages. `dependencies` has the ids of the packages so far that are not
     /// the side's own.
     fn add(
@@ -163,6 +217,7 @@ impl Built {
                     .iter()
                     .any(|it| it.starts_with(&side.root));
                 if package.is_none() && !is_own {
+                    refuse_working_tree(&manifest, id, side)?;
                     dependencies.push(id.clone());
                     let files = items(&message["filenames"]).map(|it| PathBuf::from(text(it)));
                     self.dependency_files.extend(files);
@@ -179,6 +234,23 @@ impl Built {
         }
         Ok(())
     }
+}
+
+/// Fails if the package with this `id` and `manifest` is the working tree's version of one that `side` has.
+fn refuse_working_tree(manifest: &Path, id: &Value, side: &Side) -> Result<(), Error> {
+    let root = side.working_tree.as_deref();
+    let inside = root.and_then(|root| manifest.strip_prefix(root).ok());
+    let own = inside.map(|it| side.root.join(it));
+    let is_other_file = own.is_some_and(|it| fs::canonicalize(it).is_ok_and(|it| it != manifest));
+    if is_other_file && text(id).starts_with("path+") {
+        return Err(Error::Usage(format!(
+            "{} would be built with today's {}, because Cargo's configuration names that path; \
+            move the `[patch]` into Cargo.toml",
+            side.name,
+            manifest.display()
+        )));
+    }
+    Ok(())
 }
 
 fn uses_mare_mark(executable: &Path) -> Result<bool, StoreError> {

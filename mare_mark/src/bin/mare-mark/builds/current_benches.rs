@@ -19,12 +19,10 @@ pub(super) fn use_benches_of(
     folder: &Path,
 ) -> Result<(), Error> {
     let relative = |path: &Value| {
-        Some(
-            Path::new(path.as_str()?)
-                .strip_prefix(root)
-                .ok()?
-                .to_owned(),
-        )
+        let path = Path::new(path.as_str()?);
+        let real = fs::canonicalize(path).unwrap_or_default();
+        let inside = path.strip_prefix(root).or(real.strip_prefix(root));
+        inside.ok().map(Path::to_owned)
     };
     let benches = items(&package["targets"]).filter(|it| it["kind"][0] == "bench");
     let files: Vec<_> = benches.filter_map(|it| relative(&it["src_path"])).collect();
@@ -50,11 +48,14 @@ pub(super) fn use_benches_of(
     let current = fs::read_to_string(root.join(&manifest)).unwrap_or_default();
     new += &filter_sections(&current, &|header| header == "bench");
     for dependency in items(&package["dependencies"]).filter(|it| it["kind"] == "dev") {
+        let path = relative(&dependency["path"]);
         // A crate of the repository is taken from the old revision, if that has it.
-        let path = relative(&dependency["path"]).map(|path| {
-            let is_old = tree.files.contains_key(&path.join("Cargo.toml"));
-            if is_old { folder } else { root }.join(path)
-        });
+        if let Some(path) = &path
+            && !tree.files.contains_key(&path.join("Cargo.toml"))
+        {
+            tree.add_all(root, path, &|it| it == path.join("target"))?;
+        }
+        let path = path.map(|it| folder.join(it));
         new += &section_for(dependency, path.as_deref());
     }
     tree.set_text(manifest, new);

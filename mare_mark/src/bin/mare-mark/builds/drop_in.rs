@@ -97,10 +97,10 @@ pub(super) fn install(cargo: &Cargo, folder: &Path) -> Result<String, StoreError
     for (index, patch) in patches(cargo).iter().enumerate() {
         if index == 0 {
             addition += PATCH_COMMENT;
-            own_sources().write(&folder.join("sources"), &|_| false)?;
+            own_sources().write(&folder.join("sources"))?;
         }
         let package = folder.join(format!("{}-{}", patch.name, patch.version));
-        replacement(patch).write(&package, &|_| false)?;
+        replacement(patch).write(&package)?;
         addition += &format!(
             "[patch.{}.mare-mark-{index}]\npackage = {}\npath = {}\n",
             quoted(&patch.source),

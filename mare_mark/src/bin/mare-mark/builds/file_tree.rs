@@ -2,10 +2,11 @@
 //!
 //! Cargo rebuilds whatever has a new time of modification, so only files that differ are written.
 
-use mare_mark::__command::StoreError;
+use mare_mark::__command::{StoreError, write_atomically};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 /// Where the contents of a file come from.
@@ -14,6 +15,9 @@ pub(super) enum Source {
     /// A file to copy. If it is a symbolic link, the copy is a link with the same text.
     File(PathBuf),
     Bytes(Cow<'static, [u8]>),
+    /// A file that git ignores. The copy's build script may generate it, so it is copied only when the
+    /// original is newer.
+    Ignored(PathBuf),
     /// A file or folder to link to, because it may be too large to copy.
     Link(PathBuf),
 }
@@ -50,7 +54,9 @@ impl FileTree {
     /// Returns the text of a file, if it has any.
     pub fn text(&self, path: &Path) -> Option<String> {
         match self.files.get(path)? {
-            Source::File(file) | Source::Link(file) => fs::read_to_string(file).ok(),
+            Source::File(file) | Source::Ignored(file) | Source::Link(file) => {
+                fs::read_to_string(file).ok()
+            }
             Source::Bytes(bytes) => String::from_utf8(bytes.to_vec()).ok(),
         }
     }
@@ -60,28 +66,38 @@ impl FileTree {
         self.files.insert(path.into(), bytes);
     }
 
-    /// Makes `folder` hold these files and no others. A path for which `is_left_alone` holds is not
-    /// removed.
-    pub fn write(
-        &self,
-        folder: &Path,
-        is_left_alone: &dyn Fn(&Path) -> bool,
-    ) -> Result<(), StoreError> {
-        let mut present = Self::default();
-        present.add_all(folder, Path::new(""), is_left_alone)?;
-        for path in present.files.keys() {
-            if !self.files.contains_key(path) {
-                let file = folder.join(path);
-                fs::remove_file(&file).map_err(StoreError::io("remove", &file))?;
-                // A folder that is left empty could be in the way of a file, or match a pattern of
-                // workspace members.
+    /// Makes `folder` hold these files, and removes the others that an earlier call wrote. What Cargo or
+    /// a build script has added stays, as it would in a working tree.
+    pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
+        let list = folder.join(".mare-mark-files.json");
+        let earlier = fs::read(&list).unwrap_or_default();
+        for path in serde_json::from_slice::<Vec<PathBuf>>(&earlier).unwrap_or_default() {
+            let file = folder.join(&path);
+            if !self.files.contains_key(&path) && file.symlink_metadata().is_ok() {
+                make_room(&file).map_err(StoreError::io("remove", &file))?;
+                // A folder that is left empty could match a pattern of workspace members.
                 let mut parents = path.ancestors().skip(1);
                 parents.any(|it| it == "" || fs::remove_dir(folder.join(it)).is_err());
             }
         }
+        let paths: Vec<_> = self.files.keys().map(|it| it.to_string_lossy()).collect();
+        fs::create_dir_all(folder).map_err(StoreError::io("create", folder))?;
+        write_atomically(&list, serde_json::json!(paths).to_string().as_bytes())?;
+
+        let mut may_have_replaced_generated = false;
         for (path, source) in &self.files {
             let file = folder.join(path);
-            update(&file, source).map_err(StoreError::io("write", &file))?;
+            let is_written = update(&file, source).map_err(StoreError::io("write", &file))?;
+            may_have_replaced_generated |= is_written && matches!(source, Source::Ignored(_));
+        }
+        // The build scripts must run again, or an old revision would get today's generated code.
+        let scripts = self.files.keys().filter(|it| it.ends_with("build.rs"));
+        for file in scripts.map(|it| folder.join(it)) {
+            if may_have_replaced_generated && !file.is_symlink() {
+                let opened = fs::File::options().append(true).open(&file);
+                let touched = opened.and_then(|it| it.set_modified(SystemTime::now()));
+                touched.map_err(StoreError::io("write", &file))?;
+            }
         }
         Ok(())
     }
@@ -90,41 +106,52 @@ impl FileTree {
 /// Writes `text` to `file`, unless it is there already.
 pub(super) fn update_text(file: &Path, text: String) -> Result<(), StoreError> {
     let source = Source::Bytes(text.into_bytes().into());
-    update(file, &source).map_err(StoreError::io("write", file))
+    update(file, &source).map_err(StoreError::io("write", file))?;
+    Ok(())
 }
 
-fn update(file: &Path, source: &Source) -> io::Result<()> {
+/// Returns whether `file` had to be written.
+fn update(file: &Path, source: &Source) -> io::Result<bool> {
     let (bytes, permissions) = match source {
         Source::Link(target) => return update_link(file, target),
         Source::File(link) if link.is_symlink() => return update_link(file, &fs::read_link(link)?),
-        Source::File(original) => (
+        Source::Ignored(original) if is_newer(file, original) => return Ok(false),
+        Source::File(original) | Source::Ignored(original) => (
             Cow::Owned(fs::read(original)?),
             Some(fs::metadata(original)?.permissions()),
         ),
         Source::Bytes(bytes) => (Cow::Borrowed(&**bytes), None),
     };
-    if file.is_symlink() || !fs::read(file).is_ok_and(|old| old == *bytes) {
+    let differs = file.is_symlink() || !fs::read(file).is_ok_and(|old| old == *bytes);
+    if differs {
         make_room(file)?;
         fs::write(file, bytes)?;
     }
-    permissions.map_or(Ok(()), |it| fs::set_permissions(file, it))
+    permissions.map_or(Ok(()), |it| fs::set_permissions(file, it))?;
+    Ok(differs)
 }
 
-fn update_link(file: &Path, target: &Path) -> io::Result<()> {
+fn is_newer(file: &Path, original: &Path) -> bool {
+    let time = |path: &Path| path.symlink_metadata().and_then(|it| it.modified()).ok();
+    !file.is_symlink() && time(file) > time(original)
+}
+
+fn update_link(file: &Path, target: &Path) -> io::Result<bool> {
     if fs::read_link(file).is_ok_and(|old| old == target) {
-        return Ok(());
+        return Ok(false);
     }
     make_room(file)?;
     // Windows lets few users make links, so a build that needs this one fails there and says so.
     #[cfg(unix)]
     std::os::unix::fs::symlink(target, file)?;
-    Ok(())
+    Ok(true)
 }
 
-/// Removes `file`, so that nothing is written through a link, and creates its folder.
+/// Removes whatever is at `file`, so that nothing is written through a link, and creates its folder.
 fn make_room(file: &Path) -> io::Result<()> {
-    if file.symlink_metadata().is_ok() {
-        fs::remove_file(file)?;
+    match file.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(file),
+        Ok(_) => fs::remove_file(file),
+        Err(_) => fs::create_dir_all(file.parent().unwrap_or(file)),
     }
-    fs::create_dir_all(file.parent().unwrap_or(file))
 }

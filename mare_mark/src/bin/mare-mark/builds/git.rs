@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use mare_mark::__command::StoreError;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -144,7 +145,14 @@ impl Repository {
     pub fn history(&self, old: &Revision, new: &str) -> Result<Vec<Revision>, Error> {
         let range = format!("{}..{new}", old.commit);
         let mut commits = vec![old.clone()];
-        commits.extend(self.log(&["--first-parent", "--reverse", &range])?);
+        // If `old` is on a branch that was merged, the commits before that merge do not have its changes.
+        let descendants = self.ask(&["rev-list", "--ancestry-path", &range, "--"])?;
+        let descendants: BTreeSet<&str> = descendants.lines().collect();
+        let line = self.log(&["--first-parent", "--reverse", &range])?;
+        commits.extend(
+            line.into_iter()
+                .filter(|it| descendants.contains(&*it.commit)),
+        );
         Ok(commits)
     }
 

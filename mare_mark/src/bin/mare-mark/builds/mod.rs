@@ -5,7 +5,8 @@
 //! | `project` | Prepares one side of a comparison: the working tree itself, or a copy that Cargo may write to. |
 //! | `git`, `checkout` | Ask git about commits, and write the files of one. |
 //! | `file_tree` | Makes a folder hold certain files, and writes only those that differ. |
-//! | `manifest_paths`, `manifest_sections`, `current_benches` | Edit the manifests of a copy. |
+//! | `ignored_files` | Gives a copy the files that git ignores. |
+//! | `relocation`, `manifest_sections`, `current_benches` | Edit the manifests and links of a copy. |
 //! | `drop_in` | Puts `mare_mark_criterion` in Criterion's place. |
 //! | `cargo`, `cargo_options`, `compile` | Ask Cargo about a workspace, and have it build. |
 //! | `lints` | Keeps a newer compiler's lints from failing an old revision. |
@@ -20,18 +21,19 @@ mod current_benches;
 mod drop_in;
 mod file_tree;
 mod git;
+mod ignored_files;
 mod lints;
 mod lock;
-mod manifest_paths;
 mod manifest_sections;
 mod pairs;
 mod project;
+mod relocation;
 pub(super) mod saved;
 mod shared_dependencies;
 
 pub(super) use cargo::{BenchTarget, Cargo};
 pub(super) use cargo_options::{CARGO_OPTIONS, CargoOptions};
-pub(super) use compile::{Built, build, build_current};
+pub(super) use compile::{Built, build_counterparts, build_current};
 pub(super) use git::{Repository, Revision, split_range};
 pub(super) use lints::run_as_wrapper;
 pub(super) use lock::lock_folder;

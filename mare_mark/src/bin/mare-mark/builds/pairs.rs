@@ -1,7 +1,7 @@
 //! Pairs each bench target of the current side with the same target of the baseline.
 
 use super::cargo::{BenchTarget, Cargo};
-use super::compile::{Built, build};
+use super::compile::{Built, build, build_counterparts};
 use super::project::Side;
 use super::shared_dependencies::share_dependencies;
 use crate::error::Error;
@@ -47,18 +47,15 @@ pub(crate) fn build_pairs(
     current: &Side,
     baseline: &mut Side,
 ) -> Result<(Vec<Pair>, bool), Error> {
-    let mut shared_names = Vec::new();
-    for target in &built.targets {
-        if (baseline.cargo.packages_with(&target.name)).contains(&target.package) {
-            shared_names.push(target.name.as_str());
-        }
-    }
+    let is_shared =
+        |it: &&BenchTarget| (baseline.cargo.packages_with(&it.name)).contains(&it.package);
+    let shared: Vec<&BenchTarget> = built.targets.iter().filter(is_shared).collect();
     // With no names, Cargo would build every target.
-    let old = if shared_names.is_empty() {
+    let old = if shared.is_empty() {
         None
     } else {
         share_dependencies(&built, current, baseline);
-        Some(build(baseline, &shared_names)?)
+        Some(build_counterparts(baseline, &built, &shared)?)
     };
     let is_complete = old.as_ref().is_none_or(|it| it.is_complete);
     let old = old.unwrap_or_default();

@@ -10,7 +10,8 @@ use super::current_benches::use_benches_of;
 use super::drop_in;
 use super::file_tree::{FileTree, Source, update_text};
 use super::git::{Repository, Revision, canonical};
-use super::manifest_paths::rewrite_outside_paths;
+use super::ignored_files::add_ignored;
+use super::relocation::{relocate, without_dots};
 use crate::error::Error;
 use mare_mark::__command::Matches;
 use std::fs;
@@ -48,6 +49,8 @@ pub(crate) struct Side {
     pub root: PathBuf,
     /// What messages call it.
     pub name: String,
+    /// For a revision, the root of the working tree, none of whose packages may get into its build.
+    pub(super) working_tree: Option<PathBuf>,
 }
 
 impl Side {
@@ -79,7 +82,7 @@ impl Project {
 
     /// Returns the folder in which runs of the working tree keep their records and their report.
     pub fn output_folder(&self) -> PathBuf {
-        self.cargo.target_directory().join("mare_mark")
+        without_dots(&self.cargo.target_directory()).join("mare_mark")
     }
 
     /// Returns the folder that holds the copies of the sides. Whoever uses it must lock it.
@@ -93,6 +96,7 @@ impl Project {
             cargo: self.cargo.clone(),
             root: self.root.clone(),
             name: "the working tree".to_owned(),
+            working_tree: None,
         }
     }
 
@@ -121,7 +125,7 @@ impl Project {
                 manifest.display()
             )));
         }
-        self.relocate_manifests(&mut tree, &manifest, &root);
+        relocate(&mut tree, &manifest, &self.root, &root);
         if let Some(current) = request.benches_of {
             for package in current.cargo.packages() {
                 use_benches_of(package, &current.root, &mut tree, &root)?;
@@ -130,15 +134,18 @@ impl Project {
 
         // The patches and the lock file are brought up to date once Cargo has read the manifests.
         // Until then they stay, since writing them twice would make Cargo rebuild.
-        let (locks, files) = (tree.files.into_iter()).partition(|it| it.0.ends_with(LOCK_FILE));
+        let is_own_lock = |path: &Path| {
+            path.ends_with(LOCK_FILE) && path.parent().is_some_and(|it| manifest.starts_with(it))
+        };
+        let (locks, files) = (tree.files.into_iter()).partition(|it| is_own_lock(&it.0));
         let (locks, mut tree) = (FileTree { files: locks }, FileTree { files });
         keep_patches(&mut tree, &manifest, &root);
         let target = workspace.join("target");
         tree.files.retain(|path, _| !path.starts_with(&target));
-        tree.write(&root, &|path| path == target || path.ends_with(LOCK_FILE))?;
+        tree.write(&root)?;
         let mut cargo = self
             .cargo
-            .for_copy(root.join(manifest), root.join(target))?;
+            .for_copy(root.join(manifest), root.join(target), folder)?;
         cargo.options.add(&request.options);
 
         let own_lock = cargo.workspace_root().join(LOCK_FILE);
@@ -152,7 +159,13 @@ impl Project {
         cargo.ignores_lints =
             !patches.is_empty() || request.other.is_none_or(|it| it.cargo.ignores_lints);
         apply_patches(&mut cargo, &patches, lock.unwrap_or_default(), folder)?;
-        Ok(Side { cargo, root, name })
+        let working_tree = request.revision.map(|_| self.root.clone());
+        Ok(Side {
+            cargo,
+            root,
+            name,
+            working_tree,
+        })
     }
 
     fn relative(&self, path: &Path) -> Result<PathBuf, Error> {
@@ -164,8 +177,8 @@ impl Project {
         })
     }
 
-    /// Lists the files of a revision, or of the working tree. What git ignores in the working tree is
-    /// linked to in either case, because it may be data that the benches read.
+    /// Lists the files of a revision, or of the working tree. Either gets what git ignores in the
+    /// working tree.
     fn files(&self, revision: Option<&Revision>, folder: &Path) -> Result<FileTree, Error> {
         let mut ignored = match &self.repository {
             Ok(repository) => repository.ignored_paths()?,
@@ -195,44 +208,12 @@ impl Project {
         for path in ignored {
             // Joining the components again drops the slash with which git ends a folder.
             let path: PathBuf = path.components().collect();
-            let mut from_here = tree.files.range(path.clone()..);
-            let is_taken = from_here.next().is_some_and(|it| it.0.starts_with(&path))
-                || path.ancestors().any(|it| tree.files.contains_key(it));
-            let is_in_build_output = path.ancestors().any(is_build_output);
             let is_other_lock = revision.is_some() && path.ends_with(LOCK_FILE);
-            if !is_taken && !is_in_build_output && !is_other_lock {
-                let link = Source::Link(self.root.join(&path));
-                tree.files.insert(path, link);
+            if !path.ancestors().any(is_build_output) && !is_other_lock {
+                add_ignored(&mut tree, &self.root, path);
             }
         }
         Ok(tree)
-    }
-
-    /// Edits the manifests in `tree` so that they mean the same in `root` as in the repository.
-    fn relocate_manifests(&self, tree: &mut FileTree, manifest: &Path, root: &Path) {
-        let manifests = tree.files.keys().filter(|it| it.ends_with("Cargo.toml"));
-        for path in manifests.cloned().collect::<Vec<_>>() {
-            // A manifest that is not text is skipped. Cargo will refuse it, if the build needs it.
-            if let Some(text) = tree.text(&path) {
-                let text = rewrite_outside_paths(&text, &self.root.join(&path), &self.root);
-                tree.set_text(path, text);
-            }
-        }
-        // If the copy has no workspace of its own, Cargo would find the one around the folder, and
-        // refuse the package for not being a member of it.
-        let is_workspace = |text: Option<String>| {
-            let text = text.unwrap_or_default();
-            text.lines()
-                .any(|it| it.trim_start().starts_with("[workspace"))
-        };
-        let mut inner = manifest.ancestors().skip(1).map(|it| it.join("Cargo.toml"));
-        let mut outer = root.ancestors().skip(1).map(|it| it.join("Cargo.toml"));
-        if !inner.any(|it| is_workspace(tree.text(&it)))
-            && outer.any(|it| is_workspace(fs::read_to_string(it).ok()))
-        {
-            let text = tree.text(manifest).unwrap_or_default();
-            tree.set_text(manifest, format!("{text}\n[workspace]\n"));
-        }
     }
 }
 

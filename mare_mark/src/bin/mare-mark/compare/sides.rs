@@ -112,7 +112,13 @@ impl<'m> Sides<'m> {
         let is_current_complete = built.is_complete;
         let mut baseline = self.prepare_baseline(&current)?;
         eprint_line(&format!("building {}", baseline.name));
-        let (pairs, is_complete) = build_pairs(built, &current, &mut baseline)?;
+        let result = build_pairs(built, &current, &mut baseline);
+        if matches!(result, Err(Error::Failed(_)) | Ok((_, false)))
+            && !self.matches.has(CURRENT_BENCHES.name)
+        {
+            eprint_line("note: if only the baseline's benches are at fault, try --current-benches");
+        }
+        let (pairs, is_complete) = result?;
         if let Some(folder) = folder("save-builds") {
             self.save(&pairs, &current, &folder)?;
         }

@@ -26,6 +26,8 @@ pub(super) fn working_tree(folder: &str) -> Provenance {
         };
     }
     let mut git = Command::new("git");
+    // `mare-mark compare` sets this to keep build scripts from the repository around its copy.
+    git.env_remove("GIT_CEILING_DIRECTORIES");
     git.args([
         "--no-optional-locks",
         "-C",
