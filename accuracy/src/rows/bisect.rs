@@ -51,7 +51,8 @@ criterion_main!(all);
 #[derive(Default)]
 struct Library {
     is_slower: bool,
-    /// A constant in the measured code, which does not affect its time.
+    /// A constant in the measured code, which nothing is computed from. As the start of the hash, it would
+    /// change which counters collide, and with that the time by up to 5 %.
     salt: u64,
     /// The number of functions that the benchmark does not run.
     other_functions: usize,
@@ -71,10 +72,11 @@ impl Library {
             + &format!(
                 "#[inline(never)]
                 pub fn buckets(text: &str) -> [u32; 16] {{
+                    std::hint::black_box({salt}u64);
                     let mut counts = [0; 16];
                     for _ in 0..std::hint::black_box({passes}) {{
                         for word in std::hint::black_box(text).split(' ') {{
-                            let hash = word.bytes().fold({salt}u64, |it, byte| (it ^ byte as u64).wrapping_mul(31));
+                            let hash = word.bytes().fold(0u64, |it, byte| (it ^ byte as u64).wrapping_mul(31));
                             counts[hash as usize % 16] += 1;
                         }}
                     }}
