@@ -52,6 +52,12 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
                 continue;
             };
             let culprits = benchmark.trace(repository, change.clone(), change.size())?;
+            if culprits.is_empty() {
+                eprint_line(&format!(
+                    "note: {name} seemed to have changed, but a longer measurement does not confirm it"
+                ));
+                continue;
+            }
             let text = if words.is_json {
                 output::json(target, &name, &culprits)
             } else {

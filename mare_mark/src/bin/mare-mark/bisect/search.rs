@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 const MAX_EFFORT: u32 = 2;
 /// A half that has less than this share of the whole change is not searched.
 const MIN_SHARE: f64 = 0.1;
-/// If one half has this share of a range's change, the other need not be measured until it is clear.
+/// A part that has this share of a range's change accounts for it.
 const DOMINANT_SHARE: f64 = 0.8;
 
 /// How one benchmark differs between two commits.
@@ -79,7 +79,7 @@ pub(super) fn is_inconclusive(change: &Change) -> bool {
 }
 
 /// Finds the parts of the `change` between two `commits`, oldest first. `whole` is the size of the
-/// change that the user asked about.
+/// change that the user asked about. There are none if a longer measurement does not find the change.
 pub(super) fn search(
     history: &mut dyn History,
     commits: [usize; 2],
@@ -114,13 +114,31 @@ pub(super) fn search(
         }
     }
     if findings.is_empty() {
-        findings.push(Finding {
-            commits,
-            change,
-            is_gradual: true,
-        });
+        return Ok(Vec::from_iter(gradual(history, commits, change, whole)?));
+    }
+    // Small steps in both directions can add up within a part of the range, and cancel in the whole.
+    let sudden = findings.iter().filter(|it| !it.is_gradual);
+    if sudden.map(|it| share(&it.change)).sum::<f64>() >= DOMINANT_SHARE {
+        findings.retain(|it| !it.is_gradual);
     }
     Ok(findings)
+}
+
+/// Confirms the `change` of a range whose halves do not show it. It rests on one measurement, which the
+/// search followed because it was large, so it counts only if the longest measurement finds it too.
+fn gradual(
+    history: &mut dyn History,
+    commits: [usize; 2],
+    change: Change,
+    whole: f64,
+) -> Result<Option<Finding>, Error> {
+    let change = history.change(commits, MAX_EFFORT)?.unwrap_or(change);
+    let is_confirmed = change.is_decided() && change.size() / whole >= MIN_SHARE;
+    Ok(is_confirmed.then_some(Finding {
+        commits,
+        change,
+        is_gradual: true,
+    }))
 }
 
 type Half = ([usize; 2], Change);
@@ -152,6 +170,8 @@ mod tests {
         broken: Vec<usize>,
         /// With less effort than this, every measurement of changed code is inconclusive.
         needed_effort: u32,
+        /// A range whose shortest measurement wrongly finds it 3 % slower.
+        misread: Option<[usize; 2]>,
         measurements: usize,
     }
 
@@ -169,6 +189,7 @@ mod tests {
             let pct = (steps.map(|it| it.1).product::<f64>() - 1.0) * 100.0;
             let (decision, pct) = match pct {
                 _ if !is_same && effort < self.needed_effort => ("inconclusive", 1.0),
+                _ if effort == 0 && self.misread == Some([old, new]) => ("slower", 3.0),
                 2.0.. => ("slower", pct),
                 ..-2.0 => ("faster", pct),
                 _ => ("equivalent", pct),
@@ -238,5 +259,21 @@ mod tests {
             Script::with(&[(2, 1.015), (6, 1.015)]).found(),
             [([0, 7], true)]
         );
+    }
+
+    #[test]
+    fn a_range_is_not_named_for_one_wrong_measurement() {
+        let mut script = Script::with(&[(2, 1.015), (6, 1.015), (20, 1.0)]);
+        script.misread = Some([15, 30]);
+        assert_eq!(script.found(), [([0, 7], true)]);
+    }
+
+    #[test]
+    fn a_range_is_named_beside_a_commit_only_if_the_commit_leaves_some_change_over() {
+        let mut steps = vec![(2, 1.015), (6, 1.015), (10, 1.05)];
+        let (range, commit) = (([0, 7], true), ([9, 10], false));
+        assert_eq!(Script::with(&steps).found(), [range, commit]);
+        steps.extend([(20, 0.985), (29, 0.985)]);
+        assert_eq!(Script::with(&steps).found(), [commit]);
     }
 }
