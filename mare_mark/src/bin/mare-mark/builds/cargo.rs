@@ -118,7 +118,7 @@ impl Cargo {
         let first_value = |name| matches.texts(name).first().copied();
         let mut locate = cargo("locate-project");
         locate.args(first_value("manifest-path").map(|path| format!("--manifest-path={path}")));
-        let found = json_output(&mut locate, "there is no Cargo package here")?;
+        let found = json_output(&mut locate, "Cargo could not locate the package")?;
         Self {
             manifest: text(&found["root"]).into(),
             options: CargoOptions::of(matches),
