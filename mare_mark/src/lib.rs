@@ -3,7 +3,7 @@
 //!
 //! ```toml
 //! [dev-dependencies]
-//! mare_mark = "0.1"
+//! mare_mark = "0.2"
 //!
 //! [[bench]]
 //! name = "sorting"

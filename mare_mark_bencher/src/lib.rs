@@ -4,7 +4,7 @@
 //!
 //! ```toml
 //! [dev-dependencies]
-//! bencher = { package = "mare_mark_bencher", version = "0.1" }
+//! bencher = { package = "mare_mark_bencher", version = "0.2" }
 //! ```
 //!
 //! ```no_run

@@ -3,7 +3,7 @@
 //!
 //! ```toml
 //! [dev-dependencies]
-//! criterion = { package = "mare_mark_criterion", version = "0.1" }
+//! criterion = { package = "mare_mark_criterion", version = "0.2" }
 //! ```
 //!
 //! ```no_run

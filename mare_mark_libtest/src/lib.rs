@@ -2,7 +2,7 @@
 //!
 //! ```toml
 //! [dev-dependencies]
-//! mare_mark_libtest = "0.1"
+//! mare_mark_libtest = "0.2"
 //!
 //! [[bench]]
 //! name = "parsing"
