@@ -18,8 +18,13 @@ const FEATURES: &[&str] = &[
     "serde default,derive,serde_derive,std",
     "serde_core result,std",
     "typenum const-generics",
-    // No tokio runtime exists without this. Its timer and its I/O driver are left to the user.
-    "tokio default,rt",
+    // No tokio runtime exists without `rt`. Version 0.1.0 turned on the rest, so a bench may use them
+    // without naming them. With them, `enable_all` gives a runtime a timer and an I/O driver.
+    "tokio bytes,default,io-util,libc,mio,net,process,rt,signal,signal-hook-registry,socket2,time",
+    "bytes default,std",
+    "errno default,std",
+    "mio net,os-ext,os-poll",
+    "socket2 all",
     // serde_json's default turns on memchr's, with which memchr picks its instructions at run time.
     "memchr alloc,std",
     "serde_json default,std",
