@@ -1,5 +1,7 @@
 //! Shows results as terminal text, Markdown, JSON or an HTML page.
 
+#[allow(dead_code, reason = "the formats are being moved to it")]
+mod answer;
 mod append;
 mod baselines;
 mod case_rows;
