@@ -8,6 +8,7 @@ mod event;
 mod explanation;
 mod field;
 mod fingerprint;
+pub(crate) mod harness;
 pub(crate) mod json;
 mod measurement;
 mod outcome;

@@ -6,7 +6,6 @@ use crate::model::{CompactSort, Decision};
 
 /// Where a benchmark stands in the answer. It belongs to the first group that describes it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(test, derive(Debug))]
 pub(super) enum Group {
     /// It computes a different result from the baseline's. Its time may have changed too.
     ResultChanged,
@@ -37,6 +36,7 @@ pub(super) struct Item<'r> {
     /// What the gate concluded, if the run has one and the benchmark has a baseline.
     pub gate: Option<GateOutcome>,
     /// How many benchmarks were given before this one, so that a caller can find its own data.
+    #[allow(dead_code, reason = "the HTML page is being moved to this module")]
     pub index: usize,
 }
 

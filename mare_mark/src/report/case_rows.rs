@@ -11,14 +11,6 @@ pub(super) struct CaseRows<'r> {
 }
 
 impl<'r> CaseRows<'r> {
-    /// Every benchmark of the case.
-    pub fn all(case: &'r CaseResults) -> Self {
-        Self {
-            plan: &case.plan,
-            rows: case.benchmarks.iter().collect(),
-        }
-    }
-
     /// The benchmarks that a table shows. Only a tuned case hides any, such as the candidates that
     /// its search rejected.
     pub fn shown(case: &'r CaseResults) -> Self {

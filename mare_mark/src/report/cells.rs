@@ -146,17 +146,30 @@ pub(super) fn vs_build(row: &BenchmarkResult) -> CellPair {
     CellPair::in_one_style(change, verdict, style)
 }
 
-/// A comparison's change with its interval, such as `+7.1% (+6.2% to +8.0%)`.
-pub(super) fn change_with_interval(comparison: &Comparison) -> String {
-    if let Some(words) = in_place_of_figures(comparison) {
-        return words.to_owned();
-    }
-    let mut text = comparison.delta_pct.map(units::change).unwrap_or_default();
-    if let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct) {
-        let (low, high) = (units::change(low), units::change(high));
-        put!(&mut text, " ({low} to {high})");
-    }
-    text
+/// The interval of a comparison's change, such as `+6.2% to +8.0%`.
+#[inline(never)]
+pub(super) fn interval(comparison: &Comparison) -> Option<String> {
+    let (low, high) = (comparison.low_pct?, comparison.high_pct?);
+    (in_place_of_figures(comparison).is_none())
+        .then(|| format!("{} to {}", units::change(low), units::change(high)))
+}
+
+/// The benchmark's figure in the baseline and now, such as `5.400 µs → 6.000 µs`.
+///
+/// The first is computed from the second and the change, so that the three agree. That cannot be
+/// done for a figure that fell to zero, which is shown alone.
+#[inline(never)]
+pub(super) fn before_and_after(row: &BenchmarkResult) -> String {
+    let (Some(now), Some(comparison)) = (row.per_call(), &row.vs_build) else {
+        return String::new();
+    };
+    let after = units::per_call(row, now.estimate);
+    let before = match comparison.paired_ratio() {
+        _ if comparison.is_from_zero() => 0.0,
+        Some(ratio) if now.estimate > 0.0 => now.estimate / ratio,
+        _ => return format!("now {after}"),
+    };
+    format!("{} → {after}", units::per_call(row, before))
 }
 
 /// One of the things that are counted about a call's allocations.

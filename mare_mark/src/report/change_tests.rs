@@ -38,16 +38,68 @@ fn formats(run: RunResults) -> [String; 3] {
     [terminal, markdown, html(&runs)]
 }
 
-/// Returns the terminal's lines under the row of a benchmark that now takes `ns`.
+/// Returns the terminal's lines under the change of a benchmark that now takes `ns`.
 fn lines_under(ns: f64, code: Code, changed: &[&str], causes: &[Cause]) -> Vec<String> {
     let mut run = run_of(&[("a b", ns)]).results();
     let comparison = vs_build(&mut run, 0, 0);
     (comparison.code, comparison.causes) = (Some(code), causes.to_vec());
     comparison.changed_functions = changed.iter().map(|&name| name.to_owned()).collect();
     let terminal = text(&[run], Format::Pretty, false);
-    let after_row = terminal.lines().skip_while(|it| !it.starts_with("a b"));
-    let under = after_row.skip(1).map_while(|it| it.strip_prefix("    ↳ "));
+    let under = terminal.lines().filter_map(|it| it.strip_prefix("    ↳ "));
     under.map(str::to_owned).collect()
+}
+
+#[test]
+fn the_terminal_ends_with_the_changes_of_all_targets_worst_first() {
+    let runs = [
+        run_of(&[("a", 80.0), ("b", 110.0), ("c", 100.0)]).results(),
+        run_of(&[("d", 100.0), ("e", 50.0), ("f", 200.0)]).results(),
+    ];
+    let terminal = text(&runs, Format::Pretty, false);
+    let ending = "
+6 benchmarks, compared with the previous build: 2 slower, 2 faster (geometric mean -2.1%)
+  slower  f   +100%  100.0 ns → 200.0 ns
+  slower  b  +10.0%  99.97 ns → 110.0 ns
+  faster  e  -50.0%  99.97 ns → 49.99 ns
+  faster  a  -20.0%  99.99 ns → 79.98 ns
+  2 unchanged
+";
+    assert!(terminal.ends_with(ending), "{terminal}");
+}
+
+#[test]
+fn a_run_without_a_baseline_says_how_to_get_one_if_it_can() {
+    let mut run = SyntheticRun::new("t");
+    run.case("a", &["a"], &[]).passes("a", "", 9.0);
+    for optimized in [true, false] {
+        run.start.builds[0].optimized = optimized;
+        let terminal = text(&[run.results()], Format::Pretty, false);
+        assert!(terminal.contains("\n1 benchmark, with no earlier build to compare with\n"));
+        assert_eq!(terminal.contains("`cargo bench` again"), optimized);
+    }
+}
+
+#[test]
+fn the_next_step_profiles_the_worst_change_beside_the_same_baseline() {
+    for (label, option, revision, expected) in [
+        ("previous", "--bench", None, Some("'a b'")),
+        ("v1", "--baseline=v1", None, Some("'a b' -- --baseline v1")),
+        ("main", "--baseline-exe", Some("0123"), Some("'a b' main")),
+        ("./old", "--baseline-exe", None, None),
+    ] {
+        let mut run = run_of(&[("less", 110.0), ("a b", 120.0)]);
+        run.start.command = vec![option.to_owned()];
+        run.start.builds[1].label = label.to_owned();
+        run.start.builds[1].provenance.revision = revision.map(str::to_owned);
+        let mut run = run.results();
+        for case in 0..2 {
+            vs_build(&mut run, case, 0).code = Some(Code::Changed);
+        }
+        let terminal = text(&[run], Format::Pretty, false);
+        let command = terminal.split_once("`mare-mark explain ");
+        let arguments = command.and_then(|(_, rest)| rest.strip_suffix("`.\n"));
+        assert_eq!(arguments, expected, "{terminal}");
+    }
 }
 
 #[test]
@@ -76,18 +128,18 @@ fn the_same_code_shows_none_of_its_figures() {
         }
     }
     let [terminal, markdown, page] = shown;
-    let totals = "1 slower, 1 equivalent (1 with the same code); geometric mean +10.0%";
+    let totals = "1 with a different result, 1 slower (geometric mean +10.0%)";
     for format in [terminal, markdown] {
         assert!(format.contains("same code equivalent"), "{format}");
         assert!(format.contains(totals), "{format}");
-        assert!(!format.contains("not cleared  "), "{format}");
+        assert!(!format.contains("not cleared"), "{format}");
     }
     assert!(page.contains("<b>same code</b>"));
     assert!(page.contains("same code</text>"));
 }
 
 #[test]
-fn the_first_cause_is_under_the_row() {
+fn the_first_cause_is_under_the_change() {
     let causes = [
         cause("app::parse", 18.0, Code::Changed, Some("core::from_utf8")),
         cause("app::other", 2.0, Code::Same, None),
@@ -119,10 +171,7 @@ fn a_timed_loop_is_described_and_not_named() {
     let causes = [cause(TIMED_LOOP, 20.0, Code::Changed, None)];
     assert_eq!(
         lines_under(120.0, Code::Changed, &[TIMED_LOOP], &causes),
-        [
-            "20.00 ns more per call in code inlined into the benchmark's loop, which changed; \
-             `mare-mark explain 'a b'` shows the source lines"
-        ]
+        ["20.00 ns more per call in code inlined into the benchmark's loop, which changed"]
     );
 }
 
@@ -135,7 +184,9 @@ fn without_causes_a_verdict_says_what_is_known_of_the_code() {
     );
     assert_eq!(
         lines_under(120.0, Code::Same, &[], &[]),
-        ["the change is real and was measured twice, but no edit to the code that ran made it"]
+        [
+            "the change is real and was measured twice, but the code that ran is the same in both builds"
+        ]
     );
     assert!(lines_under(120.0, Code::Unknown, &[], &[]).is_empty());
     assert!(lines_under(100.0, Code::Changed, &changed, &[]).is_empty());
@@ -159,7 +210,7 @@ fn markdown_has_the_first_cause_and_the_page_has_all_as_text() {
     let lines: Vec<&str> = markdown.lines().collect();
     let above = lines.windows(2).filter(|pair| pair[1].contains(line));
     let above: Vec<_> = above.map(|pair| pair[0].split(" | ").next()).collect();
-    assert_eq!(above, [Some("| **slower**"), Some("| slow")], "{markdown}");
+    assert_eq!(above, [Some("| **slower**")], "{markdown}");
 
     for markup in [
         "<small class=cause>18.00 ns more per call in <code>&lt;A as B&gt;",
@@ -198,7 +249,8 @@ fn only_a_clear_change_in_memory_is_shown() {
         assert!(format.contains("↳ peak memory rose by 64.00 MiB, to 67.00 MiB"));
         assert!(format.contains("↳ peak memory fell by 16.00 MiB, to 5.000 MiB"));
         assert_eq!(format.matches('↳').count(), 2, "{format}");
-        assert_eq!(format.matches("more memory").count(), 1, "{format}");
+        let counts = "1 with more memory, 1 with less memory";
+        assert!(format.contains(counts), "{format}");
     }
     assert!(page.contains(">1 memory increase, 1 memory saving</h1>"));
     assert!(page.contains(">67.00 MiB <b class=more>(+64.00 MiB)</b></td>"));

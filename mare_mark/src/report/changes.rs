@@ -1,5 +1,5 @@
 //! Says in words why a benchmark's time changed since the baseline build, and whether its memory
-//! did. These are the lines under its row.
+//! did. These are the lines under a change in the summary.
 
 use super::append::{comma_separated, push_unique, put};
 use super::escape::shell_words;
@@ -11,10 +11,10 @@ use crate::model::{Code, Decision};
 /// A line names at most this many changed functions. It only counts the rest.
 const MAX_NAMED_FUNCTIONS: usize = 3;
 
-const NO_EDIT_MADE_IT: &str =
-    "the change is real and was measured twice, but no edit to the code that ran made it";
+const SAME_CODE: &str =
+    "the change is real and was measured twice, but the code that ran is the same in both builds";
 
-/// Returns the sentences that go under a benchmark's row. Most benchmarks have none.
+/// Returns the sentences that go under a benchmark that changed.
 pub(super) fn sentences(row: &BenchmarkResult) -> Vec<String> {
     let mut sentences = about_time(row);
     if let Some(change) = memory_change(row) {
@@ -34,22 +34,15 @@ pub fn about_time(row: &BenchmarkResult) -> Vec<String> {
         return sentences;
     }
     if comparison.code == Some(Code::Same) {
-        sentences.push(NO_EDIT_MADE_IT.to_owned());
+        sentences.push(SAME_CODE.to_owned());
     }
     let changed = &comparison.changed_functions;
-    let (mut sentence, named) = match comparison.causes.first() {
-        Some(cause) => (cause_text(cause, comparison), &cause.function),
-        None if changed.is_empty() => return sentences,
-        None => {
-            let list = function_list(changed, MAX_NAMED_FUNCTIONS);
-            (format!("what changed: {list}"), &changed[0])
-        }
-    };
-    if is_timed_loop(named) && row.amount.is_none() {
-        let command = explain_command(row);
-        put!(&mut sentence, "; `{command}` shows the source lines");
+    if let Some(cause) = comparison.causes.first() {
+        sentences.push(cause_text(cause, comparison));
+    } else if !changed.is_empty() {
+        let list = function_list(changed, MAX_NAMED_FUNCTIONS);
+        sentences.push(format!("what changed: {list}"));
     }
-    sentences.push(sentence);
     sentences
 }
 

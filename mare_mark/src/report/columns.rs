@@ -112,13 +112,8 @@ impl Table {
     /// Appends one line for each row.
     pub fn write_rows(&self, out: &mut String, color: bool) {
         for row in 0..self.columns[0].cells.len() {
-            put!(out, "{}", self.row_line(row, color));
+            put!(out, "{}", self.line(Some(row), color));
         }
-    }
-
-    /// The line of one row, with its newline.
-    pub fn row_line(&self, row: usize, color: bool) -> String {
-        self.line(Some(row), color)
     }
 
     /// The line of one row, or of the headings if `row` is `None`.

@@ -3,7 +3,7 @@
 
 use super::append::{Joined, put};
 use super::escape::plain;
-use super::summary::{self, AmbiguousNames};
+use super::suites::{self, AmbiguousNames};
 use super::units;
 use crate::analysis::{CaseResults, RunResults, Time};
 use crate::model::{CompactSort, Suite, json};
@@ -63,7 +63,7 @@ pub(super) fn bmf_document(runs: &[RunResults]) -> String {
     for run in runs {
         for row in run.benchmarks() {
             if !row.exploratory {
-                times.push((names.qualify(summary::suite(run), &row.name), row));
+                times.push((names.qualify(suites::suite(run), &row.name), row));
             }
         }
     }

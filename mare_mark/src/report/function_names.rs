@@ -2,6 +2,7 @@
 //! harness's own timed loops.
 
 use super::escape::first_characters;
+use crate::model::harness::is_harness_path;
 
 /// A name with more characters than this is shortened.
 const MAX_CHARACTERS: usize = 60;
@@ -15,11 +16,10 @@ pub(super) const INLINED_CODE: &str = "code inlined into the benchmark's loop";
 /// Whether `function` is one of the harness's timed loops, whose names mean nothing to a user.
 pub(super) fn is_timed_loop(function: &str) -> bool {
     let path = function.trim_start_matches('<');
-    match path.strip_prefix("mare_mark::") {
-        // A benchmark may call these modules like any other library.
-        Some(rest) => !rest.starts_with("generator::") && !rest.starts_with("tune_gemm::"),
-        None => path.starts_with("mare_mark_criterion::"),
-    }
+    // A benchmark may call these modules like any other library.
+    is_harness_path(path)
+        && !path.starts_with("mare_mark::generator::")
+        && !path.starts_with("mare_mark::tune_gemm::")
 }
 
 /// Returns `function` as part of a sentence: its shortened name between backticks.
@@ -136,6 +136,8 @@ mod tests {
         for (name, expected) in [
             ("mare_mark::runner::payload::window::run", true),
             ("<mare_mark_criterion::bencher::Bencher<M>>::iter", true),
+            ("mare_mark_bencher::Bencher::iter", true),
+            ("mare_mark_libtest::run", true),
             ("mare_mark::tune_gemm::kernel::x86::tile", false),
             ("mare_mark_extras::parse", false),
             ("app::run::<mare_mark::Context>", false),

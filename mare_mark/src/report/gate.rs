@@ -62,13 +62,6 @@ impl GateSummary {
         self.cleared + self.regressions + self.uncleared()
     }
 
-    /// Returns the counts, as in `1 regression, 9 cleared, 2 not cleared`.
-    pub(super) fn counts(&self) -> String {
-        let regressions = units::counted(self.regressions, "regression");
-        let (cleared, uncleared) = (self.cleared, self.uncleared());
-        format!("{regressions}, {cleared} cleared, {uncleared} not cleared")
-    }
-
     /// Says what the gate found and what it does not know, in words that follow "the gate".
     pub(super) fn findings(&self) -> String {
         let limit = match self.percentages[..] {
@@ -130,12 +123,5 @@ impl GateSummary {
             _ => "error: ",
         };
         format!("{label}the gate {}", self.findings())
-    }
-
-    /// Returns a line that says how to clear more benchmarks, if measuring for longer could.
-    pub(crate) fn advice(&self) -> Option<&'static str> {
-        let advice = "note: a larger `--budget` gives the gate more evidence on the benchmarks \
-                      that it could not clear";
-        (self.undecided > 0).then_some(advice)
     }
 }

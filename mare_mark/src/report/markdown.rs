@@ -1,6 +1,6 @@
 //! Writes runs as GitHub-flavoured Markdown, for a pull request comment or a step summary.
 //!
-//! What needs attention comes first. So if the document is cut to fit a comment, it loses only the
+//! What changed comes first. So if the document is cut to fit a comment, it loses only the
 //! end of its table.
 
 use super::append::{comma_separated, push_unique, put};
@@ -12,8 +12,9 @@ use super::findings::findings;
 use super::gate::GateSummary;
 use super::policy::policy_text;
 use super::style::{Cell, Style};
-use super::summary::{self, AmbiguousNames, ConcernKind};
-use super::{baselines, changes, notes, units};
+use super::suites::{self, AmbiguousNames};
+use super::summary::{Change, Summary};
+use super::{baselines, key, notes, units};
 use crate::analysis::{BenchmarkResult, RunResults};
 use std::fmt::{self, Write};
 
@@ -81,16 +82,20 @@ impl fmt::Display for Prose<'_> {
 
 /// The whole Markdown document for `runs`.
 pub(super) fn document(runs: &[RunResults]) -> String {
-    let mut text = format!("### {}\n", summary::totals(runs));
+    let summary = Summary::of(runs);
+    let mut text = format!("### {}\n", Escaped(&summary.headline));
     let out = &mut text;
-    write_summary_list(out, runs);
-    write_concerns(out, runs);
+    if let Some(gate) = GateSummary::of(runs) {
+        put!(out, "\nThe gate {}.\n", gate.findings());
+    }
+    write_changes(out, &summary.changes);
     let cases = || runs.iter().flat_map(|run| &run.cases);
     for case in cases() {
         for failure in &case.failures {
             write_code_block(out, &failure_text(failure, false));
         }
     }
+    write_list(out, runs, &summary);
     for case in cases() {
         if case.tuning.is_some() {
             write_code_block(out, policy_text(case).trim_start());
@@ -104,10 +109,9 @@ pub(super) fn document(runs: &[RunResults]) -> String {
         for finding in &findings(&case) {
             put!(&mut remarks, "- <b>{id}</b>: {}\n", Prose(finding));
         }
-        for (level, note) in &notes::of_case(&case) {
-            let label = level.label();
-            put!(&mut remarks, "- <b>{id}</b>: {label} {}\n", Prose(note));
-        }
+    }
+    for sentence in &key::key(runs) {
+        put!(&mut remarks, "- {}\n", Prose(sentence));
     }
     if !remarks.is_empty() {
         put!(out, "\n{remarks}");
@@ -115,15 +119,19 @@ pub(super) fn document(runs: &[RunResults]) -> String {
     text
 }
 
-/// Appends the list at the top: what the gate found, the counts of verdicts, the baselines, and
-/// notes about whole runs.
-fn write_summary_list(out: &mut String, runs: &[RunResults]) {
+/// Appends the list of the benchmarks that did not change, the next step, the baselines and the
+/// notes.
+fn write_list(out: &mut String, runs: &[RunResults], summary: &Summary) {
     let mut items = Vec::new();
-    if let Some(gate) = GateSummary::of(runs) {
-        items.push(format!("the gate {}", gate.findings()));
+    for (line, reason) in &summary.others {
+        let mut item = format!("{}", Escaped(line));
+        if let Some(reason) = reason {
+            put!(&mut item, "<br>↳ {}", Prose(reason));
+        }
+        items.push(item);
     }
-    for (label, counts) in &summary::verdict_counts(runs) {
-        push_unique(&mut items, format!("{}: {counts}", Escaped(label)));
+    if let Some(next_step) = &summary.next_step {
+        items.push(format!("{}", Prose(next_step)));
     }
     for run in runs {
         let Some(start) = &run.start else { continue };
@@ -135,8 +143,12 @@ fn write_summary_list(out: &mut String, runs: &[RunResults]) {
             push_unique(&mut items, item);
         }
     }
-    for (level, note) in &notes::of_runs(runs) {
-        push_unique(&mut items, format!("{} {}", level.label(), Prose(note)));
+    for note in &notes::of_runs(runs) {
+        let mut item = format!("{} {}", note.level.label(), Prose(&note.message));
+        if let Some(scope) = note.scope() {
+            put!(&mut item, "<br>{}", Escaped(&scope));
+        }
+        items.push(item);
     }
     if !items.is_empty() {
         put!(out, "\n");
@@ -146,31 +158,23 @@ fn write_summary_list(out: &mut String, runs: &[RunResults]) {
     }
 }
 
-/// Appends the table of benchmarks that need attention.
-fn write_concerns(out: &mut String, runs: &[RunResults]) {
-    let concerns = summary::concerns(runs);
-    if !concerns.is_empty() {
+/// Appends the table of benchmarks that changed.
+fn write_changes(out: &mut String, changes: &[Change]) {
+    if !changes.is_empty() {
         put!(
             out,
-            "\n| Needs a look | Benchmark | Change (99% interval) |"
+            "\n| | Benchmark | Change (99% interval) | Before → now |\n| :-- | :-- | --: | --: |\n"
         );
-        put!(out, "\n| :-- | :-- | --: |\n");
     }
-    for concern in &concerns {
-        put!(
-            out,
-            "| **{}** | {} | {} |\n",
-            concern.kind.label(),
-            Escaped(&concern.name),
-            concern.change_text()
-        );
-        if matches!(
-            concern.kind,
-            ConcernKind::Regression | ConcernKind::NotCleared | ConcernKind::Slower
-        ) {
-            for sentence in &changes::about_time(concern.row) {
-                put!(out, "| | ↳ {} | |\n", Prose(sentence));
-            }
+    for change in changes {
+        let (label, name) = (&change.label.text, Escaped(&change.name));
+        put!(out, "| **{label}** | {name} | {}", change.percentage);
+        if !change.interval.is_empty() {
+            put!(out, " ({})", change.interval);
+        }
+        put!(out, " | {} |\n", Escaped(&change.times));
+        for sentence in &change.sentences {
+            put!(out, "| | ↳ {} | | |\n", Prose(sentence));
         }
     }
 }
@@ -191,21 +195,15 @@ fn write_code_block(out: &mut String, text: &str) {
 /// Appends the table of all benchmarks. It leaves out the columns that are empty in every row.
 fn write_table(out: &mut String, runs: &[RunResults]) {
     let (names, mut headings) = (AmbiguousNames::among(runs), HEADINGS);
-    let (mut rows, mut benchmark_count) = (Vec::new(), 0usize);
+    let mut rows = Vec::new();
     for run in runs {
         for case in &run.cases {
             if case.plan.unit.is_some() {
                 headings[1] = cells::PER_CALL;
             }
             for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
-                let name = names.qualify(summary::suite(run), &row.name);
+                let name = names.qualify(suites::suite(run), &row.name);
                 rows.push(table_row(&name, row, is_unchecked));
-                benchmark_count += 1;
-                for sentence in &changes::sentences(row) {
-                    let mut cells = [const { String::new() }; COLUMN_COUNT];
-                    cells[0] = format!("↳ {}", Prose(sentence));
-                    rows.push(cells);
-                }
             }
         }
     }
@@ -234,7 +232,7 @@ fn write_table(out: &mut String, runs: &[RunResults]) {
         }
         put!(&mut table, "|\n");
     }
-    match benchmark_count {
+    match rows.len() {
         ..=MAX_OPEN_ROWS => put!(out, "\n{table}"),
         count => put!(
             out,

@@ -1,6 +1,5 @@
 //! Shows results as terminal text, Markdown, JSON or an HTML page.
 
-#[allow(dead_code, reason = "the formats are being moved to it")]
 mod answer;
 mod append;
 mod baselines;
@@ -12,6 +11,7 @@ mod change_tests;
 mod changes;
 mod columns;
 mod escape;
+mod explain_command;
 mod explanation;
 mod export;
 mod failure;
@@ -19,13 +19,16 @@ mod findings;
 mod function_names;
 mod gate;
 mod html;
+mod key;
 mod markdown;
 mod notes;
 mod policy;
 mod printer;
 mod style;
+mod suites;
 mod summary;
 mod terminal;
+mod terminal_ending;
 #[cfg(test)]
 mod tests;
 pub(crate) mod units;
@@ -41,6 +44,7 @@ pub use printer::{Format, text};
 
 /// The parts of this module that the `mare-mark` command uses beyond the public API.
 pub(crate) mod for_command {
+    pub use crate::model::harness::is_harness_path;
     pub use crate::report::changes::about_time;
     pub use crate::report::escape::{plain, shell_words, without_ci_commands};
     pub use crate::report::explanation::{change_or_share, instruction_counts, sampled_time};

@@ -1,26 +1,25 @@
 //! Collects the warnings and explanations that do not fit in a table. Each is stated once, with the
 //! names of all the benchmarks that it is about.
 
-use super::append::{Joined, comma_separated};
-use super::case_rows::{CaseRows, name_in_case};
+use super::append::{Joined, comma_separated, put};
+use super::case_rows::CaseRows;
 use super::style::Style;
+use super::suites::{AmbiguousNames, suite};
 use super::units;
 use crate::analysis::{Basis, BenchmarkResult, Checked, Comparison, RunResults, Status};
-use crate::model::{CompactSort, NoticeKind, Schedule};
+use crate::model::{CompactSort, Decision, NoticeKind, Schedule};
 
-/// How many benchmarks a note under a case's table names. It only counts the rest.
-const MAX_NAMES_IN_CASE_NOTE: usize = 4;
-/// The same limit for a note about a whole run. It is higher because no table lists these names.
-const MAX_NAMES_IN_RUN_NOTE: usize = 40;
+/// How many benchmarks a note names. It only counts the rest.
+const MAX_NAMES: usize = 4;
 
 // The HTML page has these messages too.
 pub(super) const UNFINISHED_RUN: &str = "the run did not finish, so results may be missing";
 pub(super) const COMPARED_BY_TOTALS: &str =
-    "compared by total time, as rare slow calls escape the median";
-pub(super) const MEASURED_EXCLUSIVELY: &str =
-    "measured with one process alive at a time (the `exclusive` schedule), not interleaved";
-pub(super) const BOOTSTRAPPED: &str =
-    "the record has no rounds, so intervals are a seeded bootstrap over blocks";
+    "compared by mean time, because a few calls are far slower than the rest";
+pub(super) const MEASURED_EXCLUSIVELY: &str = "measured with one process alive at a time, not in \
+    quick turns with what it is compared with, so a busy machine disturbs it more";
+pub(super) const BOOTSTRAPPED: &str = "the record does not say which process took each sample, so \
+    the ranges come from a seeded bootstrap, and leave out how much processes differ";
 
 /// How much a note matters. The most serious level sorts first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +32,10 @@ pub(super) enum Level {
 impl Level {
     fn of(kind: NoticeKind) -> Self {
         match kind {
-            NoticeKind::ResultChanged | NoticeKind::Unoptimized => Self::Alarm,
-            NoticeKind::Added
-            | NoticeKind::Removed
-            | NoticeKind::SingleProcess
-            | NoticeKind::Unaligned
-            | NoticeKind::Unexplained => Self::Note,
+            NoticeKind::Unoptimized => Self::Alarm,
+            NoticeKind::SingleProcess | NoticeKind::Unaligned | NoticeKind::Unexplained => {
+                Self::Note
+            }
             _ => Self::Warning,
         }
     }
@@ -67,6 +64,8 @@ pub(super) struct Note {
     pub level: Level,
     pub message: String,
     pub subjects: Vec<String>,
+    /// Whether the subjects have figures of their own. Those in `message` are then the first's.
+    figures_differ: bool,
 }
 
 impl Note {
@@ -77,6 +76,25 @@ impl Note {
             self.subjects.push(subject.to_owned());
         }
     }
+
+    /// Says what the note is about, as in `in a, b, c and 9 more`, unless it is about everything.
+    pub fn scope(&self) -> Option<String> {
+        let mut text = format!("in {}", some_names(&self.subjects));
+        if self.figures_differ {
+            put!(&mut text, " (the figures are those of the first)");
+        }
+        (!self.subjects.is_empty()).then_some(text)
+    }
+}
+
+/// Lists the first few of `names`, and counts the rest.
+#[inline(never)]
+pub(super) fn some_names(names: &[String]) -> String {
+    if names.len() <= MAX_NAMES {
+        return comma_separated(names);
+    }
+    let (named, rest) = names.split_at(MAX_NAMES - 1);
+    format!("{} and {} more", comma_separated(named), rest.len())
 }
 
 /// Distinct notes, in the order in which they were first added.
@@ -94,6 +112,7 @@ impl Notes {
                 level,
                 message: message.to_owned(),
                 subjects: Vec::new(),
+                figures_differ: false,
             });
         }
         &mut self.0[index]
@@ -114,45 +133,34 @@ impl Notes {
         self.0.compact_sort_by_key(|note| note.level);
     }
 
-    /// Turns each note into a sentence that starts with at most `max_names` of its subjects. A note
-    /// that is about all `subject_count` subjects names none of them.
-    #[inline(never)]
-    fn into_sentences(mut self, subject_count: usize, max_names: usize) -> Vec<(Level, String)> {
-        self.sort_by_level();
-        let mut sentences = Vec::new();
-        for note in &self.0 {
-            let (message, count) = (&note.message, note.subjects.len());
-            let sentence = if count == 0 || count == subject_count {
-                message.clone()
-            } else if count <= max_names {
-                format!("{}: {message}", comma_separated(&note.subjects))
-            } else {
-                let (named, rest) = note.subjects.split_at(max_names - 1);
-                let named = comma_separated(named);
-                format!("{named} and {} more: {message}", rest.len())
-            };
-            sentences.push((note.level, sentence));
+    /// Adds a message that has figures. It joins a note that starts with the same words, and that
+    /// note keeps the message with the largest figure, such as the budget that is enough for all.
+    fn add_with_figures(&mut self, level: Level, subject: &str, message: &str) {
+        let (words, figure) = words_and_figure(message);
+        let mut notes = self.0.iter_mut();
+        let Some(note) = notes.find(|note| words_and_figure(&note.message).0 == words) else {
+            return self.add(level, subject, message);
+        };
+        note.figures_differ |= note.message != message;
+        if figure > words_and_figure(&note.message).1 {
+            message.clone_into(&mut note.message);
+            note.subjects.insert(0, subject.to_owned());
+        } else {
+            note.add_subject(subject);
         }
-        sentences
     }
 }
 
-/// The notes that go under a case's table.
-pub(super) fn of_case(case: &CaseRows<'_>) -> Vec<(Level, String)> {
-    let mut notes = Notes::default();
-    for row in &case.rows {
-        add_notes_of_benchmark(&mut notes, case, row);
-    }
-    let lacks_block_ids =
-        |row: &&BenchmarkResult| row.samples.first().is_some_and(|it| it.block.is_none());
-    if case.plan.implementations.len() > 1 && case.rows.iter().any(lacks_block_ids) {
-        let message = "the record has no block ids, so nothing is paired and there are no verdicts";
-        notes.add(Level::Note, "", message);
-    }
-    if case.rows.iter().any(|row| is_bootstrapped(row)) {
-        notes.add(Level::Note, "", BOOTSTRAPPED);
-    }
-    notes.into_sentences(case.rows.len(), MAX_NAMES_IN_CASE_NOTE)
+/// Returns the words of `message` before its first figure, and that figure.
+#[inline(never)]
+fn words_and_figure(message: &str) -> (&str, f64) {
+    let start = message.find(|it: char| it.is_ascii_digit());
+    let (words, rest) = message.split_at(start.unwrap_or(message.len()));
+    let after = rest.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
+    (
+        words,
+        rest[..rest.len() - after.len()].parse().unwrap_or(0.0),
+    )
 }
 
 /// Whether the range of the benchmark's time comes from a bootstrap, because it has no rounds.
@@ -172,15 +180,31 @@ pub(super) fn comparisons_to_explain(row: &BenchmarkResult) -> [Option<&Comparis
     ]
 }
 
-fn add_notes_of_benchmark(notes: &mut Notes, case: &CaseRows<'_>, row: &BenchmarkResult) {
-    let subject = name_in_case(row);
+/// Adds the notes about `row`, which is called `subject`.
+fn add_notes_of_benchmark(
+    notes: &mut Notes,
+    case: &CaseRows<'_>,
+    row: &BenchmarkResult,
+    subject: &str,
+) {
     for warning in &row.warnings {
-        notes.add(Level::of(warning.kind), subject, &warning.message);
+        let (level, message) = (Level::of(warning.kind), &warning.message);
+        match warning.kind {
+            // The summary has these.
+            NoticeKind::Added | NoticeKind::ResultChanged => {}
+            // These quote the user's own words, in which a digit is no figure.
+            NoticeKind::SuspectResult | NoticeKind::UnrepeatableInput => {
+                notes.add(level, subject, message);
+            }
+            _ => notes.add_with_figures(level, subject, message),
+        }
     }
     let state = match (row.status, row.validation) {
         (Status::Unsupported, _) => Some("unsupported"),
-        (Status::Ok, Checked::ExpectedDifference) => Some("expected difference"),
-        _ => case.is_unchecked(row).then_some("unchecked"),
+        (Status::Ok, Checked::ExpectedDifference) => Some("not ranked, as its result may differ"),
+        _ => case
+            .is_unchecked(row)
+            .then_some("unchecked, so it may not do the same work as the others"),
     };
     if let (Some(state), Some(reason)) = (state, &row.reason) {
         notes.add(Level::Note, subject, &format!("{state}: {reason}"));
@@ -190,8 +214,8 @@ fn add_notes_of_benchmark(notes: &mut Notes, case: &CaseRows<'_>, row: &Benchmar
         (row.outcomes.trapped, "trapped"),
     ] {
         if count > 0 {
-            let datasets = units::counted(count as usize, "dataset");
-            notes.add(Level::Note, subject, &format!("{what} on {datasets}"));
+            let inputs = units::counted(count as usize, "input");
+            notes.add_with_figures(Level::Note, subject, &format!("{what} on {inputs}"));
         }
     }
     if row.schedule == Some(Schedule::Exclusive) {
@@ -203,37 +227,61 @@ fn add_notes_of_benchmark(notes: &mut Notes, case: &CaseRows<'_>, row: &Benchmar
         };
         if let Some(reason) = &comparison.reason {
             let message = format!("{}: {reason}", comparison.decision);
-            notes.add(Level::Note, subject, &message);
+            if comparison.decision != Decision::Incomparable {
+                notes.add_with_figures(Level::Note, subject, &message);
+            } else if comparison.against.is_some() {
+                // The summary says why a benchmark could not be compared with its baseline.
+                notes.add(Level::Note, subject, &message);
+            }
         }
         if comparison.basis == Some(Basis::Totals) {
             notes.add(Level::Note, subject, COMPARED_BY_TOTALS);
         }
+        if (comparison.allocations_delta).is_some_and(|it| it.count != 0.0 || it.bytes != 0.0) {
+            let message = "it allocates more or less than the baseline, as the table shows";
+            notes.add(Level::Note, subject, message);
+        }
+    }
+    if case.plan.implementations.len() > 1
+        && row.samples.first().is_some_and(|it| it.block.is_none())
+    {
+        let message = "the record does not say which samples were taken side by side, so there \
+                       are no verdicts";
+        notes.add(Level::Note, subject, message);
+    }
+    if is_bootstrapped(row) {
+        notes.add(Level::Note, subject, BOOTSTRAPPED);
     }
 }
 
-/// The notes about whole runs, which go after the last case.
-pub(super) fn of_runs(runs: &[RunResults]) -> Vec<(Level, String)> {
-    let mut notes = Notes::default();
+/// Every distinct note about `runs` or their benchmarks, the most serious first.
+pub(super) fn of_runs(runs: &[RunResults]) -> Vec<Note> {
+    let (mut notes, names) = (Notes::default(), AmbiguousNames::among(runs));
     for run in runs {
-        let start = run.start.as_ref().filter(|_| runs.len() > 1);
-        let suite = start.map(|start| start.suite.to_string());
+        let target = suite(run).filter(|_| runs.len() > 1);
+        let target = target.map(|suite| suite.to_string());
         for notice in &run.notices {
-            if notice.kind == NoticeKind::Removed {
-                // The message of such a notice is the name of the removed benchmark.
-                let name = &notice.message;
-                notes.add(Level::Note, name, "removed: only the baseline has it");
-                continue;
-            }
             let mut subject = Joined::new("/");
-            for part in [&suite, &notice.case, &notice.implementation, &notice.scale] {
+            for part in [&target, &notice.case, &notice.implementation, &notice.scale] {
                 subject.push_some(part.as_deref());
             }
-            notes.add(Level::of(notice.kind), &subject.text, &notice.message);
+            // The summary lists the benchmarks that were removed.
+            if notice.kind != NoticeKind::Removed {
+                notes.add(Level::of(notice.kind), &subject.text, &notice.message);
+            }
         }
         if !run.complete {
-            let subject = suite.as_deref().unwrap_or_default();
+            let subject = target.as_deref().unwrap_or_default();
             notes.add(Level::Warning, subject, UNFINISHED_RUN);
         }
+        for case in &run.cases {
+            let case = CaseRows::shown(case);
+            for row in &case.rows {
+                let name = names.qualify(suite(run), &row.name);
+                add_notes_of_benchmark(&mut notes, &case, row, &name);
+            }
+        }
     }
-    notes.into_sentences(0, MAX_NAMES_IN_RUN_NOTE)
+    notes.sort_by_level();
+    notes.0
 }

@@ -3,8 +3,9 @@
 use super::append::put;
 use super::case_rows::CaseRows;
 use super::policy::policy_text;
-use super::summary::AmbiguousNames;
+use super::suites::AmbiguousNames;
 use super::terminal::TerminalPrinter;
+use super::terminal_ending::terminal_ending;
 use super::{export, markdown};
 use crate::analysis::{CaseResults, RunResults};
 use crate::model::{CasePlan, RunStart, Suite};
@@ -107,13 +108,18 @@ impl Printer {
 
     /// Returns the text that comes after the last case. For Markdown and BMF, that is the whole
     /// document.
-    pub fn finish(&mut self, runs: &[RunResults]) -> String {
+    pub fn finish(&self, runs: &[RunResults]) -> String {
         match self.format {
-            Format::Pretty => self.terminal.finish(runs),
+            Format::Pretty => Self::ending(runs, self.terminal.color),
             Format::Markdown => markdown::document(runs),
             Format::Bmf => export::bmf_document(runs),
             Format::Json | Format::Bencher => String::new(),
         }
+    }
+
+    /// Returns what ends the `pretty` format: the failures, the warnings, and what changed.
+    pub fn ending(runs: &[RunResults], color: bool) -> String {
+        terminal_ending(runs, color)
     }
 
     /// Returns the whole text of finished runs. For a single run, it is the text that the run

@@ -1,261 +1,258 @@
-//! Sums up whole runs: how many benchmarks had each verdict, the geometric mean of their changes,
-//! and which of them need attention.
+//! Puts the answer to "what changed, by how much, and why?" into words. The terminal ends with
+//! these words, and Markdown starts with them.
 
+use super::answer::{Answer, Group, Item};
 use super::append::{Joined, put};
-use super::case_rows::CaseRows;
+use super::explain_command::explain_command;
+use super::notes::{Level, Notes, some_names};
+use super::style::{Cell, Style};
+use super::suites::{AmbiguousNames, suite};
 use super::{cells, changes, units};
-use crate::analysis::{Basis, BenchmarkResult, Comparison, GateOutcome, RunResults, Status};
-use crate::model::{CompactSort, Decision, Suite};
+use crate::analysis::{Basis, Comparison, GateOutcome, RunResults};
+use crate::model::{Decision, NoticeKind};
 
-/// The benchmark names that more than one suite uses, in sorted order.
-#[derive(Default)]
-pub(super) struct AmbiguousNames(Vec<String>);
+const MEASURE_LONGER: &str = "pass a larger `--budget` (the seconds for each benchmark), or use a \
+                              quieter machine";
+const HOW_TO_COMPARE: &str = "To see what an edit changes, run `cargo bench` again after it, or \
+                              `mare-mark compare HEAD`.";
 
-impl AmbiguousNames {
-    pub fn among(runs: &[RunResults]) -> Self {
-        let mut ambiguous = Vec::new();
-        if runs.len() > 1 {
-            let mut uses = Vec::new();
-            for run in runs {
-                for row in run.benchmarks() {
-                    uses.push((&row.name, suite(run)));
-                }
+/// The answer for whole runs, in the order in which it is shown. The failures go between `changes`
+/// and `others`.
+pub(super) struct Summary {
+    /// One line, such as `24 benchmarks, compared with main: 2 slower, 1 failed`.
+    pub headline: String,
+    pub changes: Vec<Change>,
+    /// What became of the benchmarks that neither changed nor failed. Each entry is a count with a
+    /// few names, and the reason or the remedy if there is one.
+    pub others: Vec<(String, Option<String>)>,
+    /// A sentence that says what to run next.
+    pub next_step: Option<String>,
+}
+
+/// A benchmark whose result, time or memory changed.
+pub(super) struct Change {
+    /// The kind of change, such as `slower`.
+    pub label: Cell,
+    pub name: String,
+    /// The change in time, its interval, and both times. They are empty if the time did not change.
+    pub percentage: String,
+    pub interval: String,
+    pub times: String,
+    /// The cause, and whatever else is known about the change.
+    pub sentences: Vec<String>,
+}
+
+impl Summary {
+    pub fn of(runs: &[RunResults]) -> Self {
+        let (answer, names) = (Answer::of(runs), AmbiguousNames::among(runs));
+        let baseline = baseline_name(&answer);
+        let (mut changes, mut next_step) = (Vec::new(), None);
+        for item in answer.changes() {
+            let change = Change::of(item, names.qualify(suite(item.run), &item.row.name));
+            if next_step.is_none() && !change.times.is_empty() && item.run.explanation.is_none() {
+                let name_target = change.name != item.row.name;
+                next_step = explain_command(item.run, item.case, item.row, name_target)
+                    .map(|command| format!("To see which source lines differ, run `{command}`."));
             }
-            uses.compact_sort_by_key(|&(name, _)| name);
-            for same_name in uses.chunk_by(|a, b| a.0 == b.0) {
-                let (name, first_suite) = same_name[0];
-                if same_name.iter().any(|&(_, suite)| suite != first_suite) {
-                    ambiguous.push(name.clone());
-                }
-            }
+            changes.push(change);
         }
-        Self(ambiguous)
-    }
-
-    /// Returns `name`, preceded by the package and target of `suite` if the name is ambiguous.
-    #[inline(never)]
-    pub fn qualify(&self, suite: Option<&Suite>, name: &str) -> String {
-        let found = self.0.binary_search_by(|other| other.as_str().cmp(name));
-        match suite {
-            Some(suite) if found.is_ok() => format!("{suite}/{name}"),
-            _ => name.to_owned(),
+        if baseline.is_none() && answer.items.iter().any(could_be_compared_later) {
+            next_step = Some(HOW_TO_COMPARE.to_owned());
+        }
+        Self {
+            headline: headline(&answer, baseline),
+            changes,
+            others: others(runs, &answer, &names, baseline.is_some()),
+            next_step,
         }
     }
 }
 
-/// The bench target of the run, if its record names one.
-pub(super) fn suite(run: &RunResults) -> Option<&Suite> {
-    run.start.as_ref().map(|start| &start.suite)
+impl Change {
+    fn of(item: &Item<'_>, name: String) -> Self {
+        let (label, style) = match item.group {
+            Group::ResultChanged => ("RESULT CHANGED", Style::Alarm),
+            _ if item.gate == Some(GateOutcome::Regression) => ("REGRESSION", Style::Alarm),
+            Group::Slower => ("slower", Style::Bad),
+            Group::MoreMemory => ("more memory", Style::Bad),
+            Group::Faster => ("faster", Style::Good),
+            _ => ("less memory", Style::Good),
+        };
+        let mut change = Self {
+            label: Cell::new(label, style),
+            name,
+            percentage: String::new(),
+            interval: String::new(),
+            times: String::new(),
+            sentences: changes::sentences(item.row),
+        };
+        let Some(comparison) = &item.row.vs_build else {
+            return change;
+        };
+        if matches!(comparison.decision, Decision::Slower | Decision::Faster) {
+            change.percentage = cells::vs_build(item.row).number.text;
+            change.interval = cells::interval(comparison).unwrap_or_default();
+            change.times = cells::before_and_after(item.row);
+        }
+        if comparison.result_changed {
+            let sentence = "this build and the baseline give different results for the same input";
+            change.sentences.insert(0, sentence.to_owned());
+        }
+        if item.is_uncleared() {
+            let sentence = format!("the gate could not rule out a regression: {MEASURE_LONGER}");
+            change.sentences.push(sentence);
+        }
+        change
+    }
 }
 
-/// Counts the benchmarks, as in `24 benchmarks, 1 failed, 2 unsupported`.
-pub(super) fn totals(runs: &[RunResults]) -> String {
-    let (mut total, mut failed, mut unsupported) = (0, 0, 0);
-    for run in runs {
-        for row in run.benchmarks() {
-            total += 1;
-            failed += usize::from(row.status.is_failure());
-            unsupported += usize::from(row.status == Status::Unsupported);
+/// What the benchmarks were compared with, if any of them has a baseline.
+fn baseline_name<'r>(answer: &Answer<'r>) -> Option<&'r str> {
+    let mut name = None;
+    for item in &answer.items {
+        if let Some(comparison) = &item.row.vs_build {
+            let label = comparison.baseline.as_deref().unwrap_or("the baseline");
+            if *name.get_or_insert(label) != label {
+                return Some("their baselines");
+            }
         }
     }
-    let mut text = units::counted(total, "benchmark");
-    if failed > 0 {
-        put!(&mut text, ", {failed} failed");
+    name.map(|it| match it {
+        "previous" => "the previous build",
+        label => label,
+    })
+}
+
+/// Whether a benchmark has a time, but no baseline. A tuned case never has a baseline.
+fn lacks_baseline(item: &Item<'_>) -> bool {
+    item.group == Group::NotCompared && item.row.time_ns.is_some() && !item.case.plan.tuned
+}
+
+/// Whether a benchmark without a baseline would have one in a run of the next build.
+fn could_be_compared_later(item: &Item<'_>) -> bool {
+    let mut notices = item.run.notices.iter();
+    lacks_baseline(item)
+        && item.run.explanation.is_none()
+        && item.run.build(0).is_some_and(|build| build.optimized)
+        && !notices.any(|notice| notice.kind == NoticeKind::SingleProcess)
+}
+
+fn headline(answer: &Answer<'_>, baseline: Option<&str>) -> String {
+    let mut text = units::counted(answer.items.len(), "benchmark");
+    match baseline {
+        Some(baseline) => put!(&mut text, ", compared with {baseline}"),
+        None if answer.items.iter().any(lacks_baseline) => {
+            put!(&mut text, ", with no earlier build to compare with");
+        }
+        None => {}
     }
-    if unsupported > 0 {
-        put!(&mut text, ", {unsupported} unsupported");
+    let mut counts = Joined::new(", ");
+    for (group, words) in [
+        (Group::ResultChanged, "with a different result"),
+        (Group::Slower, "slower"),
+        (Group::MoreMemory, "with more memory"),
+        (Group::Faster, "faster"),
+        (Group::LessMemory, "with less memory"),
+        (Group::Failed, "failed"),
+    ] {
+        if let count @ 1.. = answer.group(group).len() {
+            counts.push(&format_args!("{count} {words}"));
+        }
+    }
+    if !counts.is_empty() {
+        put!(&mut text, ": {counts}");
+    } else if !answer.group(Group::Unchanged).is_empty() {
+        put!(&mut text, ": no change found");
+    } else if baseline.is_some() {
+        put!(&mut text, ": no verdict");
+    }
+    if let Some(mean_pct) = mean_change(answer) {
+        put!(&mut text, " (geometric mean {})", units::change(mean_pct));
     }
     text
 }
 
-/// A verdict to count. The order of the fields sorts the unchecked verdicts after all the others.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Verdict {
-    is_unchecked: bool,
-    decision: Decision,
+/// The geometric mean of the changes in time, if several were measured and one of them is real. A
+/// verdict that rests on the code counts as no change.
+fn mean_change(answer: &Answer<'_>) -> Option<f64> {
+    let (mut log_ratio_sum, mut count, mut has_change) = (0.0, 0usize, false);
+    for item in &answer.items {
+        if let Some(comparison) = &item.row.vs_build
+            && let Some(delta_pct) = comparison.delta_pct
+            && comparison.basis != Some(Basis::Unpaired)
+            && item.row.amount.is_none()
+        {
+            count += 1;
+            has_change |= matches!(comparison.decision, Decision::Slower | Decision::Faster);
+            if !comparison.rests_on_code() {
+                // A change of -100% would have an infinite logarithm.
+                log_ratio_sum += (delta_pct / 100.0).max(-1.0 + 1e-12).ln_1p();
+            }
+        }
+    }
+    (has_change && count > 1).then(|| (log_ratio_sum / count as f64).exp_m1() * 100.0)
 }
 
-/// Counts equal verdicts, as in `1 faster, 2 slower, 1 faster (unchecked)`. `same_code_count` says
-/// how many of the equivalent ones rest on the code.
-#[inline(never)]
-fn count_text(verdicts: &mut [Verdict], same_code_count: usize) -> String {
-    verdicts.compact_sort_by(Ord::cmp);
-    let mut counts = Joined::new(", ");
-    for equal in verdicts.chunk_by(|a, b| a == b) {
-        let (count, verdict) = (equal.len(), equal[0]);
-        let suffix = if verdict.is_unchecked {
-            " (unchecked)"
+/// Returns [`Summary::others`]. Benchmarks that lack a verdict for the same reason share an entry.
+fn others(
+    runs: &[RunResults],
+    answer: &Answer<'_>,
+    names: &AmbiguousNames,
+    has_baseline: bool,
+) -> Vec<(String, Option<String>)> {
+    // Each message is what became of its benchmarks. A reason may follow on a second line.
+    let mut entries = Notes::default();
+    let mut add = |message: &str, name| {
+        let entry = entries.find_or_add(Level::Note, message);
+        entry.subjects.push(name);
+    };
+    for item in &answer.items {
+        let name = || names.qualify(suite(item.run), &item.row.name);
+        let gate = if item.is_uncleared() {
+            ", and not cleared by the gate"
         } else {
             ""
         };
-        counts.push(&format_args!("{count} {}{suffix}", verdict.decision));
-        if verdict.decision == Decision::Equivalent && same_code_count > 0 {
-            put!(&mut counts.text, " ({same_code_count} with the same code)");
-        }
-    }
-    counts.text
-}
-
-/// Returns a label and the counts of verdicts for each kind of comparison that was made: with the
-/// first implementation, and with a baseline build.
-pub(super) fn verdict_counts(runs: &[RunResults]) -> Vec<(String, String)> {
-    let (mut vs_implementation, mut vs_build) = (Vec::new(), Vec::new());
-    for case in runs.iter().flat_map(|run| &run.cases) {
-        for &(row, is_unchecked) in &CaseRows::all(case).with_unchecked_ranking() {
-            if let Some(comparison) = &row.vs_implementation {
-                vs_implementation.push(Verdict {
-                    is_unchecked,
-                    decision: comparison.decision,
-                });
+        match (item.group, &item.row.vs_build) {
+            (Group::Inconclusive, Some(comparison)) => add(
+                &format!("too noisy to tell{gate}\n{MEASURE_LONGER}"),
+                with_interval(name(), comparison),
+            ),
+            (Group::Incomparable, Some(comparison)) => {
+                let reason = comparison.reason.as_deref().unwrap_or("no reason is known");
+                add(&format!("could not be compared{gate}\n{reason}"), name());
             }
-            if let Some(comparison) = &row.vs_build {
-                vs_build.push((comparison, row.amount.is_none()));
-            }
+            _ if has_baseline && lacks_baseline(item) => add("new", name()),
+            _ => {}
         }
     }
-    let mut lines = Vec::new();
-    if !vs_implementation.is_empty() {
-        let label = "vs the first implementation".to_owned();
-        lines.push((label, count_text(&mut vs_implementation, 0)));
-    }
-    if let Some((first, _)) = vs_build.first() {
-        let baseline = match &first.baseline {
-            Some(label) if vs_build.iter().all(|it| it.0.baseline == first.baseline) => label,
-            _ => "the baselines",
-        };
-        lines.push((format!("vs {baseline}"), vs_build_text(&vs_build)));
-    }
-    lines
-}
-
-/// Counts the verdicts of comparisons with a baseline, and gives the geometric mean of the changes
-/// that were measured in pairs. A verdict that rests on the code counts there as no change.
-/// Each comparison comes with whether it is one of times. The mean leaves out the others.
-fn vs_build_text(comparisons: &[(&Comparison, bool)]) -> String {
-    let mut verdicts = Vec::new();
-    let (mut log_ratio_sum, mut paired_count) = (0.0, 0usize);
-    let (mut same_code_count, mut same_time_count) = (0, 0);
-    for &(comparison, is_time) in comparisons {
-        verdicts.push(Verdict {
-            is_unchecked: false,
-            decision: comparison.decision,
-        });
-        if comparison.rests_on_code() {
-            same_code_count += 1;
-            same_time_count += usize::from(is_time);
-        } else if let Some(delta_pct) = comparison.delta_pct
-            && comparison.basis != Some(Basis::Unpaired)
-            && is_time
-        {
-            // A change of -100% would have an infinite logarithm.
-            log_ratio_sum += (delta_pct / 100.0).max(-1.0 + 1e-12).ln_1p();
-            paired_count += 1;
-        }
-    }
-    let mut text = count_text(&mut verdicts, same_code_count);
-    if paired_count > 0 {
-        let count = paired_count + same_time_count;
-        let mean_pct = (log_ratio_sum / count as f64).exp_m1() * 100.0;
-        put!(&mut text, "; geometric mean {}", units::change(mean_pct));
-    }
-    text
-}
-
-/// Why a benchmark needs attention. The most serious reason sorts first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum ConcernKind {
-    /// Its result differs from the baseline build's.
-    ResultChanged,
-    /// It is slower by enough to fail the regression gate.
-    Regression,
-    /// The gate could neither show nor rule out that it is a regression.
-    NotCleared,
-    /// It is slower, but does not fail a gate.
-    Slower,
-    /// Its peak memory is clearly higher than the baseline build's.
-    MoreMemory,
-}
-
-impl ConcernKind {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::ResultChanged => "RESULT CHANGED",
-            Self::Regression => "REGRESSION",
-            Self::NotCleared => "not cleared",
-            Self::Slower => "slower",
-            Self::MoreMemory => "more memory",
-        }
-    }
-}
-
-/// A benchmark that needs attention.
-pub(super) struct Concern<'r> {
-    pub kind: ConcernKind,
-    pub name: String,
-    pub row: &'r BenchmarkResult,
-    /// Its comparison with the baseline build.
-    pub comparison: &'r Comparison,
-}
-
-impl Concern<'_> {
-    /// The change and its interval. If the gate could not clear the benchmark, its verdict follows.
-    pub fn change_text(&self) -> String {
-        if self.kind == ConcernKind::MoreMemory {
-            return changes::memory_change(self.row).unwrap_or_default();
-        }
-        let mut text = Joined::new(", ");
-        // An incomparable benchmark has at most a change from a stored time, which proves nothing.
-        if self.comparison.decision != Decision::Incomparable {
-            text.push(&cells::change_with_interval(self.comparison));
-        }
-        if self.kind == ConcernKind::NotCleared {
-            text.push(&self.comparison.decision);
-        }
-        text.text
-    }
-}
-
-/// Lists the benchmarks that got slower, need more memory, changed their results or were not cleared
-/// by a gate. They are sorted by the kind of concern, and then with the largest increase first.
-pub(super) fn concerns(runs: &[RunResults]) -> Vec<Concern<'_>> {
-    let names = AmbiguousNames::among(runs);
-    let mut concerns = Vec::new();
     for run in runs {
-        for case in &run.cases {
-            for row in &case.benchmarks {
-                let Some(comparison) = &row.vs_build else {
-                    continue;
-                };
-                let about_result = comparison
-                    .result_changed
-                    .then_some(ConcernKind::ResultChanged);
-                let about_time = match run.gate_outcome(case, row) {
-                    Some(GateOutcome::Regression) => Some(ConcernKind::Regression),
-                    Some(GateOutcome::Undecided | GateOutcome::Incomparable) => {
-                        Some(ConcernKind::NotCleared)
-                    }
-                    _ => (comparison.decision == Decision::Slower).then_some(ConcernKind::Slower),
-                };
-                let about_memory =
-                    (comparison.peak_rss_delta_bytes > Some(0)).then_some(ConcernKind::MoreMemory);
-                for kind in [about_result, about_time, about_memory]
-                    .into_iter()
-                    .flatten()
-                {
-                    concerns.push(Concern {
-                        kind,
-                        name: names.qualify(suite(run), &row.name),
-                        row,
-                        comparison,
-                    });
-                }
+        for notice in &run.notices {
+            // The message of such a notice is the name of the removed benchmark.
+            if notice.kind == NoticeKind::Removed {
+                add("removed", notice.message.clone());
             }
         }
     }
-    let delta = |concern: &Concern<'_>| match concern.kind {
-        ConcernKind::MoreMemory => concern.comparison.peak_rss_delta_bytes.unwrap_or(0) as f64,
-        _ => concern.comparison.delta_pct.unwrap_or(0.0),
-    };
-    concerns.compact_sort_by(|a, b| a.kind.cmp(&b.kind).then(delta(b).total_cmp(&delta(a))));
-    concerns
+
+    let mut others = Vec::new();
+    for entry in &entries.0 {
+        let (state, reason) = match entry.message.split_once('\n') {
+            Some((state, reason)) => (state, Some(reason.to_owned())),
+            None => (entry.message.as_str(), None),
+        };
+        let (count, names) = (entry.subjects.len(), some_names(&entry.subjects));
+        others.push((format!("{count} {state}: {names}"), reason));
+    }
+    if let count @ 1.. = answer.group(Group::Unchanged).len() {
+        others.push((format!("{count} unchanged"), None));
+    }
+    others
+}
+
+fn with_interval(mut name: String, comparison: &Comparison) -> String {
+    if let Some(interval) = cells::interval(comparison) {
+        put!(&mut name, " ({interval})");
+    }
+    name
 }

@@ -140,7 +140,7 @@ fn text(format: Format, runs: &[RunResults]) -> String {
 
 /// The findings about the first case of `run`.
 fn findings(run: &SyntheticRun) -> Vec<String> {
-    super::findings::findings(&CaseRows::all(&run.results().cases[0]))
+    super::findings::findings(&CaseRows::shown(&run.results().cases[0]))
 }
 
 /// Compares `actual` with a file in `expected/`. Setting `UPDATE_EXPECTED=1` rewrites the file.
@@ -189,19 +189,20 @@ fn the_gate_counts_and_names_what_it_could_not_clear_over_all_runs() {
     let mut run = SyntheticRun::with_uncleared_benchmarks();
     let runs = [run.results(), run.results()];
     let terminal = text(Format::Pretty, &runs);
-    let counts = "  at the gate: 0 regressions, 2 cleared, 4 not cleared\n";
-    assert!(terminal.contains(counts), "{terminal}");
-    assert!(
-        terminal.contains("  not cleared  locked  incomparable\n"),
-        "{terminal}"
-    );
+    for line in [
+        "  2 too noisy to tell, and not cleared by the gate: noisy (",
+        "  2 could not be compared, and not cleared by the gate: locked, locked\n    \
+         ↳ the baseline has no <lock>\n",
+    ] {
+        assert!(terminal.contains(line), "{terminal}");
+    }
     let markdown = text(Format::Markdown, &runs);
-    let sentence = "the gate found no regression, and could not clear 4 of 6 benchmarks: 2 may or \
+    let sentence = "The gate found no regression, and could not clear 4 of 6 benchmarks: 2 may or \
         may not be slower by 5% or more, and 2 could not be compared with the baseline; it did \
-        not judge 2 new benchmarks\n";
+        not judge 2 new benchmarks.\n";
     assert!(markdown.contains(sentence), "{markdown}");
     assert!(
-        markdown.contains("| **not cleared** | noisy |"),
+        markdown.contains("not cleared by the gate: noisy ("),
         "{markdown}"
     );
 
@@ -234,13 +235,36 @@ fn a_note_names_the_benchmarks_that_were_measured_exclusively() {
     let runs = [run.results()];
     let note = "measured with one process alive at a time";
     for (text, subject) in [
-        (text(Format::Pretty, &runs), "note: large"),
-        (text(Format::Markdown, &runs), "note: large"),
-        (super::html(&runs), "<b>large</b>"),
+        (text(Format::Pretty, &runs), "\n  in c/large\n"),
+        (text(Format::Markdown, &runs), "<br>in c/large\n"),
+        (super::html(&runs), "<b>large</b>: measured with"),
     ] {
         assert_eq!(text.matches(note).count(), 1, "{text}");
-        assert!(text.contains(&format!("{subject}: {note}")), "{text}");
+        assert!(text.contains(subject), "{text}");
     }
+}
+
+#[test]
+fn a_warning_is_said_once_over_all_targets_with_its_largest_figure() {
+    let runs = [("one", [2.0, 9.0, 2.0]), ("two", [3.0; 3])].map(|(target, budgets)| {
+        let mut run = SyntheticRun::new(target);
+        run.case(target, &[target], &["a", "b", "c"]);
+        for (scale, budget) in ["a", "b", "c"].into_iter().zip(budgets) {
+            run.passes(target, scale, 9.0)
+                .push(Event::SeriesEnd(SeriesEnd {
+                    case: target.into(),
+                    scale: scale.into(),
+                    needed_budget_secs: Some(budget),
+                    ..SeriesEnd::default()
+                }));
+        }
+        run.results()
+    });
+    let terminal = text(Format::Pretty, &runs);
+    let lines = "\n  in one/b, one/a, one/c and 3 more (the figures are those of the first)\n  \
+                 pass `--budget 9` ";
+    assert_eq!(terminal.matches("warning:").count(), 1, "{terminal}");
+    assert!(terminal.contains(lines), "{terminal}");
 }
 
 #[test]

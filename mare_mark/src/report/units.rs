@@ -61,7 +61,10 @@ pub(crate) fn time(ns: f64) -> String {
 /// Formats an amount in a unit that a benchmark has named: `2.500 allocations`, `1,204 cycles`.
 #[inline(never)]
 fn amount(value: f64, unit: &str) -> String {
-    let number = if value >= 999.95 || value.fract() == 0.0 {
+    // A unit's name is usually a plural, which may follow `1.0` but not `1`.
+    let number = if value == 1.0 {
+        grouped(value, 1)
+    } else if value >= 999.95 || value.fract() == 0.0 {
         grouped(value, 0)
     } else {
         significant(value, 4)
@@ -252,6 +255,7 @@ mod tests {
             [0.0, 0.25, 100.0, -1e3, 1234567.0].map(count),
             ["0", "0.250", "100", "-1,000", "1,234,567"]
         );
+        assert_eq!(amount(1.0, "cycles"), "1.0 cycles");
         assert_eq!(
             [-0.001, 0.42, -31.24, 1250.0].map(change),
             ["+0.00%", "+0.42%", "-31.2%", "+1,250%"]

@@ -117,7 +117,7 @@ fn check_against_totals(
     if is_in_doubt && by_medians.decision == Decision::Equivalent {
         by_medians.decision = Decision::Inconclusive;
         by_medians.reason = Some(format!(
-            "totals differ by {:+.0} %, so rare slow calls are not ruled out",
+            "the medians agree, but the means differ by {:+.0}%, so a few calls may be far slower",
             gap.exp_m1() * 100.0
         ));
     }
@@ -195,7 +195,7 @@ fn to_comparison(estimate: LogEstimate, basis: Basis, settings: EstimateSettings
     let (decision, reason) = match &estimate.interval {
         Some(interval) => (stats::decide(interval, settings.threshold_pct), None),
         None => {
-            let reason = "a single sample gives no interval".to_owned();
+            let reason = "a single sample cannot show how much the times vary".to_owned();
             (Decision::Inconclusive, Some(reason))
         }
     };

@@ -30,7 +30,7 @@ pub(super) fn compare_with_first(
     } else if lacks_blocks(row) || lacks_blocks(first) {
         return None;
     } else {
-        let reason = "no block holds a usable batch of both".to_owned();
+        let reason = "no usable samples of the two were taken side by side".to_owned();
         Comparison::without_figures(Decision::Inconclusive, Some(reason))
     };
     comparison.against = Some(first.implementation.clone());

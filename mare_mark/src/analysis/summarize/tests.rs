@@ -208,6 +208,6 @@ fn rare_costs_that_a_comparison_does_not_count_are_not_in_its_times() {
         let rows = run.results().cases.remove(0).benchmarks;
         assert_eq!(rounded_times(&rows), [100.0, 120.0][..rows.len()]);
         let message = &rows[0].warnings[0].message;
-        assert!(message.contains("long runs is 60 % above"), "{message}");
+        assert!(message.contains("the mean is 60% above"), "{message}");
     }
 }

@@ -15,8 +15,8 @@ const MAX_CLOCK_SHARE: f64 = 0.2;
 /// with the others as when it runs alone.
 pub(crate) fn interleaving_message(penalty: f64) -> String {
     format!(
-        "sensitive to interleaving: it took {penalty:.2} times as long between the others as \
-         alone; without `--schedule interleaved` it is measured alone"
+        "it took {penalty:.2} times as long when it took turns with other benchmarks as it did \
+         alone; leave out `--schedule interleaved` to measure it alone"
     )
 }
 
@@ -48,32 +48,26 @@ pub(super) fn for_benchmark(
     }
     if let Some(share) = estimate.rare_costs {
         let pct = share * 100.0;
-        let finding = match kind {
-            TimeKind::Mean => {
-                format!("the time is the mean of long runs, {pct:.0} % above the typical batch")
-            }
-            TimeKind::Typical => format!(
-                "the time is that of a typical batch, and the mean of long runs is {pct:.0} % \
-                 above it"
-            ),
+        let shown = match kind {
+            TimeKind::Mean => "the time shown is the mean, which is",
+            TimeKind::Typical => "the time shown is the median, and the mean is",
         };
         let message = format!(
-            "{finding}: some calls are far slower than the rest, or the machine is overloaded"
+            "{shown} {pct:.0}% above the median; either a few calls are far slower than the \
+             rest, or the machine is overloaded and a quieter one would not show this"
         );
         warn(NoticeKind::RareCosts, message);
     }
     if let Some(budget) = end.and_then(|end| end.needed_budget_secs) {
-        let rounds = estimate.rounds;
-        let plural = if rounds == 1 { "" } else { "s" };
         let message = format!(
-            "too slow for the budget, so only {rounds} round{plural} ran; `--budget {budget}` \
-             allows a verdict"
+            "too slow to be measured often enough in the time allowed; pass `--budget {budget}` \
+             (the seconds for each benchmark)"
         );
         warn(NoticeKind::Slow, message);
     }
     if participant.unusable_batches > 0 {
         let count = participant.unusable_batches;
-        let message = format!("batches left out as invalid, discarded or no real time: {count}");
+        let message = format!("samples that were left out as invalid or discarded: {count}");
         warn(NoticeKind::Other, message);
     }
     let is_checked = participant.status().1 == Checked::Passed;
@@ -91,8 +85,8 @@ fn overhead_warning(
 ) -> Option<(NoticeKind, String)> {
     let empty_loop_ns = end.and_then(|end| end.floor_ns).or(calibration.floor_ns);
     if empty_loop_ns.is_some_and(|empty_loop_ns| ns <= empty_loop_ns * EMPTY_LOOP_MARGIN) {
-        let message = "at the floor of an empty loop, so the work may have been optimised away; \
-                       return its result, and pass constants through `black_box`";
+        let message = "it takes no longer than an empty loop, so the work may have been optimised \
+                       away; return its result, and pass constants through `black_box`";
         return Some((NoticeKind::AtFloor, message.to_owned()));
     }
     let chunk = calibration.chunk.unwrap_or(u64::MAX);
@@ -101,8 +95,8 @@ fn overhead_warning(
     if clock_ns_per_call > ns * MAX_CLOCK_SHARE {
         let share = (clock_ns_per_call / ns * 100.0).min(100.0);
         let message = format!(
-            "reading the clock is about {share:.0} % of this time, as few calls fit between \
-             readings; do more in a call, or make the state less often with a fixture's `setup`"
+            "reading the clock is about {share:.0}% of its time, because the clock is stopped \
+             for setup every few calls; do more work in a call, or set up less often"
         );
         return Some((NoticeKind::ClockDominates, message));
     }
@@ -117,7 +111,7 @@ fn suspect_message(validation: &Validation) -> String {
         None if validation.returned_err => "returned `Err`".to_owned(),
         None => format!("raised flags ({})", validation.actual_flags.join(", ")),
     };
-    format!("it {what}, and nothing checked that it should; add `check` or an oracle")
+    format!("it {what}, and nothing checked that it should; add `check =` or an `#[oracle]`")
 }
 
 /// Adds and removes the warnings that depend on the comparisons of `row`.

@@ -14,6 +14,7 @@ use mare_mark::report::Format;
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::process::Command;
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let options = BenchOptions::new(matches, color)?;
@@ -35,11 +36,17 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         return Ok(codes.pop().unwrap_or(SUCCESS));
     }
 
-    // Each bench executable appends the path of its record to this file.
-    let record_list = folder.join("records.txt");
-    fs::write(&record_list, "").map_err(StoreError::io("write", &record_list))?;
+    // Each bench executable appends the path of its record to the first file, and its last lines to
+    // the second.
+    let (record_list, ending) = (folder.join("records.txt"), folder.join("ending.txt"));
+    for file in [&record_list, &ending] {
+        fs::write(file, "").map_err(StoreError::io("write", file))?;
+    }
     for pair in &pairs {
-        codes.push(measure(pair, &sides, &options, &record_list)?);
+        let mut command = pair.command();
+        command.env("MARE_MARK_RECORD_LIST", &record_list);
+        command.env("MARE_MARK_ENDING", &ending);
+        codes.push(measure(pair, command, &sides, &options)?);
     }
     let paths = fs::read_to_string(&record_list).map_err(StoreError::io("read", &record_list))?;
     let paths: Vec<&Path> = paths.lines().map(Path::new).collect();
@@ -47,6 +54,9 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     if !were_all_read {
         codes.push(FAILURE);
     }
+
+    let last_lines = fs::read_to_string(&ending).map_err(StoreError::io("read", &ending))?;
+    print_ending(&runs, &last_lines, &options).map_err(Error::Stdout)?;
 
     // Each target applies the gate by itself, but succeeds if the filters select nothing in it. So
     // only here can it be seen that no target compared anything.
@@ -59,10 +69,7 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         let message = format!("the gate had nothing to compare: no benchmark ran beside {name}");
         codes.push(Error::Failed(message).report());
     }
-    print_summary(&runs, &options).map_err(Error::Stdout)?;
-    // A single target that succeeded has just printed the same last line.
-    let is_line_repeated = codes == [SUCCESS] && !options.is_one_document();
-    if !is_line_repeated && let Some(gate) = GateSummary::of(&runs) {
+    if let Some(gate) = GateSummary::of(&runs) {
         eprint_line(&gate.last_line(options.is_strict));
     }
     let mut worst_first = [USAGE, FAILURE, REGRESSION, NOT_CLEARED].into_iter();
@@ -74,15 +81,13 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
 /// Runs one bench target against its baseline, and returns its exit code.
 fn measure(
     pair: &Pair,
+    mut command: Command,
     sides: &Sides<'_>,
     options: &BenchOptions,
-    record_list: &Path,
 ) -> Result<u8, Error> {
     let (suite, name) = (pair.target.suite(), sides.baseline_name());
-    let mut command = pair.command();
     sides.describe(&mut command);
     remove_variables_of(&mut command, &[GATE, STRICT]);
-    command.env("MARE_MARK_RECORD_LIST", record_list);
     if pair.baseline.is_some() {
         eprint_line(&format!("comparing {suite} with {name}"));
         command
@@ -133,14 +138,30 @@ fn any_shard_may_compare(pair: &Pair, options: &BenchOptions) -> bool {
             .is_ok_and(|listing| listing.stdout.split(|byte| *byte == b'\n').any(is_name))
 }
 
-/// Prints what covers all targets: the whole document, or a summary below the targets' own tables.
-fn print_summary(runs: &[RunResults], options: &BenchOptions) -> io::Result<()> {
+/// Prints what covers all targets: the document of a format that has one, the summary, and each
+/// distinct line of `last_lines`. Only the pretty format has the last two on standard output.
+fn print_ending(runs: &[RunResults], last_lines: &str, options: &BenchOptions) -> io::Result<()> {
     if options.is_one_document() {
-        streams::print(&Printer::all(options.format, false, runs))
-    } else if options.format == Format::Pretty && runs.len() > 1 {
-        let summary = Printer::new(Format::Pretty, options.color).finish(runs);
-        streams::print(&format!("\n== all {} targets\n{summary}", runs.len()))
-    } else {
-        Ok(())
+        streams::print(&Printer::all(options.format, false, runs))?;
     }
+    let is_pretty = options.format == Format::Pretty;
+    let summary = Printer::ending(runs, options.color && is_pretty);
+    if is_pretty && !runs.is_empty() {
+        streams::print(&summary)?;
+    } else if !runs.is_empty() {
+        summary.lines().for_each(eprint_line);
+    }
+    let mut printed = Vec::new();
+    for line in last_lines.lines() {
+        if printed.contains(&line) {
+            continue;
+        }
+        printed.push(line);
+        if is_pretty && line.starts_with("report: ") {
+            streams::print(&format!("{line}\n"))?;
+        } else {
+            eprint_line(line);
+        }
+    }
+    Ok(())
 }

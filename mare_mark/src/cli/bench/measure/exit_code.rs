@@ -1,6 +1,7 @@
 //! Decides the exit code of a measured run from its failures and from the regression gate.
 
 use super::baseline::Baseline;
+use super::ending::{print_gate_line, print_note};
 use crate::analysis::RunResults;
 use crate::cli::bench::console::eprint_line;
 use crate::cli::bench::error::Exit;
@@ -49,7 +50,7 @@ pub(super) fn exit_code(
         Exit::Failure
     } else if results.regressions().next().is_some() {
         if !origin.has_one_codegen_unit() {
-            eprint_line(CODEGEN_UNITS_NOTE);
+            print_note(CODEGEN_UNITS_NOTE);
         }
         Exit::Regression
     } else if needs_comparison && let Some(reason) = why_nothing_was_compared(results) {
@@ -66,10 +67,7 @@ pub(super) fn exit_code(
         Exit::Success
     };
     if let Some(gate) = gate {
-        if let Some(advice) = gate.advice() {
-            eprint_line(advice);
-        }
-        eprint_line(&gate.last_line(is_strict));
+        print_gate_line(&gate.last_line(is_strict));
     }
     exit
 }

@@ -3,6 +3,7 @@
 mod baseline;
 mod choose_baselines;
 mod context;
+mod ending;
 mod environment;
 mod exit_code;
 mod keep_build;
@@ -15,6 +16,9 @@ mod run;
 mod start;
 
 pub(super) use context::RunContext;
-#[cfg(target_family = "wasm")]
-pub(super) use output::{print_case, print_path};
 pub(super) use run::run;
+#[cfg(target_family = "wasm")]
+pub(super) use {
+    ending::{print_report_path, print_summary},
+    output::print_case,
+};

@@ -10,9 +10,10 @@ use std::collections::HashSet;
 
 pub(super) const UNOPTIMIZED: &str = "this build is not optimised, so its times say little and it \
     is not kept as a baseline; use `cargo bench`, with an `opt-level` above 0";
-const UNOPTIMIZED_BASELINE: &str = "the baseline is not optimised, so beating it says little";
-const UNALIGNED: &str = "functions are not aligned, so a verdict of a few percent may come from \
-    link order alone; use `mare-mark compare`, which aligns them, or pass \
+const UNOPTIMIZED_BASELINE: &str =
+    "the baseline is not optimised, so beating it says little; build it with `cargo bench`";
+const UNALIGNED: &str = "functions are not aligned, so a change of a few percent may come only from \
+    where the linker put them; use `mare-mark compare`, which aligns them, or pass \
     `-C llvm-args=-align-all-functions=6` to rustc in the variable RUSTFLAGS";
 
 /// Returns notices about builds that are not optimised, or whose functions are not aligned.
@@ -49,7 +50,7 @@ pub(super) fn about_single_process(manifest: &Manifest) -> Option<Notice> {
         return None;
     }
     let mut message = "WebAssembly runs everything in one process, so no other build is compared, \
-        rounds share one heap, a panic ends the run, a hang is not stopped, and "
+        all measurements share one heap, a panic ends the run, a hang is not stopped, and "
         .to_owned();
     message += match manifest.main {
         Some(_) => "the functions of a group are not ranked",

@@ -1,7 +1,8 @@
 //! Measures the cases one by one, writes their events to the record, and prints their results.
 
 use super::baseline::Baseline;
-use super::output::print_case;
+use super::ending::print_summary;
+use super::output::{append_line, print_case};
 use super::progress::Progress;
 use crate::analysis::{Analysis, CaseResults, RunResults};
 use crate::cli::bench::console::{self, Stdout};
@@ -9,15 +10,15 @@ use crate::cli::bench::error::Error;
 use crate::cli::bench::options::Options;
 use crate::cli::variables::variable;
 use crate::event::{JsonlSink, StreamingSink, TeeSink};
-use crate::model::{CasePlan, Event, Notice, NoticeKind, RunStart};
+use crate::model::{CasePlan, Event, Notice, RunStart};
 use crate::process::ProcessLauncher;
-use crate::report::{Format, Printer, plain};
+use crate::report::Printer;
 use crate::runner::clock::SystemClock;
 use crate::runner::schedule::{Run, RunError};
 use crate::runner::wire::Manifest;
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 /// What is to be measured.
@@ -45,15 +46,7 @@ pub(super) fn record(
 ) -> io::Result<RunResults> {
     let (start, baselines) = (setup.start, setup.baselines);
     let analysis = RefCell::new(Analysis::default());
-    // The messages of notices that say why a change is not explained. They arrive in mid-run.
-    let unexplained = RefCell::new(Vec::new());
     let analysis_sink = StreamingSink::new(|event: &Event| {
-        if let Event::Notice(notice) = event
-            && notice.kind == NoticeKind::Unexplained
-            && !unexplained.borrow().contains(&notice.message)
-        {
-            unexplained.borrow_mut().push(notice.message.clone());
-        }
         analysis.borrow_mut().push(event);
         Ok(())
     });
@@ -71,13 +64,6 @@ pub(super) fn record(
         Run::start(start.clone(), manifests, launcher, &mut sink, &clock).map_err(into_io)?;
     run.set_profiling(options.profiling);
     for notice in setup.notices {
-        // The pretty format shows the notices among its results.
-        let is_warning = !matches!(notice.kind, NoticeKind::Removed | NoticeKind::Unexplained);
-        if options.format != Format::Pretty && notice.kind == NoticeKind::SingleProcess {
-            console::eprint_line(&format!("note: {}", notice.message));
-        } else if options.format != Format::Pretty && is_warning {
-            console::warn(&notice.message);
-        }
         run.emit(Event::Notice(notice)).map_err(into_io)?;
     }
     stdout.print(&printer.start(start));
@@ -116,13 +102,7 @@ pub(super) fn record(
     }
     run.finish(is_complete).map_err(into_io)?;
     let mut runs = analysis.take().finish();
-    stdout.print(&printer.finish(&runs));
-    // The pretty format has them before its summary.
-    if options.format != Format::Pretty {
-        for message in &unexplained.take() {
-            console::eprint_line(&format!("note: {}", plain(message)));
-        }
-    }
+    print_summary(&runs, &printer, options.format, stdout);
     Ok(runs.pop().unwrap_or_default())
 }
 
@@ -161,9 +141,6 @@ pub(super) fn add_to_record_list(record: &Path) -> Result<(), Error> {
     let Some(list) = variable("MARE_MARK_RECORD_LIST") else {
         return Ok(());
     };
-    let mut line = record.as_os_str().as_encoded_bytes().to_vec();
-    line.push(b'\n');
-    let file = File::options().create(true).append(true).open(&list);
-    file.and_then(|mut file| file.write_all(&line))
+    append_line(Path::new(&list), record.as_os_str().as_encoded_bytes())
         .map_err(|error| Error::Write(std::path::absolute(&list).unwrap_or(list.into()), error))
 }

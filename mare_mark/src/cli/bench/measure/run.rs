@@ -2,6 +2,7 @@
 
 use super::baseline::Baseline;
 use super::choose_baselines::choose_baselines;
+use super::ending::print_report_path;
 use super::environment;
 use super::exit_code::{exit_code, gate_needs_comparison};
 use super::keep_build::keep_build;
@@ -105,7 +106,7 @@ pub(in crate::cli::bench) fn run(
     };
     let report = folder.refresh_report()?;
     report.warnings.iter().for_each(|warning| warn(warning));
-    print_path("report", &report.path, options.format, stdout);
+    print_report_path(&report.path, options.format, stdout);
     keep_result?;
     policy_result?;
 

@@ -3,7 +3,7 @@
 use crate::analysis::analyze;
 use crate::cli::bench::console::{Stdout, eprint_line};
 use crate::cli::bench::error::{Error, Exit};
-use crate::cli::bench::measure::{print_case, print_path};
+use crate::cli::bench::measure::{print_case, print_report_path, print_summary};
 use crate::cli::bench::options::{Mode, Options};
 use crate::cli::bench::origin::Origin;
 use crate::cli::bench::selection::listed_name;
@@ -115,9 +115,9 @@ impl Ending {
                 printer.case(case);
             }
         }
-        stdout.print(&printer.finish(&runs));
+        print_summary(&runs, &printer, self.format, &stdout);
         let report = OutputFolder::create(folder)?.refresh_report()?;
-        print_path("report", &report.path, self.format, &stdout);
+        print_report_path(&report.path, self.format, &stdout);
         Ok(())
     }
 }

@@ -1,0 +1,57 @@
+//! Prints the end of a run: the summary, the report's path and what the gate found.
+//!
+//! `mare-mark compare` runs several bench targets, and prints one ending for them all. It sets
+//! `MARE_MARK_ENDING` to a file. A run then prints no ending, and appends to that file the few lines
+//! that cannot be made from its record.
+
+use super::output::{append_line, print_path, printable};
+use crate::analysis::RunResults;
+use crate::cli::bench::console::{Stdout, eprint_line};
+use crate::cli::variables::variable;
+use crate::report::{Format, Printer};
+use std::path::{Path, PathBuf};
+
+/// The file of `mare-mark compare`, if that command prints the ending.
+fn shared_file() -> Option<PathBuf> {
+    variable("MARE_MARK_ENDING").map(PathBuf::from)
+}
+
+/// Hands `line` to `mare-mark compare`. Returns `false` if the caller must print it.
+fn hand_over(line: &str) -> bool {
+    shared_file().is_some_and(|file| append_line(&file, line.as_bytes()).is_ok())
+}
+
+/// Finishes the results. Only the pretty format has room for the summary on standard output.
+pub(in crate::cli::bench) fn print_summary(
+    runs: &[RunResults],
+    printer: &Printer,
+    format: Format,
+    stdout: &Stdout,
+) {
+    let is_shared = shared_file().is_some();
+    if format != Format::Pretty || !is_shared {
+        stdout.print(&printer.finish(runs));
+    }
+    if format != Format::Pretty && !is_shared {
+        eprint_line(Printer::ending(runs, false).trim_end());
+    }
+}
+
+pub(in crate::cli::bench) fn print_report_path(path: &Path, format: Format, stdout: &Stdout) {
+    if !hand_over(&format!("report: {}", printable(path))) {
+        print_path("report", path, format, stdout);
+    }
+}
+
+/// Prints a line that goes between the report's path and the gate's line.
+pub(super) fn print_note(line: &str) {
+    if !hand_over(line) {
+        eprint_line(line);
+    }
+}
+
+pub(super) fn print_gate_line(line: &str) {
+    if shared_file().is_none() {
+        eprint_line(line);
+    }
+}

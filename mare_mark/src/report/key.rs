@@ -1,0 +1,73 @@
+//! Explains the signs and the verdicts that the tables of some runs contain.
+
+use super::case_rows::CaseRows;
+use super::cells;
+use crate::analysis::{Basis, RunResults};
+use crate::model::Decision;
+
+/// Returns one sentence for each sign or word that needs explaining, if the tables have it.
+pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
+    let (mut has_range, mut has_count, mut has_same_code) = (false, false, false);
+    let (mut has_inconclusive, mut has_incomparable, mut has_unpaired) = (false, false, false);
+    // The largest threshold of a case that has an `equivalent` verdict.
+    let mut threshold_pct = None;
+    for run in runs {
+        for case in &run.cases {
+            for row in &CaseRows::shown(case).rows {
+                let uncertainty = cells::uncertainty(row);
+                has_range |= uncertainty.starts_with('±');
+                has_count |= uncertainty.starts_with('n');
+                for comparison in [&row.vs_implementation, &row.vs_build] {
+                    let Some(comparison) = comparison else {
+                        continue;
+                    };
+                    has_same_code |= comparison.rests_on_code();
+                    match comparison.decision {
+                        _ if comparison.basis == Some(Basis::Unpaired) => has_unpaired = true,
+                        Decision::Equivalent => {
+                            threshold_pct =
+                                Some(case.threshold_pct.max(threshold_pct.unwrap_or(0.0)));
+                        }
+                        Decision::Inconclusive => has_inconclusive = true,
+                        Decision::Incomparable => has_incomparable = true,
+                        Decision::Faster | Decision::Slower => {}
+                    }
+                }
+            }
+        }
+    }
+    let equivalent = format!(
+        "`equivalent` means that any difference is under {}%",
+        threshold_pct.unwrap_or(0.0)
+    );
+    let mut sentences = Vec::new();
+    for (is_used, sentence) in [
+        (has_range, "`±` is the uncertainty of a figure in this run"),
+        (
+            has_count,
+            "`n=` counts the samples of a figure that has too few to give its uncertainty",
+        ),
+        (threshold_pct.is_some(), &equivalent),
+        (
+            has_same_code,
+            "`same code` means that both builds run the same machine code",
+        ),
+        (
+            has_inconclusive,
+            "`inconclusive` means too noisy to tell: the difference lies in the range shown",
+        ),
+        (
+            has_incomparable,
+            "`incomparable` means that the two could not be measured doing the same work",
+        ),
+        (
+            has_unpaired,
+            "`unpaired` marks a rough comparison with a time that an earlier run stored",
+        ),
+    ] {
+        if is_used {
+            sentences.push(sentence.to_owned());
+        }
+    }
+    sentences
+}

@@ -1,0 +1,97 @@
+//! Writes what follows the tables in a terminal: their key, each failure in full, the warnings, and
+//! last the summary of what changed.
+
+use super::append::put;
+use super::columns::{padded, width};
+use super::escape::plain;
+use super::notes::{self, Level, Note};
+use super::style::Style;
+use super::summary::{Change, Summary};
+use super::{failure, key, suites};
+use crate::analysis::RunResults;
+
+/// The names of changed benchmarks are padded to the longest of them, but to no more than this.
+const MAX_NAME_WIDTH: usize = 60;
+
+pub(super) fn terminal_ending(runs: &[RunResults], color: bool) -> String {
+    let (mut text, mut failure_lines) = (String::new(), String::new());
+    let out = &mut text;
+    for (index, sentence) in key::key(runs).iter().enumerate() {
+        let gap = if index == 0 { "\n" } else { "" };
+        put!(out, "{gap}{}\n", Style::Faint.paint(sentence, color));
+    }
+    for run in runs {
+        for failed in run.cases.iter().flat_map(|case| &case.failures) {
+            put!(out, "\n{}", failure::failure_text(failed, color));
+            if let Some(suite) = suites::suite(run).filter(|_| runs.len() > 1) {
+                failure::write_suite_line(out, &suite.to_string(), color);
+            }
+            put!(
+                &mut failure_lines,
+                "  {}  {}: {}\n",
+                Style::Alarm.paint("FAILED", color),
+                plain(&failure::failure_name(failed)),
+                plain(&failure::headline(&failed.validation))
+            );
+        }
+    }
+    for (index, note) in notes::of_runs(runs).iter().enumerate() {
+        put!(out, "{}", if index == 0 { "\n" } else { "" });
+        write_note(out, note, color);
+    }
+
+    let summary = Summary::of(runs);
+    put!(out, "\n{}\n", Style::Strong.paint(&summary.headline, color));
+    write_changes(out, &summary.changes, color);
+    put!(out, "{failure_lines}");
+    for (line, reason) in &summary.others {
+        put!(out, "  {}\n", plain(line));
+        if let Some(reason) = reason {
+            put!(out, "    ↳ {}\n", plain(reason));
+        }
+    }
+    if let Some(next_step) = &summary.next_step {
+        put!(out, "{}\n", plain(next_step));
+    }
+    text
+}
+
+/// Appends a note. If its message has the form `fact; advice`, the advice gets a line of its own.
+fn write_note(out: &mut String, note: &Note, color: bool) {
+    let (fact, advice) = match note.message.split_once("; ") {
+        Some((fact, advice)) => (fact, Some(advice)),
+        None => (note.message.as_str(), None),
+    };
+    let fact_style = match note.level {
+        Level::Alarm => Style::Strong,
+        _ => Style::Normal,
+    };
+    let label = note.level.style().paint(note.level.label(), color);
+    put!(out, "{label} {}\n", fact_style.paint(fact, color));
+    for line in [note.scope().as_deref(), advice].into_iter().flatten() {
+        put!(out, "  {}\n", plain(line));
+    }
+}
+
+/// Appends one aligned line for each change, with its cause below it.
+fn write_changes(out: &mut String, changes: &[Change], color: bool) {
+    let (mut label_width, mut name_width, mut percentage_width) = (0, 0, 0);
+    for change in changes {
+        label_width = label_width.max(change.label.text.len());
+        name_width = name_width.max(width(&change.name)).min(MAX_NAME_WIDTH);
+        percentage_width = percentage_width.max(change.percentage.len());
+    }
+    for change in changes {
+        let line = format!(
+            "  {}  {}  {:>percentage_width$}  {}",
+            (change.label.style).paint(&padded(&change.label.text, label_width), color),
+            plain(&padded(&change.name, name_width)),
+            change.percentage,
+            change.times
+        );
+        put!(out, "{}\n", line.trim_end());
+        for sentence in &change.sentences {
+            put!(out, "    ↳ {}\n", plain(sentence));
+        }
+    }
+}
