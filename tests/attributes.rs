@@ -75,11 +75,13 @@ const SIGNATURES: &str = "\
     -shape/(3, 4); ?computed/2; -computed/4; ?moded/Plain; ?unscaled; +sort@numbers/std/8; \
     +sort@numbers/by value/8; +sort@numbers/copied/8; ?sort@numbers/approximate/8; \
     +sort@rising/std/8; +sort@rising/by value/8; +sort@rising/copied/8; \
-    ?sort@rising/approximate/8; ?nested::loop/2; +split/collected/40; +split/named/40; ?cow/4; \
+    ?sort@rising/approximate/8; ?nested::loop/2; +split/collected/40; +split/named/40; \
+    +split/borrowed/40; ?cow/4; \
     ?lazy/4; ?boxed/4; +shown/2; +mean/not_a_number/0; +close/tripled/0.1; +close/reported/0.1; \
     +count/walk<HashSet<u64>>/16; +count/walk<BTreeSet<u64>>/16; ?gather/Vec<u64>/4; \
     ?gather/VecDeque<u64>/4; +total/regather<Vec<u64>>/4; +total/regather<VecDeque<u64>>/4; \
-    +total/chunked<1>/4; +total/chunked<2>/4; ?first_piece/8; +upto/summed/5; +pop/pop/3; \
+    +total/chunked<1>/4; +total/chunked<2>/4; +mapped/number/4; +mapped/spelled/4; \
+    +mapped/generic<Vec<u64>>/4; +mapped/behind_a_pointer/4; ?first_piece/8; +upto/summed/5; +pop/pop/3; \
     +pop/pop_back/3; ?reuse/3; ?contended@t1; ?contended@t2; ?folded/3; ?scripted/7; \
     +await/awaited/9; +await/in_session/9; +await/plain/9";
 

@@ -14,7 +14,7 @@ use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, FnArg, ItemFn, Path, PathArguments, Result, ReturnType};
 
-const EXAMPLE: &str = "#[fixture(id = \"index\", version = 1)]";
+pub const EXAMPLE: &str = "#[fixture(id = \"index\", version = 1)]";
 /// The values of `setup`, each with its variant of `SetupFrequency`.
 const FREQUENCIES: [(&str, &str); 6] = [
     ("per_iteration", "PerIteration"),

@@ -13,6 +13,7 @@ mod generator;
 mod libtest_bench;
 mod main_fn;
 mod options;
+mod outline;
 mod rustc_arguments;
 mod signature;
 mod tokens;

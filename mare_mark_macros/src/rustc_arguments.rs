@@ -25,6 +25,12 @@ fn expand_file(argument: String) -> Vec<String> {
     }
 }
 
+/// Returns the file that is the root of the crate.
+pub fn root_file(arguments: &[String]) -> Option<&Path> {
+    let is_source = |word: &&String| word.ends_with(".rs") && !word.starts_with('-');
+    arguments.iter().find(is_source).map(Path::new)
+}
+
 /// Returns the options that say how the crate is built, each joined with its value into one word.
 /// Options that change from one build to the next, such as hashes, are left out.
 pub fn build_settings(arguments: &[String]) -> Vec<String> {

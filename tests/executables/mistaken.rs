@@ -34,10 +34,16 @@ fn buffer() -> String {
 mod nested {
     use super::buffer as renamed;
 
-    /// This is not a fixture, although a fixture in the parent module has the same name.
-    fn buffer() -> String {
-        String::new()
+    /// Declares a function that is not a fixture, although a fixture in the parent module has the
+    /// same name. `#[case]` cannot see the attributes of a function that a macro writes.
+    macro_rules! declare_buffer {
+        () => {
+            fn buffer() -> String {
+                String::new()
+            }
+        };
     }
+    declare_buffer!();
 
     #[mare_mark::case(fixture = buffer)]
     fn undeclared(text: &str) -> usize {

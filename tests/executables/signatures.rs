@@ -257,6 +257,38 @@ fn chunked<const N: usize>(keys: &[u64]) -> u64 {
     keys.chunks(N).map(|chunk| chunk.iter().sum::<u64>()).sum()
 }
 
+// A rival's `map` needs no type, for its parameter or for what it returns.
+
+#[case(id = "mapped", input = numbers, scales = [4])]
+fn number(keys: &[u64]) -> u64 {
+    keys[0]
+}
+
+#[case(against = number, map = |text| text.parse().unwrap())]
+async fn spelled(keys: &[u64]) -> String {
+    std::future::ready(keys[0].to_string()).await
+}
+
+#[case(against = number, types = [Vec<u64>], map = |all| all.into_iter().take(1).sum())]
+fn generic<T: FromIterator<u64>>(keys: &[u64]) -> T {
+    filled(keys)
+}
+
+#[case(against = number, map = Box::new)]
+fn behind_a_pointer(keys: &[u64]) -> u64 {
+    keys[0]
+}
+
+#[case(against = collected, map = |words| words.filter(|word| !word.is_empty()).collect())]
+fn borrowed(text: &str) -> impl Iterator<Item = &str> {
+    text.split(' ')
+}
+
+#[oracle(of = std, map = |heap| heap.into_sorted_vec().into_iter().collect())]
+fn as_a_slice(v: &[u64]) -> std::collections::BinaryHeap<u64> {
+    filled(v)
+}
+
 // Fixtures.
 
 #[fixture(id = "pieces", version = 1)]

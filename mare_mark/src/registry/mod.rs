@@ -22,7 +22,7 @@ pub use key::{
     InferredTypes, InvalidGenerator, Key, KnownTypes, Named, NoInput, NoReset, NotAGenerator,
     ResultOf, Unnamed, case_types, generator_info, is_generator, joinable,
 };
-pub use probe::{BlockOn, Fallback, PathLike, Probe};
+pub use probe::{BlockOn, Fallback, PathLike, Probe, TypeHint};
 
 pub(crate) use collect::{is_linked, registered};
 

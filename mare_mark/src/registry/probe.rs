@@ -9,7 +9,7 @@
 use crate::experiment::Shrink;
 use crate::generator::{Context, Generator, canonical_fingerprint};
 use crate::model::Fingerprint;
-use crate::runner::payload::block_on;
+use crate::runner::payload::{ResultFamily, ResultType, block_on};
 use serde::Serialize;
 use std::fmt::{self, Debug, Display};
 use std::marker::PhantomData;
@@ -130,7 +130,36 @@ impl<T: Future> Probe<T> {
     }
 }
 
-/// The methods of [`Probe`] for a type that lacks the trait that they require.
+/// Tells the compiler the type `T` that a `map` returns, where `parse()`, `collect()` or `into()`
+/// leaves it open. `R` is the result type of the case.
+///
+/// Choosing an inherent `infer` method makes `T` equal to `R`, or to its owned form. If `T` is
+/// already known to be another type, such as a `Box<R>`, the one of [`Fallback`] is chosen.
+pub struct TypeHint<T, R: ?Sized>(PhantomData<(T, R)>);
+
+impl<T> TypeHint<T, ()> {
+    /// Pairs the type of a value with the result type of the family `F`.
+    pub fn of<'a, F: ResultFamily>(_: &T) -> TypeHint<T, ResultType<'a, F>> {
+        TypeHint(PhantomData)
+    }
+}
+
+impl<R> TypeHint<R, R> {
+    /// Infers the case's own type.
+    pub fn infer(&self) {}
+}
+
+impl<E> TypeHint<Vec<E>, [E]> {
+    /// Infers a vector where the case's result is a slice.
+    pub fn infer(&self) {}
+}
+
+impl TypeHint<String, str> {
+    /// Infers a `String` where the case's result is a `str`.
+    pub fn infer(&self) {}
+}
+
+/// The methods of [`Probe`] and [`TypeHint`] for the types that their own methods do not cover.
 #[allow(missing_docs)]
 pub trait Fallback {
     fn equal<A: ?Sized, B: ?Sized>(&self, _: &A, _: &B) -> Option<bool> {
@@ -178,6 +207,9 @@ pub trait Fallback {
     fn completion(&self) -> Ready {
         Ready
     }
+
+    fn infer(&self) {}
 }
 
 impl<T: ?Sized> Fallback for Probe<T> {}
+impl<T, R: ?Sized> Fallback for TypeHint<T, R> {}

@@ -391,7 +391,10 @@ impl Adapter<'_> {
             let (library, result) = (library_at(span), local_at("result", span));
             let value = self.mapped_result(checked)?;
             let view = quote_spanned!(generated_at(span)=> #library::ResultOf::as_result(#result));
-            quote!({ let #result = &#value; #sink.lend(#view) })
+            let infer = function
+                .map
+                .map(|_| quote!(#library::TypeHint::of::<__MareMarkFamily>(#result).infer();));
+            quote!({ let #result = &#value; #infer #sink.lend(#view) })
         };
         let mut report =
             quote!({ #sink.set_is_err(#library::Probe::of(&#output).is_err(&#output)); #lend });

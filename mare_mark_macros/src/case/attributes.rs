@@ -6,6 +6,7 @@ use super::function::{Function, Role};
 use super::key::{key_name, key_path};
 use super::register::register;
 use crate::options::{Options, function_path};
+use crate::outline::require_attribute;
 use crate::tokens::{generated_at, hidden_attributes, library_at};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -49,6 +50,8 @@ const FUNCTION_OPTIONS: [&str; 15] = [
     "runtime",
 ];
 const ORACLE_OPTIONS: [&str; 6] = ["of", "name", "when", "fixture", "map", "runtime"];
+/// The attribute of the function that `against` or `of` names, and an example of it.
+const CASE_ATTRIBUTE: (&str, &str) = ("case", "#[case(id = \"…\")]");
 
 pub fn expand_case(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let known = [&CASE_OPTIONS[..], &FUNCTION_OPTIONS[..]].concat();
@@ -74,6 +77,7 @@ fn expand_joining(options: &Options, item: &ItemFn, against: &Path) -> Result<To
             "a function cannot be `against` itself; name the case's first function",
         ));
     }
+    require_attribute(&item.sig.ident, ("against", against), CASE_ATTRIBUTE)?;
     let function = Function::read(options, item, Role::Joining)?;
     let library = library_at(against.span());
     let require_id = quote_spanned! {generated_at(against.span())=>
@@ -89,7 +93,9 @@ fn expand_joining(options: &Options, item: &ItemFn, against: &Path) -> Result<To
 pub fn expand_oracle(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let options = Options::parse(options, "`#[oracle]`", &ORACLE_OPTIONS)?;
     let of = options.required("of", "#[oracle(of = first_function)]")?;
-    let key = key_path(&function_path(of, "of")?);
+    let of = function_path(of, "of")?;
+    require_attribute(&item.sig.ident, ("of", &of), CASE_ATTRIBUTE)?;
+    let key = key_path(&of);
     let function = Function::read(&options, item, Role::Oracle)?;
     register(&function, &key, &TokenStream::new(), &quote!(Oracle))
 }

@@ -1,7 +1,9 @@
 //! The model of an annotated function: its signature and its options, checked against each other.
 
 use super::instances::{self, Instance};
+use crate::fixture;
 use crate::options::Options;
+use crate::outline::require_attribute;
 use crate::signature::{Access, Parameter, Signature, is_opaque};
 use crate::tokens::mentions;
 use proc_macro2::TokenStream;
@@ -66,6 +68,10 @@ impl<'f> Function<'f> {
             item,
             role,
         };
+        if let Some(path) = &function.fixture {
+            let attribute = ("fixture", fixture::EXAMPLE);
+            require_attribute(&item.sig.ident, ("fixture", path), attribute)?;
+        }
         function.check_parameters()?;
         function.check_options()?;
         Ok(function)
