@@ -19,7 +19,7 @@ fn a_mistake_that_compiles_stops_the_plan_and_names_the_fix() {
         .filter(|line| line.contains("mistaken.rs:"))
         .collect();
     let expected = [
-        "case `unscaled`: its generator reads the scale, and it has none; add `scales = […]`",
+        "case `unscaled`: its generator calls `cx.scale()`, but the case has no scales; add",
         "in case `nested::undeclared`: `buffer` is not a fixture; put `#[mare_mark::fixture(",
     ];
     assert!(

@@ -102,7 +102,7 @@ fn a_named_build_is_stored_once_and_a_damaged_one_is_named_and_skipped() {
 
     let result = CommandResult::of(&mut bench.measuring(&["work/1", "--output-format=json"]))
         .assert_code(0)
-        .assert_stderr("this kept build is skipped");
+        .assert_stderr("not compared with that earlier build");
     assert_eq!(
         mare_mark_workspace::bench::rows(&result.stdout)["work/1"]["vs_build"]["decision"],
         "slower"
@@ -328,7 +328,7 @@ fn a_baseline_that_cannot_run_gives_stored_times_and_never_a_verdict() {
     fs::write(&descriptions[0], r#"{"version":2}"#).unwrap();
     CommandResult::of(&mut bench.measuring(&["steady", "--baseline=old", "--fail-on-regression"]))
         .assert_code(1)
-        .assert_stderr("of version 2");
+        .assert_stderr("in format version 2");
 }
 
 #[cfg(unix)]

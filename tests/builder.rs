@@ -229,7 +229,7 @@ fn a_sequence_that_ends_early_fails() {
             .reason
             .as_ref()
             .unwrap()
-            .contains("ended early")
+            .contains("before the last of its `steps`")
     );
 }
 
@@ -356,7 +356,7 @@ fn compile_lists_every_problem_with_its_source_location() {
         "`pool`",
         "two scales",
         "already used",
-        "already has that name",
+        "has the same name",
         "no implementation",
         "needs scales",
         "per_run",

@@ -113,9 +113,7 @@ fn each_request_gets_its_reply_however_it_is_cut_and_anything_else_ends_the_work
         let result = if seed % 3 == 0 {
             result.assert_code(0)
         } else {
-            result
-                .assert_code(1)
-                .assert_stderr("cannot hear its supervisor")
+            result.assert_code(1).assert_stderr("cannot reach the run")
         };
         assert!(
             !result.stderr.contains("panicked"),

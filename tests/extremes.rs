@@ -43,7 +43,7 @@ fn a_time_of_zero_gets_a_warning_and_an_impossible_time_fails() {
         rows["max_time"]["reason"]
             .as_str()
             .unwrap()
-            .contains("no measured time")
+            .contains("too long to be a time")
     );
     assert!(rows["empty"]["time_ns"]["estimate"].is_f64());
     for row in ["zero_time/0", "zero_time/1000"].map(|name| &rows[name]) {

@@ -362,7 +362,7 @@ fn a_revision_is_never_built_with_a_package_of_the_working_tree() {
         &["compare", "HEAD", "--offline", &patch],
     ))
     .assert_code(2)
-    .assert_stderr("HEAD would be built with today's");
+    .assert_stderr("HEAD would be built with the working tree's");
 }
 
 #[test]

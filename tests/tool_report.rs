@@ -126,7 +126,7 @@ fn a_bad_record_is_named_and_the_good_ones_are_reported() {
     .assert_code(1);
     let result = result
         .assert_stderr("newer.jsonl: line 2: artifact_version is \"mmka_9\"")
-        .assert_stderr("empty.jsonl holds no events");
+        .assert_stderr("empty.jsonl holds no results");
     assert_eq!(
         result
             .assert_stderr(folder.join("absent.jsonl").to_str().unwrap())

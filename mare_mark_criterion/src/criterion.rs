@@ -78,7 +78,7 @@ impl<M: Measurement> Criterion<M> {
     pub fn with_filter<S: Into<String>>(self, filter: S) -> Self {
         let filter = filter.into();
         let regex = Regex::new(&filter)
-            .unwrap_or_else(|error| panic!("`{filter}` is no regular expression: {error}"));
+            .unwrap_or_else(|error| panic!("`{filter}` is not a regular expression: {error}"));
         self.with_benchmark_filter(BenchmarkFilter::Regex(regex))
     }
 

@@ -113,7 +113,7 @@ fn check_parameters(signature: &Signature) -> Result<()> {
     match &signature.parameters[..] {
         [_, extra, ..] => Err(Error::new(
             extra.span,
-            "a fixture takes the input, or nothing",
+            "a fixture's only parameter is the case's input; remove this one",
         )),
         [input] if input.access == Access::Exclusive => Err(Error::new(
             input.span,

@@ -36,7 +36,8 @@ pub fn expand(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     else {
         return Err(Error::new(
             signature.result_span,
-            "a generator returns its input, as a type that has a name",
+            "a generator must return the input that it makes, as a concrete type such as \
+             `Vec<u64>`",
         ));
     };
     let (scale, generate) = scale_type_and_closure(&signature)?;

@@ -32,10 +32,13 @@ fn edit_distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
-/// Returns our option for the job that an option of the Divan benchmark harness does.
-fn equivalent_of_divan_option(typed: &str) -> Option<&'static str> {
+/// Returns our option for a word that people try in its place, mostly from the Divan harness.
+fn intended_option(typed: &str) -> Option<&'static str> {
     Some(match typed {
-        "args" => "scales",
+        "args" | "sizes" => "scales",
+        "generator" => "input",
+        "setup" => "fixture",
+        "against" => "of",
         "bytes_count" => "bytes",
         "items_count" | "chars_count" => "elements",
         "min_time" | "max_time" | "sample_count" | "sample_size" => "budget",
@@ -46,11 +49,15 @@ fn equivalent_of_divan_option(typed: &str) -> Option<&'static str> {
 /// Makes the error for an unknown option. It suggests the likely one, or else lists them all.
 fn unknown_option(name: &Ident, attribute: &str, known: &[&str]) -> Error {
     let typed = name.to_string();
+    if typed == "oracle" && known.contains(&"against") {
+        let message = "an oracle names its case; put `#[oracle(of = …)]` on the oracle's function";
+        return Error::new(name.span(), message);
+    }
     let nearest = known
         .iter()
         .min_by_key(|option| edit_distance(&typed, option))
         .filter(|option| edit_distance(&typed, option) <= 2);
-    let advice = equivalent_of_divan_option(&typed)
+    let advice = intended_option(&typed)
         .filter(|option| known.contains(option))
         .or(nearest.copied())
         .map_or_else(

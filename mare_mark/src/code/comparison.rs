@@ -205,7 +205,7 @@ impl Walk<'_, '_> {
             state.is_changed |= found.is_none();
             let Some(found) = found else {
                 if !state.has_run {
-                    self.add_doubt(pair[0], "differs, and may have been entered in its middle");
+                    self.add_doubt(pair[0], "differs, and part of it may have run");
                 }
                 continue;
             };

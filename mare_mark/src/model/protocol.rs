@@ -352,7 +352,9 @@ pub fn validate_protocol(protocol: RunProtocol) -> Result<ValidatedProtocol, Pro
     if let Some(gate) = protocol.gate_pct.filter(|&pct| !is_percentage(pct)) {
         problems.add(
             None,
-            format!("the regression gate must be a percentage of 0 or more, not {gate}"),
+            format!(
+                "the limit of --fail-on-regression must be a percentage of 0 or more, not {gate}"
+            ),
         );
     }
     problems.into_result(ValidatedProtocol(protocol))

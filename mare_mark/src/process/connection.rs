@@ -146,7 +146,8 @@ impl ProcessConnection {
             return Ok(());
         }
         Err(self.fail(faults::aborted(format!(
-            "it speaks version {version} of the worker protocol, and this build {}",
+            "it was built with a mare_mark that this one cannot work with (message format \
+             {version}, not {}); build it again",
             wire::VERSION
         ))))
     }
@@ -195,7 +196,7 @@ impl ProcessConnection {
         }
         let fault = match status {
             Ok(Some(status)) => faults::ended(status),
-            Err(error) => faults::aborted(format!("it was lost: {error}")),
+            Err(error) => faults::aborted(format!("contact with its process was lost: {error}")),
             Ok(None) => {
                 let count = self.progress.count();
                 if !self.watchdog.has_expired(count, Instant::now()) {
@@ -224,7 +225,7 @@ impl ProcessConnection {
         let line = self.receive_line()?;
         json::from_str(&String::from_utf8_lossy(&line)).map_err(|error| {
             self.fail(faults::aborted(format!(
-                "its reply cannot be read: {error}"
+                "the reply of its process cannot be read: {error}"
             )))
         })
     }

@@ -94,7 +94,7 @@ impl Inspector for ExecutableInspector {
         } else if difference.runs_outside_code {
             return Err("a benchmark starts another process or loads a library".to_owned());
         } else if let Some(library) = trace.libraries.iter().find(|it| !is_system(it)) {
-            return Err(format!("a benchmark uses the library {library}"));
+            return Err(format!("a benchmark uses the shared library {library}"));
         } else if difference.doubt.is_some() {
             Code::Unknown
         } else {

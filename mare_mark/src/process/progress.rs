@@ -124,7 +124,7 @@ impl SharedProgress {
             .is_some_and(|name| name.to_string_lossy().starts_with(FILE_PREFIX));
         if !has_prefix || file.metadata()?.len() < size_of::<Layout>() as u64 {
             return Err(io::Error::other(format!(
-                "{} was not made by a supervisor",
+                "{} is not a progress file of mare_mark",
                 path.display()
             )));
         }

@@ -233,7 +233,7 @@ fn record_panic_sites() {
 fn exit_disconnected(error: &io::Error) -> ! {
     let _ = writeln!(
         io::stderr(),
-        "error: this worker cannot hear its supervisor: {error}"
+        "error: this benchmark process cannot reach the run that started it: {error}"
     );
     process::exit(1)
 }

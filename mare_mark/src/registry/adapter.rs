@@ -48,7 +48,7 @@ pub fn apply_two<A, B, C>(first: A, second: B, function: impl FnOnce(A, B) -> C)
 /// An input that can be copied for each call. This is `Clone` with a more helpful error message.
 #[diagnostic::on_unimplemented(
     message = "each call gets a fresh copy of this input, and `{Self}` is not `Clone`",
-    label = "derive `Clone` for it, take it by `&`, or make the state in a `fixture`"
+    label = "derive `Clone` for it, take it by `&`, or make the value in a `fixture`"
 )]
 pub trait Fresh {
     fn copy(&self) -> Self;

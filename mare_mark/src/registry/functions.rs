@@ -82,7 +82,8 @@ impl RegisteredCase {
             case.problems.push(problem.to_owned());
         }
         if case.scales.is_none() && generators.iter().any(|generator| generator.reads_scale) {
-            let problem = "its generator reads the scale, and it has none; add `scales = […]`";
+            let problem =
+                "its generator calls `cx.scale()`, but the case has no scales; add `scales = […]`";
             case.problems.push(problem.to_owned());
         }
 

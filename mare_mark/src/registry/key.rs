@@ -253,7 +253,7 @@ impl<Tag: 'static, Input, Family: ResultFamily, Threading, Naming> CaseKey
 
 /// Says that other functions may join a case.
 #[diagnostic::on_unimplemented(
-    message = "a case needs an `id` once another function joins it",
+    message = "a case needs an `id` once another function is compared `against` it",
     label = "add `id = \"…\"` to this function's `#[case]`"
 )]
 pub trait Joinable {}
@@ -267,8 +267,8 @@ pub fn joinable<K: CaseKey<Naming: Joinable>>() {}
 /// A function's result that can be viewed as `R`, the result type of its case. `How` only keeps the
 /// implementations from overlapping.
 #[diagnostic::on_unimplemented(
-    message = "this function's result is `{Self}`, and its case's is `{R}`",
-    label = "convert it off the clock with `map = |result| …`, or mark the function `unchecked`"
+    message = "this function's result is `{Self}`, but it is checked against a `{R}`",
+    label = "convert it with `map = |result| …`, which is not timed, or mark the function `unchecked`"
 )]
 pub trait ResultOf<R: ?Sized, How> {
     /// Returns the result as an `R`, or `None` if the case has no result.

@@ -42,7 +42,7 @@ impl Executable {
         if copy.id == id {
             return Ok(());
         }
-        let error = io::Error::other("it is damaged, as it no longer has the hash that names it");
+        let error = io::Error::other("it is damaged: its contents have changed since it was saved");
         Err(StoreError::io("use", path)(error))
     }
 

@@ -82,7 +82,8 @@ impl KeptBuild {
         let Versioned { version } = json::from_str(text)?;
         if version != VERSION {
             return Err(io::Error::other(format!(
-                "it is of version {version}, and this build reads {VERSION}"
+                "it is in format version {version}, and this mare_mark reads only version \
+                 {VERSION}"
             )));
         }
         let kept: Self = json::from_str(text)?;

@@ -161,7 +161,9 @@ impl Holdout {
             }
         }
         if self.0.is_empty() {
-            return Err(TuneError::Setting("the holdout holds nothing"));
+            return Err(TuneError::Setting(
+                "the holdout is empty; give it inputs or scales to check the choice on",
+            ));
         }
         if scales.iter().all(|scale| held_out.contains(&&**scale)) {
             return Err(TuneError::Setting("the holdout leaves no scale to search"));

@@ -12,14 +12,14 @@ use std::time::Duration;
 
 /// The help for Criterion's options. It is printed after the help for mare_mark's own.
 pub(super) const HELP: &str = "
-Criterion's options, which have no variables:
+Criterion's options, which cannot be set by environment variables:
   -s, -b, -c                       --save-baseline, --baseline and --color
       --colour <WHEN>              --color
       --baseline-lenient <NAME>    --baseline, or no comparison if there is none of that name
       --load-baseline <NAME>       Measure nothing, and show the results that were saved as NAME
       --discard-baseline           Do not keep this build, or write to target/criterion
       --measurement-time <SECS>    With --warm-up-time <SECS>, the most time per benchmark
-      --sample-size <N>            The most rounds
+      --sample-size <N>            Measure each benchmark in at most N fresh processes (rounds)
       --noise-threshold <FRACTION> --threshold, as a fraction
       --quick                      --preset quick
   -V, --version                    Print the version

@@ -134,7 +134,8 @@ pub fn mark_main_as_generated() {
 pub fn end() {
     if let Role::Worker(worker) = role(None) {
         worker.fail(
-            "`main` did not declare it this time; its name must be the same in every run of `main`",
+            "`main` did not declare it when it ran again in a new process; a benchmark's name \
+             must be the same in every run of `main`",
         );
     }
 }

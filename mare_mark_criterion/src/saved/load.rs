@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::{fmt, fs, io};
 
-const NO_VERDICT: &str = "saved results were not measured side by side; for a verdict, run with \
-    `--baseline` and without `--load-baseline`";
+const NO_VERDICT: &str = "saved results were measured at different times, so a difference may \
+    come from the machine; to compare the builds reliably, run with `--baseline` and without \
+    `--load-baseline`";
 
 /// Why the saved result of a benchmark cannot be used.
 pub(crate) struct LoadError {

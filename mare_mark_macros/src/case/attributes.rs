@@ -66,15 +66,15 @@ pub fn expand_case(options: TokenStream, item: &ItemFn) -> Result<TokenStream> {
 fn expand_joining(options: &Options, item: &ItemFn, against: &Path) -> Result<TokenStream> {
     for option in CASE_OPTIONS {
         let message = format!(
-            "`{option}` describes the whole case; \
-             move it to the function that this one is `against`"
+            "`{option}` applies to all the functions that are compared; move it to the one that \
+             has the `id`"
         );
         options.reject(option, &message)?;
     }
     if against.is_ident(&item.sig.ident) {
         return Err(Error::new_spanned(
             against,
-            "a function cannot be `against` itself; name the case's first function",
+            "a function cannot be `against` itself; name the function to compare it with",
         ));
     }
     require_attribute(&item.sig.ident, ("against", against), CASE_ATTRIBUTE)?;

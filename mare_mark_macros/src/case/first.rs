@@ -193,7 +193,8 @@ fn input_types(function: &Function<'_>, generators: &Generators) -> Result<Token
         Some(input) if function.is_generic(&input.ty) || is_opaque(&input.ty) => {
             return Err(Error::new(
                 input.span,
-                "the scale is the input, so it needs one concrete type; convert it in a `fixture`",
+                "this parameter receives the values of `scales`, so it needs one concrete type; \
+                 to convert them to another, use a `fixture`",
             ));
         }
         Some(input) if matches!(input.access, Access::Shared | Access::Exclusive) => {

@@ -92,8 +92,8 @@ impl<'f> Function<'f> {
             }) {
                 return Err(Error::new(
                     candidate.map_or(name, |candidate| candidate.span),
-                    "with `candidates`, the function first takes a reference to one, \
-                     such as `block: &usize`",
+                    "with `candidates`, the function's first parameter is a reference to a \
+                     candidate, such as `size: &usize`",
                 ));
             }
         }
@@ -110,21 +110,23 @@ impl<'f> Function<'f> {
         match (self.fixture.is_some(), self.parameters()) {
             (false, [_, extra, ..]) => Err(Error::new(
                 extra.span,
-                "a function takes one input; make it a tuple or a struct, \
-                 or add a `fixture` for state",
+                "a benchmark takes one input; combine the parameters in a tuple or a struct, or \
+                 make the first one with `fixture = …`",
             )),
             (true, []) => Err(Error::new(
                 name,
-                "this function has a `fixture`, so it takes that state as its first parameter",
+                "this function has a `fixture`; add a first parameter for the value that the \
+                 fixture returns",
             )),
             (true, [_, _, extra, ..]) => Err(Error::new(
                 extra.span,
-                "a function takes its fixture's state and the input, and no more",
+                "a benchmark takes only the value that its fixture returns, and then the input; \
+                 remove this parameter",
             )),
             (true, [_, input]) if !matches!(input.access, Access::Shared | Access::Copied) => {
                 Err(Error::new(
                     input.span,
-                    "beside a fixture's state, take the input by `&`",
+                    "with a `fixture`, the second parameter is the input; take it by `&`",
                 ))
             }
             _ => Ok(()),
@@ -147,7 +149,8 @@ impl<'f> Function<'f> {
         if options.flag("unchecked")? == Some(true) {
             options.reject(
                 "map",
-                "an `unchecked` function's result is not looked at; remove `map` or `unchecked`",
+                "`map` converts a result so that it can be checked, and `unchecked` turns that \
+                 check off; remove `map` or `unchecked`",
             )?;
         }
         if self.raw_result().is_none() {
@@ -244,7 +247,9 @@ impl<'f> Function<'f> {
                 "its result's type depends on `types` or `consts`; add `map`",
             ),
             Some((_, ty)) if is_opaque(ty) && !self.has_check_or_compare() => {
-                CheckedValue::Unchecked("its result's type has no name; add `map`")
+                CheckedValue::Unchecked(
+                    "its result is an `impl Trait`, which cannot be compared; add `map`",
+                )
             }
             Some((CheckedValue::Argument, ty)) if mentions(ty, &|word| word == "dyn") => {
                 CheckedValue::Unchecked("its result is a trait object; add `map`")

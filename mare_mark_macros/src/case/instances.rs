@@ -30,7 +30,10 @@ fn argument_lists<T: ToTokens>(
         Some(parts) if parts.len() == wanted => Ok(parts),
         _ => Err(Error::new_spanned(
             entry,
-            format!("the function has {wanted} such parameters, so write a tuple of {wanted}"),
+            format!(
+                "the function has {wanted} generic parameters of this kind, so each entry must \
+                 be a tuple of {wanted}"
+            ),
         )),
     };
     entries.iter().map(argument_list).collect()
@@ -47,7 +50,10 @@ fn check_option(
     match (entries, parameter) {
         (None, Some(parameter)) => Err(Error::new_spanned(
             parameter,
-            format!("say what to run this with: `{name} = […]`"),
+            format!(
+                "a generic function needs arguments to be measured with; add `{name} = […]` to \
+                 its `#[case]`"
+            ),
         )),
         (Some(_), None) => options.reject(
             name,

@@ -173,7 +173,7 @@ impl ParticipantEvents {
     /// Returns why the participant did not pass its checks, if the record says.
     pub fn reason(&self) -> Option<String> {
         if self.has_only_invalid_batches() {
-            return Some("the record marks its batches as invalid".to_owned());
+            return Some("the record marks all its measurements as invalid".to_owned());
         }
         match &self.worst_validation {
             Some(worst) if worst.status != ValidationStatus::Valid => worst.reason.clone(),

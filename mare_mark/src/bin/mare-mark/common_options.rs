@@ -35,7 +35,7 @@ pub(super) const BASELINE_OPTIONS: &[&str] = &[
 
 pub(super) const CURRENT_BENCHES: OptionSpec = OptionSpec::flag(
     "current-benches",
-    "Run the newer side's bench files against the older library",
+    "Use the newer revision's bench files in both builds, so that only the library differs",
 );
 
 /// Fails if one of `words`, which are meant for a bench, is one of the `options`. `reason` says why.

@@ -42,7 +42,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<RunResults>, Error> {
     let runs = analysis.finish();
     if runs.is_empty() {
         return Err(Error::Failed(format!(
-            "{name} holds no events; `cargo bench` writes records to target/mare_mark/runs"
+            "{name} holds no results; `cargo bench` writes a record of each run to \
+             target/mare_mark/runs"
         )));
     }
     Ok(runs)

@@ -18,6 +18,12 @@ use std::time::Duration;
 /// a bench executable enforces by itself.
 const STARTUP_ALLOWANCE: Duration = Duration::from_secs(10);
 
+const FOOTER: &str = "\
+Exit codes:
+  0  It passes now
+  1  It still fails
+  2  It cannot be replayed";
+
 #[rustfmt::skip]
 pub(super) const COMMAND: CommandSpec = CommandSpec {
     about: "Show a recorded failure, or run its minimal input against the code as it is now",
@@ -25,18 +31,21 @@ pub(super) const COMMAND: CommandSpec = CommandSpec {
     sections: &[
         Section { heading: "Arguments", options: &[
             OptionSpec::new(Form::Positional, "record", "RECORD",
-                "A record, or - for standard input").allowing(Allowed::Path).required(),
+                "A run's record, from target/mare_mark/runs, or - for standard input")
+                .allowing(Allowed::Path).required(),
             OptionSpec::new(Form::Positional, "name", "NAME",
                 "The failed benchmark [default: every one]"),
         ] },
         Section { heading: "Options", options: &[
             OptionSpec::flag("dry-run", "Print the failure and its command, and run nothing"),
-            OptionSpec::flag("yes", "Run the command in the record; a record can name any program"),
+            OptionSpec::flag("yes",
+                "Run the command that the record names; it can be any program, so use only \
+                 records that you trust"),
             COLOR,
             OptionSpec::HELP,
         ] },
     ],
-    footer: "Exit code: 0 once it passes, 1 while it fails, 2 if it cannot be replayed.",
+    footer: FOOTER,
     conflicts: &[&["dry-run", "yes"]],
     requires_one_of: &["dry-run", "yes"],
     ..CommandSpec::EMPTY

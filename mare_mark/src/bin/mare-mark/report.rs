@@ -16,17 +16,17 @@ use std::{env, fs, process};
 
 #[rustfmt::skip]
 pub(super) const COMMAND: CommandSpec = CommandSpec {
-    about: "Recompute results from records, and print them",
+    about: "Print the results of earlier runs from their records",
     usage: "mare-mark report [OPTIONS] <RECORD>...",
     sections: &[
         Section { heading: "Arguments", options: &[
             OptionSpec::new(Form::Positional, "records", "RECORD",
-                "A record, or - for standard input")
+                "A run's record, from target/mare_mark/runs, or - for standard input")
                 .allowing(Allowed::Path).required().repeatable(),
         ] },
         Section { heading: "Options", options: &[
             OptionSpec::value("output", "FILE", Allowed::Path,
-                "Also write the HTML report; - prints it alone").short('o'),
+                "Also write the HTML report to this file; with -, print only the HTML").short('o'),
             OUTPUT_FORMAT,
             OptionSpec::flag("open",
                 "Open the HTML report in a browser; without -o, from a temporary file"),

@@ -118,7 +118,7 @@ fn refuse_detached_gate_value(words: &[OsString]) -> Result<(), Error> {
             && number.parse::<f64>().is_ok()
         {
             return Err(Error::Usage(format!(
-                "`{number}` would be a filter; write `--{GATE}={number}`"
+                "`{number}` would be read as the name of a benchmark; write `--{GATE}={number}`"
             )));
         }
     }

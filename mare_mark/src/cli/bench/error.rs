@@ -68,7 +68,10 @@ impl Display for Error {
             Self::Store(error) => error.fmt(f),
             Self::Write(path, error) => write!(f, "cannot write {}: {error}", path.display()),
             Self::Stdout(error) => write!(f, "cannot write to standard output: {error}"),
-            Self::Workers(error) => write!(f, "cannot start workers: {error}"),
+            Self::Workers(error) => write!(
+                f,
+                "cannot start the processes that run the benchmarks: {error}"
+            ),
             Self::Interrupted => f.write_str("interrupted"),
         }
     }

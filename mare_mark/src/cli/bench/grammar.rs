@@ -77,11 +77,16 @@ fn check_u32(text: &str, min: i64) -> Result<(), String> {
 }
 
 const FOOTER: &str = "\
-Each option is also an environment variable: --save-baseline is MARE_MARK_SAVE_BASELINE, a filter is MARE_MARK_FILTER,
-and a flag takes 1, true, 0 or false. The command line wins. MARE_MARK_HOME replaces target/mare_mark.
+Each option is also an environment variable: --save-baseline is MARE_MARK_SAVE_BASELINE, a filter is
+MARE_MARK_FILTER, and a flag takes 1, true, 0 or false. The command line overrides the variables.
+Results are saved in target/mare_mark, or in the folder that MARE_MARK_HOME names.
 
-Exit codes: 0 success, 1 a failed benchmark or an I/O error, 2 usage or an invalid plan, 3 a gated regression,
-4 a benchmark that a strict gate could not clear.";
+Exit codes:
+  0  Success
+  1  A benchmark failed, or a file could not be read or written
+  2  The arguments are wrong, or a benchmark is declared wrongly
+  3  With --fail-on-regression, a benchmark is slower
+  4  With --strict, a regression could not be ruled out";
 
 #[rustfmt::skip]
 pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
@@ -90,76 +95,100 @@ pub(super) const GRAMMAR: &CommandSpec = &CommandSpec {
     sections: &[
         Section { heading: "Options", options: &[OptionSpec::HELP] },
         Section { heading: "Choosing benchmarks", options: &[
-            OptionSpec::flag("exact", "Filters and --skip are whole names"),
-            OptionSpec::value("skip", "FILTER", Text, "Leave out those that match").repeatable(),
-            OptionSpec::flag("ignored", "Run only those marked `ignore`"),
-            OptionSpec::flag("include-ignored", "Run those marked `ignore` too"),
+            OptionSpec::flag("exact",
+                "Match filters and --skip against whole names, not as regular expressions"),
+            OptionSpec::value("skip", "FILTER", Text,
+                "Leave out the benchmarks whose names match FILTER").repeatable(),
+            OptionSpec::flag("ignored", "Run only the benchmarks that are marked `ignore`"),
+            OptionSpec::flag("include-ignored", "Also run the benchmarks that are marked `ignore`"),
             OptionSpec::value("shard", "I/N", Checked(check_parses::<Shard>),
-                "Run one of N shares of the cases, from 1"),
+                "Split the benchmarks into N parts, and run part I, counting from 1"),
             OptionSpec::new(Form::Positional, FILTER, "FILTER",
-                "Run those whose names match any of these regular expressions").repeatable(),
+                "Run the benchmarks whose names match any of these regular expressions")
+                .repeatable(),
         ] },
         Section { heading: "What to do with them", options: &[
-            OptionSpec::flag("bench", "Measure; `cargo bench` passes this"),
+            OptionSpec::flag("bench", "Measure them; `cargo bench` passes this"),
             OptionSpec::flag("test",
-                "Run and validate each once, and save nothing; the default without --bench"),
+                "Run each once and check its result, without timing it; this is the default \
+                 without --bench"),
             OptionSpec::flag("list", "Print their names"),
             OptionSpec::value("profile-time", "SECS", NUMBER,
-                "Loop each in this process, for a profiler"),
+                "Run each in a loop for SECS seconds, so that a profiler can watch it"),
             // `mare-mark explain` counts the instructions of this many calls.
             OptionSpec::value("profile-calls", "N", POSITIVE_COUNT, "").hidden(),
-            OptionSpec::value("replay", "TOKEN", Text, "Run a recorded failure again"),
+            OptionSpec::value("replay", "TOKEN", Text,
+                "Run a failure again; the failure prints the whole command"),
         ] },
         Section { heading: "Comparing builds", options: &[
             OptionSpec::value("save-baseline", "NAME", NonEmptyText,
-                "Keep this build under a name"),
+                "Save this build under NAME, so that later runs can be compared with it"),
             OptionSpec::value("baseline", "NAME", NonEmptyText,
-                "Compare with a named build, instead of the previous one"),
-            OptionSpec::value("baseline-exe", "PATH", Path, "Compare with any bench executable"),
+                "Compare with the build that was saved as NAME, instead of the previous build"),
+            OptionSpec::value("baseline-exe", "PATH", Path,
+                "Compare with the bench executable at PATH"),
             // `mare-mark explain` says which build its own has the code of.
             OptionSpec::value("debug-build-of", "ID", NonEmptyText, "").hidden(),
-            OptionSpec::flag("no-baseline", "Compare with no other build"),
+            OptionSpec::flag("no-baseline", "Do not compare with another build"),
             OptionSpec::new(Form::OptionalValue, GATE, "PCT",
-                "Exit 3 if a benchmark is slower than a named baseline by PCT (default 5)")
+                "Exit with 3 if a benchmark is PCT percent slower than in --baseline or \
+                 --baseline-exe [default: 5]")
                 .allowing(NUMBER),
             OptionSpec::flag("strict",
-                "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
+                "With --fail-on-regression, exit with 4 if a regression could not be ruled out"),
             OptionSpec::flag("no-explain", "Do not look for the function that a change comes from"),
             // `mare-mark explain` passes this.
             OptionSpec::flag("record-stacks", "").hidden(),
         ] },
-        Section { heading: "Protocol", options: &[
+        Section { heading: "How to measure", options: &[
             OptionSpec::value("preset", "NAME", OneOf(&PRESETS),
-                "Budget, fewest rounds and threshold; development by default"),
-            OptionSpec::value("budget", "SECS", NUMBER, "Wall-clock time per benchmark"),
-            OptionSpec::value("threshold", "PCT", NUMBER, "The smallest difference that matters"),
+                "Set --budget, --fewest-rounds and --threshold together [default: development]"),
+            OptionSpec::value("budget", "SECS", NUMBER,
+                "The seconds to spend on each benchmark, setup included"),
+            OptionSpec::value("threshold", "PCT", NUMBER,
+                "The smallest difference, in percent, that counts as faster or slower"),
             OptionSpec::value("timeout", "SECS", NUMBER,
-                "The longest step of a worker; 300 by default"),
+                "Fail a benchmark whose setup or call takes longer than this [default: 300]"),
             OptionSpec::value("fewest-rounds", "N", COUNT,
-                "Rounds that run even when the budget is spent"),
+                "Measure each benchmark in at least N fresh processes (rounds), even if that \
+                 exceeds the budget"),
             OptionSpec::value("seed", "N", Checked(check_parses::<u64>),
-                "What inputs and order derive from; 0 by default"),
+                "The seed for generated inputs, and for the order of measurements [default: 0]"),
             OptionSpec::value("schedule", "NAME", OneOf(&SCHEDULES),
-                "How workers take turns; auto by default"),
-            OptionSpec::value("design", "NAME", OneOf(&DESIGNS), "Which datasets are measured"),
-            OptionSpec::value("coverage", "NAME", OneOf(&COVERAGES), "When results are checked"),
-            OptionSpec::value("order", "NAME", OneOf(&ORDERS), "The order within a block"),
-            OptionSpec::value("batch", "NAME", OneOf(&BATCHES), "How batches are sized"),
-            OptionSpec::value("outliers", "NAME", OneOf(&OUTLIERS), "What results set aside"),
+                "Whether the benchmarks that are compared take short turns (interleaved), run \
+                 one process at a time (exclusive), or share a core (concurrent) [default: auto]"),
+            OptionSpec::value("design", "NAME", OneOf(&DESIGNS),
+                "Whether each process cycles through new generated inputs (hierarchical), all \
+                 use one input (fixed-dataset), or each turn has one of its own \
+                 (multiple-datasets) [default: hierarchical]"),
+            OptionSpec::value("coverage", "NAME", OneOf(&COVERAGES),
+                "Check the results on every generated input (every-dataset), only on those whose \
+                 times count (confirmatory-only), or also after each turn (every-measurement) \
+                 [default: every-dataset]"),
+            OptionSpec::value("order", "NAME", OneOf(&ORDERS),
+                "Whether the benchmarks that are compared take their turns in a varying order, \
+                 or always as declared [default: balanced-blocks]"),
+            OptionSpec::value("batch", "NAME", OneOf(&BATCHES),
+                "Which implementations make the same number of calls in a turn: those of similar \
+                 cost, none, or all [default: similar-cost]"),
+            OptionSpec::value("outliers", "NAME", OneOf(&OUTLIERS),
+                "The rule by which unusual times are left out of the results; report-only keeps \
+                 them all [default: report-only]"),
             OptionSpec::value("pin", "CORE", Checked(check_parses::<usize>),
-                "Keep workers on one core (Linux)"),
+                "Run the benchmarks on this processor core only (Linux)"),
         ] },
         Section { heading: "Output", options: &[
-            OptionSpec::value("output-format", "FORMAT", OneOf(&FORMATS), "The format of results"),
+            OptionSpec::value("output-format", "FORMAT", OneOf(&FORMATS),
+                "How to print the results"),
             OptionSpec::value("color", "WHEN", OneOf(&COLORS), "When to use colour"),
             OptionSpec::flag("nocapture",
                 "Pass on what benchmarks print, to standard error; also --no-capture"),
             OptionSpec::flag("no-capture", "").hidden(),
-            OptionSpec::flag("show-output", "Show what benchmarks printed, after each case"),
+            OptionSpec::flag("show-output", "Show what benchmarks printed, after they have run"),
             OptionSpec::flag("quiet", "Show no progress").short('q'),
             OptionSpec::value("format", "NAME", OneOf(&STYLES), "The style of --list and --test"),
             OptionSpec::value("test-threads", "N", POSITIVE_COUNT,
-                "The most tests at once; they always run one by one"),
+                "Accepted as in `cargo test`; benchmarks always run one at a time"),
         ] },
     ],
     footer: FOOTER,

@@ -46,7 +46,10 @@ impl Program<'_> {
             let mut problems = Problems::default();
             problems.add(
                 None,
-                format!("describing the benchmarks panicked: {message}"),
+                format!(
+                    "the code that declares the benchmarks, such as `scales` or `spec`, \
+                     panicked: {message}"
+                ),
             );
             Err(problems)
         })?;

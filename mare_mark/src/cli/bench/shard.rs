@@ -26,7 +26,7 @@ impl FromStr for Shard {
             let index = number - 1;
             return Ok(Self { index, count });
         }
-        Err("it must be I/N, with I from 1 to N")
+        Err("it must be I/N, with I from 1 to N, such as 2/4 for the second of four parts")
     }
 }
 

@@ -67,7 +67,7 @@ pub(super) fn select_cases(manifest: &Manifest, selection: &Selection) -> Vec<Ca
             cases.any(|case| selection.count(case, ignored) > 0)
         };
         let reason = if any_shard_has(selection.ignored) {
-            "no case falls to this shard"
+            "all the selected benchmarks belong to other shards"
         } else if selection.ignored == Ignored::Skipped && any_shard_has(Ignored::Only) {
             "every benchmark that matches is marked `ignore`; --include-ignored runs them"
         } else {

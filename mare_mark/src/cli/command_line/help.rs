@@ -2,6 +2,9 @@
 
 use super::spec::{CommandSpec, OptionSpec, Section};
 
+/// The number of columns at which a description continues on the next line.
+const LINE_WIDTH: usize = 100;
+
 /// Returns the help of a command. It ends with a newline.
 pub fn help(command: &CommandSpec) -> String {
     let mut text = format!("{}\n\nUsage: {}\n", command.about, command.usage);
@@ -23,12 +26,29 @@ fn push_section(text: &mut String, section: &Section) {
     }
     *text += &format!("\n{}:\n", section.heading);
     for option in visible() {
-        *text += &format!("  {:width$}  {}", label(option), option.help);
-        push_note(text, "env", option.variable.unwrap_or_default());
-        push_note(text, "default", option.shown_default.unwrap_or_default());
-        push_note(text, "possible values", &option.choices().join(", "));
-        text.push('\n');
+        let description = &mut option.help.to_owned();
+        push_note(description, "env", option.variable.unwrap_or_default());
+        push_note(
+            description,
+            "default",
+            option.shown_default.unwrap_or_default(),
+        );
+        push_note(description, "possible values", &option.choices().join(", "));
+        push_wrapped(text, &format!("  {:width$} ", label(option)), description);
     }
+}
+
+/// Appends `label` and then `description`, whose further lines start below its first word.
+fn push_wrapped(text: &mut String, label: &str, description: &str) {
+    let mut line = label.to_owned();
+    for word in description.split(' ') {
+        if line.len() + word.len() >= LINE_WIDTH && line.len() > label.len() {
+            *text += &format!("{line}\n");
+            line = " ".repeat(label.len());
+        }
+        line += &format!(" {word}");
+    }
+    *text += &format!("{line}\n");
 }
 
 fn label(option: &OptionSpec) -> String {

@@ -14,7 +14,7 @@ pub(crate) fn stop_tracing() {}
 
 pub(crate) fn trace() -> Trace {
     Trace {
-        failure: Some("this system cannot trace a worker".to_owned()),
+        failure: Some("this system cannot record which functions a benchmark runs".to_owned()),
         ..Trace::default()
     }
 }

@@ -108,7 +108,7 @@ fn split_outcome<T>(outcome: ExecutionOutcome<T>) -> (Option<T>, OutcomeDetail) 
         ExecutionOutcome::ParseFailure(why) => raise(
             OutcomeKind::ParseFailure,
             "undecodable",
-            format!("gave undecodable output: {why}"),
+            format!("gave output that cannot be decoded: {why}"),
         ),
         ExecutionOutcome::Aborted(why) => {
             raise(OutcomeKind::Aborted, "aborted", format!("aborted: {why}"))

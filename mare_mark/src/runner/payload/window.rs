@@ -372,7 +372,7 @@ fn require_plausible(elapsed: Duration) -> Duration {
     if elapsed.as_secs() >= 1_000_000_000 {
         Fault::new(
             OutcomeKind::Aborted,
-            format!("it returned {elapsed:?}, which is no measured time"),
+            format!("it returned {elapsed:?}, which is too long to be a time that it measured"),
         )
         .raise();
     }

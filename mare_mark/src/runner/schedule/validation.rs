@@ -60,7 +60,8 @@ pub(super) fn record_checks(
             // Agreeing with each other does not make results right where an oracle should judge.
             if validation.status == ValidationStatus::Valid && !assignment.job.oracle {
                 validation.status = ValidationStatus::Skipped;
-                validation.reason = Some("its oracle failed".to_owned());
+                validation.reason =
+                    Some("its oracle failed, so the right result is not known".to_owned());
             }
             record_validation(sink, case, participant, validation)?;
         }
@@ -97,8 +98,9 @@ pub(super) fn report_unrepeatable_generator(
         && all.any(|it| it.assignment().build == CURRENT_BUILD && it.pool().unrepeatable)
     {
         let message = format!(
-            "generator `{}` does not repeat: one seed gave two inputs; draw only from `cx.rng()`, \
-             or, if only the order of a set differs, give it a `fingerprint =`",
+            "generator `{}` does not repeat: the same seed gave two different inputs; take \
+             random values only from `cx.rng()` or, if only the order of a set differs, add \
+             `fingerprint = |input| …` to say what identifies an input",
             generator.id
         );
         record_notice(

@@ -125,8 +125,9 @@ fn plan_cases(cases: &[CaseSpec], problems: &mut Problems) -> Vec<CasePlan> {
         benchmark_count =
             benchmark_count.saturating_add(scale_count.saturating_mul(case.implementations.len()));
         if benchmark_count > MAX_BENCHMARKS {
-            let problem =
-                format!("case `{id}` takes the plan past the limit of {MAX_BENCHMARKS} benchmarks");
+            let problem = format!(
+                "case `{id}` takes this target past the limit of {MAX_BENCHMARKS} benchmarks"
+            );
             problems.add(location, problem);
             break;
         }

@@ -33,7 +33,8 @@ pub(super) fn tuning_problem(case: &CaseSpec) -> Option<String> {
              make the others candidates, or an oracle"
         }
         Ok(space) if space.reserves_datasets() && case.source.generator.is_none() => {
-            "it has no generator, and so no datasets to hold out"
+            "its holdout reserves generated inputs, but it has no generator; add `input = …`, \
+             or hold out scales instead"
         }
         Ok(_) => return None,
     };
@@ -56,7 +57,10 @@ pub(super) fn check_case(case: &CaseSpec, problems: &mut Problems) {
         let mut found = function_problems(case, function);
         if index < case.implementations.len() {
             if index_by_name.insert(name, index).is_some() {
-                add(&mut found, "the case already has that name; set `name`");
+                add(
+                    &mut found,
+                    "another of its functions has the same name; give one a `name = \"…\"`",
+                );
             }
             if let Some(problem) = case.threads.and_then(|_| threading_problem(function)) {
                 add(&mut found, problem);
@@ -168,7 +172,10 @@ fn function_problems(case: &CaseSpec, function: &FunctionInfo) -> Vec<String> {
 fn threading_problem(function: &FunctionInfo) -> Option<&'static str> {
     let lifetime = function.setup_policy().lifetime();
     if function.access != Access::Shared || lifetime == Lifetime::Iteration {
-        Some("`threads` share one state, so take it by `&`, and do not make it `per_iteration`")
+        Some(
+            "with `threads`, all threads share one argument; take it by `&`, and do not give \
+             its fixture `setup = per_iteration`",
+        )
     } else if function.style != CallStyle::Direct {
         Some("`threads` cannot call an async or `manual` function")
     } else if function.plan.latency {

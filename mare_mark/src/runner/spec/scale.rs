@@ -35,7 +35,8 @@ pub fn labeled<T>(label: impl Into<String>, value: T) -> Labeled<T> {
 #[diagnostic::on_unimplemented(
     message = "this case's scales have the type `{S}`, and `{Self}` is not one",
     label = "not a `{S}`",
-    note = "with `input = generator`, a scale is the `S` of its `Context<S>`; with none, it is the parameter itself"
+    note = "without `input = generator`, each scale is passed to the function itself; with it, \
+        each is the `S` of the generator's `Context<S>`"
 )]
 pub trait IntoScale<S, How> {
     /// Returns the label, if there is one, and the scale.

@@ -82,7 +82,10 @@ pub(super) fn content_digest(case: &CaseSpec, input: &dyn Any) -> Option<Digest>
     match case.source.digest.as_ref()?(input) {
         Ok(digest) => Some(digest),
         Err(error) => {
-            let cause = format!("{error}; give the generator a `fingerprint =`");
+            let cause = format!(
+                "{error}; give the generator a `fingerprint = |input| …` that returns text \
+                 which identifies the input"
+            );
             Fault::new(OutcomeKind::Aborted, cause).raise()
         }
     }

@@ -222,7 +222,7 @@ impl PoolValidator<'_> {
                 if has_ended && verdict.status == Status::Skipped && step + 1 < steps {
                     verdict.status = Status::Invalid;
                     verdict.oracle = Some("steps".to_owned());
-                    verdict.reason = Some("its sequence ended early, in a trap".to_owned());
+                    verdict.reason = Some("it trapped before the last of its `steps`".to_owned());
                 }
                 if !is_oracle {
                     log.record_step(verdict);

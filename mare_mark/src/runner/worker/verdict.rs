@@ -126,7 +126,7 @@ impl<'s> StepResults<'s> {
             if self.step == 0 {
                 return verdict(Status::Unsupported, None, Some(reason));
             }
-            let reason = format!("its sequence ended early, as unsupported: {reason}");
+            let reason = format!("it became unsupported before the last of its `steps`: {reason}");
             return verdict(Status::Invalid, Some("steps"), Some(&reason));
         }
 
@@ -214,7 +214,10 @@ impl<'s> StepResults<'s> {
             None if self.incomparable => {
                 "its result has neither `PartialEq` nor `Serialize`; derive one, or add `compare`"
             }
-            None => "there is no other result, oracle or `check` to hold it against",
+            None => {
+                "there is no other implementation, `#[oracle]` or `check` to say whether its \
+                 result is right"
+            }
         }
     }
 }

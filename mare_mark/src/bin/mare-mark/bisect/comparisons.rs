@@ -50,7 +50,7 @@ impl<'c> Comparisons<'c> {
             .folder
             .join(format!("results-{}", &stable_fingerprint(&settings)[7..23]));
         if folder.exists() {
-            eprint_line("going on with the bisection that was stopped");
+            eprint_line("resuming the bisection that was stopped");
         }
         fs::create_dir_all(&folder).map_err(StoreError::io("create", &folder))?;
         Ok(Self {
@@ -165,7 +165,7 @@ impl<'c> Comparisons<'c> {
             .map_err(|error| Error::launch(&command, error))?;
         if status.code() == Some(USAGE.into()) {
             return Err(Error::Usage(format!(
-                "{} refused its options",
+                "{} does not accept the options after `--`",
                 pair.target.suite()
             )));
         }
@@ -174,7 +174,8 @@ impl<'c> Comparisons<'c> {
         for path in paths.lines() {
             for run in records::read(Path::new(path))? {
                 if !run.complete {
-                    let message = "a comparison did not finish; the same command goes on from here";
+                    let message =
+                        "a comparison did not finish; run the same command again to resume";
                     return Err(Error::Failed(message.to_owned()));
                 }
                 measured.add(&run);

@@ -5,6 +5,14 @@ use crate::common_options::{BASELINE_OPTIONS, COLOR, CURRENT_BENCHES, refuse_opt
 use crate::error::Error;
 use mare_mark::__command::{Allowed, CommandSpec, Form, Matches, OptionSpec, Section};
 
+const FOOTER: &str = "\
+If it is stopped, run the same command again to resume. It changes none of your files.
+
+Exit codes:
+  0  A change was traced to its commit
+  1  There is no change to find, or a build failed
+  2  The arguments are wrong";
+
 #[rustfmt::skip]
 pub(crate) const COMMAND: CommandSpec = CommandSpec {
     about: "Find the commit that made a benchmark slower or faster",
@@ -26,8 +34,7 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
         ] },
         Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
     ],
-    footer: "If it is stopped, the same command goes on from where it was. Your files are not written to.\n\n\
-        Exit code: 0 a change was traced, 1 there is no change to find or a build failed, 2 usage.",
+    footer: FOOTER,
     ..CommandSpec::EMPTY
 };
 

@@ -93,7 +93,7 @@ impl CargoOptions {
         let own = parse(&SIDE, &words)?;
         match NOT_PASSED.iter().find(|it| own.has(it)) {
             Some(option) => Err(Error::Usage(format!(
-                "--{option} is for both sides, so it cannot be in --{name}"
+                "--{option} applies to both builds, so give it outside --{name}"
             ))),
             None => Ok(Self::of(&own)),
         }

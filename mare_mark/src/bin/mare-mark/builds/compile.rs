@@ -61,7 +61,7 @@ pub(crate) fn build_current(side: &mut Side, names: &[&str]) -> Result<Built, Er
     for (suite, skip) in &built.skipped {
         let reason = match skip {
             Skip::OtherHarness => "it uses none of mare_mark, Criterion, bencher and libtest",
-            Skip::Empty => "its `#![cfg]` leaves out all of it, which --features may change",
+            Skip::Empty => "its `#![cfg]` leaves out the whole file; it may need --features",
         };
         eprint_line(&format!("skipping {suite}: {reason}"));
     }
@@ -264,8 +264,8 @@ fn refuse_working_tree(manifest: &Path, id: &Value, side: &Side) -> Result<(), E
     let is_other_file = own.is_some_and(|it| fs::canonicalize(it).is_ok_and(|it| it != manifest));
     if is_other_file && text(id).starts_with("path+") {
         return Err(Error::Usage(format!(
-            "{} would be built with today's {}, because Cargo's configuration names that path; \
-            move the `[patch]` into Cargo.toml",
+            "{} would be built with the working tree's {}, because Cargo's configuration names \
+             that path; move the `[patch]` into Cargo.toml",
             side.name,
             manifest.display()
         )));

@@ -15,9 +15,19 @@ const NO_EXPLAIN: &str = "no-explain";
 /// The option that makes the gate fail on a benchmark that it could not clear.
 pub(super) const STRICT: &str = "strict";
 
+const FOOTER: &str = "\
+Benches that are written for Criterion need no edit. It changes none of your files.
+
+Exit codes:
+  0  Success
+  1  A benchmark or a build failed
+  2  The arguments are wrong
+  3  With --fail-on-regression, a benchmark is slower
+  4  With --strict, a regression could not be ruled out";
+
 #[rustfmt::skip]
 pub(crate) const COMMAND: CommandSpec = CommandSpec {
-    about: "Measure the working tree's benchmarks beside those of a git revision",
+    about: "Compare the working tree's benchmarks with those of a git revision (the baseline)",
     usage: "mare-mark compare [OPTIONS] [REV] [-- [OPTIONS]...]",
     sections: &[
         Section { heading: "Arguments", options: &[
@@ -28,17 +38,19 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
         ] },
         Section { heading: "Options", options: &[
             OptionSpec::new(Form::OptionalValue, GATE, "PCT",
-                "Exit 3 when a benchmark is slower by PCT [default: 5] or more"),
+                "Exit with 3 if a benchmark is at least PCT percent slower [default: 5]"),
             OptionSpec::flag(STRICT,
-                "With --fail-on-regression, exit 4 if a regression could not be ruled out"),
+                "With --fail-on-regression, exit with 4 if a regression could not be ruled out"),
             OptionSpec::flag(NO_EXPLAIN, "Do not look for the function that a change comes from"),
             CURRENT_BENCHES,
             OptionSpec::value("baseline-args", "OPTIONS", Allowed::Arguments,
-                "Options for Cargo that only the baseline gets; REV may then be left out").repeatable(),
+                "Options for Cargo that only the baseline gets; REV may then be left out")
+                .repeatable(),
             OptionSpec::value("current-args", "OPTIONS", Allowed::Arguments,
-                "Options for Cargo that only the current side gets; REV may then be left out").repeatable(),
+                "Options for Cargo that only the newer build gets; REV may then be left out")
+                .repeatable(),
             OptionSpec::value("save-builds", "DIRECTORY", Allowed::Path,
-                "Build both sides into this folder, and measure nothing"),
+                "Put both builds in this folder, and measure nothing"),
             OptionSpec::value("builds", "DIRECTORY", Allowed::Path,
                 "Measure what --save-builds has put in this folder, and build nothing"),
             OUTPUT_FORMAT,
@@ -47,9 +59,7 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
         ] },
         Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
     ],
-    footer: "Benches that are written for Criterion need no edit. Your files are not written to.\n\n\
-        Exit code: 0 success, 1 a failed benchmark or build, 2 usage, 3 a gated regression,\n\
-        4 a benchmark that a strict gate could not clear.",
+    footer: FOOTER,
     ..CommandSpec::EMPTY
 };
 

@@ -47,8 +47,8 @@ impl<'m> Sides<'m> {
             Some(text) => split_range(text)?.map_or([Some(text), None], |names| names.map(Some)),
             None if has_own_options => [None, None],
             None => {
-                let message = "name a revision to compare with, such as HEAD, or give the sides \
-                    different options with --baseline-args or --current-args";
+                let message = "name a revision to compare with, such as HEAD, or give the two \
+                    builds different options with --baseline-args or --current-args";
                 return Err(Error::Usage(message.to_owned()));
             }
         };
@@ -116,7 +116,10 @@ impl<'m> Sides<'m> {
         if matches!(result, Err(Error::Failed(_)) | Ok((_, false)))
             && !self.matches.has(CURRENT_BENCHES.name)
         {
-            eprint_line("note: if only the baseline's benches are at fault, try --current-benches");
+            eprint_line(
+                "note: if only the older bench files fail to build, pass --current-benches to \
+                 use the newer ones in both builds",
+            );
         }
         let (pairs, is_complete) = result?;
         if let Some(folder) = folder("save-builds") {
@@ -160,7 +163,7 @@ impl<'m> Sides<'m> {
         } else if fs::read_dir(folder).is_ok_and(|mut it| it.next().is_some()) {
             let folder = folder.display();
             return Err(Error::Usage(format!(
-                "--save-builds: {folder} holds other files"
+                "--save-builds: {folder} holds other files; name a new or empty folder"
             )));
         }
         let mut builds = Vec::new();

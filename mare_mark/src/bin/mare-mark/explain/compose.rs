@@ -107,8 +107,10 @@ pub(super) fn add_profiles(
         .take_if(|old| !profile::has_names(&old.samples))
         .is_some()
     {
-        notes
-            .push("the baseline is stripped of its symbols, so this is a plain profile".to_owned());
+        notes.push(
+            "the baseline is stripped of its symbols, so only the current build is profiled"
+                .to_owned(),
+        );
     }
     let baseline = match (&old, &folders.checkout) {
         (None, _) => Baseline::None,

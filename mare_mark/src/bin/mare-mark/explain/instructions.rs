@@ -78,7 +78,10 @@ impl Counter {
         let once = self.count(executable, workload, calls, scratch)?;
         let twice = self.count(executable, workload, 2 * calls, scratch)?;
         if twice <= once {
-            return Err("the start of the process varies by more than the calls take".to_owned());
+            return Err(
+                "the calls run too few instructions to be told from those that start the process"
+                    .to_owned(),
+            );
         }
         Ok(((twice - once) as f64 / calls as f64).round())
     }

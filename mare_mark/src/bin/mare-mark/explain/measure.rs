@@ -35,7 +35,7 @@ impl Measurement {
         let paths = fs::read_to_string(&list).map_err(StoreError::io("read", &list))?;
         let Some(record) = paths.lines().next().map(PathBuf::from) else {
             return Err(if status.code() == Some(USAGE.into()) {
-                Error::Usage("the bench refused its options".to_owned())
+                Error::Usage("the bench does not accept the options after `--`".to_owned())
             } else {
                 Error::Failed("the bench measured nothing".to_owned())
             });

@@ -6,9 +6,21 @@ use crate::error::Error;
 use mare_mark::__command::{CommandSpec, Form, Matches, OptionSpec, Section};
 use std::process::Command;
 
+const FOOTER: &str = "\
+It prints the functions, source lines and instructions that changed most, and writes a flame
+graph and the rest into target/mare_mark/report.html. With no earlier build, or with
+`-- --no-baseline`, it profiles only this build. It uses addr2line, objdump, git, and perf or
+valgrind. If one is missing, it leaves out the part that needs it.
+
+Exit codes:
+  0  Success
+  1  The benchmark or a build failed, or there is no profile
+  2  The arguments are wrong";
+
 #[rustfmt::skip]
 pub(crate) const COMMAND: CommandSpec = CommandSpec {
-    about: "Profile one benchmark beside its baseline, and show where their times differ",
+    about: "Profile one benchmark in this build and an earlier one, and show where their times \
+        differ",
     usage: "mare-mark explain [OPTIONS] <NAME> [REV] [-- [OPTIONS]...]",
     sections: &[
         Section { heading: "Arguments", options: &[
@@ -22,11 +34,7 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
         Section { heading: "Options", options: &[COLOR, OptionSpec::HELP] },
         Section { heading: "Options for Cargo, as in `cargo bench`", options: CARGO_OPTIONS },
     ],
-    footer: "It prints the functions, source lines and instructions that changed most, and writes a\n\
-        flame graph and the rest into target/mare_mark/report.html. With no baseline, or with\n\
-        `-- --no-baseline`, it shows a plain profile. It uses addr2line, objdump, git, and perf or\n\
-        valgrind, and leaves out the part of any that is missing.\n\n\
-        Exit code: 0 success, 1 a failed benchmark or build, or no profile, 2 usage.",
+    footer: FOOTER,
     ..CommandSpec::EMPTY
 };
 

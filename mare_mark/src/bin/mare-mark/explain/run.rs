@@ -140,7 +140,9 @@ impl Request<'_> {
         let (run, name) = (&measurement.results, &self.benchmark.name);
         let row = run.benchmark(name).filter(|_| run.complete);
         let Some((row, time)) = row.and_then(|row| Some((row, row.time_ns?))) else {
-            return Err(Error::Failed(format!("`{name}` has no time to explain")));
+            return Err(Error::Failed(format!(
+                "`{name}` could not be timed, so there is nothing to explain"
+            )));
         };
         if let Some(unit) = row.unit() {
             return Err(Error::Failed(format!(
@@ -168,7 +170,7 @@ impl Request<'_> {
         explanation.name.clone_from(name);
         let notes = &mut explanation.notes;
         let baseline = self.baseline(measurement, row, &current, pair);
-        let baseline = or_note(baseline, "this is a plain profile", notes);
+        let baseline = or_note(baseline, "only the current build is profiled", notes);
         if baseline.is_some() {
             notes.extend(self.doubt_about_change(measurement, row));
         }

@@ -21,7 +21,8 @@ const IN_BENCHMARK: Position = Position {
 };
 
 /// The schedule answers any failure of a forked worker by measuring in fresh processes instead.
-const KEEPS_COPYING: &str = "it keeps writing to memory that it shares with other workers";
+const KEEPS_COPYING: &str =
+    "it keeps writing to memory that it shares with other benchmark processes";
 
 /// What to do with a benchmark that `main` has declared.
 #[derive(Debug, Clone, Copy, PartialEq)]

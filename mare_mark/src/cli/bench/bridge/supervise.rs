@@ -147,7 +147,9 @@ pub(super) fn read_options(invocation: Invocation, cases: &[CasePlan]) -> Result
     }
     if options.save_as.is_some() && invocation.discards_build {
         return Err(Error::Usage(
-            "a baseline cannot be both saved and discarded".to_owned(),
+            "a baseline cannot be both saved and discarded; remove --save-baseline or \
+             --discard-baseline"
+                .to_owned(),
         ));
     }
     if !HAS_PROCESSES && options.selection.shard.is_some() {

@@ -147,7 +147,8 @@ impl Baseline {
         if let Some(kept) = saved {
             let differences = kept.environment.incompatibilities(environment);
             if !differences.is_empty() {
-                message += ", and its stored times were taken with another ";
+                message += ", and the times that were saved with it cannot be used, because \
+                    they were taken with another ";
                 message += &differences.join(", ");
                 saved = None;
             }
@@ -191,7 +192,8 @@ fn find_executable(given: &Path) -> PathBuf {
     match (from_here.canonicalize(), from_user.canonicalize()) {
         (Err(_), _) => return from_user,
         (Ok(taken), Ok(other)) if taken != other => warn(&format!(
-            "--baseline-exe is taken to mean {}; for {}, give the whole path",
+            "--baseline-exe could mean two files, and {} is used; to use {}, give its absolute \
+             path",
             from_here.display(),
             from_user.display()
         )),

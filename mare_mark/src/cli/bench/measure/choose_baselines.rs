@@ -60,7 +60,9 @@ fn previous_builds(builds: &KeptBuilds, current_id: &str, plan: &mut [CasePlan])
             match builds.check(kept) {
                 Ok(()) => distinct.push(kept),
                 Err(error) => {
-                    warn(&format!("{error}; this kept build is skipped"));
+                    warn(&format!(
+                        "{error}; this run is not compared with that earlier build"
+                    ));
                     damaged.push(kept);
                 }
             }
@@ -85,7 +87,7 @@ fn previous_builds(builds: &KeptBuilds, current_id: &str, plan: &mut [CasePlan])
 fn why_missing(builds: &KeptBuilds, name: &str) -> Result<String, Error> {
     if builds.has_file_for(name) {
         return Ok(format!(
-            "the description of the baseline `{name}` cannot be read"
+            "the file that describes the baseline `{name}` cannot be read"
         ));
     }
     let mut quoted_names = Vec::new();

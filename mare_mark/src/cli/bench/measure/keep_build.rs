@@ -28,7 +28,7 @@ pub(super) fn keep_build(
     if !results.complete {
         refuse("the run did not finish");
     } else if !has_times && results.has_failures() {
-        refuse("nothing got a time");
+        refuse("no benchmark was timed");
     } else {
         keep(Some(name))?;
         eprint_line(&format!("saved the baseline `{}`", plain(name)));

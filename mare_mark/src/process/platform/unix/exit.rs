@@ -67,7 +67,7 @@ const SIGNAL_NAMES: [(c_int, &str); 15] = [
     (libc::SIGBUS, "SIGBUS (an invalid memory access)"),
     (libc::SIGILL, "SIGILL (an illegal instruction)"),
     (libc::SIGFPE, "SIGFPE (an arithmetic error)"),
-    (libc::SIGKILL, "SIGKILL (perhaps for want of memory)"),
+    (libc::SIGKILL, "SIGKILL (perhaps because memory ran out)"),
     (libc::SIGABRT, "SIGABRT"),
     (libc::SIGALRM, "SIGALRM"),
     (libc::SIGHUP, "SIGHUP"),

@@ -100,8 +100,8 @@ pub fn record_calibrations(
             && plan.call_ns * (plan.iterations as f64) < MIN_TRUSTED_CLOCK_STEPS * step_ns
         {
             let message = format!(
-                "the clock advances in steps of {} µs, which is too coarse for the timed part of a \
-                 batch; do more in a call, or less in its setup",
+                "the clock advances in steps of {} µs, which is too coarse for the few calls \
+                 that can be timed together; do more work in each call, or less in its setup",
                 step_ns / 1e3
             );
             let kind = NoticeKind::ClockDominates;

@@ -28,7 +28,7 @@ impl From<io::Error> for Unanswered {
 
 impl From<StepError> for Unanswered {
     fn from(error: StepError) -> Self {
-        let mut reason = "a benchmark failed while it was observed".to_owned();
+        let mut reason = "a benchmark failed while it was inspected".to_owned();
         match error {
             StepError::Run(error) => return Self::Run(error),
             StepError::Dropouts(dropouts) => {

@@ -164,9 +164,9 @@ impl AloneFindings {
                 record_notice(sink, case, participant, NoticeKind::GrowingCost, message)?;
             }
             if found.plan.count_effect == CountEffect::IgnoresCount {
-                let message = "its timer ignores its count: it reports the same time however many \
-                    calls it is asked for, so that time is shown as one call; make it repeat its \
-                    work that many times";
+                let message = "it reports the same time however many iterations it is asked \
+                    for, so that time is shown as one call; make it repeat its work as many \
+                    times as its argument says";
                 record_notice(sink, case, participant, NoticeKind::IgnoresCount, message)?;
             }
         }

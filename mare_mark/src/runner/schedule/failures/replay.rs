@@ -47,8 +47,8 @@ impl fmt::Display for ReplayError {
             Self::Gone(name) => write!(f, "there is no longer a benchmark named `{name}`"),
             Self::InputChanged(name) => write!(
                 f,
-                "the recorded input of `{name}` can no longer be made, as its generator, scales or \
-                 shrinking changed"
+                "the recorded input of `{name}` can no longer be made, because its generator, \
+                 its `scales` or its `shrink` function changed"
             ),
             Self::Run(error) => error.fmt(f),
         }

@@ -216,9 +216,10 @@ fn assign(roster: &Roster<'_>, datasets: &DatasetRange, rng: &mut Rng) -> Vec<As
 
 fn explain_different_inputs(current: &OpenedPool) -> &'static str {
     if current.unrepeatable {
-        "the generator does not repeat itself, so the two builds' input fingerprints differ"
+        "the generator does not repeat itself, so the two builds got different inputs; take \
+         random values only from `cx.rng()`"
     } else if current.content_hashed {
-        "the input changed: the two builds' input fingerprints differ"
+        "the input changed: the two builds make different inputs from the same seed"
     } else {
         "the input changed: its generator, version or size differs between the two builds"
     }

@@ -254,7 +254,8 @@ impl<'a> Worker<'a> {
     /// A sound worker gives a reply of the wrong kind only when it cannot find the job's case or
     /// scale, as happens if the user's `scales` expression gives other values in each process.
     fn unexpected_reply(&self) -> StepError {
-        let cause = "the worker has no such benchmark; do its scales repeat?";
+        let cause = "a new process did not find this benchmark; `scales` must give the same \
+            values each time it is evaluated";
         let fault = Box::new(Fault::new(OutcomeKind::Aborted, cause));
         self.assignment
             .step_error(WorkerError::Failed(fault), &self.calls)

@@ -190,9 +190,10 @@ pub(crate) fn stop_tracing() {
 pub(crate) fn trace() -> Trace {
     let mut trace = Trace::default();
     if phase() == NOT_RUN {
-        let failure = FAILURE
-            .get()
-            .map_or("the worker was not traced", String::as_str);
+        let failure = FAILURE.get().map_or(
+            "the functions that the benchmark ran were not recorded",
+            String::as_str,
+        );
         trace.failure = Some(failure.to_owned());
         return trace;
     }
