@@ -217,7 +217,7 @@ fn what_cannot_be_compared_is_refused() {
         .assert_stderr("nothing to compare");
     compare(&["v1", "--bench=speed", "--fail-on-regression"])
         .assert_code(1)
-        .assert_stderr("no benchmark ran beside v1");
+        .assert_stderr("no benchmark ran in both this build and v1");
     write(workspace.join("one/benches/speed.rs"), "broken");
     git(&workspace, "commit -qam broken");
     package(&workspace, "one", &["added", "same", "speed"], "new");
@@ -264,7 +264,7 @@ fn a_gate_that_compares_nothing_passes_only_if_another_shard_has_the_benchmarks(
     ] {
         compare(line, name, value)
             .assert_code(1)
-            .assert_stderr("the gate had nothing to compare");
+            .assert_stderr("--fail-on-regression had nothing to compare");
     }
     for (name, value) in [("FAIL_ON_REGRESSION", "False"), ("OUTPUT_FORMAT", "")] {
         compare("one", name, value).assert_code(0);

@@ -17,4 +17,14 @@ fn shifted(n: u64) -> u64 {
     n << 1
 }
 
+#[mare_mark::case(id = "square", scales = [4])]
+fn multiplied(n: u64) -> u64 {
+    n * n
+}
+
+#[mare_mark::case(against = square)]
+fn raised(n: u64) -> u64 {
+    n.pow(2)
+}
+
 fn main() {}

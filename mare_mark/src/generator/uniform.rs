@@ -6,6 +6,10 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 /// A number that [`Rng::range`](super::Rng::range) can draw, which is any primitive integer or
 /// float. This trait cannot be implemented outside this crate.
+#[diagnostic::on_unimplemented(
+    message = "`range` draws integers and floats, and `{Self}` is neither",
+    label = "draw a number and convert it, as in `range(b'a'..=b'z') as char`, or use `choose`"
+)]
 pub trait Uniform: Draw {}
 
 /// The method behind [`Uniform`]. This trait is not exported, which seals that one.

@@ -14,8 +14,8 @@ const KNOWN_ATTRIBUTES: &str =
 /// The most imports that one search follows. Glob imports can form a circle.
 const MAX_IMPORTS: usize = 64;
 
-/// Fails if the function `user` has `option = path`, and `path` certainly names a function without
-/// `#[attribute]`. The error shows `example`, a correct attribute.
+/// Fails if the function `user` has `option = path`, and `path` certainly does not name a function
+/// with `#[attribute]`. The error shows `example`, a correct attribute.
 pub fn require_attribute(
     user: &Ident,
     (option, path): (&str, &Path),
@@ -28,49 +28,78 @@ pub fn require_attribute(
         read_crate(rustc_arguments::root_file(&arguments)?)
     });
     let modules = modules.as_deref().unwrap_or_default();
-    match path.segments.last() {
-        Some(last) if lacks_attribute(modules, &name_of(user), (option, path), attribute) => {
-            let name = name_of(&last.ident);
-            let message = format!(
-                "`{option}` must name a function that has `#[{attribute}]`; \
-                 put `{example}` on the function `{name}`"
-            );
-            Err(Error::new(last.ident.span(), message))
-        }
-        _ => Ok(()),
-    }
+    let Some(name) = path.segments.last().map(|last| &last.ident) else {
+        return Ok(());
+    };
+    let message = match find_mistake(modules, &name_of(user), (option, path), attribute) {
+        None => return Ok(()),
+        Some(Mistake::LacksAttribute) => format!(
+            "`{option}` must name a function that has `#[{attribute}]`; \
+             put `{example}` on the function `{name}`"
+        ),
+        Some(Mistake::IsIdOf(function)) => format!(
+            "`{option}` takes the name of a function, and `{name}` is an `id`; \
+             name the function `{function}`"
+        ),
+    };
+    Err(Error::new(name.span(), message))
 }
 
-/// Whether `path` names a function without `#[attribute]`, in each module that has a function `user`
-/// with `option = path`. There must be such a module.
-fn lacks_attribute(
-    modules: &[Module],
+/// What is wrong with the path in an option.
+#[derive(PartialEq)]
+enum Mistake<'m> {
+    LacksAttribute,
+    /// The path names no function, but it is the `id` in the attribute of this one.
+    IsIdOf(&'m str),
+}
+
+/// Returns the mistake in `option = path` on the function `user`. A macro is not told which module it
+/// is in, so if several modules have such a function, they must all have the same mistake.
+fn find_mistake<'m>(
+    modules: &'m [Module],
     user: &str,
     (option, path): (&str, &Path),
     attribute: &str,
-) -> bool {
+) -> Option<Mistake<'m>> {
     let option = format!("{option}={}", compact_text(&path.to_token_stream()));
     let mut segments = Vec::from_iter(path.leading_colon.map(|_| String::new()));
     segments.extend(path.segments.iter().map(|segment| name_of(&segment.ident)));
-    let is_user = |(name, item): &(String, Item)| {
-        matches!(item, Item::Function(attributes)
-            if name == user && attributes.iter().any(|text| text.contains(&option)))
-    };
-    let is_another_attribute = |text: &String| {
-        let name = text.trim_start_matches("mare_mark::");
-        let name = name.split(['(', '=']).next().unwrap_or(name);
+    let id = format!("id=\"{}\"", segments.last()?);
+
+    let is_another = |text: &String| {
+        let name = attribute_name(text);
         name != attribute && KNOWN_ATTRIBUTES.split(' ').any(|known| known == name)
     };
-    let lacks_it_from = |module: usize| {
+    let mistake_in = |module: usize| {
         let mut search = Search {
             modules,
             imports_left: MAX_IMPORTS,
         };
-        matches!(search.path(module, &segments, Kind::Function),
-            Ok(Some(Found::Function(attributes))) if attributes.iter().all(is_another_attribute))
+        match search.path(module, &segments, Kind::Function).ok()? {
+            Some(Found::Function(all)) if all.iter().all(is_another) => {
+                Some(Mistake::LacksAttribute)
+            }
+            Some(_) => None,
+            None => (modules.iter().flat_map(Module::function_attributes))
+                .find(|(_, text)| attribute_name(text) == attribute && text.contains(&id))
+                .map(|(function, _)| Mistake::IsIdOf(function)),
+        }
     };
-    let mut places = (0..modules.len()).filter(|&index| modules[index].items.iter().any(is_user));
-    places.next().is_some_and(lacks_it_from) && places.all(lacks_it_from)
+    let has_user = |&index: &usize| {
+        let mut attributes = modules[index].function_attributes();
+        attributes.any(|(function, text)| function == user && text.contains(&option))
+    };
+    let mut mistakes = (0..modules.len()).filter(has_user).map(mistake_in);
+    let first = mistakes.next()??;
+    mistakes
+        .all(|other| other.as_ref() == Some(&first))
+        .then_some(first)
+}
+
+/// Returns `case` for the text `mare_mark::case(id="a")`.
+fn attribute_name(text: &str) -> &str {
+    let text = text.trim_start_matches("mare_mark::");
+    text.split(['(', '=']).next().unwrap_or(text)
 }
 
 /// What a search looks for. A function and a module can have the same name.
@@ -175,7 +204,7 @@ mod tests {
         let (mut modules, folder) = (Vec::new(), std::path::Path::new("no such folder"));
         read_module(&mut modules, None, source.parse().unwrap(), folder);
         let path = syn::parse_str(path).unwrap();
-        super::lacks_attribute(&modules, "user", ("fixture", &path), "fixture")
+        super::find_mistake(&modules, "user", ("fixture", &path), "fixture").is_some()
     }
 
     #[test]
@@ -190,6 +219,7 @@ mod tests {
             ("", "#[mare_mark::generator(id = 1)] fn f() {}", "f"),
             ("", "#[fixture] fn g() {} mod f {} fn f() {}", "self::f"),
             ("fn f() {}", "", "super::f"),
+            ("", "#[fixture(id = \"f\")] fn g() {}", "f"),
             (
                 "main!(); mod a { fn f() {} } use a::f;",
                 "use super::*;",

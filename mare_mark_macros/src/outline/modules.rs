@@ -103,6 +103,17 @@ fn is_semicolon(token: &TokenTree) -> bool {
 }
 
 impl Module {
+    /// Returns each attribute of each function, after the name of that function.
+    pub fn function_attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.items.iter().flat_map(|(name, item)| {
+            let attributes = match item {
+                Item::Function(attributes) => &attributes[..],
+                _ => &[],
+            };
+            attributes.iter().map(|text| (name.as_str(), text.as_str()))
+        })
+    }
+
     /// Adds what `tree` imports. `path` holds the segments that come before it.
     fn add_imports(&mut self, mut path: Vec<String>, tree: &UseTree) {
         let (last, rename) = match tree {

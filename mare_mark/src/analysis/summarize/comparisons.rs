@@ -56,7 +56,7 @@ pub(super) fn compare_with_baseline(
     } else if let Some(failed) = baseline.filter(|baseline| baseline.status().0 != Status::Ok) {
         let reason = failed.reason();
         let reason = reason.as_deref().unwrap_or("it failed");
-        incomparable(format!("the baseline has no time: {reason}"))
+        incomparable(format!("the baseline could not be timed: {reason}"))
     } else {
         let baseline = baseline?;
         let samples = scale.latest_samples(baseline);

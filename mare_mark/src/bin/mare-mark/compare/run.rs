@@ -29,7 +29,8 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     };
     if options.is_gated() && pairs.iter().all(|pair| pair.baseline.is_none()) {
         return Err(Error::Failed(format!(
-            "{name} has none of these bench targets, so the gate has nothing to compare"
+            "{name} has none of these bench targets, so --fail-on-regression has nothing to \
+             compare"
         )));
     }
     if matches.has("save-builds") {
@@ -66,7 +67,10 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         && codes.iter().all(|code| *code == SUCCESS)
         && !(options.has("shard") && pairs.iter().any(|it| any_shard_may_compare(it, &options)))
     {
-        let message = format!("the gate had nothing to compare: no benchmark ran beside {name}");
+        let message = format!(
+            "--fail-on-regression had nothing to compare: no benchmark ran in both this build \
+             and {name}"
+        );
         codes.push(Error::Failed(message).report());
     }
     if let Some(gate) = GateSummary::of(&runs) {
@@ -95,8 +99,8 @@ fn measure(
             .args(options.is_strict.then_some("--strict"));
     } else {
         eprint_line(&format!(
-            "measuring {suite} alone: {name} has no such bench target; \
-            --current-benches would give it this one"
+            "measuring {suite} alone: {name} has no such bench target; to compare it, pass \
+             --current-benches, which uses the newer bench files in both builds"
         ));
         command.arg("--no-baseline");
     }

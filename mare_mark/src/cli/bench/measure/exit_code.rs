@@ -12,9 +12,8 @@ use crate::report::{GateSummary, plain};
 use crate::runner::wire::Manifest;
 use std::slice;
 
-const CODEGEN_UNITS_NOTE: &str = "note: with several codegen units, an unrelated edit can change \
-    what is inlined; `codegen-units = 1` under `[profile.bench]`, in both builds, \
-    guards against that";
+const CODEGEN_UNITS_NOTE: &str = "note: an unrelated edit can change what the compiler inlines; \
+    to make that less likely, set `codegen-units = 1` under `[profile.bench]` in both builds";
 
 /// Returns whether the run must fail unless it has compared a benchmark with a baseline.
 ///
@@ -55,7 +54,9 @@ pub(super) fn exit_code(
         Exit::Regression
     } else if needs_comparison && let Some(reason) = why_nothing_was_compared(results) {
         let reason = plain(reason);
-        eprint_line(&format!("error: the gate had nothing to compare: {reason}"));
+        eprint_line(&format!(
+            "error: --fail-on-regression had nothing to compare: {reason}"
+        ));
         if is_uncleared {
             Exit::NotCleared
         } else {

@@ -54,7 +54,7 @@ pub(super) fn about_single_process(manifest: &Manifest) -> Option<Notice> {
         .to_owned();
     message += match manifest.main {
         Some(_) => "the functions of a group are not ranked",
-        None => "a failing input is not shrunk",
+        None => "a failing input is not reduced to a smaller one",
     };
     // Cargo sets this variable for whatever it runs.
     if std::env::var_os("CARGO").is_none() {
