@@ -1,6 +1,7 @@
 //! The public builder that turns another program into an implementation.
 
 use super::program::Program;
+use super::run_program::run_program;
 use crate::model::{ExecutionOutcome, OutcomeKind};
 use crate::runner::spec::Implementation;
 use std::ffi::OsString;
@@ -135,7 +136,7 @@ impl<I: 'static> ExternalCommand<I> {
             }
             let stdin = self.stdin.as_ref().map(|make| make(input));
             let mut result = None;
-            let outcome = self.program.run(arguments, stdin, &mut |output| {
+            let outcome = run_program(&self.program, arguments, stdin, &mut |output| {
                 result = Some(decode(output).map_err(|error| error.to_string())?);
                 Ok(())
             });

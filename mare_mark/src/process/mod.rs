@@ -6,7 +6,7 @@
 //! - Where workers must run a slow `main` of the user's, `setup_process` runs it once and forks them.
 //! - `inspector` reads the executables of the builds, to compare their code.
 //! - In a worker, `worker` receives the supervisor's requests and sends the replies.
-//! - `command` is the public way to benchmark another program, and `program` runs that program.
+//! - `command` is the public way to benchmark another program, and `run_program` runs that program.
 //! - `platform` holds everything that differs between operating systems.
 //!
 //! WebAssembly has no processes, and there the folder `wasm` takes the place of this whole module.
@@ -30,6 +30,7 @@ mod main_connection;
 pub(crate) mod platform;
 mod program;
 mod progress;
+mod run_program;
 mod setup_pool;
 mod setup_process;
 mod shared_core;

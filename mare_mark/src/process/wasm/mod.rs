@@ -11,7 +11,9 @@ pub(crate) mod for_command;
 mod launcher;
 mod panics;
 pub(crate) mod platform;
+#[path = "../program.rs"]
 mod program;
+mod run_program;
 
 pub use command::ExternalCommand;
 pub(crate) use earlier_events::put_events_aside;
