@@ -8,10 +8,9 @@ use mare_mark_workspace::bench::{Bench, rows};
 use mare_mark_workspace::command::CommandResult;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::process::Command;
 
 /// Which builds a run compares.
 #[derive(Clone, Copy)]
@@ -182,33 +181,4 @@ fn slow_calls_share_a_setup_only_if_it_has_written_nothing() {
 fn a_baseline_that_takes_over_ten_seconds_to_start_is_compared() {
     let run = Run::of("start", "slow start", Builds::BaselineIsEdited, &[]);
     run.assert_all(DECISION, "equivalent");
-}
-
-#[test]
-fn killing_the_supervisor_leaves_no_process() {
-    let bench = Bench::new("criterion_setups", "killed");
-    // Every process of the run works in this folder. One that has ended has no folder.
-    let folder = bench.folder.canonicalize().unwrap();
-    let processes = || {
-        let entries = fs::read_dir("/proc").unwrap().flatten();
-        let is_here = |path: PathBuf| fs::read_link(path.join("cwd")).is_ok_and(|it| it == folder);
-        entries.filter(|entry| is_here(entry.path())).count()
-    };
-    let wait_until = |condition: &dyn Fn() -> bool| {
-        let deadline = Instant::now() + Duration::from_secs(120);
-        while !condition() {
-            assert!(Instant::now() < deadline);
-            thread::sleep(Duration::from_millis(20));
-        }
-    };
-    let mut command = bench.measuring(&[]);
-    command.env("SETUP", "hanging").stdout(Stdio::null());
-    let mut supervisor = command.spawn().unwrap();
-    wait_until(&|| folder.join("hanging").exists());
-    let before = processes();
-    supervisor.kill().unwrap();
-    supervisor.wait().unwrap();
-    wait_until(&|| processes() == 0);
-    // They are the supervisor, its cleaner, `main`, a snapshot of each function, and the worker.
-    assert_eq!(before, 6);
 }

@@ -5,13 +5,12 @@
 
 use mare_mark::model::{Event, OutcomeKind, Validation};
 use mare_mark_workspace::bench::{Bench, rows};
-use mare_mark_workspace::command::CommandResult;
+use mare_mark_workspace::command::{CommandResult, wait_until};
 use mare_mark_workspace::files::{snapshot, write};
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-use std::{fs, thread};
 
 fn bench(test: &str) -> Bench {
     Bench::new("processes", test)
@@ -27,18 +26,6 @@ fn failure(bench: &Bench, name: &str) -> Validation {
         .find(|failure| failure.name.as_deref() == Some(name))
         .unwrap()
         .validation
-}
-
-/// Waits until `condition` returns true, and panics after a minute.
-#[track_caller]
-fn wait_until(condition: impl Fn() -> bool) {
-    for _ in 0..6_000 {
-        if condition() {
-            return;
-        }
-        thread::sleep(Duration::from_millis(10));
-    }
-    panic!("a minute has passed");
 }
 
 /// Makes a temporary folder for the runs of `bench`, which holds the file `earlier/input`.
@@ -239,8 +226,9 @@ fn a_killed_run_leaves_no_process_and_lets_the_next_one_start() {
 }
 
 #[test]
-fn a_worker_that_is_done_exits_and_its_temporary_files_are_removed() {
+fn a_worker_that_is_done_exits_and_only_its_randomly_named_temporary_files_are_removed() {
     let bench = bench("exit");
+    write(bench.folder.join("tmp/replaced"), "old");
     let mut run = bench.measuring(&["leaves_files"]);
     CommandResult::of(run.env("TMPDIR", temporary_folder(&bench))).assert_code(0);
     let log = fs::read_to_string(bench.folder.join("log")).unwrap();
@@ -249,7 +237,15 @@ fn a_worker_that_is_done_exits_and_its_temporary_files_are_removed() {
         workers > 1 && log == "start\nexit\n".repeat(workers),
         "{log}"
     );
-    assert!(is_temporary_folder_unchanged(&bench));
+    let folder = bench.folder.join("tmp");
+    let kept = [
+        ("earlier/input", "kept"),
+        ("cache/inner", "made once"),
+        ("replaced", "new"),
+    ];
+    let kept = kept.map(|(name, text)| (folder.join(name), text.into()));
+    assert_eq!(snapshot(&folder), kept.into());
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 3);
 }
 
 #[test]
@@ -301,24 +297,6 @@ fn a_group_is_compared_though_its_workers_need_more_descriptors_than_the_limit()
             assert_eq!(row["vs_build"]["decision"], "equivalent", "{row}");
             assert_eq!(row["schedule"], schedule, "{row}");
         }
-    }
-}
-
-#[test]
-fn a_waiting_worker_with_a_busy_thread_is_stopped_and_ends_with_the_run() {
-    for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
-        let bench = bench(&format!("stopped_{signal}"));
-        let run = bench
-            .measuring(&["hangs_beside_stopped", "--schedule", "interleaved"])
-            .arg("--baseline-exe")
-            .arg(&bench.executable)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        wait_until(|| bench.folder.join("pids").exists());
-        assert_eq!(send_signal_and_wait(run, signal).code, code);
-        assert_processes_ended(&bench);
     }
 }
 

@@ -2,6 +2,8 @@
 //! `SETUP` chooses the setup. The benchmarks report their own times, so no verdict depends on the
 //! machine.
 
+mod pause;
+
 use criterion::{Bencher, Criterion, criterion_group, criterion_main};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -150,14 +152,15 @@ fn slow_calls(c: &mut Criterion) {
     }
 }
 
-/// The second function creates the file `hanging`, and never returns.
-fn hanging(c: &mut Criterion) {
+/// The group's second function waits for the test.
+fn pausing(c: &mut Criterion) {
+    c.bench_function("first", |b| take(b, || 10));
     set_up(20);
     let mut group = c.benchmark_group("pair");
     group.bench_function("ends", |b| take(b, || 10));
-    group.bench_function("hangs", |b| {
-        fs::write("hanging", "").unwrap();
-        b.iter(|| thread::sleep(Duration::MAX));
+    group.bench_function("pauses", |b| {
+        pause::pause();
+        take(b, || 10);
     });
 }
 
@@ -179,7 +182,7 @@ fn chosen(c: &mut Criterion) {
         Ok("one file, slow calls") => with_one_file(c, true),
         Ok("slow calls") => slow_calls(c),
         Ok("removed files") => with_removed_files(c),
-        Ok("hanging") => hanging(c),
+        Ok("pausing") => pausing(c),
         Ok("slow start") => slow_start(c),
         Ok("earlier target") => _ = c.bench_function("later", |b| take(b, || 10)),
         _ => {}

@@ -1,5 +1,8 @@
-//! A bench executable for `tests/processes.rs`. Its benchmarks crash, print too much or start other
-//! processes, and its external commands end in every possible way.
+//! A bench executable for `tests/processes.rs` and `tests/killed`. Its benchmarks crash, print too much
+//! or start other processes, and its external commands end in every possible way.
+
+mod moments;
+mod pause;
 
 use mare_mark::generator::Generator;
 use mare_mark::{BenchSpec, Case, Context, ExternalCommand, Implementation, black_box, case};
@@ -62,8 +65,9 @@ fn saves_status() -> u8 {
     black_box(1)
 }
 
-/// Leaves two folders in the temporary folder, as a `TempDir` in a static would. It appends a line to the
-/// file `log` when it starts and when it exits, and prints whether it runs under Valgrind.
+/// Leaves a folder in the temporary folder, as a `TempDir` in a static would, and writes two files there
+/// under fixed names. It appends a line to the file `log` when it starts and when it exits, and prints
+/// whether it runs under Valgrind.
 #[case]
 fn leaves_files() -> u8 {
     fn log(line: &str) {
@@ -88,10 +92,12 @@ fn leaves_files() -> u8 {
             .unwrap()
             .map(|it| it.unwrap().file_name());
         assert!(!names.any(|name| name.to_string_lossy().starts_with(".tmp")));
-        for prefix in [".tmp", "named"] {
-            fs::create_dir_all(folder.join(format!("{prefix}{}/inner", std::process::id())))
-                .unwrap();
+        fs::create_dir_all(folder.join(format!(".tmp{}/inner", std::process::id()))).unwrap();
+        if fs::create_dir(folder.join("cache")).is_ok() {
+            fs::write(folder.join("cache/inner"), "made once").unwrap();
         }
+        fs::write(folder.join("draft"), "new").unwrap();
+        fs::rename(folder.join("draft"), folder.join("replaced")).unwrap();
     });
     black_box(1)
 }
@@ -142,27 +148,11 @@ fn hangs_with_child() {
     thread::sleep(Duration::MAX);
 }
 
-/// Starts a thread that spins. If it then finds that another worker which did so is stopped, it
-/// writes both process ids to the file `pids` and never returns.
+/// Waits for the test when the moment that the variable `PAUSE_AT` names has come.
 #[case]
-fn hangs_beside_stopped() {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| {
-        fs::create_dir_all("spinning").unwrap();
-        fs::write(format!("spinning/{}", std::process::id()), "").unwrap();
-        thread::spawn(|| while black_box(true) {});
-    });
-    for entry in fs::read_dir("spinning").unwrap() {
-        let id = entry.unwrap().file_name().into_string().unwrap();
-        let is_stopped = |thread: io::Result<fs::DirEntry>| {
-            let stat = thread.and_then(|it| fs::read_to_string(it.path().join("stat")));
-            stat.is_ok_and(|stat| stat.contains(") T "))
-        };
-        if fs::read_dir(format!("/proc/{id}/task")).is_ok_and(|mut all| all.any(is_stopped)) {
-            fs::write("pids.tmp", format!("{} {id}", std::process::id())).unwrap();
-            fs::rename("pids.tmp", "pids").unwrap();
-            thread::sleep(Duration::MAX);
-        }
+fn pauses() {
+    if moments::has_come() {
+        pause::pause();
     }
 }
 

@@ -1,6 +1,18 @@
-//! Runs a command to its end, and asserts on its exit code and output.
+//! Waits for a command, and asserts on its exit code and output.
 
 use std::process::{Command, Output};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Waits until a command that is running has made `condition` true. It panics after two minutes.
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "two minutes have passed");
+        thread::sleep(Duration::from_millis(5));
+    }
+}
 
 /// The exit code and output of a command that has ended.
 #[derive(Debug)]

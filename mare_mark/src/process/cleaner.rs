@@ -5,16 +5,16 @@
 
 use super::platform;
 use super::progress::ProgressFile;
-use std::{env, fs};
+use super::temporary_folder::TemporaryFolder;
+use std::env;
 
 /// The variable that tells the cleaner the path of the workers' temporary folder.
 pub(super) const FOLDER_VARIABLE: &str = "MARE_MARK_CLEANER_FOLDER";
 
 fn remove_files_of(supervisor: u32) {
     ProgressFile::remove_all_of(supervisor);
-    if let Some(folder) = env::var_os(FOLDER_VARIABLE) {
-        // Nobody is left to hear of a failure.
-        let _ = fs::remove_dir_all(folder);
+    if let Some(path) = env::var_os(FOLDER_VARIABLE) {
+        drop(TemporaryFolder { path: path.into() });
     }
 }
 

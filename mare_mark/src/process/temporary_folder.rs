@@ -1,6 +1,8 @@
-//! Gives the workers of a run a temporary folder of their own, so that what they leave can be removed.
+//! Gives the workers of a run a temporary folder of their own, so that their scratch files can be removed.
 //!
-//! A static is never dropped, so a `TempDir` in one would otherwise stay behind for every worker.
+//! A static is never dropped, so a `TempDir` in one would otherwise stay behind for every worker. In the
+//! system's folder, nothing would tell it from another program's.
+//!
 //! Windows has no such folder, because making a link there takes a privilege that most users lack.
 
 use std::ffi::OsStr;
@@ -14,10 +16,11 @@ const RANDOM_PREFIX: &str = ".tmp";
 /// How the names of this crate's own temporary files start.
 const OWN_PREFIX: &str = "mare-mark-";
 
-/// A folder within the system's temporary folder. Dropping this removes it.
+/// A folder within the system's temporary folder, which stands in for that one until this is dropped.
 ///
-/// It starts with a link to each entry of the system's folder, because a benchmark may read a file
-/// that was put there earlier. Removing the folder removes only the links.
+/// A benchmark may read a file that was put in the system's folder earlier, so this one starts with a
+/// link to each entry there. It may also write a file for the user or for its next run, so whatever has
+/// no random name is moved there at the end.
 pub(super) struct TemporaryFolder {
     pub path: PathBuf,
 }
@@ -40,15 +43,15 @@ impl TemporaryFolder {
         let folder = Self { path };
         for entry in fs::read_dir(&system)? {
             let name = entry?.file_name();
-            if !starts_with(&name, RANDOM_PREFIX) && !starts_with(&name, OWN_PREFIX) {
+            if is_shared(&name) {
                 symlink(system.join(&name), folder.path.join(&name))?;
             }
         }
         Ok(folder)
     }
 
-    /// Removes the entries with random names. Call it when no worker is alive. The others stay until
-    /// the run ends, because a later worker may use one as a cache.
+    /// Removes the entries with random names. Call it when no worker is alive. The others stay,
+    /// because a later worker may use one as a cache.
     pub fn remove_random_names(&self) {
         let Ok(entries) = fs::read_dir(&self.path) else {
             return;
@@ -64,8 +67,21 @@ impl TemporaryFolder {
 
 impl Drop for TemporaryFolder {
     fn drop(&mut self) {
+        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let (name, path) = (entry.file_name(), entry.path());
+            let outside = self.path.with_file_name(&name);
+            if is_shared(&name) && !fs::read_link(&path).is_ok_and(|target| target == outside) {
+                // This fails rather than replace a folder that has files in it.
+                let _ = fs::rename(path, outside);
+            }
+        }
         let _ = fs::remove_dir_all(&self.path);
     }
+}
+
+/// Whether other programs may look for an entry with this name.
+fn is_shared(name: &OsStr) -> bool {
+    !starts_with(name, RANDOM_PREFIX) && !starts_with(name, OWN_PREFIX)
 }
 
 fn starts_with(name: &OsStr, prefix: &str) -> bool {

@@ -4,8 +4,6 @@
 //! Each moment is a seeded fraction of the time that a run takes on this machine. So the code that
 //! a kill interrupts varies, but the assertions hold whatever it was.
 
-#![cfg(target_os = "linux")]
-
 use mare_mark::event::Reader;
 use mare_mark::generator::Rng;
 use mare_mark_workspace::bench::{Bench, executable};
