@@ -1,4 +1,4 @@
-//! A bench executable written for Criterion, for `tests/criterion.rs`. It uses a scripted clock
+//! A bench executable written for Criterion, for `tests/criterion`. It uses a scripted clock
 //! that only the benchmarks advance, so every time is exact.
 #![forbid(unsafe_code)]
 #![deny(warnings)]
