@@ -279,6 +279,6 @@ fn a_slowdown_is_explained_against_each_kind_of_baseline() {
     assert_eq!(package.kept_builds(), kept);
     assert!(!package.cargo_bench(&measure).stderr.contains("Compiling"));
     let page = fs::read_to_string(package.home.join("report.html")).unwrap();
-    assert_eq!(page.matches("class=\"card explanation\"").count(), 3);
+    assert_eq!(page.matches("<div class=explanation>").count(), 3);
     assert!(page.contains("<b>user::divide</b>") && !page.contains("<total>"));
 }

@@ -150,6 +150,22 @@ impl Chromium {
             );
         }
     }
+
+    /// Presses and releases a key, which has the name that `KeyboardEvent.key` gives it.
+    pub fn press(&mut self, key: &str) {
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            _ if key.chars().count() == 1 => (0, key),
+            _ => (0, ""),
+        };
+        for (kind, text) in [("keyDown", text), ("keyUp", "")] {
+            self.call(
+                "Input.dispatchKeyEvent",
+                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text}),
+            );
+        }
+    }
 }
 
 impl Drop for Chromium {

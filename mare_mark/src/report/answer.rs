@@ -36,7 +36,6 @@ pub(super) struct Item<'r> {
     /// What the gate concluded, if the run has one and the benchmark has a baseline.
     pub gate: Option<GateOutcome>,
     /// How many benchmarks were given before this one, so that a caller can find its own data.
-    #[allow(dead_code, reason = "the HTML page is being moved to this module")]
     pub index: usize,
 }
 

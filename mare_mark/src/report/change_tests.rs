@@ -213,7 +213,7 @@ fn markdown_has_the_first_cause_and_the_page_has_all_as_text() {
     assert_eq!(above, [Some("| **slower**")], "{markdown}");
 
     for markup in [
-        "<small class=cause>18.00 ns more per call in <code>&lt;A as B&gt;",
+        "<p class=cause>18.00 ns more per call in <code>&lt;A as B&gt;",
         "<code>second&lt;script&gt;</code></td><td>-2.000 ns</td><td>same</td>",
         "<code>callee</code>",
         "<li><code>in_setup</code></li><li>code inlined into",
@@ -252,7 +252,8 @@ fn only_a_clear_change_in_memory_is_shown() {
         let counts = "1 with more memory, 1 with less memory";
         assert!(format.contains(counts), "{format}");
     }
-    assert!(page.contains(">1 memory increase, 1 memory saving</h1>"));
+    assert!(page.contains("<title>1 with more memory, 1 with less memory ·"));
+    assert!(page.contains("<p class=size><b>+64.00 MiB</b>"));
     assert!(page.contains(">67.00 MiB <b class=more>(+64.00 MiB)</b></td>"));
     assert!(page.contains(">9.000 MiB</td>"));
 }

@@ -2,7 +2,6 @@
 //! did. These are the lines under a change in the summary.
 
 use super::append::{comma_separated, push_unique, put};
-use super::escape::shell_words;
 use super::function_names::{in_sentence, is_timed_loop};
 use super::units;
 use crate::analysis::{BenchmarkResult, Cause, Comparison};
@@ -95,15 +94,9 @@ fn function_list(functions: &[String], max_names: usize) -> String {
     text
 }
 
-/// The command that profiles a benchmark line by line.
-pub(super) fn explain_command(row: &BenchmarkResult) -> String {
-    let words = ["mare-mark", "explain", &row.name];
-    shell_words(&words.map(str::to_owned))
-}
-
 /// Describes a clear change in peak memory, as in `rose by 64.00 MiB, to 67.00 MiB`.
 #[inline(never)]
-pub(super) fn memory_change(row: &BenchmarkResult) -> Option<String> {
+fn memory_change(row: &BenchmarkResult) -> Option<String> {
     let delta = row.vs_build.as_ref()?.peak_rss_delta_bytes? as f64;
     let now = row.memory?.peak_rss_bytes as f64;
     let verb = if delta < 0.0 { "fell" } else { "rose" };

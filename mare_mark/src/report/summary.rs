@@ -13,7 +13,7 @@ use crate::model::{Decision, NoticeKind};
 
 const MEASURE_LONGER: &str = "pass a larger `--budget` (the seconds for each benchmark), or use a \
                               quieter machine";
-const HOW_TO_COMPARE: &str = "To see what an edit changes, run `cargo bench` again after it, or \
+pub(super) const HOW_TO_COMPARE: &str = "To see what an edit changes, run `cargo bench` again after it, or \
                               `mare-mark compare HEAD`.";
 
 /// The answer for whole runs, in the order in which it is shown. The failures go between `changes`
@@ -129,7 +129,7 @@ fn lacks_baseline(item: &Item<'_>) -> bool {
 }
 
 /// Whether a benchmark without a baseline would have one in a run of the next build.
-fn could_be_compared_later(item: &Item<'_>) -> bool {
+pub(super) fn could_be_compared_later(item: &Item<'_>) -> bool {
     let mut notices = item.run.notices.iter();
     lacks_baseline(item)
         && item.run.explanation.is_none()

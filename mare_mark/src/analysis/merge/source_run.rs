@@ -21,7 +21,7 @@ pub(crate) struct SourceRun<'r> {
 }
 
 /// Returns the distinct runs, newest first. The latest pass reaches back from the newest run until
-/// a bench target is repeated or the commit changes.
+/// a bench target is repeated, other than by an explanation, or the commit changes.
 pub(super) fn source_runs<'r>(runs: &[&'r RunResults]) -> Vec<SourceRun<'r>> {
     let mut sources: Vec<SourceRun<'r>> = Vec::new();
     let mut is_older = false;
@@ -69,6 +69,10 @@ fn is_copy(a: &RunResults, b: &RunResults) -> bool {
 fn is_earlier_pass(run: &RunResults, later: &RunResults) -> bool {
     if run.revision() != later.revision() {
         return true;
+    }
+    // `mare-mark explain` looks closer at one benchmark of a pass, and leaves the others standing.
+    if later.explanation.is_some() {
+        return false;
     }
     let are_both_partial = is_partial(run) && is_partial(later);
     run.suite() == later.suite() && (!are_both_partial || share_a_case(run, later))

@@ -52,6 +52,20 @@ fn a_filtered_run_replaces_its_own_rows_and_the_rest_are_marked() {
 }
 
 #[test]
+fn explaining_one_benchmark_does_not_make_the_others_older() {
+    let mut explained = run("x", 3, &["a"], 30.0).results();
+    explained.explanation = Some(Default::default());
+    let mut runs = vec![
+        run("x", 1, &["a", "b", "c"], 10.0).results(),
+        run("x", 2, &["a", "b"], 20.0).results(),
+        explained,
+    ];
+    assert_eq!(rows(&runs), ["x a 30", "x b 20", "x c 10*"]);
+    runs.push(run("x", 4, &["b"], 40.0).results());
+    assert_eq!(rows(&runs), ["x a 30*", "x b 40", "x c 10*"]);
+}
+
+#[test]
 fn shards_are_one_pass() {
     let shard = |serial, id| {
         let mut synthetic = run("x", serial, &[id], serial.into());

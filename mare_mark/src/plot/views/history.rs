@@ -59,7 +59,7 @@ pub(super) fn plot(data: &CaseData<'_>) -> Option<HistoryPlot> {
     let markers = |name: &str, tone| Series::new(name, Mark::Points, tone, Vec::new());
     let mut slower = markers("slower", Tone::Worse);
     let mut faster = markers("faster", Tone::Better);
-    let mut shifts = markers("shift, unpaired", Tone::Muted);
+    let mut shifts = markers("shift, measured apart", Tone::Muted);
     for (index, line) in shown.iter().enumerate() {
         let mut points = Vec::new();
         for point in &line.points {
@@ -181,11 +181,12 @@ fn caption(lines: &[&Line<'_>]) -> String {
         omits_runs |= line.points.len() <= line.benchmark.row.earlier.len();
     }
     let mut caption = String::from(if !has_paired {
-        "These runs were not paired, so each step includes the machine's drift."
+        "These runs were measured apart, so each step includes changes in the machine's speed."
     } else if !has_unpaired {
-        "Each step between builds is a paired ratio, free of the machine's drift."
+        "Each step compares two builds that took turns, so the machine's speed cancels out."
     } else {
-        "Steps are paired ratios where there were any; the others include the machine's drift."
+        "Some steps compare runs that were measured apart, and include changes in the machine's \
+         speed."
     });
     if omits_runs {
         caption += " Runs that failed, or had another environment or input, are left out.";

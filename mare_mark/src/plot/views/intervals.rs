@@ -109,7 +109,8 @@ fn plot(
     plot.series = series;
     plot.threshold = Some(data.threshold());
     plot.caption = format!(
-        "Paired, with 99% {}intervals. The grey band is the threshold, ±{}%.",
+        "Each line is a 99% {}confidence interval. A difference within the grey band, ±{}%, does \
+         not count.",
         if is_bootstrap { "bootstrap " } else { "" },
         data.case.latest.threshold_pct,
     );

@@ -110,8 +110,8 @@ fn distribution(data: &CaseData<'_>, sampled: &[SampledBenchmark<'_>]) -> Plot {
         plot.series
             .push(Series::new("", Mark::Points, tone, vec![marker]));
     }
-    plot.caption += "How many batches gave each value, with the median and quartiles. Far outliers \
-                     are left out.";
+    plot.caption += "How often each value was measured, with the median and the quartiles. Far \
+                     outliers are left out.";
     plot
 }
 
@@ -131,7 +131,7 @@ fn histogram_outline(spread: &Spread, unit_ns: f64, row: f64) -> Vec<Point> {
 
 /// Plots the times of each of `sampled` in the order in which they were measured.
 fn drift(data: &CaseData<'_>, sampled: &[SampledBenchmark<'_>]) -> Plot {
-    let x = Axis::linear("batches, in the order measured", Unit::Number);
+    let x = Axis::linear("batches of calls, in the order measured", Unit::Number);
     let y = Axis::log(data.with_quantity(RELATIVE_TIME_LABEL), Unit::Ratio);
     let title = data.at_scale("Drift", sampled[0].benchmark.scale);
     let mut plot = Plot::new(PlotKind::BlockOrder, title, x, y);
@@ -149,8 +149,8 @@ fn drift(data: &CaseData<'_>, sampled: &[SampledBenchmark<'_>]) -> Plot {
             .push(Series::new(name, Mark::Trace, row.tone, points));
     }
     plot.threshold = Some(data.threshold());
-    plot.caption += "The median of each stretch of batches. Pairing cancels drift that moves all \
-                     sides together.";
+    plot.caption += "How the measurements moved during the run. What is compared takes turns, so \
+                     a movement that affects all alike cancels out.";
     plot
 }
 
@@ -191,11 +191,11 @@ fn outliers(data: &CaseData<'_>) -> Option<Plot> {
     let y = Axis::categories("", names);
     let mut plot = Plot::new(PlotKind::Outlier, "Outliers", x, y);
     plot.series = vec![
-        Series::new("median and fences", Mark::Points, Tone::Level, medians),
+        Series::new("median and usual range", Mark::Points, Tone::Level, medians),
         Series::new("outlier", Mark::Points, Tone::Peer(1), outliers),
     ];
-    plot.caption += "Batches outside the fences, at most twelve a row with the extremes among \
-                     them. The record keeps all.";
+    plot.caption += "The batches of calls that lie far from the others. A row shows at most twelve, \
+                     including the extremes.";
     let what = "benchmarks: those with the most";
     note_omitted(&mut plot, shown.len(), candidates.len(), what);
     Some(plot)

@@ -11,8 +11,7 @@ use crate::policy::{Tuning, pareto_front};
 const MAX_TRADE_OFF_PLOTS: usize = 3;
 /// The most points in one series of such a plot.
 const MAX_POINTS: usize = 300;
-const EXPLORATORY_NOTE: &str =
-    "The search selected on these times, so only the holdout's verdict is a claim.";
+const EXPLORATORY_NOTE: &str = "The search chose by these times, so they flatter its choice. The verdict comes from fresh ones.";
 
 /// Returns the plots of a tuned case. There are none if its search did not end.
 pub(super) fn plots(case: &CaseResults) -> Vec<Plot> {

@@ -5,8 +5,12 @@
 //! never depends on the colour.
 
 use super::markup::Escaped;
-use crate::analysis::{Basis, Checked, Comparison, Entry, MergedRuns, SourceRun, Status};
+use crate::analysis::{
+    Basis, BenchmarkResult, Checked, Comparison, Entry, GateOutcome, MergedRuns, SourceRun, Status,
+};
 use crate::model::{Decision, NoticeKind};
+use crate::report::answer::Item;
+use crate::report::append::put;
 use crate::report::cells::MAX_SHOWN_PCT;
 use std::fmt::Display;
 
@@ -39,22 +43,55 @@ pub(super) fn validation(entry: &Entry<'_>) -> (String, u8) {
         (Status::Ok, _) if entry.case.plan.implementations.len() > 1 => {
             (badge("doubt", &"unchecked"), 2)
         }
-        (Status::Ok, _) => ("<span class=faint>unchecked</span>".to_owned(), 2),
+        // A lone implementation is compared with no other, so it is no fault that nothing checks it.
+        (Status::Ok, _) => (String::new(), 2),
         (failed, _) => (status(failed), 0),
     }
 }
 
+/// The badge of a benchmark that the gate did not clear, preceded by a space.
+pub(super) fn gate(item: &Item<'_>) -> &'static str {
+    if item.gate == Some(GateOutcome::Regression) {
+        " <span class=\"badge failed\">fails the gate</span>"
+    } else if item.is_uncleared() {
+        " <span class=\"badge doubt\">not cleared by the gate</span>"
+    } else {
+        ""
+    }
+}
+
+/// A badge for each warning about `result`, preceded by a space. Each links to the case, which has
+/// the whole message.
+#[inline(never)]
+pub(super) fn warnings(result: &BenchmarkResult, case_index: usize) -> String {
+    let mut markup = String::new();
+    for it in &result.warnings {
+        // The verdict already shows a changed result.
+        if it.kind != NoticeKind::ResultChanged {
+            let (class, label) = warning(it.kind);
+            // The keyboard skips it, because the name before it is a link to the same place.
+            put!(
+                &mut markup,
+                " <a class=\"badge {class}\" href=#case-{case_index} tabindex=-1 \
+                 title=\"{}\">{label}</a>",
+                Escaped(&it.message)
+            );
+        }
+    }
+    markup
+}
+
 /// The CSS class and the label of the badge for a kind of warning.
-pub(super) fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
+fn warning(kind: NoticeKind) -> (&'static str, &'static str) {
     match kind {
         NoticeKind::Added => ("quiet", "new"),
         NoticeKind::AtFloor => ("doubt", "optimised away?"),
         NoticeKind::ClockDominates => ("doubt", "clock overhead"),
-        NoticeKind::Sensitive => ("doubt", "order-sensitive"),
-        NoticeKind::RareCosts => ("doubt", "rare costs"),
-        NoticeKind::Slow => ("doubt", "over budget"),
+        NoticeKind::Sensitive => ("doubt", "depends on what ran before"),
+        NoticeKind::RareCosts => ("doubt", "rare slow calls"),
+        NoticeKind::Slow => ("doubt", "over its time budget"),
         NoticeKind::SlowFirstCall => ("quiet", "slow first call"),
-        NoticeKind::IgnoresCount => ("doubt", "ignores its count"),
+        NoticeKind::IgnoresCount => ("doubt", "ignores the iteration count"),
         NoticeKind::GrowingCost => ("doubt", "slows with each call"),
         NoticeKind::SuspectResult => ("doubt", "suspect result"),
         NoticeKind::UnrepeatableInput => ("doubt", "unrepeatable input"),
@@ -77,13 +114,19 @@ pub(super) fn older_run(source: &SourceRun<'_>) -> String {
 /// shows only one target.
 #[inline(never)]
 pub(super) fn suite_tag(merged: &MergedRuns<'_>, source: &SourceRun<'_>) -> String {
+    if !has_several_suites(merged) {
+        return String::new();
+    }
+    let suite = source.run.suite().to_string();
+    format!(" <span class=suite>{}</span>", Escaped(&suite))
+}
+
+/// Whether the page shows more than one bench target.
+pub(super) fn has_several_suites(merged: &MergedRuns<'_>) -> bool {
     // The cases are sorted by suite, so it is enough to compare the first with the last.
     match &merged.cases[..] {
-        [first, .., last] if first.source.run.suite() != last.source.run.suite() => {
-            let suite = source.run.suite().to_string();
-            format!(" <span class=suite>{}</span>", Escaped(&suite))
-        }
-        _ => String::new(),
+        [first, .., last] => first.source.run.suite() != last.source.run.suite(),
+        _ => false,
     }
 }
 
@@ -93,7 +136,7 @@ pub(super) fn verdict(comparison: &Comparison, is_verified: bool) -> String {
     let decision = comparison.decision.to_string();
     let (class, word, suffix) = match comparison.decision {
         _ if comparison.result_changed => ("changed", &*decision, ", result changed"),
-        _ if comparison.basis == Some(Basis::Unpaired) => ("doubt", "unpaired", ""),
+        _ if comparison.basis == Some(Basis::Unpaired) => ("doubt", "measured apart", ""),
         Decision::Faster | Decision::Slower | Decision::Equivalent if !is_verified => {
             ("doubt", &*decision, ", unchecked")
         }

@@ -5,20 +5,20 @@ use super::badges;
 use super::markup::Escaped;
 use super::table::{Column, Table};
 use crate::analysis::{BenchmarkResult, Checked, Comparison, Entry, MergedRuns};
-use crate::model::{Decision, NoticeKind};
+use crate::model::Decision;
 use crate::report::append::{Joined, put};
 use crate::report::{cells, units};
 
 const COLUMNS: &[Column] = &[
     ("Benchmark", "name"),
-    ("Result", "check"),
+    ("Result check", "check"),
     ("Time", "time"),
     ("vs baseline build", "build"),
     ("vs first implementation", "first"),
     ("Throughput", "rate"),
     ("Peak memory", "resident"),
     ("Allocations", "memory"),
-    ("Latency, p99", "latency"),
+    ("99% of calls within", "latency"),
     ("Setup", "setup"),
 ];
 
@@ -33,7 +33,7 @@ const FILTERS: [(&str, &str); 11] = [
     ("inconclusive", "Inconclusive"),
     ("incomparable", "Incomparable"),
     ("memory", "Peak memory changed"),
-    ("unchecked", "Unchecked"),
+    ("unchecked", "Results unchecked"),
     ("warned", "With warnings"),
     ("older", "From older runs"),
 ];
@@ -80,9 +80,10 @@ pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
     }
     put!(
         out,
-        "<section id=benchmarks><div class=heading><h2>Benchmarks</h2><div id=controls hidden>\
+        "<section id=benchmarks><div class=heading><h2>All benchmarks</h2><div id=controls hidden>\
          <output id=shown class=faint></output>\
-         <input id=filter type=search placeholder=\"Filter by name\" aria-label=\"Filter by name\">\
+         <input id=filter type=search placeholder=\"Filter by name (/)\" \
+         aria-label=\"Filter by name\" aria-keyshortcuts=\"/\">\
          <select id=show aria-label=Show><option value=\"\">All</option>"
     );
     for ((tag, label), &count) in FILTERS.iter().zip(&match_counts) {
@@ -94,32 +95,22 @@ pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
     table.write(out, " id=table");
     put!(
         out,
-        "<p class=\"faint small\">Times are per call, and the range of one describes its run only. \
-         A comparison is paired, with a 99% interval beneath it, and is <i>inconclusive</i> where \
-         the evidence does not tell.</p></section>"
+        "<p class=\"faint small\">Each figure is for one call, and ± says how much it varied in \
+         its run. Under a comparison is the range that holds the true difference with 99% \
+         confidence.</p>{}</section>",
+        include_str!("glossary.html")
     );
 }
 
 /// The benchmark's name as a link to its case, followed by a badge for each of its warnings.
 fn name_markup(merged: &MergedRuns<'_>, case_index: usize, entry: &Entry<'_>) -> String {
-    let mut markup = format!(
-        "<a href=#case-{case_index}>{}</a>{}",
+    format!(
+        "<a href=#case-{case_index}>{}</a>{}{}{}",
         Escaped(&entry.result.name),
-        badges::older_run(&entry.source)
-    );
-    for warning in &entry.result.warnings {
-        // The badge of the verdict already shows a changed result.
-        if warning.kind != NoticeKind::ResultChanged {
-            let (class, label) = badges::warning(warning.kind);
-            put!(
-                &mut markup,
-                " <a class=\"badge {class}\" href=#case-{case_index} title=\"{}\">{label}</a>",
-                Escaped(&warning.message)
-            );
-        }
-    }
-    put!(&mut markup, "{}", badges::suite_tag(merged, &entry.source));
-    markup
+        badges::older_run(&entry.source),
+        badges::warnings(entry.result, case_index),
+        badges::suite_tag(merged, &entry.source)
+    )
 }
 
 /// Adds a cell for each of [`COLUMNS`] after the first.

@@ -61,9 +61,10 @@ fn visit_notes(case: &MergedCase<'_>, entry: &Entry<'_>, add: &mut dyn FnMut(Lev
             Level::Warning,
             "timed but not ranked, as its result differs",
         )),
-        (Status::Ok, Checked::Unchecked) if has_several_implementations => {
-            Some((Level::Warning, "unchecked, so it may not do the same work"))
-        }
+        (Status::Ok, Checked::Unchecked) if has_several_implementations => Some((
+            Level::Warning,
+            "nothing checked its results, so it may not do the same work",
+        )),
         (Status::Ok, _) => None,
         _ => Some((Level::Alarm, "failed, so it has no time and is in no plot")),
     };
@@ -90,7 +91,7 @@ fn visit_notes(case: &MergedCase<'_>, entry: &Entry<'_>, add: &mut dyn FnMut(Lev
             Some(Basis::Totals) => add(Level::Note, notes::COMPARED_BY_TOTALS),
             Some(Basis::Unpaired) => add(
                 Level::Note,
-                "the baseline's time is a stored one, not paired, so it decides nothing",
+                "the baseline's time comes from an earlier run, so it decides nothing",
             ),
             _ => {}
         }
@@ -101,7 +102,10 @@ fn visit_notes(case: &MergedCase<'_>, entry: &Entry<'_>, add: &mut dyn FnMut(Lev
         && result.rounds.is_none()
         && !entry.has_implementation_comparisons()
     {
-        add(Level::Note, "nothing was paired, so there are no verdicts");
+        add(
+            Level::Note,
+            "the implementations did not take turns, so there are no verdicts",
+        );
     }
     if result.schedule == Some(Schedule::Exclusive) {
         add(Level::Note, notes::MEASURED_EXCLUSIVELY);

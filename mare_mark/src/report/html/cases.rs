@@ -2,7 +2,7 @@
 //! and a table of all its numbers.
 
 use super::figure::Figure;
-use super::markup::{Code, Escaped, Prose, write_list};
+use super::markup::{Code, Escaped, Prose, write_deferred, write_list};
 use super::table::{Column, Table};
 use super::{badges, case_notes, causes};
 use crate::analysis::{Entry, MergedCase, MergedRuns, Spread};
@@ -13,6 +13,8 @@ use crate::report::cells;
 use crate::report::findings::findings;
 use crate::report::units;
 
+/// If the page has more cases than this, each starts collapsed to one line.
+const MAX_OPEN_CASES: usize = 12;
 /// A card shows this many findings, and collapses the rest.
 const MAX_SHOWN_FINDINGS: usize = 6;
 /// A card shows this many notes, and collapses the rest.
@@ -24,16 +26,16 @@ const COLUMNS: &[Column] = &[
     ("Range", ""),
     ("Rounds", ""),
     ("Batches", ""),
-    ("Outliers", ""),
+    ("Outlying batches", ""),
     ("Most calls in a round", ""),
     ("Throughput", ""),
     ("Peak memory", ""),
     ("Allocations", ""),
     ("Allocated", ""),
     ("Peak allocated", ""),
-    ("p50", ""),
-    ("p99", ""),
-    ("p99.9", ""),
+    ("Median call", ""),
+    ("99% within", ""),
+    ("99.9% within", ""),
     ("Slowest call", ""),
     ("Setup", ""),
 ];
@@ -45,46 +47,67 @@ pub(super) fn write_section(
     spreads: &[Vec<Spread>],
 ) -> Vec<Figure> {
     let mut figures = Vec::new();
-    put!(out, "\n<section id=cases><h2>Cases</h2>");
+    put!(out, "\n<section id=cases><h2>Cases in detail</h2>");
+    let is_open = merged.cases.len() <= MAX_OPEN_CASES;
     for (index, case) in merged.cases.iter().enumerate() {
-        put!(out, "\n<article class=\"card case\" id=case-{index}>");
-        write_heading(out, merged, case);
-        write_conclusions(out, case);
-        causes::write_blocks(out, case);
-        write_measurements(out, &mut figures, case, spreads);
-        put!(out, "</article>");
+        let open = if is_open { " open" } else { "" };
+        put!(out, "\n<details class=\"card case\" id=case-{index}{open}>");
+        write_summary(out, merged, case);
+        let mut body = String::new();
+        write_settings(&mut body, case);
+        write_conclusions(&mut body, case);
+        causes::write_blocks(&mut body, case);
+        write_measurements(&mut body, &mut figures, case, spreads);
+        write_deferred(out, &body);
+        put!(out, "</details>");
     }
     put!(out, "</section>");
     figures
 }
 
-/// Appends the case's id, and a line with its input, oracle, threads, threshold and run.
-fn write_heading(out: &mut String, merged: &MergedRuns<'_>, case: &MergedCase<'_>) {
+/// Appends the line that stands for a case while it is collapsed.
+fn write_summary(out: &mut String, merged: &MergedRuns<'_>, case: &MergedCase<'_>) {
+    let id = match case.latest.plan.id.as_str() {
+        "" => "A case with no id",
+        id => id,
+    };
+    let content = match &case.rows[..] {
+        [row] => cells::time(row.latest.result).text,
+        rows => units::counted(rows.len(), "benchmark"),
+    };
+    put!(
+        out,
+        "<summary><h3>{}{}</h3> <small>{}</small></summary>",
+        Escaped(id),
+        badges::suite_tag(merged, &case.source),
+        Escaped(&content)
+    );
+}
+
+/// Appends a line with the case's input, oracle, threads, threshold and run.
+fn write_settings(out: &mut String, case: &MergedCase<'_>) {
     let plan = &case.latest.plan;
     let mut settings = Joined::new(" · ");
     if let Some(generator) = &plan.generator {
         let (id, version) = (Code(&generator.id), Escaped(&generator.version));
-        settings.push(&format_args!("input {id} v{version}"));
+        settings.push(&format_args!("inputs from {id} v{version}"));
     }
     if let Some(oracle) = &plan.oracle {
-        settings.push(&format_args!("oracle {}", Code(oracle)));
+        settings.push(&format_args!("results checked by {}", Code(oracle)));
     }
     if let Some(threads) = plan.threads {
         settings.push(&units::counted(threads as usize, "thread"));
     }
-    settings.push(&format_args!("threshold {}%", case.latest.threshold_pct));
-    settings.push(&format_args!("<a href=#run-{}>run</a>", case.source.age));
-    let id = match plan.id.as_str() {
-        "" => "A case with no id",
-        id => id,
-    };
-    put!(
-        out,
-        "<div class=heading><h3>{}{}{}</h3><p class=\"faint small\">{settings}</p></div>",
-        Escaped(id),
-        badges::suite_tag(merged, &case.source),
-        badges::older_run(&case.source)
-    );
+    settings.push(&format_args!(
+        "differences under {}% do not count",
+        case.latest.threshold_pct
+    ));
+    settings.push(&format_args!(
+        "<a href=#run-{}>how it was run</a>",
+        case.source.age
+    ));
+    let older = badges::older_run(&case.source);
+    put!(out, "<p class=\"faint small\">{settings}{older}</p>");
 }
 
 /// Appends the case's findings, its policy if it is tuned, and its notes.
@@ -145,7 +168,7 @@ fn write_measurements(
     }
     if table.row_count() > 1 && !plots.results.is_empty() {
         write_plots(out, figures, plots.results);
-        put!(out, "<details><summary>All figures</summary>");
+        put!(out, "<details><summary>All figures in a table</summary>");
         table.write(out, "");
         put!(out, "</details>");
     } else if table.row_count() > 0 {

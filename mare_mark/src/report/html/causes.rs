@@ -3,7 +3,7 @@
 
 use super::markup::{self, Escaped, Prose, write_list};
 use super::table::{Column, Table};
-use crate::analysis::{BenchmarkResult, Cause, MergedCase};
+use crate::analysis::{Cause, MergedCase};
 use crate::report::append::{push_unique, put};
 use crate::report::function_names::{INLINED_CODE, is_timed_loop};
 use crate::report::{cells, changes, units};
@@ -13,7 +13,7 @@ const MAX_SHOWN_FUNCTIONS: usize = 8;
 
 const COLUMNS: &[Column] = &[
     ("Function", "name"),
-    ("Time per call", ""),
+    ("Change per call", ""),
     ("Its code", ""),
     ("Mostly in its calls to", "name"),
 ];
@@ -44,13 +44,13 @@ pub(super) fn write_blocks(out: &mut String, case: &MergedCase<'_>) {
         for sentence in &sentences {
             put!(out, "<p>{}</p>", Prose(sentence));
         }
-        write_causes(out, result, &comparison.causes);
+        write_causes(out, &comparison.causes);
         write_changed_functions(out, &comparison.changed_functions);
         put!(out, "</details>");
     }
 }
 
-fn write_causes(out: &mut String, result: &BenchmarkResult, causes: &[Cause]) {
+fn write_causes(out: &mut String, causes: &[Cause]) {
     if causes.is_empty() {
         return;
     }
@@ -67,11 +67,6 @@ fn write_causes(out: &mut String, result: &BenchmarkResult, causes: &[Cause]) {
         }
     }
     table.write(out, "");
-    put!(
-        out,
-        "{}",
-        markup::command(&changes::explain_command(result))
-    );
 }
 
 fn write_changed_functions(out: &mut String, functions: &[String]) {
@@ -81,7 +76,10 @@ fn write_changed_functions(out: &mut String, functions: &[String]) {
         push_unique(&mut items, item);
     }
     if !items.is_empty() {
-        put!(out, "<p class=faint>Changed functions that it runs</p>");
+        put!(
+            out,
+            "<p class=faint>It runs these functions, whose code changed:</p>"
+        );
         write_list(out, "functions", &items, MAX_SHOWN_FUNCTIONS);
     }
 }

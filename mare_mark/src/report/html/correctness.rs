@@ -2,7 +2,9 @@
 //! the outcomes of each implementation's datasets.
 
 use super::badges;
-use super::markup::{Code, Escaped, EscapedLines, Prose, command, shortened, write_term};
+use super::markup::{
+    Code, Escaped, EscapedLines, Prose, command, shortened, write_deferred, write_term,
+};
 use super::table::{Column, Table};
 use crate::analysis::{MergedRuns, Tally};
 use crate::experiment::{Difference, first_difference};
@@ -71,7 +73,11 @@ fn write_text_block(out: &mut String, name: &str, text: Option<&str>) {
 fn write_evidence(out: &mut String, failure: &ValidationFailure) {
     let validation = &failure.validation;
     write_text_block(out, "Cause", validation.reason.as_deref());
-    write_text_block(out, "Minimal input", failure.minimal_input.as_deref());
+    write_text_block(
+        out,
+        "Smallest failing input",
+        failure.minimal_input.as_deref(),
+    );
     write_results(out, validation);
     write_text_block(out, "Trap", validation.trap.as_deref());
     write_text_block(out, "Standard output", validation.stdout.as_deref());
@@ -126,7 +132,7 @@ fn write_circumstances(out: &mut String, failure: &ValidationFailure) {
     if failure::is_tie(validation) {
         write_term(out, "To settle it", &Prose(failure::TIE_ADVICE));
     } else if let Some(oracle) = &validation.oracle {
-        write_term(out, "Judged by", &Code(oracle));
+        write_term(out, "Checked by", &Code(oracle));
     }
     if let Some(call) = failure::failed_call(validation) {
         write_term(out, "Call", &call);
@@ -135,22 +141,26 @@ fn write_circumstances(out: &mut String, failure: &ValidationFailure) {
         write_term(out, "Exit code", &code);
     }
     if !failure.shrink_path.is_empty() {
-        write_term(out, "Shrink path", &shrink_path(&failure.shrink_path));
+        write_term(
+            out,
+            "How it was made smaller",
+            &shrink_path(&failure.shrink_path),
+        );
     }
-    let mut dataset = format!("dataset {}", validation.dataset_id);
+    let mut dataset = format!("input {}", validation.dataset_id);
     if let Some(seed) = failure.seed {
         put!(&mut dataset, " of seed {seed}");
     }
     write_term(out, "Found on", &dataset);
     let original = failure.original_fingerprint.as_deref();
     if let Some(fingerprint) = original.or(validation.fingerprint.as_deref()) {
-        write_term(out, "Its fingerprint", &Code(fingerprint));
+        write_term(out, "Hash of that input", &Code(fingerprint));
     }
     if let Some(fingerprint) = failure.minimal_fingerprint.as_deref() {
-        write_term(out, "Minimal fingerprint", &Code(fingerprint));
+        write_term(out, "Hash of the smallest", &Code(fingerprint));
     }
     if let Some(command_line) = failure::replay_command(failure) {
-        write_term(out, "Replay", &command(&command_line));
+        write_term(out, "Run it again", &command(&command_line));
     }
 }
 
@@ -256,7 +266,7 @@ fn write_outcomes(out: &mut String, merged: &MergedRuns<'_>) {
         }
     }
     if summary.is_empty() {
-        let message = "The record counts no checked datasets.";
+        let message = "No results were checked.";
         return put!(out, "<p class=\"card faint\">{message}</p>");
     }
     let mut table = Table::new(OUTCOME_COLUMNS);
@@ -269,10 +279,12 @@ fn write_outcomes(out: &mut String, merged: &MergedRuns<'_>) {
     total.add_to(&mut table);
     put!(
         out,
-        "<details class=card{}><summary><b>Datasets by outcome</b> \
+        "<details class=card{}><summary><b>Checked inputs, by outcome</b> \
          <span class=faint>{summary}</span></summary>",
         open_if(rows.len() <= MAX_OPEN_OUTCOME_ROWS)
     );
-    table.write(out, " class=totalled");
+    let mut markup = String::new();
+    table.write(&mut markup, " class=totalled");
+    write_deferred(out, &markup);
     put!(out, "</details>");
 }

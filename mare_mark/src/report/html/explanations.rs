@@ -1,9 +1,9 @@
-//! Writes the section of the HTML report that shows what `mare-mark explain` found.
+//! Writes what `mare-mark explain` found: a flame graph, functions, source lines and assembly.
 
 use super::flame_graph;
 use super::markup::{Code, Escaped, Prose, Timestamp, commit};
 use super::table::{Column, Table};
-use crate::analysis::{MergedRuns, RunResults};
+use crate::analysis::{MergedRuns, RunResults, SourceRun};
 use crate::model::{Cost, Explanation};
 use crate::report::append::{Joined, put};
 use crate::report::explanation::{change_or_share, instruction_counts, sampled_time};
@@ -16,23 +16,32 @@ const COLUMNS: &[Column] = &[
     ("Now", ""),
 ];
 
-/// Appends the section, unless no run has an explanation.
-pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
-    if merged.explained.is_empty() {
-        return;
-    }
-    put!(out, "<section id=explanations><h2>Explanations</h2>");
+/// Appends a section with the explanations that are not `shown_elsewhere`, if there are any. Those
+/// are of benchmarks that did not change, or are from older runs.
+pub(super) fn write_section(
+    out: &mut String,
+    merged: &MergedRuns<'_>,
+    shown_elsewhere: &dyn Fn(&SourceRun<'_>) -> bool,
+) {
+    let mut cards = String::new();
     for source in &merged.explained {
-        if let Some(explanation) = &source.run.explanation {
+        if let Some(explanation) = &source.run.explanation
+            && !shown_elsewhere(source)
+        {
             // After a later run, the code may no longer be the one that was explained.
             let open = if source.is_older { "" } else { " open" };
-            put!(out, "\n<details class=\"card explanation\"{open}>");
-            write_summary(out, explanation, source.run);
-            write_body(out, explanation);
-            put!(out, "</details>");
+            put!(&mut cards, "\n<details class=card{open}>");
+            write_summary(&mut cards, explanation, source.run);
+            write_explanation(&mut cards, explanation);
+            put!(&mut cards, "</details>");
         }
     }
-    put!(out, "</section>\n");
+    if !cards.is_empty() {
+        put!(
+            out,
+            "<section id=explanations><h2>Profiles</h2>{cards}</section>\n"
+        );
+    }
 }
 
 fn write_summary(out: &mut String, explanation: &Explanation, run: &RunResults) {
@@ -50,50 +59,71 @@ fn write_summary(out: &mut String, explanation: &Explanation, run: &RunResults) 
     put!(out, "<summary>{parts}</summary>");
 }
 
-fn write_body(out: &mut String, explanation: &Explanation) {
+/// Appends the flame graph and the source line that matters most. The rest starts collapsed.
+pub(super) fn write_explanation(out: &mut String, explanation: &Explanation) {
+    put!(out, "<div class=explanation>");
     for note in &explanation.notes {
         put!(out, "<p class=caution>{}</p>", Prose(note));
     }
+    if let Some(line) = explanation.lines.first().filter(|it| !it.text.is_empty()) {
+        let role = match line.baseline_ns {
+            Some(_) => "whose time changed most",
+            None => "that takes the most time",
+        };
+        put!(
+            out,
+            "<p>The line {role} is {} ({}): {}</p>",
+            Escaped(&line.name),
+            change_or_share(line, explanation),
+            Code(line.text.trim())
+        );
+    }
+    if !explanation.frames.is_empty() {
+        flame_graph::write(out, explanation, |frame| Some(frame.ns));
+        write_legend(out, explanation);
+    }
+    if !explanation.frames.is_empty() && explanation.baseline.is_some() {
+        put!(
+            out,
+            "<details><summary>The baseline's flame graph</summary>"
+        );
+        flame_graph::write(out, explanation, |frame| frame.baseline_ns);
+        put!(out, "</details>");
+    }
+    put!(
+        out,
+        "<details><summary>Functions, source lines and assembly</summary>"
+    );
     if let Some(counts) = instruction_counts(explanation) {
         put!(out, "<p>{}</p>", Escaped(&counts));
     }
-    if !explanation.frames.is_empty() {
-        write_flame_graphs(out, explanation);
-    }
-    write_table(out, "Functions", &explanation.functions, explanation);
+    let heading = "Functions, without what they call";
+    write_table(out, heading, &explanation.functions, explanation);
     write_table(out, "Source lines", &explanation.lines, explanation);
     if !explanation.assembly.is_empty() {
         write_assembly(out, explanation);
     }
+    put!(out, "</details></div>");
 }
 
-fn write_flame_graphs(out: &mut String, explanation: &Explanation) {
+/// Appends the sentences that say how to read the flame graph.
+fn write_legend(out: &mut String, explanation: &Explanation) {
     put!(
         out,
-        "<h3>Flame graph</h3><p class=\"faint small\">The width of a frame is its time in one \
-         call. Its callees are below it, and <i>italic</i> frames are inlined."
+        "<p class=\"faint small\">A bar is a function, as wide as its time, above those that it \
+         calls. <i>Italic</i> ones are inlined."
     );
-    let has_baseline = explanation.baseline.is_some();
-    if has_baseline {
+    if explanation.baseline.is_some() {
         put!(
             out,
-            " Frames that <span class=more>gained time</span> and <span class=less>lost time\
-             </span> are coloured by how much."
+            " Colour shows how much <span class=more>slower (+)</span> or \
+             <span class=less>faster (-)</span> each became."
         );
         if explanation.frames.iter().any(|it| it.baseline_ns.is_none()) {
             put!(out, " The baseline has no time for the blue ones.");
         }
     }
     put!(out, "</p>");
-    flame_graph::write(out, explanation, |frame| Some(frame.ns));
-    if has_baseline {
-        put!(
-            out,
-            "<details><summary>The baseline's graph, with the frames that are gone</summary>"
-        );
-        flame_graph::write(out, explanation, |frame| frame.baseline_ns);
-        put!(out, "</details>");
-    }
 }
 
 fn write_table(out: &mut String, heading: &str, costs: &[Cost], explanation: &Explanation) {
@@ -121,13 +151,13 @@ fn write_table(out: &mut String, heading: &str, costs: &[Cost], explanation: &Ex
         table.add_number(cost.baseline_ns, sampled_time);
         table.add(&sampled_time(cost.ns));
     }
-    put!(out, "<h3>{heading}</h3>");
+    put!(out, "<h4>{heading}</h4>");
     table.write(out, "");
 }
 
 fn write_assembly(out: &mut String, explanation: &Explanation) {
     let function = Code(&explanation.assembly_of);
-    put!(out, "<h3>Assembly of {function}</h3>");
+    put!(out, "<h4>Assembly of {function}</h4>");
     put!(out, "<pre class=assembly tabindex=0>");
     let time = |ns: Option<f64>| ns.filter(|ns| *ns > 0.0).map(sampled_time);
     let mut write_line = |class: &str, before: &str, now: &str, text: &str| {

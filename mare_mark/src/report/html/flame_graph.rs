@@ -80,7 +80,7 @@ pub(super) fn write(
     }
     put!(
         out,
-        "<div class=scroll tabindex=0><div class=flames style=--rows:{rows}>{boxes}</div></div>"
+        "<div class=graph><div class=flames style=--rows:{rows}>{boxes}</div></div>"
     );
 }
 

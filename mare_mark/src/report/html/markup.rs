@@ -145,6 +145,16 @@ pub(super) fn write_list(out: &mut String, class: &str, items: &[String], max_sh
     }
 }
 
+/// Appends the content of a `<details>` element in a form that costs a browser almost nothing until
+/// it is opened. `markup` must not contain more of such content.
+///
+/// A browser that runs scripts reads a `<noscript>` element as one piece of text, which the page's
+/// script turns into elements when they are needed. Any other browser shows its content as usual.
+#[inline(never)]
+pub(super) fn write_deferred(out: &mut String, markup: &dyn Display) {
+    put!(out, "<noscript>{markup}</noscript>");
+}
+
 /// Appends one term of a description list, and its value. The value is markup.
 #[inline(never)]
 pub(super) fn write_term(out: &mut String, name: &str, value: &dyn Display) {
@@ -175,7 +185,7 @@ pub(super) fn commit(provenance: &Provenance) -> Option<String> {
         parts.push(&Code(short_commit(hash)));
     }
     if provenance.dirty == Some(true) {
-        parts.push(&"with changes");
+        parts.push(&"with uncommitted changes");
     }
     (!parts.text.is_empty()).then_some(parts.text)
 }

@@ -16,7 +16,6 @@ mod runs;
 mod table;
 #[cfg(test)]
 mod tests;
-mod winners;
 
 pub(crate) use figure::Figure;
 pub(crate) use page::Page;

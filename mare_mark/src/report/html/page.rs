@@ -1,7 +1,7 @@
 //! Puts the sections of the HTML report together into one page, with its style sheet and script.
 
 use super::figure::Figure;
-use super::overview::Overview;
+use super::overview::{self, Headline, Latest};
 use super::{benchmarks, cases, correctness, explanations, runs};
 use crate::analysis::{MergedRuns, RunResults, Spread};
 use crate::report::append::put;
@@ -29,15 +29,16 @@ impl Page {
     /// Writes the page. `spreads[run][benchmark]` describes the samples of one benchmark, where the
     /// runs are in the order in which they were given to [`MergedRuns::new`].
     pub(crate) fn new(merged: &MergedRuns<'_>, spreads: &[Vec<Spread>]) -> Self {
-        let overview = Overview::new(merged);
+        let latest = Latest::new(merged);
+        let headline = Headline::new(&latest);
         let mut html = format!(
             include_str!("head.html"),
-            title = overview.headline().0,
+            title = headline.text,
             style = concat!(include_str!("page.css"), include_str!("explanations.css"))
         );
         let out = &mut html;
-        overview.write_section(out);
-        explanations::write_section(out, merged);
+        overview::write_section(out, &latest, &headline);
+        explanations::write_section(out, merged, &|source| latest.shows_explanation_of(source));
         benchmarks::write_section(out, merged);
         let figures = cases::write_section(out, merged, spreads);
         correctness::write_section(out, merged);

@@ -1,7 +1,7 @@
 //! Writes the page's "Runs" section, which holds what is needed to repeat each run: its command,
 //! seed, protocol, environment, builds and inputs.
 
-use super::markup::{self, Code, Escaped, Timestamp, write_term};
+use super::markup::{self, Code, Escaped, Timestamp, write_deferred, write_term};
 use super::table::{Column, Table};
 use crate::analysis::{Entry, MergedRuns, RunResults, SourceRun};
 use crate::model::{Build, EnvironmentSnapshot, Identity, Overrides, RunStart, json};
@@ -15,15 +15,29 @@ const INPUT_COLUMNS: &[Column] = &[
     ("Scale", "name"),
     ("Generator", "name"),
     ("Fixtures", "name"),
-    ("First dataset", "name"),
+    ("Hash of the first input", "name"),
+];
+
+/// The fields of the record whose names do not explain themselves, and what the page calls them.
+const PLAIN_NAMES: [(&str, &str); 11] = [
+    ("design", "inputs that are timed"),
+    ("coverage", "inputs that are checked"),
+    ("order", "order of turns"),
+    ("batch", "size of a batch"),
+    ("schedule", "way of taking turns"),
+    ("budget", "time per benchmark"),
+    ("gate", "slowdown that fails"),
+    ("dtype_abi", "word size, byte order"),
+    ("concurrency", "hardware threads"),
+    ("frequency_policy", "CPU frequency policy"),
+    ("gc", "garbage collector"),
 ];
 
 pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
     put!(out, "\n<section id=runs><h2>Runs</h2>");
     for source in &merged.sources {
         let (run, age) = (source.run, source.age);
-        let open = if age == 0 { " open" } else { "" };
-        put!(out, "\n<details class=\"card run\" id=run-{age}{open}>");
+        put!(out, "\n<details class=\"card run\" id=run-{age}>");
         write_summary(out, source);
         if let Some(start) = run.start.as_ref().filter(|start| !start.command.is_empty()) {
             let command = markup::command(&shell_words(&start.command));
@@ -79,13 +93,15 @@ fn as_words(identifier: &str) -> String {
 #[inline(never)]
 fn write_text_term(out: &mut String, name: &str, value: Option<&str>) {
     if let Some(value) = value {
+        let plain = PLAIN_NAMES.iter().find(|(field, _)| *field == name);
+        let name = plain.map_or(name, |(_, plain)| plain);
         write_term(out, &as_words(name), &Escaped(value));
     }
 }
 
 /// Appends the run's id and seed, and the settings with which it measured.
 fn write_protocol(out: &mut String, run: &RunResults) {
-    put!(out, "<div><h3>Protocol</h3><dl>");
+    put!(out, "<div><h3>Settings</h3><dl>");
     write_text_term(out, "run", non_empty(&run.run_id));
     if let Some(seed) = run.seed {
         write_term(out, "seed", &seed);
@@ -97,7 +113,7 @@ fn write_protocol(out: &mut String, run: &RunResults) {
         protocol.fewest_rounds = None;
         write_json_fields(out, &json::to_value(&protocol));
         write_json_fields(out, &json::to_value(&limits));
-        write_text_term(out, "identity", start.protocol_id.as_deref());
+        write_text_term(out, "hash of the settings", start.protocol_id.as_deref());
         write_text_term(out, "written by", non_empty(&start.producer));
     }
     put!(out, "</dl></div>");
@@ -166,7 +182,10 @@ fn write_build(out: &mut String, build: &Build, title: &str, differences: &[Stri
     }
     let not_unless = |is_so: bool| if is_so { "" } else { "not " };
     facts.push(&format_args!("{}optimised", not_unless(build.optimized)));
-    facts.push(&format_args!("{}aligned", not_unless(build.aligned)));
+    facts.push(&format_args!(
+        "functions {}aligned to 64 bytes",
+        not_unless(build.aligned)
+    ));
     let (title, facts) = (Escaped(title), Escaped(&facts.text));
     put!(out, "<li>{title}<p class=\"faint small\">{facts}</p>");
     markup::write_build_differences(out, differences);
@@ -192,9 +211,11 @@ fn write_inputs(out: &mut String, merged: &MergedRuns<'_>, source: &SourceRun<'_
     if table.row_count() > 0 {
         put!(
             out,
-            "<details><summary>Generators and fingerprints</summary>"
+            "<details><summary>Where the inputs came from</summary>"
         );
-        table.write(out, "");
+        let mut markup = String::new();
+        table.write(&mut markup, "");
+        write_deferred(out, &markup);
         put!(out, "</details>");
     }
 }

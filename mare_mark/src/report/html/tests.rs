@@ -43,7 +43,7 @@ fn reordering_or_repeating_runs_does_not_change_the_page() {
 }
 
 #[test]
-fn failures_come_first_and_then_regressions_from_the_largest() {
+fn changes_come_first_from_the_worst_and_then_failures_and_the_rest() {
     let mut run = SyntheticRun::new("x");
     for (id, ns) in [
         ("slight", 110.0),
@@ -59,30 +59,75 @@ fn failures_come_first_and_then_regressions_from_the_largest() {
         .check("broken", "", ValidationStatus::Invalid, "");
     run.start.protocol.gate_pct = Some(20.0);
     let overview = section(&run, "overview");
-    assert!(overview.contains(">1 failure, 2 regressions, 1 improvement</h1>"));
-    assert!(
-        ["broken", ">grave<", "fails the gate", ">slight<", ">gain<"]
-            .map(|text| overview.find(text).unwrap())
-            .is_sorted()
-    );
-    assert_eq!(
-        (
-            overview.matches("fails the gate").count(),
-            overview.contains(">same<")
-        ),
-        (1, false)
-    );
+    assert!(html(&[run.results()]).contains("<title>2 slower, 1 faster, 1 failed ·"));
+    let order = [
+        ">grave<",
+        "fails the gate",
+        " ns → ",
+        ">slight<",
+        ">gain<",
+        ">broken<",
+        "1 unchanged",
+        ">same<",
+    ];
+    assert!(order.map(|text| overview.find(text).unwrap()).is_sorted());
+    assert_eq!(overview.matches("fails the gate").count(), 1);
+}
+
+#[test]
+fn without_a_baseline_the_page_says_how_to_get_one() {
+    let mut run = SyntheticRun::new("x");
+    run.case("a", &["a"], &[]).passes("a", "", 5.0);
+    run.start.builds[0].optimized = true;
+    let overview = section(&run, "overview");
+    assert!(overview.contains(">1 benchmark measured</h1>"));
+    assert!(overview.contains("mare-mark compare HEAD") && !overview.contains("unchanged"));
+}
+
+#[test]
+fn a_change_with_a_flame_graph_is_never_collapsed() {
+    let mut run = SyntheticRun::new("x");
+    for rank in 0..9 {
+        let id = &format!("rank{rank}");
+        run.case(id, &[id], &[])
+            .passes(id, "", 300.0 - 10.0 * f64::from(rank))
+            .blocks(id, "", 1, |_| 100.0);
+    }
+    let mut run = run.results();
+    run.explanation = Some(Explanation {
+        name: "rank8".to_owned(),
+        frames: vec![Cost {
+            ns: 5.0,
+            ..Cost::default()
+        }],
+        ..Explanation::default()
+    });
+    let page = html(&[run]);
+    let order = [">rank4<", ">rank8<", "class=flames", ">3 more<", ">rank5<"];
+    assert!(order.map(|text| page.find(text).unwrap()).is_sorted());
+    assert_eq!(page.matches("class=flames").count(), 1);
 }
 
 #[test]
 fn the_overview_lists_what_the_gate_could_not_clear() {
     let mut run = SyntheticRun::with_uncleared_benchmarks();
     let overview = section(&run, "overview");
-    assert!(overview.contains("<h1 class=doubt>2 uncleared benchmarks</h1>"));
-    assert!(overview.contains("The gate found no regression, and could not clear 2 of 3"));
-    let (_, card) = overview.split_once("Not cleared by the gate").unwrap();
-    let listed = [">noisy<", ">locked<", "&lt;lock&gt;", ">same<"].map(|it| card.contains(it));
-    assert_eq!(listed, [true, true, true, false], "{card}");
+    assert!(overview.contains("<h1 class=doubt><a href=#gate>2 not cleared by the gate</a></h1>"));
+    assert!(overview.contains("found no regression, and could not clear 2 of 3"));
+    let order = [
+        "open><summary><b>1 too noisy to tell",
+        ">noisy</a> <span class=\"badge doubt\">not cleared",
+        "open><summary><b>1 could not be compared",
+        ">locked</a> <span class=\"badge doubt\">not cleared",
+        "&lt;lock&gt;",
+        "equivalent><summary><b>1 unchanged",
+        ">same</a></span>",
+    ];
+    assert!(
+        order
+            .map(|text| overview.find(text).expect(text))
+            .is_sorted()
+    );
 
     run.start.protocol.gate_pct = None;
     assert!(!section(&run, "overview").contains("gate"));
@@ -103,7 +148,7 @@ fn a_changed_result_is_never_an_improvement() {
         };
         run.push(Event::Validation(Box::new(validation)));
     }
-    assert!(section(&run, "overview").contains(">1 changed result</h1>"));
+    assert!(section(&run, "overview").contains(">1 with a different result</a></h1>"));
     assert!(section(&run, "benchmarks").contains("\"badge changed\">faster, result changed<"));
 }
 
@@ -291,7 +336,7 @@ fn the_latest_explanation_outlasts_later_runs_and_its_text_stays_text() {
         run(3, None),
     ]);
     assert!(page.contains("second note") && !page.contains("first note"));
-    assert!(page.contains("<details class=\"card explanation\">"));
+    assert!(page.contains("<h2>Profiles</h2>\n<details class=card>"));
     assert!(page.contains("&lt;hostile&gt;") && !page.contains("<hostile>"));
     assert!(!html(&[run(3, None)]).contains("id=explanations"));
 }

@@ -1,10 +1,9 @@
-//! Lists for each case which implementation is fastest at which scales. The overview shows this
-//! list.
+//! Lists for each case which implementation is fastest at which scales.
 
-use super::badges;
-use super::markup::Escaped;
 use crate::analysis::{MergedRuns, ScaleWinner, winners_by_scale};
 use crate::report::append::put;
+use crate::report::html::badges;
+use crate::report::html::markup::Escaped;
 use crate::report::units;
 
 /// Returns an `<li>` element for each case that compares implementations.
@@ -47,7 +46,7 @@ fn write_span(out: &mut String, span: &[ScaleWinner<'_>]) {
     let (class, caveat) = if span[0].is_verified {
         ("win", "")
     } else {
-        ("unverified", " · unchecked")
+        ("unverified", " · results unchecked")
     };
     let separator = if scales.is_empty() { "" } else { " · " };
     let up_to = if span.len() > 1 { "up to " } else { "" };
