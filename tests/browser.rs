@@ -141,6 +141,10 @@ fn explained() -> Vec<RunResults> {
             frame("parse", 1, 675, 525),
             frame("validate", 2, 150, 0),
             frame("store", 1, 225, 225),
+            frame("a", 2, 9, 9),
+            frame("b", 3, 9, 9),
+            frame("c", 4, 9, 9),
+            frame("d", 5, 9, 9),
         ],
         "lines": [{"name": "src/lib.rs:7", "text": "validate(x);".repeat(20), "ns": 150, "baseline_ns": 0}],
     });
@@ -401,6 +405,7 @@ fn the_page_reads_without_javascript() {
 #[ignore = "needs Chromium"]
 fn the_first_screen_has_the_changes_then_the_failures_then_the_rest() {
     let mut browser = open_results("answer", &explained());
+    browser.resize(1280, 1_000);
     let parts = "['#slower h3', '#slower .size', '#slower .flames', '#faster .cause', \
         '#faster .command code', '#failures a', '#rest summary b']
         .map(it => document.querySelector(it))";
@@ -419,7 +424,7 @@ fn the_first_screen_has_the_changes_then_the_failures_then_the_rest() {
     }
     let ends = format!("{parts}.map(it => it.getBoundingClientRect().bottom)");
     let ends: Vec<f64> = serde_json::from_value(browser.evaluate(&ends)).unwrap();
-    assert!(ends[1..].is_sorted() && ends[6] < 900.0, "{ends:?}");
+    assert!(ends[1..].is_sorted() && ends[6] < 1_000.0, "{ends:?}");
 }
 
 /// Presses Tab until an element that matches `selector` has the focus. Every element on the way
@@ -458,11 +463,15 @@ fn the_keyboard_alone_works_the_page() {
         browser.press(key);
         assert_eq!(browser.evaluate(readout), expected);
     }
-    let share = "{ const it = document.activeElement; \
-        Math.round(100 * it.offsetWidth / it.closest('.graph').offsetWidth) }";
-    for (key, expected) in [("Enter", 100), ("Escape", 25)] {
+    // Zooming fills the graph with one bar, and shows the rows that have only narrow bars.
+    let view = "{ const it = document.activeElement, graph = it.closest('.graph'); \
+        [Math.round(100 * it.offsetWidth / graph.offsetWidth), graph.scrollHeight > graph.clientHeight] }";
+    for (key, expected) in [
+        ("Enter", json!([100, false])),
+        ("Escape", json!([25, true])),
+    ] {
         browser.press(key);
-        assert_eq!(browser.evaluate(share), expected);
+        assert_eq!(browser.evaluate(view), expected);
     }
     // The whole graph is one stop.
     browser.press("Tab");

@@ -132,7 +132,7 @@ fn write_circumstances(out: &mut String, failure: &ValidationFailure) {
     if failure::is_tie(validation) {
         write_term(out, "To settle it", &Prose(failure::TIE_ADVICE));
     } else if let Some(oracle) = &validation.oracle {
-        write_term(out, "Checked by", &Code(oracle));
+        write_term(out, "Judged by", &Code(oracle));
     }
     if let Some(call) = failure::failed_call(validation) {
         write_term(out, "Call", &call);
@@ -211,6 +211,10 @@ impl OutcomeRow {
         }
     }
 
+    fn is_all_unchecked(&self) -> bool {
+        matches!(self.counts, [0, 0, 0, 0, 0, _, 0, 0])
+    }
+
     fn has_failures(&self) -> bool {
         let [_, wrong, crashed_or_timed_out, ..] = self.counts;
         wrong > 0 || crashed_or_timed_out > 0
@@ -265,8 +269,8 @@ fn write_outcomes(out: &mut String, merged: &MergedRuns<'_>) {
             summary.push(&format_args!("{count} {outcome}"));
         }
     }
-    if summary.is_empty() {
-        let message = "No results were checked.";
+    if total.is_all_unchecked() {
+        let message = "Nothing checked the results of these benchmarks.";
         return put!(out, "<p class=\"card faint\">{message}</p>");
     }
     let mut table = Table::new(OUTCOME_COLUMNS);
@@ -279,7 +283,7 @@ fn write_outcomes(out: &mut String, merged: &MergedRuns<'_>) {
     total.add_to(&mut table);
     put!(
         out,
-        "<details class=card{}><summary><b>Checked inputs, by outcome</b> \
+        "<details class=card{}><summary><b>Inputs by outcome</b> \
          <span class=faint>{summary}</span></summary>",
         open_if(rows.len() <= MAX_OPEN_OUTCOME_ROWS)
     );

@@ -11,6 +11,10 @@ const MIN_STRONGEST_CHANGE: f64 = 0.1;
 /// The percentage of colour in a frame with the largest change. Text stays readable on it.
 const STRONGEST_TINT_PCT: f64 = 55.0;
 
+/// A graph is at first only as high as its frames of this width, in percent, need. The narrow ones
+/// below them are reached by scrolling or zooming.
+const MIN_WIDE_FRAME_PCT: f64 = 10.0;
+
 /// A frame whose callees are being placed.
 struct Caller {
     depth: usize,
@@ -35,6 +39,7 @@ pub(super) fn write(
     }
 
     let (mut boxes, mut rows, mut callers) = (String::new(), 0, Vec::<Caller>::new());
+    let mut wide_rows = 0;
     for frame in frames {
         while callers.last().is_some_and(|it| it.depth >= frame.depth) {
             callers.pop();
@@ -52,6 +57,9 @@ pub(super) fn write(
             next_left_pct: left_pct,
         });
         rows = rows.max(row + 1);
+        if width_pct >= MIN_WIDE_FRAME_PCT {
+            wide_rows = wide_rows.max(row + 1);
+        }
 
         let (tone, tint_pct) = match frame.delta_ns() {
             Some(delta) => (
@@ -76,18 +84,24 @@ pub(super) fn write(
             put!(&mut boxes, ", before {}", sampled_time(before));
         }
         let label = Escaped(short_name(frame));
-        put!(&mut boxes, "\"><b>{label}</b> {figure}</div>");
+        put!(&mut boxes, "\"><span><b>{label}</b> {figure}</span></div>");
     }
     put!(
         out,
-        "<div class=graph><div class=flames style=--rows:{rows}>{boxes}</div></div>"
+        "<div class=graph style=--rows:{rows};--wide-rows:{wide_rows}>\
+         <div class=flames>{boxes}</div></div>"
     );
 }
 
-/// Returns the last two parts of a function's path, which is what fits in most frames.
+/// Returns the last two parts of a function's path, which is what fits in most frames. Closures have
+/// no names, so they count as one part.
 fn short_name(frame: &Cost) -> &str {
     let (name, mut brackets, mut separators) = (frame.name.as_bytes(), 0, 0);
-    for index in (1..name.len()).rev() {
+    let function = frame.name.trim_end_matches("::{{closure}}");
+    if function.len() < name.len() {
+        separators = 1;
+    }
+    for index in (1..function.len()).rev() {
         match &name[index - 1..=index] {
             [before, b'>'] if *before != b'-' => brackets += 1,
             [_, b'<'] => brackets -= 1,
@@ -147,6 +161,7 @@ mod tests {
         ] {
             assert!(graph.contains(expected), "no {expected} in {graph}");
         }
+        assert!(current.contains("--rows:3;--wide-rows:3"));
         assert!(!current.contains("gone") && !baseline.contains("new"));
     }
 
@@ -154,6 +169,10 @@ mod tests {
     fn a_label_is_never_cut_inside_brackets() {
         for (name, expected) in [
             ("a::b::c::d", "c::d"),
+            (
+                "a::b::{{closure}}::{{closure}}",
+                "b::{{closure}}::{{closure}}",
+            ),
             ("<a::B as c::D>::e", "<a::B as c::D>::e"),
             ("a::B<fn() -> c::D>::e", "B<fn() -> c::D>::e"),
         ] {

@@ -111,6 +111,7 @@ function addFlameControls(flames) {
   const describe = ({ target }) => target.title && (readout.value = target.title.replace("\n", ": "));
   const zoom = (bar) => {
     flames.style.width = `${1e4 / Math.max(parseFloat(bar.style.width), 0.1)}%`;
+    flames.parentElement.classList.toggle("zoomed", bar !== bars[0]);
     flames.parentElement.scrollLeft = bar.offsetLeft;
   };
   flames.addEventListener("mouseover", describe);

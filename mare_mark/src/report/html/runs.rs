@@ -18,8 +18,8 @@ const INPUT_COLUMNS: &[Column] = &[
     ("Hash of the first input", "name"),
 ];
 
-/// The fields of the record whose names do not explain themselves, and what the page calls them.
-const PLAIN_NAMES: [(&str, &str); 11] = [
+/// The record's names and values that do not explain themselves, and the page's words for them.
+const PLAIN_WORDS: &[(&str, &str)] = &[
     ("design", "inputs that are timed"),
     ("coverage", "inputs that are checked"),
     ("order", "order of turns"),
@@ -31,6 +31,15 @@ const PLAIN_NAMES: [(&str, &str); 11] = [
     ("concurrency", "hardware threads"),
     ("frequency_policy", "CPU frequency policy"),
     ("gc", "garbage collector"),
+    ("hierarchical", "new ones in each round"),
+    ("fixed_dataset", "always the first"),
+    ("multiple_datasets", "a new one in each turn"),
+    ("every_dataset", "each, before it is timed"),
+    ("confirmatory_only", "those that count towards a verdict"),
+    ("every_measurement", "each, before and after it is timed"),
+    ("balanced_blocks", "shuffled evenly"),
+    ("similar_cost", "the same for similar times"),
+    ("report_only", "counted, and kept"),
 ];
 
 pub(super) fn write_section(out: &mut String, merged: &MergedRuns<'_>) {
@@ -83,18 +92,19 @@ fn non_empty(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 
-/// Turns an identifier in snake case into words.
+/// Turns one of the record's identifiers into words.
 #[inline(never)]
 fn as_words(identifier: &str) -> String {
-    identifier.replace('_', " ")
+    let plain = PLAIN_WORDS.iter().find(|(known, _)| *known == identifier);
+    plain
+        .map_or(identifier, |(_, words)| words)
+        .replace('_', " ")
 }
 
 /// Appends a term whose value is text, if there is a value.
 #[inline(never)]
 fn write_text_term(out: &mut String, name: &str, value: Option<&str>) {
     if let Some(value) = value {
-        let plain = PLAIN_NAMES.iter().find(|(field, _)| *field == name);
-        let name = plain.map_or(name, |(_, plain)| plain);
         write_term(out, &as_words(name), &Escaped(value));
     }
 }

@@ -13,7 +13,7 @@ use crate::report::{baselines, units};
 const MAX_SHOWN_BASELINES: usize = 2;
 
 /// The page's first line, such as `2 slower, 1 faster, 1 failed`.
-pub(in crate::report::html) struct Headline {
+pub struct Headline {
     pub text: String,
     /// The same words, in which each count is a link to what it counts.
     pub(super) markup: String,

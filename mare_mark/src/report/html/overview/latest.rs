@@ -9,7 +9,7 @@ use crate::report::html::markup::Escaped;
 
 /// The results that the overview is about. A comparison from an older run is left out, because it
 /// is about an earlier change.
-pub(in crate::report::html) struct Latest<'m> {
+pub struct Latest<'m> {
     pub(super) merged: &'m MergedRuns<'m>,
     pub(super) answer: Answer<'m>,
     /// For each [`Item::index`], the position of the benchmark's case on the page, and its entry.

@@ -11,11 +11,7 @@ const MAX_SHOWN_ITEMS: usize = 6;
 /// The overview shows this many warnings about whole runs, and collapses the rest.
 const MAX_SHOWN_WARNINGS: usize = 3;
 
-pub(in crate::report::html) fn write_section(
-    out: &mut String,
-    latest: &Latest<'_>,
-    headline: &Headline,
-) {
+pub fn write_section(out: &mut String, latest: &Latest<'_>, headline: &Headline) {
     let (merged, Headline { class, markup, .. }) = (latest.merged, headline);
     put!(out, "<section id=overview><h1 class={class}>{markup}</h1>");
     headline::write_circumstances(out, latest);
