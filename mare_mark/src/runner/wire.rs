@@ -341,11 +341,15 @@ mod tests {
         message
     }
 
-    /// The file has the messages of several workers of version 1. Each begins with a `Hello`, and then
-    /// requests and replies alternate.
+    /// The files have messages of the workers of 0.1.0 and 0.2.0. After a `Hello`, requests and replies
+    /// alternate.
     #[test]
     fn messages_of_a_released_worker_are_read_and_written_without_loss() {
-        let mut lines = include_str!("golden.jsonl").lines();
+        let mut lines = concat!(
+            include_str!("golden.jsonl"),
+            include_str!("golden-0.2.0.jsonl")
+        )
+        .lines();
         while let Some(line) = lines.next() {
             if line.contains("worker-protocol") {
                 assert_eq!(read_without_loss::<Hello>(line).version, VERSION);

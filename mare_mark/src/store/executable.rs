@@ -125,3 +125,26 @@ fn id_of(hash: &[u8]) -> String {
     }
     id
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Version 0.2.0 kept a build in this way, under this id. If either changed, every such build would
+    /// count as damaged.
+    #[test]
+    fn a_released_copy_with_its_program_and_library_still_has_its_id() {
+        const ID: &str = "28f076c0fcbb9831";
+        let folder = std::env::temp_dir().join(format!("mare-mark-copy-{}", std::process::id()));
+        let (copy, used) = (folder.join(ID), folder.join(format!("{ID}.files")));
+        fs::create_dir_all(used.join("deps")).unwrap();
+        fs::write(&copy, "bench").unwrap();
+        fs::write(used.join("deps/libuser.so"), "library").unwrap();
+        fs::write(used.join("user"), "program").unwrap();
+        let is_intact = Executable::check_copy(&copy, ID).is_ok();
+        fs::write(used.join("user"), "another program").unwrap();
+        let is_damaged = Executable::check_copy(&copy, ID).is_err();
+        fs::remove_dir_all(folder).unwrap();
+        assert!(is_intact && is_damaged);
+    }
+}
