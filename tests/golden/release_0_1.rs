@@ -1,19 +1,18 @@
-//! Tests that the files that version 0.1.0 stored can still be read. Files may be added to
-//! `golden/`, but those in it are never rewritten.
+//! The files that version 0.1.0 stored: `home`, `rows.jsonl` and `plot.json`.
 
+use crate::contains::{assert_contains, assert_gives_rows, assert_loses_no_field};
 use mare_mark::model::Event;
 use mare_mark::plot::Plot;
 use mare_mark_workspace::bench::{Bench, rows};
 use mare_mark_workspace::command::CommandResult;
 use mare_mark_workspace::files::write;
-use mare_mark_workspace::tool::mare_mark;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::Path;
 use std::{env, fs};
 
 const RECORD: &str = "runs/20261225T192328936502-2bdd.jsonl";
 const BASELINE: &str = "baselines/mare_mark_workspace_versions-d1d43a21e973/main-123adcce3605.json";
-const ROWS: &str = include_str!("golden/rows.jsonl");
+const ROWS: &str = include_str!("rows.jsonl");
 
 /// Prepares the current build of the same benchmarks, with a copy of the output folder that 0.1.0
 /// wrote.
@@ -28,54 +27,11 @@ fn bench(test: &str) -> Bench {
     bench
 }
 
-/// Asserts that `new` has everything that `old` has. It may have more fields, and its messages may
-/// be reworded. Numbers may differ in their last digits, because logarithms do between systems.
-#[track_caller]
-fn assert_contains(new: &Value, old: &Value, at: &str) {
-    match old {
-        Value::Object(fields) => {
-            for (key, old) in fields
-                .iter()
-                .filter(|(key, _)| !matches!(key.as_str(), "reason" | "message"))
-            {
-                assert_contains(&new[key], old, &format!("{at}.{key}"));
-            }
-        }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(index, old)| assert_contains(&new[index], old, at)),
-        Value::Number(_) => {
-            let [new, old] = [new, old].map(|number| number.as_f64().unwrap_or(f64::NAN));
-            assert!(
-                (new - old).abs() <= 1e-9 * old.abs(),
-                "{at}: {new} was {old}"
-            );
-        }
-        _ => assert_eq!(new, old, "{at}"),
-    }
-}
-
 #[test]
 fn a_record_loses_no_field_and_gives_the_rows_that_its_run_printed() {
     let bench = bench("golden-record");
-    let (text, events) = (fs::read_to_string(bench.record()).unwrap(), bench.events());
-    assert_eq!(text.lines().count(), events.len());
-    for (line, event) in text.lines().zip(&events) {
-        let mut old: Value = line.parse().unwrap();
-        old.as_object_mut().unwrap().remove("artifact_version");
-        assert_contains(&json!(event), &old, "event");
-    }
-
-    let printed = CommandResult::of(&mut mare_mark(
-        &bench.home,
-        &["report", RECORD, "--output-format=json"],
-    ))
-    .stdout;
-    assert_eq!(printed.lines().count(), ROWS.lines().count());
-    for (new, old) in printed.lines().zip(ROWS.lines()) {
-        assert_contains(&new.parse().unwrap(), &old.parse().unwrap(), "row");
-    }
+    assert_loses_no_field(&bench.record());
+    assert_gives_rows(&bench.record(), ROWS);
 }
 
 #[test]
@@ -138,7 +94,7 @@ fn a_recorded_failure_replays_on_its_minimal_input() {
 
 #[test]
 fn a_plot_loses_no_field() {
-    let old = include_str!("golden/plot.json");
+    let old = include_str!("plot.json");
     assert_contains(
         &json!(serde_json::from_str::<Plot>(old).unwrap()),
         &old.parse().unwrap(),
