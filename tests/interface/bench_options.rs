@@ -176,6 +176,10 @@ fn the_schedule_can_be_chosen_and_is_shown_in_each_row() {
                 assert_eq!(rows(&stdout)[name]["schedule"], schedule);
                 assert_eq!(run_start(&bench)["protocol"]["schedule"], schedule);
             }
+            // Whether a benchmark can run concurrently depends on the benchmark and on the system.
+            let options = format!("filter={name} schedule=concurrent");
+            measure(&bench, spelling, &options).assert_code(0);
+            assert_eq!(run_start(&bench)["protocol"]["schedule"], "concurrent");
             measure(&bench, spelling, &format!("filter={name} schedule=auto")).assert_code(0);
             assert!(run_start(&bench)["protocol"]["schedule"].is_null());
         }
@@ -269,6 +273,23 @@ fn a_strict_gate_exits_with_4_if_it_cannot_clear_a_benchmark() {
             }
         }
     }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_change_is_profiled_unless_that_is_turned_off() {
+    let mut bench = CASE.bench("no-explain");
+    CASE.slow_down(&mut bench);
+    let is_profiled = |spelling, option: &str| {
+        let options = format!("filter={} baseline-exe=original {option}", CASE.slowed);
+        measure(&bench, spelling, &options).assert_code(0);
+        record_lines(&bench)
+            .iter()
+            .any(|line| line["type"] == "profile")
+    };
+    assert!(is_profiled(Spelling::OneWord, ""));
+    assert!(!is_profiled(Spelling::OneWord, "no-explain"));
+    assert!(!is_profiled(Spelling::Variable, "no-explain"));
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use crate::harness::{FORMATS, assert_format, has_color};
 use mare_mark_workspace::command::CommandResult;
-use mare_mark_workspace::files::{commit_all, empty_folder, write};
+use mare_mark_workspace::files::{commit_all, empty_folder, git, write};
 use mare_mark_workspace::synthetic::Run;
 use mare_mark_workspace::tool::mare_mark;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -115,6 +115,12 @@ fn a_mistake_in_the_arguments_exits_with_2() {
         "compare HEAD -- --no-baseline",
         "compare HEAD --strict",
         "compare HEAD -- --strict",
+        "compare HEAD --builds a --save-builds b",
+        "explain",
+        "explain name HEAD more",
+        "bisect",
+        "bisect HEAD",
+        "bisect a..b --output-format markdown",
     ] {
         let result = run(&folder, line);
         assert_eq!(result.code, Some(2), "{line}: {result:?}");
@@ -292,6 +298,32 @@ fn compare_passes_options_to_the_benchmarks_and_returns_their_exit_code() {
         CommandResult::of(command(&folder, "compare HEAD").env("MARE_MARK_OUTPUT_FORMAT", "bmf"));
     assert_format(&result.assert_code(0).stdout, "bmf");
     run(&folder, "compare absent").assert_code(2);
+}
+
+#[test]
+fn bisect_prints_each_field_and_exits_with_1_if_nothing_changed() {
+    let folder = repository("bisect");
+    for source in ["This does not compile.", STUB_BENCH] {
+        write(folder.join("benches/speed.rs"), source);
+        git(&folder, "commit -qam edit");
+    }
+    let bisect = |record: &str| {
+        let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/0.2.0");
+        fs::copy(golden.join(record), folder.join("run.jsonl")).unwrap();
+        run(&folder, "bisect HEAD~2..HEAD --output-format json")
+    };
+    let printed = bisect("concurrent.jsonl").assert_code(0).stdout;
+    let line: Value = printed.parse().unwrap();
+    assert_eq!(
+        ["type", "name", "package", "target"].map(|field| &line[field]),
+        ["bisection", "sum/100000", "stub", "speed"]
+    );
+    let [low, delta, high] =
+        ["low_pct", "delta_pct", "high_pct"].map(|field| line[field].as_f64().unwrap());
+    assert!(0.0 < low && low < delta && delta < high);
+    assert_eq!(line["commit"].as_str().unwrap(), line["candidates"][1]);
+    assert_eq!(line["causes"][0]["function"], "user::total");
+    assert_eq!(bisect("causes.jsonl").assert_code(1).stdout, "");
 }
 
 #[test]

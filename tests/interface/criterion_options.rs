@@ -72,6 +72,9 @@ fn output_options_work_and_those_without_effect_are_named() {
             .assert_stderr("--verbose")
             .stdout
     ));
+    assert!(has_color(
+        &measure(&bench, "--colour always").assert_code(0).stdout
+    ));
     for flag in ["-V", "--version"] {
         let version = measure(&bench, flag).assert_code(0).stdout;
         assert!(version.contains(env!("CARGO_PKG_VERSION")), "{version}");

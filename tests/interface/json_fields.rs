@@ -1,12 +1,26 @@
 //! The JSON fields that runs print and store, and the type of each.
 
 use crate::harness::{CASE, CRITERION, json_lines, record_lines};
+use mare_mark::event::Reader;
 use mare_mark_workspace::bench::Bench;
 use mare_mark_workspace::command::CommandResult;
 use mare_mark_workspace::tool::mare_mark;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
+
+/// Replacements that give the golden records the fields that their runs had no occasion for.
+const RARE_FIELDS: [[&str; 2]; 5] = [
+    [r#""bytes":8"#, r#""elements":8"#],
+    [r#""stall_ns":"#, r#""warmup_stall_ns":1,"stall_ns":"#],
+    [
+        r#""function":"user::total""#,
+        r#""function":"f","callee":"g""#,
+    ],
+    [r#""notes":[]"#, r#""notes":["a note"]"#],
+    [r#""unexplained""#, r#""single_process""#],
+];
 
 /// The fields that some output had, each as a line of `fields.txt`.
 #[derive(Default)]
@@ -68,6 +82,22 @@ impl Fields {
         );
     }
 
+    /// Adds what this version writes for the events of a golden record, and the rows that it computes
+    /// from them. This serves for the fields that only some machines, or a long build, would give.
+    fn add_golden(&mut self, bench: &Bench, name: &str, replacements: &[[&str; 2]]) {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden/0.2.0");
+        let mut text = fs::read_to_string(folder.join(name)).unwrap();
+        for [old, new] in replacements {
+            text = text.replace(old, new);
+        }
+        let events = Reader::new(text.as_bytes()).map(|event| json!(event.unwrap()));
+        self.add_lines("record", &events.collect::<Vec<_>>());
+        fs::write(bench.folder.join(name), text).unwrap();
+        let mut report = mare_mark(&bench.folder, &["report", "--output-format=json", name]);
+        let printed = CommandResult::of(&mut report).assert_code(0).stdout;
+        self.add_lines("output", &json_lines(&printed));
+    }
+
     /// Asserts that every line of `fields.txt` was added.
     #[track_caller]
     fn assert_complete(&self) {
@@ -127,5 +157,9 @@ fn runs_print_and_store_every_field() {
         "^sum/wide --baseline-exe=original --sample-size=10",
         0,
     );
+    for name in ["causes", "concurrent", "explanation", "units"] {
+        fields.add_golden(&bench, &format!("{name}.jsonl"), &[]);
+        fields.add_golden(&bench, &format!("{name}.jsonl"), &RARE_FIELDS);
+    }
     fields.assert_complete();
 }

@@ -1,4 +1,4 @@
-//! Holds the options, environment variables, exit codes and JSON fields that version 0.1.0 offered.
+//! Holds the options, environment variables, exit codes and JSON fields that the releases have offered.
 //!
 //! Scripts and CI jobs depend on these, so a later version may add to the lists here and must never
 //! take from them. The tests check what each option does, and not the wording of help or errors.
