@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-/// The commit that was released as 0.1.0. `.ci/run` names it too.
+/// The commit that was released as 0.1.0. `.ci/check-api` names it too.
 const RELEASE: &str = "957ea82d8765d6bcaeb68334eb6f058a93ed5113";
 
 /// Both bench targets have a benchmark `spin`, which really takes `FACTOR` times as long, and a
@@ -40,6 +40,16 @@ fn steady(calls: u64) -> Duration { Duration::from_micros(calls * 10) }
 
 #[case(input = numbers, pool = 2, ignore)]
 fn changed(numbers: &[u64]) -> u64 { numbers.iter().sum::<u64>() + FACTOR }
+
+// The user's manifest names none of these features of tokio.
+#[case(ignore)]
+async fn with_tokio() {
+    use tokio::io::AsyncWriteExt;
+    let _ = (tokio::process::Command::new("true"), tokio::signal::ctrl_c);
+    let (mut near, _far) = tokio::net::UnixStream::pair().unwrap();
+    near.write_all(b"x").await.unwrap();
+    tokio::time::sleep(Duration::ZERO).await;
+}
 "#;
 
 const CRITERION_BENCH: &str = r#"
@@ -127,7 +137,7 @@ edition = "2024"
 [dev-dependencies]
 mare_mark = {{ path = {:?} }}
 criterion = {{ package = "mare_mark_criterion", path = {:?}, features = ["async_tokio"] }}
-tokio = {{ version = "1", features = ["rt-multi-thread", "sync", "time"] }}
+tokio = {{ version = "1", features = ["rt-multi-thread", "sync"] }}
 [profile.release]
 opt-level = 0
 package.user.opt-level = 1
@@ -213,7 +223,7 @@ fn a_released_executable_is_a_baseline() {
 fn a_result_that_differs_from_the_released_one_is_reported() {
     let [released, current] = builds("with_case", "result");
     let path = released.executable.to_str().unwrap();
-    let rows = current.rows(&["--ignored", "--baseline-exe", path], 0);
+    let rows = current.rows(&["--ignored", "changed", "--baseline-exe", path], 0);
     assert_eq!(rows["changed"]["vs_build"]["result_changed"], true);
 }
 
@@ -259,6 +269,15 @@ fn compare_measures_beside_a_revision_that_uses_the_release() {
             &rows(&CommandResult::of(&mut command).assert_code(3).stdout),
             "HEAD",
         );
+    }
+}
+
+#[test]
+#[ignore = "builds version 0.1.0"]
+fn a_bench_may_use_the_features_of_tokio_that_the_release_turned_on() {
+    for build in builds("with_case", "tokio") {
+        let rows = build.rows(&["--ignored", "with_tokio", "--no-baseline"], 0);
+        assert_eq!(rows["with_tokio"]["status"], "ok");
     }
 }
 
