@@ -162,6 +162,12 @@ fn every_way_to_name_criterion_is_compared(workspace: &Workspace) {
         .run("compare HEAD --fail-on-regression")
         .assert_code(3);
     assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
+    // The ending comes once, for all four targets.
+    for piece in [", compared with ", "HEAD: 4 slower", "report: ", "the gate"] {
+        assert_eq!(again.stderr.matches(piece).count(), 1, "{}", again.stderr);
+    }
+    let last_line = again.stderr.lines().last().unwrap();
+    assert!(last_line.starts_with("error: the gate found 4 regressions"));
     assert_eq!(
         changes(&workspace.run("compare HEAD -p optional").assert_code(0)),
         ["optional 50"]

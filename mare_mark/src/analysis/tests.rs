@@ -183,17 +183,16 @@ fn a_larger_budget_is_suggested_only_where_a_verdict_is_missing() {
         ..SeriesEnd::default()
     };
     let mut synthetic = two_implementations(|_| 100.0, |_| 200.0);
-    let is_slow = |run: RunResults| {
-        run.benchmark("c/b")
-            .unwrap()
-            .warnings
-            .iter()
-            .any(|w| w.kind == NoticeKind::Slow)
+    let are_slow = |run: RunResults| {
+        ["c/a", "c/b"].map(|name| {
+            let warnings = &run.benchmark(name).unwrap().warnings;
+            warnings.iter().any(|w| w.kind == NoticeKind::Slow)
+        })
     };
-    assert!(!is_slow(synthetic.push(Event::SeriesEnd(end)).results()));
-    assert!(is_slow(
-        synthetic.edit(|batch| batch.round = Some(0)).results()
-    ));
+    let decided = synthetic.push(Event::SeriesEnd(end)).results();
+    assert_eq!(are_slow(decided), [false, false]);
+    let undecided = synthetic.edit(|batch| batch.round = Some(0)).results();
+    assert_eq!(are_slow(undecided), [false, true]);
 }
 
 #[test]

@@ -11,9 +11,10 @@ use super::build::BuildCode;
 use super::executable::{Executable, POINTER_BYTES, Target, symbol_at};
 use super::instructions::Instructions;
 use super::matcher::{Match, match_functions, slot_of_stub};
-use super::names::{demangled, is_compared, is_harness};
+use super::names::{demangled, is_compared};
 use super::neighbours::without_padding;
 use crate::model::CompactSort;
+use crate::model::harness::is_harness_path;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -132,7 +133,7 @@ impl Comparer {
         functions.retain(|&it| walk.states[it].is_changed || !walk.states[it].is_paired);
         functions.compact_sort_by_key(|&it| {
             let name = builds[0].name(it);
-            (!walk.states[it].is_timed, is_harness(name), name)
+            (!walk.states[it].is_timed, is_harness_path(name), name)
         });
         let mut changed_functions = Vec::new();
         for function in functions {

@@ -15,15 +15,3 @@ pub(super) fn demangled(symbol: &str) -> String {
 pub(super) fn is_compared(symbol: &str) -> bool {
     !NOT_COMPARED.iter().any(|marker| symbol.contains(marker))
 }
-
-/// Returns whether a demangled name is that of the harness's own code.
-pub(super) fn is_harness(name: &str) -> bool {
-    let path = name.trim_start_matches('<');
-    matches!(
-        path.split_once("::"),
-        Some((
-            "mare_mark" | "mare_mark_bencher" | "mare_mark_criterion" | "mare_mark_libtest",
-            _
-        ))
-    )
-}

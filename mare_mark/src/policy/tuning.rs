@@ -218,7 +218,7 @@ mod tests {
             "  scale < 512: 16",
             "  512 ≤ scale: 64",
             "tried 4 of 4 candidates in 0.8 s; 1 failed",
-            "  512: 64 against 16: faster, -31.2 % [-32.0, -30.4] (fresh measurements, 12 rounds)",
+            "  512: 64 against 16: faster, -31.2% (-32.0% to -30.4%), on fresh measurements",
         ];
         assert_eq!(text, expected.join("\n"));
     }

@@ -10,7 +10,7 @@ const SHORT_COMMIT_LENGTH: usize = 9;
 
 /// The description of one baseline build.
 pub(super) struct Baseline {
-    /// Its name and origin, such as `previous (main, 012345678, dirty, 5 minutes old)`.
+    /// Its name and origin, such as `previous (main, 012345678, 5 minutes old)`.
     pub title: String,
     /// One sentence for each compiler setting in which it differs from the current build.
     pub differences: Vec<String>,
@@ -42,7 +42,7 @@ pub(super) fn describe(start: &RunStart) -> Vec<Baseline> {
         origin.push_some(provenance.branch.as_deref());
         origin.push_some(provenance.revision.as_deref().map(short_commit));
         if provenance.dirty == Some(true) {
-            origin.push(&"dirty");
+            origin.push(&"with uncommitted edits");
         }
         if let Some(built_at) = &provenance.timestamp
             && let Some(run_at) = &start.environment.provenance.timestamp

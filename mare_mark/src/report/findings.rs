@@ -125,7 +125,7 @@ fn crossover_sentence(case: &CaseRows<'_>, series: &[SizedRow<'_>]) -> Option<St
         )
     } else if case.plan.implementations.len() > 2 {
         // A third implementation may beat both, so the sentence speaks only of these two.
-        format!("`{late}` wins from {from} against `{early}`, which leads it up to {to}")
+        format!("`{late}` is faster than `{early}` from {from}, and slower up to {to}")
     } else {
         format!("`{late}` wins from {from}; `{early}` wins up to {to}")
     })

@@ -54,7 +54,7 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
         ),
         (
             has_inconclusive,
-            "`inconclusive` means too noisy to tell: the difference lies in the range shown",
+            "`inconclusive` means too noisy to tell; a larger `--budget` narrows the range shown",
         ),
         (
             has_incomparable,

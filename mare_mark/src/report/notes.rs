@@ -218,9 +218,6 @@ fn add_notes_of_benchmark(
             notes.add_with_figures(Level::Note, subject, &format!("{what} on {inputs}"));
         }
     }
-    if row.schedule == Some(Schedule::Exclusive) {
-        notes.add(Level::Note, subject, MEASURED_EXCLUSIVELY);
-    }
     for comparison in comparisons_to_explain(row) {
         let Some(comparison) = comparison else {
             continue;
@@ -233,6 +230,12 @@ fn add_notes_of_benchmark(
                 // The summary says why a benchmark could not be compared with its baseline.
                 notes.add(Level::Note, subject, &message);
             }
+        }
+        // How the processes took turns matters to the reader only if it may have cost a verdict.
+        if comparison.decision == Decision::Inconclusive
+            && row.schedule == Some(Schedule::Exclusive)
+        {
+            notes.add(Level::Note, subject, MEASURED_EXCLUSIVELY);
         }
         if comparison.basis == Some(Basis::Totals) {
             notes.add(Level::Note, subject, COMPARED_BY_TOTALS);

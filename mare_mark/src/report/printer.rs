@@ -5,7 +5,7 @@ use super::case_rows::CaseRows;
 use super::policy::policy_text;
 use super::suites::AmbiguousNames;
 use super::terminal::TerminalPrinter;
-use super::terminal_ending::terminal_ending;
+use super::terminal_ending::{table_key, terminal_ending};
 use super::{export, markdown};
 use crate::analysis::{CaseResults, RunResults};
 use crate::model::{CasePlan, RunStart, Suite};
@@ -110,16 +110,20 @@ impl Printer {
     /// document.
     pub fn finish(&self, runs: &[RunResults]) -> String {
         match self.format {
-            Format::Pretty => Self::ending(runs, self.terminal.color),
+            Format::Pretty => {
+                let color = self.terminal.color;
+                table_key(runs, color) + &terminal_ending(runs, color)
+            }
             Format::Markdown => markdown::document(runs),
             Format::Bmf => export::bmf_document(runs),
             Format::Json | Format::Bencher => String::new(),
         }
     }
 
-    /// Returns what ends the `pretty` format: the failures, the warnings, and what changed.
-    pub fn ending(runs: &[RunResults], color: bool) -> String {
-        terminal_ending(runs, color)
+    /// Returns what ends the `pretty` format: the failures, the warnings, and what changed. It
+    /// has no colour, and goes to standard error beside another format.
+    pub fn ending(runs: &[RunResults]) -> String {
+        terminal_ending(runs, false)
     }
 
     /// Returns the whole text of finished runs. For a single run, it is the text that the run

@@ -13,13 +13,20 @@ use crate::analysis::RunResults;
 /// The names of changed benchmarks are padded to the longest of them, but to no more than this.
 const MAX_NAME_WIDTH: usize = 60;
 
+/// The lines that explain the signs and verdicts in the tables.
+pub(super) fn table_key(runs: &[RunResults], color: bool) -> String {
+    let mut text = String::new();
+    for sentence in &key::key(runs) {
+        let gap = if text.is_empty() { "\n" } else { "" };
+        put!(&mut text, "{gap}{}\n", Style::Faint.paint(sentence, color));
+    }
+    text
+}
+
+/// Everything after the key. It can be read without the tables.
 pub(super) fn terminal_ending(runs: &[RunResults], color: bool) -> String {
     let (mut text, mut failure_lines) = (String::new(), String::new());
     let out = &mut text;
-    for (index, sentence) in key::key(runs).iter().enumerate() {
-        let gap = if index == 0 { "\n" } else { "" };
-        put!(out, "{gap}{}\n", Style::Faint.paint(sentence, color));
-    }
     for run in runs {
         for failed in run.cases.iter().flat_map(|case| &case.failures) {
             put!(out, "\n{}", failure::failure_text(failed, color));

@@ -217,7 +217,7 @@ fn the_gate_counts_and_names_what_it_could_not_clear_over_all_runs() {
 }
 
 #[test]
-fn a_note_names_the_benchmarks_that_were_measured_exclusively() {
+fn a_note_names_the_undecided_benchmarks_that_were_measured_exclusively() {
     let mut run = SyntheticRun::new("t");
     run.case("c", &["c"], &["small", "large"]);
     for (scale, schedule) in [
@@ -225,6 +225,9 @@ fn a_note_names_the_benchmarks_that_were_measured_exclusively() {
         ("large", Schedule::Exclusive),
     ] {
         run.passes("c", scale, 9.0)
+            .blocks("c", scale, 1, |block| {
+                [8.0, 9.0, 10.0][block as usize / 8 % 3]
+            })
             .push(Event::SeriesEnd(SeriesEnd {
                 case: "c".into(),
                 scale: scale.into(),
@@ -242,6 +245,8 @@ fn a_note_names_the_benchmarks_that_were_measured_exclusively() {
         assert_eq!(text.matches(note).count(), 1, "{text}");
         assert!(text.contains(subject), "{text}");
     }
+    run.start.plan[0].baseline = None;
+    assert!(!text(Format::Pretty, &[run.results()]).contains(note));
 }
 
 #[test]

@@ -88,6 +88,7 @@ fn finish_rows(
                 .and_then(|baseline| estimate_time(&scale.latest_samples(baseline), settings));
         }
     }
+    let has_rivals = drafts.iter().any(|it| it.row.vs_implementation.is_some());
     let times = shown_times(&drafts);
     let mut rows = Vec::with_capacity(drafts.len());
     for (DraftRow { mut row, own, .. }, time) in drafts.into_iter().zip(times) {
@@ -101,7 +102,7 @@ fn finish_rows(
             add_causes(&mut row, &current.profile);
         }
         if !plan.tuned {
-            warnings::update_after_comparing(&mut row);
+            warnings::update_after_comparing(&mut row, has_rivals);
         }
         rows.push(row);
     }

@@ -60,8 +60,8 @@ pub(super) fn for_benchmark(
     }
     if let Some(budget) = end.and_then(|end| end.needed_budget_secs) {
         let message = format!(
-            "too slow to be measured often enough in the time allowed; pass `--budget {budget}` \
-             (the seconds for each benchmark)"
+            "there was time for too few measurements, because it is slow or the machine is busy; \
+             pass `--budget {budget}` (the seconds for each benchmark)"
         );
         warn(NoticeKind::Slow, message);
     }
@@ -114,14 +114,15 @@ fn suspect_message(validation: &Validation) -> String {
     format!("it {what}, and nothing checked that it should; add `check =` or an `#[oracle]`")
 }
 
-/// Adds and removes the warnings that depend on the comparisons of `row`.
-pub(super) fn update_after_comparing(row: &mut BenchmarkResult) {
+/// Adds and removes the warnings that depend on the comparisons of `row`. `has_rivals` says that
+/// the implementations at its scale were compared, which the first one's row does not show.
+pub(super) fn update_after_comparing(row: &mut BenchmarkResult, has_rivals: bool) {
     // A few rounds can be enough to decide a large difference. Then no larger budget is needed.
     let is_inconclusive = |comparison: &Option<Comparison>| {
         let decision = comparison.as_ref().map(|comparison| comparison.decision);
         decision == Some(Decision::Inconclusive)
     };
-    let is_compared = row.vs_implementation.is_some() || row.vs_build.is_some();
+    let is_compared = has_rivals || row.vs_build.is_some();
     if is_compared && !is_inconclusive(&row.vs_implementation) && !is_inconclusive(&row.vs_build) {
         row.warnings
             .retain(|warning| warning.kind != NoticeKind::Slow);

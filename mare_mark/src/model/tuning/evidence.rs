@@ -69,13 +69,12 @@ impl Display for Confirmation {
         let (at, against) = (Escaped(&self.at), Escaped(&self.against));
         write!(f, "{at}: {candidate} against {against}: {}", self.decision)?;
         if let Some(delta) = self.delta_pct {
-            write!(f, ", {delta:+.1} %")?;
+            write!(f, ", {delta:+.1}%")?;
         }
         if let (Some(low), Some(high)) = (self.low_pct, self.high_pct) {
-            write!(f, " [{low:+.1}, {high:+.1}]")?;
+            write!(f, " ({low:+.1}% to {high:+.1}%)")?;
         }
-        let plural = if self.rounds == 1 { "" } else { "s" };
-        write!(f, " ({}, {} round{plural})", self.holdout, self.rounds)
+        write!(f, ", on {}", self.holdout)
     }
 }
 

@@ -37,8 +37,8 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         return Ok(codes.pop().unwrap_or(SUCCESS));
     }
 
-    // Each bench executable appends the path of its record to the first file, and its last lines to
-    // the second.
+    // Each bench executable appends the path of its record to the first file, and its last lines and
+    // its exit code to the second.
     let (record_list, ending) = (folder.join("records.txt"), folder.join("ending.txt"));
     for file in [&record_list, &ending] {
         fs::write(file, "").map_err(StoreError::io("write", file))?;
@@ -56,7 +56,15 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         codes.push(FAILURE);
     }
 
-    let last_lines = fs::read_to_string(&ending).map_err(StoreError::io("read", &ending))?;
+    let ending = fs::read_to_string(&ending).map_err(StoreError::io("read", &ending))?;
+    let mut last_lines = Vec::new();
+    for line in ending.lines() {
+        match line.strip_prefix("exit: ") {
+            Some(code) => codes.push(code.parse().unwrap_or(FAILURE)),
+            None if last_lines.contains(&line) => {}
+            None => last_lines.push(line),
+        }
+    }
     print_ending(&runs, &last_lines, &options).map_err(Error::Stdout)?;
 
     // Each target applies the gate by itself, but succeeds if the filters select nothing in it. So
@@ -142,25 +150,23 @@ fn any_shard_may_compare(pair: &Pair, options: &BenchOptions) -> bool {
             .is_ok_and(|listing| listing.stdout.split(|byte| *byte == b'\n').any(is_name))
 }
 
-/// Prints what covers all targets: the document of a format that has one, the summary, and each
-/// distinct line of `last_lines`. Only the pretty format has the last two on standard output.
-fn print_ending(runs: &[RunResults], last_lines: &str, options: &BenchOptions) -> io::Result<()> {
+/// Prints what covers all targets: the document of a format that has one, the summary, and
+/// `last_lines`. Only the pretty format has the last two on standard output.
+fn print_ending(
+    runs: &[RunResults],
+    last_lines: &[&str],
+    options: &BenchOptions,
+) -> io::Result<()> {
     if options.is_one_document() {
         streams::print(&Printer::all(options.format, false, runs))?;
     }
     let is_pretty = options.format == Format::Pretty;
-    let summary = Printer::ending(runs, options.color && is_pretty);
     if is_pretty && !runs.is_empty() {
-        streams::print(&summary)?;
+        streams::print(&Printer::new(Format::Pretty, options.color).finish(runs))?;
     } else if !runs.is_empty() {
-        summary.lines().for_each(eprint_line);
+        Printer::ending(runs).lines().for_each(eprint_line);
     }
-    let mut printed = Vec::new();
-    for line in last_lines.lines() {
-        if printed.contains(&line) {
-            continue;
-        }
-        printed.push(line);
+    for line in last_lines {
         if is_pretty && line.starts_with("report: ") {
             streams::print(&format!("{line}\n"))?;
         } else {

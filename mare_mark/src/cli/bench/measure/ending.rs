@@ -2,11 +2,12 @@
 //!
 //! `mare-mark compare` runs several bench targets, and prints one ending for them all. It sets
 //! `MARE_MARK_ENDING` to a file. A run then prints no ending, and appends to that file the few lines
-//! that cannot be made from its record.
+//! that cannot be made from its record, and its exit code.
 
 use super::output::{append_line, print_path, printable};
 use crate::analysis::RunResults;
 use crate::cli::bench::console::{Stdout, eprint_line};
+use crate::cli::bench::error::Exit;
 use crate::cli::variables::variable;
 use crate::report::{Format, Printer};
 use std::path::{Path, PathBuf};
@@ -33,7 +34,7 @@ pub(in crate::cli::bench) fn print_summary(
         stdout.print(&printer.finish(runs));
     }
     if format != Format::Pretty && !is_shared {
-        eprint_line(Printer::ending(runs, false).trim_end());
+        eprint_line(Printer::ending(runs).trim_end());
     }
 }
 
@@ -47,6 +48,16 @@ pub(in crate::cli::bench) fn print_report_path(path: &Path, format: Format, stdo
 pub(super) fn print_note(line: &str) {
     if !hand_over(line) {
         eprint_line(line);
+    }
+}
+
+/// Returns the code to exit with. `mare-mark compare` gets `exit` through its file instead, because
+/// Cargo would report it as an error in the middle of the results.
+pub(super) fn final_exit(exit: Exit) -> Exit {
+    if hand_over(&format!("exit: {}", exit as u8)) {
+        Exit::Success
+    } else {
+        exit
     }
 }
 

@@ -1,7 +1,7 @@
 //! Decides the exit code of a measured run from its failures and from the regression gate.
 
 use super::baseline::Baseline;
-use super::ending::{print_gate_line, print_note};
+use super::ending::{final_exit, print_gate_line, print_note};
 use crate::analysis::RunResults;
 use crate::cli::bench::console::eprint_line;
 use crate::cli::bench::error::Exit;
@@ -70,7 +70,7 @@ pub(super) fn exit_code(
     if let Some(gate) = gate {
         print_gate_line(&gate.last_line(is_strict));
     }
-    exit
+    final_exit(exit)
 }
 
 /// Returns `None` if at least one benchmark was compared with a baseline.
