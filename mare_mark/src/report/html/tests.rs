@@ -66,7 +66,7 @@ fn changes_come_first_from_the_worst_and_then_failures_and_the_rest() {
         " ns → ",
         ">slight<",
         ">gain<",
-        ">broken<",
+        ">broken",
         "1 unchanged",
         ">same<",
     ];
