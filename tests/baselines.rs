@@ -348,7 +348,7 @@ fn a_worker_of_another_protocol_is_refused_by_its_version() {
         comparison["reason"]
             .as_str()
             .unwrap()
-            .contains("version 99"),
+            .contains("format 99"),
         "{comparison}"
     );
 }
