@@ -108,7 +108,15 @@ fn estimate_or_interval(comparison: &Comparison, format_pct: fn(f64) -> String) 
     comparison.delta_pct.map(format_pct).unwrap_or_default()
 }
 
-/// The ratio of the benchmark's time to the first implementation's, and the verdict.
+/// Returns whether a comparison of two implementations is written as a ratio of speeds, such as
+/// `4.00× faster`. Any other is written as a ratio of times, such as `4.00× slower`. A figure that
+/// may have fallen to zero has no ratio of speeds.
+pub(super) fn is_speedup(comparison: &Comparison) -> bool {
+    let lowest_pct = comparison.low_pct.or(comparison.delta_pct);
+    comparison.decision == Decision::Faster && lowest_pct.is_some_and(|pct| pct > -100.0)
+}
+
+/// The ratio between the benchmark and the first implementation, and the verdict.
 /// `is_unchecked` says that the results of one of the two were not checked.
 pub(super) fn vs_implementation(row: &BenchmarkResult, is_unchecked: bool) -> CellPair {
     let Some(comparison) = &row.vs_implementation else {
@@ -122,8 +130,13 @@ pub(super) fn vs_implementation(row: &BenchmarkResult, is_unchecked: bool) -> Ce
     } else {
         ("", style_of(comparison.decision))
     };
+    let format_pct = if is_speedup(comparison) {
+        units::change_as_speedup
+    } else {
+        units::change_as_ratio
+    };
     CellPair::in_one_style(
-        estimate_or_interval(comparison, units::change_as_ratio),
+        estimate_or_interval(comparison, format_pct),
         format!("{}{suffix}", comparison.decision),
         style,
     )

@@ -97,7 +97,9 @@ pub fn failure_text(failure: &ValidationFailure, color: bool) -> String {
     lines.write_excerpt("cause", validation.reason.as_deref(), MAX_LINES / 2);
     if is_tie(validation) {
         lines.write("to settle it", TIE_ADVICE, Style::Normal);
-    } else if let Some(oracle) = &validation.oracle {
+    } else if let Some(oracle) = &validation.oracle
+        && !(validation.reason.as_ref()).is_some_and(|reason| reason.contains(oracle.as_str()))
+    {
         lines.write("judged by", oracle, Style::Normal);
     }
     if let Some(input) = &failure.minimal_input {

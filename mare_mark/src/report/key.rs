@@ -24,6 +24,7 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
                     has_same_code |= comparison.rests_on_code();
                     match comparison.decision {
                         _ if comparison.basis == Some(Basis::Unpaired) => has_unpaired = true,
+                        Decision::Equivalent if comparison.rests_on_code() => {}
                         Decision::Equivalent => {
                             threshold_pct =
                                 Some(case.threshold_pct.max(threshold_pct.unwrap_or(0.0)));
@@ -50,7 +51,7 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
         (threshold_pct.is_some(), &equivalent),
         (
             has_same_code,
-            "`same code` means that both builds run the same machine code",
+            "`same code` means that both builds run the same machine code, and their times agree",
         ),
         (
             has_inconclusive,

@@ -200,6 +200,11 @@ pub(crate) fn change_as_ratio(pct: f64) -> String {
     ratio(1.0 + pct / 100.0)
 }
 
+/// Formats a change in percent as a ratio of speeds, so that a change of -75% becomes `4.00×`.
+pub(crate) fn change_as_speedup(pct: f64) -> String {
+    ratio(1.0 / (1.0 + pct / 100.0))
+}
+
 /// Says how long before `now` the time `then` was: `3 minutes old`. Returns `None` unless both are
 /// RFC 3339 timestamps.
 pub(crate) fn age(then: &str, now: &str) -> Option<String> {

@@ -156,7 +156,14 @@ fn add_vs_first_implementation(table: &mut Table, entry: &Entry<'_>) {
     let first = entry.case.plan.implementations.first();
     if let Some(comparison) = &entry.result.vs_implementation {
         let is_verified = entry.is_verified_against_first();
-        add_comparison(table, comparison, is_verified, units::change_as_ratio);
+        if cells::is_speedup(comparison) {
+            // The lowest time is the highest speed, so the ends of the interval change places.
+            let mut reversed = comparison.clone();
+            (reversed.low_pct, reversed.high_pct) = (comparison.high_pct, comparison.low_pct);
+            add_comparison(table, &reversed, is_verified, units::change_as_speedup);
+        } else {
+            add_comparison(table, comparison, is_verified, units::change_as_ratio);
+        }
     } else if first.is_some_and(|first| first.name == entry.result.implementation)
         && entry.has_implementation_comparisons()
     {
