@@ -151,8 +151,9 @@ fn hangs_with_child() {
 /// Waits for the test when the moment that the variable `PAUSE_AT` names has come.
 #[case]
 fn pauses() {
-    if moments::has_come() {
-        pause::pause();
+    static PAUSE: std::sync::Once = std::sync::Once::new();
+    if !PAUSE.is_completed() && moments::has_come() {
+        PAUSE.call_once(pause::pause);
     }
 }
 

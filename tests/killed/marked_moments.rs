@@ -10,6 +10,7 @@ use mare_mark_workspace::files::{empty_folder, write};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use std::fs;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 /// A run whose benchmark `first` is finished, and one of whose workers is waiting for the test.
@@ -110,6 +111,16 @@ fn process_count(bench: &Bench) -> usize {
         .count()
 }
 
+/// Makes a small copy of `example`. Hashing it and comparing its code would otherwise take most of
+/// each run. Only the moments that belong to that comparison need its symbols.
+fn stripped(example: &str, moment: &str) -> PathBuf {
+    let bench = Bench::new(example, moment);
+    let (copy, mut strip) = (bench.folder.join("stripped"), Command::new("strip"));
+    strip.args(matches!(moment, "traced" | "sampled").then_some("--strip-debug"));
+    CommandResult::of(strip.arg("-o").arg(&copy).arg(bench.executable)).assert_code(0);
+    copy
+}
+
 /// Sends each signal to a run of `example` when it has `processes` processes, including the supervisor
 /// and its cleaner. Returns the results of the run that was suspended and continued.
 fn send_each_signal(
@@ -117,8 +128,10 @@ fn send_each_signal(
     processes: usize,
     configure: &dyn Fn(&mut Command),
 ) -> RunResults {
+    let executable = stripped(example, moment);
     let send = |name: &str, signal, code| {
-        let bench = Bench::new(example, &format!("{moment}-{name}"));
+        let mut bench = Bench::new(example, &format!("{moment}-{name}"));
+        bench.executable.clone_from(&executable);
         let run = PausedRun::start(bench, configure);
         let count = process_count(&run.bench);
         run.send(signal);
