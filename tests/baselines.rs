@@ -345,10 +345,7 @@ fn a_worker_of_another_protocol_is_refused_by_its_version() {
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
     let comparison = vs_build(&bench, "steady", &["--baseline-exe", "future"], 0);
     assert!(
-        comparison["reason"]
-            .as_str()
-            .unwrap()
-            .contains("format 99"),
+        comparison["reason"].as_str().unwrap().contains("format 99"),
         "{comparison}"
     );
 }

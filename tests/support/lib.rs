@@ -21,6 +21,7 @@ macro_rules! doctested {
 
 doctested! {
     readme: "README.md",
+    architecture: "docs/architecture.md",
     correctness: "docs/correctness.md",
     divan: "docs/divan.md",
     libtest: "docs/libtest.md",
