@@ -90,7 +90,7 @@ fn a_tie_calls_no_implementation_wrong_and_says_how_to_settle_it() {
             assert_eq!(
                 [
                     text.contains("gave a wrong result"),
-                    text.contains("udged by")
+                    text.contains("that of the majority")
                 ],
                 [!is_tie; 2],
                 "{text}"

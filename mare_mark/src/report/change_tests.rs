@@ -50,6 +50,19 @@ fn lines_under(ns: f64, code: Code, changed: &[&str], causes: &[Cause]) -> Vec<S
 }
 
 #[test]
+fn a_cause_that_is_far_larger_than_the_change_says_that_its_time_moved() {
+    for (ns, delta_ns, ending) in [
+        (110.0, 15.0, "whose code changed"),
+        (110.0, 80.0, "only moved from other functions"),
+        (90.0, -80.0, "only moved to other functions"),
+    ] {
+        let causes = [cause("f", delta_ns, Code::Changed, None)];
+        let lines = lines_under(ns, Code::Changed, &["f"], &causes);
+        assert!(lines[0].ends_with(ending), "{lines:?}");
+    }
+}
+
+#[test]
 fn the_terminal_ends_with_the_changes_of_all_targets_worst_first() {
     let runs = [
         run_of(&[("a", 80.0), ("b", 110.0), ("c", 100.0)]).results(),

@@ -37,12 +37,29 @@ pub fn about_time(row: &BenchmarkResult) -> Vec<String> {
     }
     let changed = &comparison.changed_functions;
     if let Some(cause) = comparison.causes.first() {
-        sentences.push(cause_text(cause, comparison));
+        let mut text = cause_text(cause, comparison);
+        if is_mostly_offset(cause, row) {
+            let direction = if cause.delta_ns < 0.0 { "to" } else { "from" };
+            put!(
+                &mut text,
+                "; most of that time only moved {direction} other functions"
+            );
+        }
+        sentences.push(text);
     } else if !changed.is_empty() {
         let list = function_list(changed, MAX_NAMED_FUNCTIONS);
         sentences.push(format!("what changed: {list}"));
     }
     sentences
+}
+
+/// Returns whether other functions make up for over half of a cause's difference. That happens when
+/// a function is inlined in one build only.
+fn is_mostly_offset(cause: &Cause, row: &BenchmarkResult) -> bool {
+    let ratio = row.vs_build.as_ref().and_then(Comparison::paired_ratio);
+    row.time_ns.zip(ratio).is_some_and(|(time, ratio)| {
+        cause.delta_ns.abs() > 2.0 * (time.estimate - time.estimate / ratio).abs()
+    })
 }
 
 /// Describes a cause, as in ``12.00 ns more per call in `parse`, whose code changed``.

@@ -82,7 +82,10 @@ impl TerminalPrinter {
         let times = case_tables::times(case, self.label_width, self.baseline_name(case));
         let headings = times.heading_line(self.color);
         let is_single = case_tables::is_single_benchmark(case.plan);
-        if !is_single || self.last_headings.as_ref() != Some(&headings) {
+        // A wide cell moves the headings a little, which is no reason to repeat them.
+        let is_continued = (self.last_headings.as_ref())
+            .is_some_and(|last| last.split_whitespace().eq(headings.split_whitespace()));
+        if !(is_single && is_continued) {
             put!(out, "\n{headings}");
         }
         times.write_rows(out, self.color);

@@ -273,6 +273,20 @@ fn a_warning_is_said_once_over_all_targets_with_its_largest_figure() {
 }
 
 #[test]
+fn single_benchmarks_share_one_heading_although_a_range_widens_its_column() {
+    let mut run = SyntheticRun::new("t");
+    for (name, spread) in [("a", 0.0), ("b", 2.0), ("c", 0.0)] {
+        let before = |block| 9.0 + spread * [-1.0, 0.0, 1.0][block as usize / 8 % 3];
+        run.case(name, &[name], &[])
+            .passes(name, "", 9.0)
+            .blocks(name, "", 1, before);
+    }
+    let text = text(Format::Pretty, &[run.results()]);
+    assert!(text.contains("% inconclusive"), "{text}");
+    assert_eq!(text.matches(" vs ").count(), 1, "{text}");
+}
+
+#[test]
 fn colour_does_not_change_the_layout() {
     let runs = [showcase().results()];
     let coloured = Printer::all(Format::Pretty, true, &runs);
