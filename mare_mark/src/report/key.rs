@@ -9,11 +9,13 @@ use crate::model::Decision;
 pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
     let (mut has_range, mut has_count, mut has_same_code) = (false, false, false);
     let (mut has_inconclusive, mut has_incomparable, mut has_unpaired) = (false, false, false);
+    let mut has_unchecked = false;
     // The largest threshold of a case that has an `equivalent` verdict.
     let mut threshold_pct = None;
     for run in runs {
         for case in &run.cases {
-            for row in &CaseRows::shown(case).rows {
+            for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
+                has_unchecked |= is_unchecked;
                 let uncertainty = cells::uncertainty(row);
                 has_range |= uncertainty.starts_with('±');
                 has_count |= uncertainty.starts_with('n');
@@ -60,6 +62,10 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
         (
             has_incomparable,
             "`incomparable` means that the two could not be measured doing the same work",
+        ),
+        (
+            has_unchecked,
+            "`unchecked` means that nothing checked whether the functions give the same result",
         ),
         (
             has_unpaired,
