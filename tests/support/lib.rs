@@ -29,5 +29,6 @@ doctested! {
     report: "docs/report.md",
     timing: "docs/timing.md",
     tuning: "docs/tuning.md",
+    tutorial: "docs/tutorial.md",
     writing: "docs/writing.md",
 }
