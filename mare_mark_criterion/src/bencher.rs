@@ -31,12 +31,14 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     }
 
     /// Times the calls of `routine`, including dropping what they return.
-    pub fn iter<O, R>(&mut self, mut routine: R)
+    pub fn iter<O, R>(&mut self, routine: R)
     where
         R: FnMut() -> O,
     {
+        let mut idle = Some(routine);
         self.serve(None, &mut |batch, timer| {
-            time_calls(&mut routine, batch.calls, timer)
+            let routine = idle.take().expect("no batch follows one that panicked");
+            idle = Some(time_calls(routine, batch.calls, timer));
         });
     }
 
@@ -122,17 +124,23 @@ impl<'a, M: Measurement> Bencher<'a, M> {
     }
 }
 
-/// Times `calls` calls of `routine`.
+/// Times `calls` calls of `routine`, and gives it back.
 ///
-/// This is never inlined, so that the compiler knows that nothing else can access the routine's
-/// captured variables, and can keep them in registers.
+/// This is never inlined, and takes the routine by value. The compiler then knows that nothing else
+/// can access the variables that a small routine has captured, even by reference, as it does under
+/// Criterion. Behind a further reference, a loop that adds to such a variable is not vectorised.
 #[inline(never)]
-fn time_calls<O>(routine: &mut impl FnMut() -> O, calls: u64, timer: &Timer<'_, impl Measurement>) {
+fn time_calls<O, R: FnMut() -> O>(
+    mut routine: R,
+    calls: u64,
+    timer: &Timer<'_, impl Measurement>,
+) -> R {
     let started = timer.start();
     for _ in 0..calls {
         black_box(routine());
     }
     timer.stop(started, calls);
+    routine
 }
 
 /// Times one call of `routine` on each input. Space for the outputs is reserved before the clock
