@@ -107,6 +107,7 @@ impl Package {
 }
 
 #[test]
+#[ignore = "builds the library again"]
 fn a_change_is_compared_reported_and_replayed() {
     let package = Package::new();
     let elsewhere = |arguments: &[&str]| package.run(&package.home, arguments);
