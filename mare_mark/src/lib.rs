@@ -116,6 +116,9 @@ mod registry;
 mod alignment;
 
 #[cfg(feature = "harness")]
+mod codegen_units;
+
+#[cfg(feature = "harness")]
 mod store;
 
 pub use generator::Context;
@@ -287,6 +290,7 @@ pub use mare_mark_macros::main;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::cli::bench::{Origin, main};
+    pub use crate::codegen_units::use_one_codegen_unit;
     pub use crate::registry::*;
     pub use crate::runner::{clock::Clock, schedule::run_with_clock};
 }
@@ -297,6 +301,7 @@ pub mod __private {
 pub mod __bridge {
     pub use crate::cli::bench::Origin;
     pub use crate::cli::bench::bridge::*;
+    pub use crate::codegen_units::use_one_codegen_unit;
     pub use crate::runner::payload::{Batch, Meter};
     pub use mare_mark_macros::with_build;
 }

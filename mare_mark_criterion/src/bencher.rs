@@ -4,7 +4,7 @@ use crate::batch_size::BatchSize;
 use crate::measurement::{Measurement, WallTime};
 use crate::run::Driver;
 use crate::timer::Timer;
-use mare_mark::__bridge::Batch;
+use mare_mark::__bridge::{Batch, use_one_codegen_unit};
 use std::hint::black_box;
 
 /// Times one routine. A benchmark's closure sets up what it needs, and then calls one of the `iter`
@@ -22,6 +22,8 @@ impl<'a, M: Measurement> Bencher<'a, M> {
         max_live_inputs: Option<u64>,
         run: &mut dyn FnMut(Batch, &Timer<'_, M>),
     ) {
+        // Every bench instantiates this function, even one with a hand-written `main`.
+        use_one_codegen_unit::<M>();
         let (measurement, unit) = (self.measurement, self.driver.unit);
         self.driver.serve(max_live_inputs, &mut |batch, meter| {
             let timer = Timer::new(measurement, unit, meter);

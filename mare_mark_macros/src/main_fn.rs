@@ -41,6 +41,7 @@ pub fn expand(options: TokenStream) -> Result<TokenStream> {
                 target_tmpdir: ::core::option_env!("CARGO_TARGET_TMPDIR"),
                 rustc_arguments: &[#(#settings),*],
             };
+            #library::use_one_codegen_unit::<()>();
             let origin = ::core::hint::black_box(&__MARE_MARK_NOT_COMPARED);
             #library::main(origin, ::core::file!(), &[#(#libraries),*], || { #init }, #spec)
         }
