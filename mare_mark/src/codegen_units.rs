@@ -48,7 +48,7 @@ macro_rules! large_units {
             /// Is generic so that it is compiled in the crate that uses it, and not in this one.
             #[expect(clippy::extra_unused_type_parameters)]
             pub fn enlarge<T>(byte: &mut u8) {
-                super::enlarge_unit(byte);
+                crate::codegen_units::enlarge_unit(byte);
             }
         })*
 
