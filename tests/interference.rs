@@ -27,6 +27,8 @@ fn a_timer_gets_batches_that_are_long_enough_for_it() {
     assert!((40.0..41.2).contains(&nanoseconds(&rows["timer/start-up"])));
     assert_eq!(nanoseconds(&rows["timer/split"]).round(), 30_000.0);
     assert_eq!(rows["timer/split"]["schedule"], "interleaved");
+    // Its first batch has 13 calls, of which it times 12.
+    assert_eq!(nanoseconds(&rows["timer/rounding"]).round(), 4_500.0);
 
     let constant = &rows["timer/constant"];
     assert_eq!(nanoseconds(constant).round(), 25_000.0);

@@ -129,6 +129,22 @@ fn a_batch_grows_until_its_cost_of_starting_is_negligible() {
 }
 
 #[test]
+fn interruptions_during_calibration_do_not_leave_a_batch_short() {
+    let calls = Cell::new(0);
+    // Both tries of the third batch, which has the right size, are interrupted.
+    let call = Implementation::new("interrupted", move |_: &u64| {
+        calls.set(calls.get() + 1);
+        let is_interrupted = [200, 700].contains(&calls.get());
+        spend(if is_interrupted { 40_000_000 } else { 1_000 });
+    });
+    let case = Case::new("calibrated", seeds())
+        .pool(1)
+        .implementation(call);
+    let script = ScriptedRun::of(case, RunProtocol::default());
+    assert_eq!(script.observations()[0].iterations, Some(500));
+}
+
+#[test]
 fn a_slow_first_call_is_noted_and_is_not_the_time() {
     let is_first = Cell::new(true);
     let lookup = Implementation::new("lookup", move |_: &u64| {

@@ -13,6 +13,7 @@ fn report_ns(bencher: &mut Bencher, mut batch_ns: impl FnMut(u64) -> u64) {
 fn timers(c: &mut Criterion) {
     c.bench_function("timer/start-up", |b| report_ns(b, |n| 500_000 + 40 * n));
     c.bench_function("timer/split", |b| report_ns(b, |n| n / 8 * 8 * 30_000));
+    c.bench_function("timer/rounding", |b| report_ns(b, |n| n / 2 * 2 * 4_500));
     c.bench_function("timer/constant", |b| report_ns(b, |_| 25_000));
 }
 

@@ -171,12 +171,21 @@ fn fit_iterations(
 
         let next = ((iterations * growth).round() as u64).clamp(1, max_iterations);
         let is_settled = growth < 1.5 || next == plan.iterations;
+        let has_fallen = next < plan.iterations / 2;
         plan.iterations = next;
-        if is_settled {
+        if is_settled && !(has_fallen && was_interrupted(workers, plan)?) {
             break;
         }
     }
     Ok(())
+}
+
+/// Returns whether the batch that the plan's estimates come from was interrupted, by timing one more.
+/// Such a batch would leave one build with far fewer calls than the other.
+fn was_interrupted(workers: &mut RoundWorkers<'_>, plan: &BatchPlan) -> Result<bool, StepError> {
+    let mut again = *plan;
+    again.update_estimates(workers.time(plan.participant, plan.request(0))?);
+    Ok(again.call_ns < plan.call_ns / 2.0 || again.call_wall_ns < plan.call_wall_ns / 2.0)
 }
 
 /// Chooses how many calls hold their inputs and outputs at once, or `None` if they hold nothing.

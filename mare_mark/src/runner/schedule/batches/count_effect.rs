@@ -21,6 +21,8 @@ use crate::stats;
 const TOLERANCE: f64 = 1.03;
 /// The same for a batch that is already long. Testing it is expensive, and so is lengthening it.
 const LONG_BATCH_TOLERANCE: f64 = 1.1;
+/// Two ratios are the same if they differ by less than this fraction.
+const MAX_REPEAT_ERROR: f64 = 0.005;
 /// The long batch takes about this long, but has from 2 to 16 times the calls of a short one.
 const LONG_BATCH_NS: f64 = 1_000_000.0;
 /// A batch is tested only if it takes less than a benchmark's budget divided by this.
@@ -70,8 +72,9 @@ pub fn remove_count_effect(
 
 /// Returns the factor by which short and long batches differ, or `None` if they agree.
 ///
-/// Short batches can also be the faster ones, for example if a queue empties between them. That is
-/// believed only if the difference is large, since nothing but noise makes it small.
+/// Short batches can also be the faster ones, for example if a queue empties between them or a timer
+/// rounds its count down. A small difference of that kind is usually noise, so it is believed only if
+/// it is the same every time.
 fn consistent_difference(
     workers: &mut RoundWorkers<'_>,
     plan: &BatchPlan,
@@ -87,9 +90,10 @@ fn consistent_difference(
         let ratio = short_over_long(workers, plan)?;
         slower.push(ratio);
         faster.push(ratio.recip());
+        let is_repeated = (faster.iter()).all(|it| (it / faster[0] - 1.0).abs() < MAX_REPEAT_ERROR);
         match (
             are_above(&slower, tolerance),
-            are_above(&faster, LARGE_RATIO),
+            are_above(&faster, if is_repeated { tolerance } else { LARGE_RATIO }),
         ) {
             (Some(true), _) => return Ok(stats::median(&slower)),
             (_, Some(true)) => return Ok(stats::median(&faster)),
