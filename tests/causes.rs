@@ -2,11 +2,11 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-use mare_mark::model::{Event, NoticeKind};
+use mare_mark::model::{Event, NoticeKind, Phase};
 use mare_mark_workspace::bench::{Bench, executable, rows};
 use mare_mark_workspace::command::CommandResult;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -159,6 +159,28 @@ fn the_same_code_is_equivalent_after_few_rounds_unless_the_clock_disagrees_twice
     let is_series_of_work =
         |event: &&Event| matches!(event, Event::SeriesEnd(end) if end.case == "work");
     assert_eq!(bench.events().iter().filter(is_series_of_work).count(), 2);
+}
+
+#[test]
+fn the_baseline_leaves_the_rounds_once_the_code_has_decided_every_comparison_with_it() {
+    let _lock = one_at_a_time();
+    for (word, decision, expected_rounds) in
+        [("", "equivalent", [5, 3]), ("slow", "slower", [10; 2])]
+    {
+        let bench = version("leaves", word);
+        let found = compare(&bench, "versions", "pair --ignored --budget=60", &[]);
+        assert_eq!(found["pair/slower"]["decision"], decision);
+        let mut rounds = [BTreeSet::new(), BTreeSet::new()];
+        for event in bench.events() {
+            match event {
+                Event::Observation(batch) if batch.phase == Phase::Confirmatory => {
+                    rounds[batch.build].insert(batch.round);
+                }
+                _ => {}
+            }
+        }
+        assert_eq!(rounds.map(|it| it.len()), expected_rounds, "{word}");
+    }
 }
 
 #[test]

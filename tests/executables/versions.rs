@@ -85,6 +85,16 @@ fn solitary(calls: u64) -> Duration {
     Duration::from_micros(calls * 10)
 }
 
+#[case(id = "pair", manual, ignore)]
+fn quicker(calls: u64) -> Duration {
+    Duration::from_micros(calls * 10)
+}
+
+#[case(against = quicker, manual, ignore)]
+fn slower(calls: u64) -> Duration {
+    Duration::from_micros(calls * if SUFFIX.contains("slow") { 30 } else { 20 })
+}
+
 #[case(manual, ignore)]
 fn ignores_count(_: u64) -> Duration {
     Duration::from_micros(10)

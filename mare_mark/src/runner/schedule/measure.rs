@@ -65,6 +65,9 @@ pub(super) fn measure_case<'a>(
         let spent = budget.spent();
         let code = compare_code(io, &roster, &design, reasons)?;
         budget.refund_since(spent);
+        if benchmarks == 1 && roster.measured().iter().all(|&it| code.is_same(it)) {
+            design.shorten_rounds();
+        }
         let changed = run_confirmatory_rounds(io, &mut roster, &mut budget, &mut design, &code)?;
         retry(io, &mut roster, &mut budget, |io, roster, _| {
             measure_latency(io, roster, &design)

@@ -22,8 +22,9 @@ pub struct Design {
     pub overhead: Overhead,
     pub pool_size: u32,
     pub(super) validation_need: ValidationNeed,
-    /// How long it took to start a round's workers and validate their pool.
-    pub round_setup_time: Duration,
+    /// How long the blocks of a round should take at least. It starts as the time that it took to
+    /// start a round's workers and validate their pool.
+    pub min_round_time: Duration,
     /// The peak memory of each participant that had a worker to itself. It is `None` if the peak
     /// memory of a worker cannot be read.
     pub memory: Option<Vec<(Participant, Memory)>>,
@@ -59,6 +60,12 @@ impl Design {
     pub fn make_concurrent(&mut self) {
         self.schedule = Schedule::Concurrent;
         lengthen_batches(&mut self.batches, MIN_CONCURRENT_BATCH_NS);
+    }
+
+    /// Stops lengthening rounds to justify their setup. That is for a verdict that needs no narrow
+    /// interval, because it rests on the code.
+    pub fn shorten_rounds(&mut self) {
+        self.min_round_time = Duration::ZERO;
     }
 
     /// Returns whether each round validates its pool before it is timed.

@@ -71,7 +71,7 @@ pub fn explore<'a>(
         overhead: alone.findings.overhead.unwrap_or_default(),
         pool_size: alone.pool_size,
         validation_need: alone.findings.validation_need(case),
-        round_setup_time: alone.setup_time,
+        min_round_time: alone.setup_time,
         memory: alone.memory,
     };
     share_iterations(

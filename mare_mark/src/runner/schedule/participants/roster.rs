@@ -53,6 +53,17 @@ impl<'a> Roster<'a> {
         }
     }
 
+    /// Returns a roster of the participants in the current build.
+    pub fn without_baseline(&self) -> Self {
+        let mut measured = self.measured.clone();
+        measured.retain(|it| it.is_current());
+        let (references, oracle_builds) = (self.references.clone(), self.oracle_builds.clone());
+        Self {
+            with_several_loops: self.with_several_loops.clone(),
+            ..Self::new(self.case, measured, references, oracle_builds)
+        }
+    }
+
     pub fn case(&self) -> &ScaledCase<'a> {
         &self.case
     }

@@ -59,9 +59,16 @@ pub struct Controls {
     sharing_factors: Vec<f64>,
     /// Whether a round could not be run in its schedule.
     has_schedule_failed: bool,
+    /// The participants that get no loop of their own.
+    left_out: Vec<Participant>,
 }
 
 impl Controls {
+    /// Gives a participant no loop of its own, because another runs the same code and gets one.
+    pub fn leave_out(&mut self, participant: Participant) {
+        self.left_out.push(participant);
+    }
+
     /// Runs the controls. Call it right after the round's blocks were added to `samples`.
     pub fn measure(
         &mut self,
@@ -80,6 +87,7 @@ impl Controls {
             if plan.wall_time() > run_time / 6
                 || plan.interleaving_penalty.is_some()
                 || !plan.allows_long_runs()
+                || self.left_out.contains(&plan.participant)
             {
                 continue;
             }

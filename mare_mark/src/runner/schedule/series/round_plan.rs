@@ -111,7 +111,7 @@ fn normal_blocks(design: &Design, roster: &Roster<'_>, budget: Duration) -> Bloc
     let count = if blocks_in(budget / 8) < cycle {
         blocks_in(budget / 8).max(1)
     } else {
-        let time = (budget / TARGET_ROUNDS).max(design.round_setup_time);
+        let time = (budget / TARGET_ROUNDS).max(design.min_round_time);
         ((blocks_in(time).min(MAX_BLOCKS) + cycle / 2) / cycle).max(1) * cycle
     };
     Blocks { batches, count }

@@ -128,13 +128,21 @@ fn run_series<'a>(
     let case = *roster.case();
     let (first_round, spent_before_series) = (io.spawner.next_round(), budget.spent());
     let mut data = SeriesData::default();
+    for &participant in roster.measured() {
+        if !participant.is_current() && code.is_same(participant) {
+            data.controls.leave_out(participant);
+        }
+    }
     let (mut rounds, mut is_long, mut normal_round_time) = (0, false, Duration::ZERO);
+    let mut has_baseline = case.plan.baseline.is_some();
     let (stop, status) = loop {
         let spent_before_round = budget.spent();
         if is_confirming {
             io.spawner.launcher().renew_setups(StartOrder::Any);
         }
         let finished = retry(io, roster, budget, |io, roster, budget| {
+            let current_build = (!has_baseline).then(|| roster.without_baseline());
+            let roster = current_build.as_ref().unwrap_or(roster);
             let plan = RoundPlan::new(design, roster, budget.total(), *next_round, is_long);
             turns.run_round(io, roster, &plan, &mut data)
         })?;
@@ -163,6 +171,12 @@ fn run_series<'a>(
         let is_clear = status.rounds_factor.is_none() && !status.needs_long_rounds;
         if may_stop && is_clear && (status.rests_on_code || stats::is_look(rounds as usize)) {
             break (StopReason::Clear, status);
+        }
+        // Where the code has decided every comparison with the baseline, the remaining rounds are
+        // for comparing the implementations. The narrower interval of the final look must agree.
+        if has_baseline && may_stop && !status.needs_baseline && !status.rests_on_code {
+            has_baseline =
+                verdict_status(roster, &data.samples, code, rounds, Look::Final).needs_baseline;
         }
         let extra_time = long_blocks(design, roster, budget.total()).wall_time();
         is_long = (status.needs_long_rounds || is_long_by_default(rounds, extra_time, budget))

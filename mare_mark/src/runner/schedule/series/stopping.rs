@@ -34,6 +34,8 @@ pub struct VerdictStatus {
     pub changed: Vec<Participant>,
     /// Whether there are verdicts, and all of them are `equivalent` because the code is the same.
     pub rests_on_code: bool,
+    /// Whether some comparison with the baseline rests on the clock.
+    pub needs_baseline: bool,
 }
 
 impl VerdictStatus {
@@ -89,6 +91,7 @@ pub fn verdict_status(
                 continue;
             }
             rests_on_clock = true;
+            status.needs_baseline |= !other.is_current();
             let comparison = assessment.comparison;
             if is_open {
                 status.add_open(rounds_factor(&comparison, settings.threshold_pct));
