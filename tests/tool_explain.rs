@@ -226,6 +226,7 @@ fn a_slowdown_is_explained_against_each_kind_of_baseline() {
             "the revision is the baseline",
         ),
         ("sum/100 nowhere", "`nowhere` is not a commit"),
+        ("sum/100 HEAD..nowhere", "`nowhere` is not a commit"),
     ] {
         let result = CommandResult::of(&mut package.explain(line));
         result.assert_code(2).assert_stderr(message);

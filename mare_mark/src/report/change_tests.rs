@@ -94,16 +94,25 @@ fn a_run_without_a_baseline_says_how_to_get_one_if_it_can() {
 
 #[test]
 fn the_next_step_profiles_the_worst_change_beside_the_same_baseline() {
-    for (label, option, revision, expected) in [
-        ("previous", "--bench", None, Some("'a b'")),
-        ("v1", "--baseline=v1", None, Some("'a b' -- --baseline v1")),
-        ("main", "--baseline-exe", Some("0123"), Some("'a b' main")),
-        ("./old", "--baseline-exe", None, None),
+    let (exe, old, new) = ("--baseline-exe", Some("0123"), Some("456789abcdef"));
+    for (label, option, [revision, newer], expected) in [
+        ("previous", "--bench", [None, new], Some("'a b'")),
+        (
+            "v1",
+            "--baseline=v1",
+            [None; 2],
+            Some("'a b' -- --baseline v1"),
+        ),
+        ("main", exe, [old, None], Some("'a b' main")),
+        ("main", exe, [old, new], Some("'a b' main..456789abc")),
+        ("./old", exe, [None; 2], None),
     ] {
         let mut run = run_of(&[("less", 110.0), ("a b", 120.0)]);
         run.start.command = vec![option.to_owned()];
         run.start.builds[1].label = label.to_owned();
         run.start.builds[1].provenance.revision = revision.map(str::to_owned);
+        let current = &mut run.start.environment.provenance;
+        (current.revision, current.dirty) = (newer.map(str::to_owned), Some(false));
         let mut run = run.results();
         for case in 0..2 {
             vs_build(&mut run, case, 0).code = Some(Code::Changed);

@@ -67,6 +67,11 @@ pub(crate) fn split_range(text: &str) -> Result<Option<[&str; 2]>, Error> {
     Ok(names.map(|names| names.map(|it| if it.is_empty() { "HEAD" } else { it })))
 }
 
+/// Returns the names of the two sides in `A..B`, or in `A` alone, whose newer side is the working tree.
+pub(crate) fn older_and_newer(text: &str) -> Result<[Option<&str>; 2], Error> {
+    Ok(split_range(text)?.map_or([Some(text), None], |names| names.map(Some)))
+}
+
 /// A commit.
 #[derive(Clone)]
 pub(crate) struct Revision {

@@ -38,7 +38,7 @@ mod shared_dependencies;
 pub(super) use cargo::{BenchTarget, Cargo};
 pub(super) use cargo_options::{CARGO_OPTIONS, CargoOptions};
 pub(super) use compile::{Built, build_counterparts, build_current};
-pub(super) use git::{Repository, Revision, split_range};
+pub(super) use git::{Repository, Revision, older_and_newer, split_range};
 pub(super) use lints::run_as_wrapper;
 pub(super) use lock::lock_folder;
 pub(super) use pairs::{Pair, build_pairs, counterpart};

@@ -2,7 +2,7 @@
 
 use crate::builds::{
     CargoOptions, Pair, Project, Revision, Side, SideRequest, build_current, build_pairs,
-    counterpart, saved, split_range,
+    counterpart, older_and_newer, saved,
 };
 use crate::common_options::{CURRENT_BENCHES, set_output_folder};
 use crate::error::Error;
@@ -44,7 +44,7 @@ impl<'m> Sides<'m> {
     pub fn new(matches: &'m Matches) -> Result<Self, Error> {
         let has_own_options = matches.has("baseline-args") || matches.has("current-args");
         let [old, new] = match matches.text("revision") {
-            Some(text) => split_range(text)?.map_or([Some(text), None], |names| names.map(Some)),
+            Some(text) => older_and_newer(text)?,
             None if has_own_options => [None, None],
             None => {
                 let message = "name a revision to compare with, such as HEAD, or give the two \

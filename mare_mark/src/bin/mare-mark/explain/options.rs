@@ -27,7 +27,8 @@ pub(crate) const COMMAND: CommandSpec = CommandSpec {
             OptionSpec::new(Form::Positional, "name", "NAME",
                 "A benchmark's name, or a regular expression that matches only one").required(),
             OptionSpec::new(Form::Positional, "revision", "REV",
-                "A branch, tag or commit to compare with [default: the previous build]"),
+                "A branch, tag or commit to compare with, or A..B to compare two \
+                [default: the previous build]"),
             OptionSpec::new(Form::Trailing, "options", "OPTIONS",
                 "Options for the benchmark, as after `cargo bench --`").repeatable(),
         ] },

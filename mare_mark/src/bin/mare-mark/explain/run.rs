@@ -9,7 +9,7 @@ use super::measure::Measurement;
 use super::options::{bench_words, remove_variables};
 use crate::builds::{
     BenchTarget, Pair, Project, Revision, Side, SideRequest, build_current, build_pairs,
-    lock_folder,
+    lock_folder, older_and_newer,
 };
 use crate::common_options::set_output_folder;
 use crate::error::Error;
@@ -28,10 +28,13 @@ struct Request<'r> {
     benchmark: &'r Benchmark,
     /// The id of the executable that `cargo bench` runs.
     ordinary_id: String,
+    /// The baseline's revision, if the user named one.
     revision: Option<Revision>,
+    /// The revision that takes the working tree's place, if the user named a range.
+    newer: Option<Revision>,
     /// The folder of this command's builds and temporary files.
     folder: PathBuf,
-    /// The working tree, or the copy of it that has the drop-in in Criterion's place.
+    /// The working tree, the copy of it that has the drop-in in Criterion's place, or a copy of `newer`.
     current: Side,
 }
 
@@ -41,15 +44,21 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         return Err(Error::Usage("`explain` needs x86-64 Linux".to_owned()));
     }
     let project = Project::find(matches)?;
-    let revision = matches
-        .text("revision")
-        .map(|it| project.repository()?.revision(it));
-    let (revision, home) = (revision.transpose()?, project.output_folder());
+    let names = matches.text("revision").map(older_and_newer).transpose()?;
+    let [revision, newer] = names.unwrap_or_default().map(|name| {
+        name.map(|it| project.repository()?.revision(it))
+            .transpose()
+    });
+    let (revision, newer, home) = (revision?, newer?, project.output_folder());
     // This is the build of `cargo bench` or `compare`, which is usually there already. Its id tells
     // which of the kept builds has the working tree's code, and so cannot be the baseline.
     let _lock = lock_folder(&project.copies_folder())?;
     let copy = project.copies_folder().join("current");
-    let mut current = project.first_side(&SideRequest::default(), &copy)?;
+    let side = SideRequest {
+        revision: newer.as_ref(),
+        ..SideRequest::default()
+    };
+    let mut current = project.first_side(&side, &copy)?;
     let targets = build_current(&mut current, &matches.texts("bench"))?.targets;
     let benchmarks = find::list(&current.cargo, &targets)?;
     let benchmark = find::choose(&benchmarks, matches.text("name").expect("it is required"))?;
@@ -58,6 +67,7 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         benchmark,
         ordinary_id: build_id(&target.executable)?,
         revision,
+        newer,
         folder: home.join("explain"),
         current,
     };
@@ -129,6 +139,9 @@ impl Request<'_> {
             (Some(revision), Some(_)) => revision.describe_baseline(&mut command),
             (Some(_), None) => _ = command.arg("--no-baseline"),
             (None, _) => {}
+        }
+        if let Some(newer) = &self.newer {
+            newer.describe_current(&mut command);
         }
         command
             .args(words)
