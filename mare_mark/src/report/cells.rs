@@ -8,7 +8,7 @@ use crate::analysis::{Basis, BenchmarkResult, Comparison, Status};
 use crate::model::Decision;
 
 /// The upper end of an interval counts as unbounded from this change on, in percent.
-pub(super) const MAX_SHOWN_PCT: f64 = 1e5;
+const MAX_SHOWN_PCT: f64 = 1e5;
 
 /// What stands in place of the figures of a comparison whose verdict rests on the code.
 pub(super) const SAME_CODE: &str = "same code";
@@ -87,33 +87,61 @@ fn style_of(decision: Decision) -> Style {
     }
 }
 
-/// The size of a comparison's change, written by `format_pct`. An inconclusive comparison shows the
-/// ends of its interval instead, because its estimate would suggest more than is known.
+/// The size of a comparison's change. An inconclusive comparison shows the ends of its interval
+/// instead, because its estimate would suggest more than is known.
 #[inline(never)]
-fn estimate_or_interval(comparison: &Comparison, format_pct: fn(f64) -> String) -> String {
+fn estimate_or_interval(comparison: &Comparison, notation: Notation) -> String {
     if let Some(words) = in_place_of_figures(comparison) {
         return words.to_owned();
     }
     if comparison.decision == Decision::Inconclusive
         && let (Some(low), Some(high)) = (comparison.low_pct, comparison.high_pct)
     {
-        let mut text = format!("{}…", format_pct(low).trim_end_matches(['%', '×']));
+        let mut text = format!("{}…", notation.write(low).trim_end_matches(['%', '×']));
         if high < MAX_SHOWN_PCT {
-            put!(&mut text, "{}", format_pct(high));
+            put!(&mut text, "{}", notation.write(high));
         } else {
             put!(&mut text, "?");
         }
         return text;
     }
-    comparison.delta_pct.map(format_pct).unwrap_or_default()
+    comparison
+        .delta_pct
+        .map(|pct| notation.write(pct))
+        .unwrap_or_default()
 }
 
-/// Returns whether a comparison of two implementations is written as a ratio of speeds, such as
-/// `4.00× faster`. Any other is written as a ratio of times, such as `4.00× slower`. A figure that
-/// may have fallen to zero has no ratio of speeds.
-pub(super) fn is_speedup(comparison: &Comparison) -> bool {
-    let lowest_pct = comparison.low_pct.or(comparison.delta_pct);
-    comparison.decision == Decision::Faster && lowest_pct.is_some_and(|pct| pct > -100.0)
+/// How the figures of a comparison are written.
+#[derive(Clone, Copy)]
+pub(super) enum Notation {
+    /// A change of the time, such as `+12.0%`. Comparisons with a baseline have this.
+    Percent,
+    /// A ratio of times, such as `4.00× slower`.
+    Ratio,
+    /// A ratio of speeds, such as `4.00× faster`.
+    Speedup,
+}
+
+impl Notation {
+    /// Chooses for a comparison of two implementations. A figure that may have fallen to zero has no
+    /// ratio of speeds.
+    pub fn between_implementations(comparison: &Comparison) -> Self {
+        let lowest_pct = comparison.low_pct.or(comparison.delta_pct);
+        if comparison.decision == Decision::Faster && lowest_pct.is_some_and(|pct| pct > -100.0) {
+            Self::Speedup
+        } else {
+            Self::Ratio
+        }
+    }
+
+    /// Writes a change of the time that is given in percent.
+    pub fn write(self, pct: f64) -> String {
+        match self {
+            Self::Percent => units::change(pct),
+            Self::Ratio => units::change_as_ratio(pct),
+            Self::Speedup => units::change_as_speedup(pct),
+        }
+    }
 }
 
 /// The ratio between the benchmark and the first implementation, and the verdict.
@@ -130,13 +158,8 @@ pub(super) fn vs_implementation(row: &BenchmarkResult, is_unchecked: bool) -> Ce
     } else {
         ("", style_of(comparison.decision))
     };
-    let format_pct = if is_speedup(comparison) {
-        units::change_as_speedup
-    } else {
-        units::change_as_ratio
-    };
     CellPair::in_one_style(
-        estimate_or_interval(comparison, format_pct),
+        estimate_or_interval(comparison, Notation::between_implementations(comparison)),
         format!("{}{suffix}", comparison.decision),
         style,
     )
@@ -155,16 +178,23 @@ pub(super) fn vs_build(row: &BenchmarkResult) -> CellPair {
     } else {
         (decision.to_string(), style_of(decision))
     };
-    let change = estimate_or_interval(comparison, units::change);
+    let change = estimate_or_interval(comparison, Notation::Percent);
     CellPair::in_one_style(change, verdict, style)
 }
 
-/// The interval of a comparison's change, such as `+6.2% to +8.0%`.
+/// The interval of a comparison, such as `+6.2% to +8.0%`, with the smaller figure first.
 #[inline(never)]
-pub(super) fn interval(comparison: &Comparison) -> Option<String> {
+pub(super) fn interval(comparison: &Comparison, notation: Notation) -> Option<String> {
     let (low, high) = (comparison.low_pct?, comparison.high_pct?);
-    (in_place_of_figures(comparison).is_none())
-        .then(|| format!("{} to {}", units::change(low), units::change(high)))
+    let [low_text, high_text] = [low, high].map(|pct| notation.write(pct));
+    in_place_of_figures(comparison)
+        .is_none()
+        .then(|| match notation {
+            // The highest time is the lowest speed.
+            Notation::Speedup => format!("{high_text} to {low_text}"),
+            _ if high < MAX_SHOWN_PCT => format!("{low_text} to {high_text}"),
+            _ => format!("{low_text} or more"),
+        })
 }
 
 /// The benchmark's figure in the baseline and now, such as `5.400 µs → 6.000 µs`.
@@ -177,9 +207,9 @@ pub(super) fn before_and_after(row: &BenchmarkResult) -> String {
         return String::new();
     };
     let after = units::per_call(row, now.estimate);
-    let before = match comparison.paired_ratio() {
+    let before = match comparison.figure_of_other(now.estimate) {
         _ if comparison.is_from_zero() => 0.0,
-        Some(ratio) if now.estimate > 0.0 => now.estimate / ratio,
+        Some(before) if now.estimate > 0.0 => before,
         _ => return format!("now {after}"),
     };
     format!("{} → {after}", units::per_call(row, before))

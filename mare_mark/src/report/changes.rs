@@ -2,7 +2,7 @@
 //! did. These are the lines under a change in the summary.
 
 use super::append::{comma_separated, push_unique, put};
-use super::function_names::{in_sentence, is_timed_loop};
+use super::function_names::{description, in_sentence};
 use super::units;
 use crate::analysis::{BenchmarkResult, Cause, Comparison};
 use crate::model::{Code, Decision};
@@ -56,10 +56,11 @@ pub fn about_time(row: &BenchmarkResult) -> Vec<String> {
 /// Returns whether other functions make up for over half of a cause's difference. That happens when
 /// a function is inlined in one build only.
 fn is_mostly_offset(cause: &Cause, row: &BenchmarkResult) -> bool {
-    let ratio = row.vs_build.as_ref().and_then(Comparison::paired_ratio);
-    row.time_ns.zip(ratio).is_some_and(|(time, ratio)| {
-        cause.delta_ns.abs() > 2.0 * (time.estimate - time.estimate / ratio).abs()
-    })
+    let whole_difference = || {
+        let now = row.time_ns?.estimate;
+        Some(now - row.vs_build.as_ref()?.figure_of_other(now)?)
+    };
+    whole_difference().is_some_and(|whole| cause.delta_ns.abs() > 2.0 * whole.abs())
 }
 
 /// Describes a cause, as in ``12.00 ns more per call in `parse`, whose code changed``.
@@ -67,7 +68,7 @@ fn cause_text(cause: &Cause, comparison: &Comparison) -> String {
     let (time, function) = (units::time(cause.delta_ns.abs()), &cause.function);
     let direction = if cause.delta_ns < 0.0 { "less" } else { "more" };
     let mut text = format!("{time} {direction} per call in {}", in_sentence(function));
-    let subject = if is_timed_loop(function) {
+    let subject = if description(function).is_some() {
         "which"
     } else {
         "whose code"

@@ -1,5 +1,5 @@
-//! Makes the names of compiled functions readable: it shortens long ones, and recognises the
-//! harness's own timed loops.
+//! Makes the names of compiled functions readable: it shortens long ones, and describes those
+//! that only hold the user's inlined code.
 
 use super::escape::first_characters;
 use crate::model::harness::is_harness_path;
@@ -9,12 +9,20 @@ const MAX_CHARACTERS: usize = 60;
 /// A name that loses its middle keeps this many characters of its start.
 const KEPT_START_CHARACTERS: usize = 20;
 
-/// What the reports call a timed loop of the harness. The time that is spent there is that of the
-/// user's code, which the compiler has inlined.
-pub(super) const INLINED_CODE: &str = "code inlined into the benchmark's loop";
+/// Returns what the reports say in place of a name that would mean nothing to a user. The time that
+/// is spent in such a function is that of the user's code, which the compiler has inlined.
+pub(super) fn description(function: &str) -> Option<&'static str> {
+    if is_timed_loop(function) {
+        Some("code inlined into the benchmark's loop")
+    } else {
+        // The standard library calls the closure of each spawned thread from this function.
+        let starts_thread = function.contains("::__rust_begin_short_backtrace");
+        starts_thread.then_some("code inlined into a spawned thread")
+    }
+}
 
-/// Whether `function` is one of the harness's timed loops, whose names mean nothing to a user.
-pub(super) fn is_timed_loop(function: &str) -> bool {
+/// Whether `function` is one of the harness's timed loops.
+fn is_timed_loop(function: &str) -> bool {
     let path = function.trim_start_matches('<');
     // A benchmark may call these modules like any other library.
     is_harness_path(path)
@@ -25,10 +33,9 @@ pub(super) fn is_timed_loop(function: &str) -> bool {
 /// Returns `function` as part of a sentence: its shortened name between backticks.
 #[inline(never)]
 pub(super) fn in_sentence(function: &str) -> String {
-    if is_timed_loop(function) {
-        INLINED_CODE.to_owned()
-    } else {
-        format!("`{}`", shortened(function))
+    match description(function) {
+        Some(words) => words.to_owned(),
+        None => format!("`{}`", shortened(function)),
     }
 }
 
@@ -129,6 +136,13 @@ mod tests {
         for unbalanced in ["<", ">", "a<", "::é"] {
             assert!(shortened(&unbalanced.repeat(99)).chars().count() <= MAX_CHARACTERS);
         }
+    }
+
+    #[test]
+    fn the_start_of_a_thread_is_described_and_not_named() {
+        let start = "std::sys::backtrace::__rust_begin_short_backtrace";
+        assert_eq!(in_sentence(start), "code inlined into a spawned thread");
+        assert_eq!(in_sentence("app::backtrace"), "`app::backtrace`");
     }
 
     #[test]

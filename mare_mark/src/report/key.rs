@@ -1,7 +1,6 @@
 //! Explains the signs and the verdicts that the tables of some runs contain.
 
 use super::case_rows::CaseRows;
-use super::cells;
 use crate::analysis::{Basis, RunResults};
 use crate::model::Decision;
 
@@ -16,9 +15,10 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
         for case in &run.cases {
             for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
                 has_unchecked |= is_unchecked;
-                let uncertainty = cells::uncertainty(row);
-                has_range |= uncertainty.starts_with('±');
-                has_count |= uncertainty.starts_with('n');
+                if let Some(figure) = row.per_call() {
+                    has_range |= figure.low.is_some() && figure.estimate != 0.0;
+                    has_count |= figure.low.is_none();
+                }
                 for comparison in [&row.vs_implementation, &row.vs_build] {
                     let Some(comparison) = comparison else {
                         continue;

@@ -3,8 +3,9 @@
 
 use super::answer::{Answer, Group, Item};
 use super::append::{Joined, put};
+use super::cells::Notation;
 use super::explain_command::explain_command;
-use super::notes::{Level, Notes, some_names};
+use super::notes::some_names;
 use super::style::{Cell, Style};
 use super::suites::{AmbiguousNames, suite};
 use super::{cells, changes, units};
@@ -91,7 +92,7 @@ impl Change {
         };
         if matches!(comparison.decision, Decision::Slower | Decision::Faster) {
             change.percentage = cells::vs_build(item.row).number.text;
-            change.interval = cells::interval(comparison).unwrap_or_default();
+            change.interval = cells::interval(comparison, Notation::Percent).unwrap_or_default();
             change.times = cells::before_and_after(item.row);
         }
         if comparison.result_changed {
@@ -193,36 +194,54 @@ fn mean_change(answer: &Answer<'_>) -> Option<f64> {
     (has_change && count > 1).then(|| (log_ratio_sum / count as f64).exp_m1() * 100.0)
 }
 
+/// The benchmarks that lack a verdict for one reason.
+struct WithoutVerdict<'r> {
+    /// What became of them, such as `could not be compared`.
+    state: &'static str,
+    is_uncleared: bool,
+    /// The reason or the remedy.
+    detail: Option<&'r str>,
+    names: Vec<String>,
+}
+
 /// Returns [`Summary::others`]. Benchmarks that lack a verdict for the same reason share an entry.
-fn others(
+fn others<'r>(
     runs: &[RunResults],
-    answer: &Answer<'_>,
+    answer: &Answer<'r>,
     names: &AmbiguousNames,
     has_baseline: bool,
 ) -> Vec<(String, Option<String>)> {
-    // Each message is what became of its benchmarks. A reason may follow on a second line.
-    let mut entries = Notes::default();
-    let mut add = |message: &str, name| {
-        let entry = entries.find_or_add(Level::Note, message);
-        entry.subjects.push(name);
+    let mut entries: Vec<WithoutVerdict<'r>> = Vec::new();
+    let mut add = |state, is_uncleared, detail, name| {
+        let key = (state, is_uncleared, detail);
+        match (entries.iter_mut()).find(|it| (it.state, it.is_uncleared, it.detail) == key) {
+            Some(entry) => entry.names.push(name),
+            None => entries.push(WithoutVerdict {
+                state,
+                is_uncleared,
+                detail,
+                names: vec![name],
+            }),
+        }
     };
     for item in &answer.items {
         let name = || names.qualify(suite(item.run), &item.row.name);
-        let gate = if item.is_uncleared() {
-            ", and not cleared by the gate"
-        } else {
-            ""
-        };
+        let is_uncleared = item.is_uncleared();
         match (item.group, &item.row.vs_build) {
-            (Group::Inconclusive, Some(comparison)) => add(
-                &format!("too noisy to tell{gate}\n{MEASURE_LONGER}"),
-                with_interval(name(), comparison),
-            ),
+            (Group::Inconclusive, Some(comparison)) => {
+                let name = with_interval(name(), comparison);
+                add(
+                    "too noisy to tell",
+                    is_uncleared,
+                    Some(MEASURE_LONGER),
+                    name,
+                );
+            }
             (Group::Incomparable, Some(comparison)) => {
                 let reason = comparison.reason.as_deref().unwrap_or("no reason is known");
-                add(&format!("could not be compared{gate}\n{reason}"), name());
+                add("could not be compared", is_uncleared, Some(reason), name());
             }
-            _ if has_baseline && lacks_baseline(item) => add("new", name()),
+            _ if has_baseline && lacks_baseline(item) => add("new", false, None, name()),
             _ => {}
         }
     }
@@ -230,19 +249,19 @@ fn others(
         for notice in &run.notices {
             // The message of such a notice is the name of the removed benchmark.
             if notice.kind == NoticeKind::Removed {
-                add("removed", notice.message.clone());
+                add("removed", false, None, notice.message.clone());
             }
         }
     }
 
     let mut others = Vec::new();
-    for entry in &entries.0 {
-        let (state, reason) = match entry.message.split_once('\n') {
-            Some((state, reason)) => (state, Some(reason.to_owned())),
-            None => (entry.message.as_str(), None),
-        };
-        let (count, names) = (entry.subjects.len(), some_names(&entry.subjects));
-        others.push((format!("{count} {state}: {names}"), reason));
+    for entry in &entries {
+        let mut text = format!("{} {}", entry.names.len(), entry.state);
+        if entry.is_uncleared {
+            put!(&mut text, ", and not cleared by the gate");
+        }
+        put!(&mut text, ": {}", some_names(&entry.names));
+        others.push((text, entry.detail.map(str::to_owned)));
     }
     if let count @ 1.. = answer.group(Group::Unchanged).len() {
         others.push((format!("{count} unchanged"), None));
@@ -251,7 +270,7 @@ fn others(
 }
 
 fn with_interval(mut name: String, comparison: &Comparison) -> String {
-    if let Some(interval) = cells::interval(comparison) {
+    if let Some(interval) = cells::interval(comparison, Notation::Percent) {
         put!(&mut name, " ({interval})");
     }
     name

@@ -148,6 +148,11 @@ impl Comparison {
         self.delta_pct.is_some_and(|pct| pct > MAX_RATIO * 100.0)
     }
 
+    /// Returns the other side's figure, given this side's, so that both agree with the percentage.
+    pub(crate) fn figure_of_other(&self, own: f64) -> Option<f64> {
+        Some(own / self.paired_ratio()?)
+    }
+
     /// Returns the ratio of the two times, if they were measured side by side and neither is zero.
     pub(crate) fn paired_ratio(&self) -> Option<f64> {
         let ratio = 1.0 + self.delta_pct? / 100.0;

@@ -46,9 +46,9 @@ fn count(entries: &[FunctionSamples]) -> [f64; 2] {
 pub(super) fn add_causes(row: &mut BenchmarkResult, profile: &[FunctionSamples]) {
     if let (Some(comparison), Some(time)) = (&mut row.vs_build, row.time_ns)
         && matches!(comparison.decision, Decision::Faster | Decision::Slower)
-        && let Some(ratio) = comparison.paired_ratio()
+        && let Some(before) = comparison.figure_of_other(time.estimate)
     {
-        comparison.causes = causes(profile, [time.estimate, time.estimate / ratio]);
+        comparison.causes = causes(profile, [time.estimate, before]);
     }
 }
 

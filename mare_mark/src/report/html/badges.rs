@@ -11,7 +11,6 @@ use crate::analysis::{
 use crate::model::{Decision, NoticeKind};
 use crate::report::answer::Item;
 use crate::report::append::put;
-use crate::report::cells::MAX_SHOWN_PCT;
 use std::fmt::Display;
 
 /// The markup of a badge with a CSS class and a label. The label is markup.
@@ -143,18 +142,4 @@ pub(super) fn verdict(comparison: &Comparison, is_verified: bool) -> String {
         _ => (&*decision, &*decision, ""),
     };
     badge(class, &format_args!("{word}{suffix}"))
-}
-
-/// The text of a comparison's interval. `format_pct` writes each end, from a change in percent.
-#[inline(never)]
-pub(super) fn interval(comparison: &Comparison, format_pct: fn(f64) -> String) -> String {
-    match comparison.low_pct.zip(comparison.high_pct) {
-        _ if comparison.is_from_zero() => String::new(),
-        Some((low, high)) if high < MAX_SHOWN_PCT => {
-            format!("{} to {}", format_pct(low), format_pct(high))
-        }
-        Some((low, _)) => format!("{} or more", format_pct(low)),
-        None if comparison.delta_pct.is_some() => "no interval".to_owned(),
-        None => String::new(),
-    }
 }

@@ -7,6 +7,7 @@ use super::table::{Column, Table};
 use crate::analysis::{BenchmarkResult, Checked, Comparison, Entry, MergedRuns};
 use crate::model::Decision;
 use crate::report::append::{Joined, put};
+use crate::report::cells::Notation;
 use crate::report::{cells, units};
 
 const COLUMNS: &[Column] = &[
@@ -120,7 +121,7 @@ fn add_result_cells(table: &mut Table, entry: &Entry<'_>) {
     table.add_sortable(&validation, Some(rank.into()));
     add_time(table, result);
     match &result.vs_build {
-        Some(comparison) => add_comparison(table, comparison, true, units::change),
+        Some(comparison) => add_comparison(table, comparison, true, Notation::Percent),
         None => table.add_empty(),
     }
     add_vs_first_implementation(table, entry);
@@ -156,14 +157,8 @@ fn add_vs_first_implementation(table: &mut Table, entry: &Entry<'_>) {
     let first = entry.case.plan.implementations.first();
     if let Some(comparison) = &entry.result.vs_implementation {
         let is_verified = entry.is_verified_against_first();
-        if cells::is_speedup(comparison) {
-            // The lowest time is the highest speed, so the ends of the interval change places.
-            let mut reversed = comparison.clone();
-            (reversed.low_pct, reversed.high_pct) = (comparison.high_pct, comparison.low_pct);
-            add_comparison(table, &reversed, is_verified, units::change_as_speedup);
-        } else {
-            add_comparison(table, comparison, is_verified, units::change_as_ratio);
-        }
+        let notation = Notation::between_implementations(comparison);
+        add_comparison(table, comparison, is_verified, notation);
     } else if first.is_some_and(|first| first.name == entry.result.implementation)
         && entry.has_implementation_comparisons()
     {
@@ -173,21 +168,27 @@ fn add_vs_first_implementation(table: &mut Table, entry: &Entry<'_>) {
     }
 }
 
-/// Adds a verdict with its change and its interval, which `format_pct` writes.
+/// Adds a verdict with its change and its interval.
 #[inline(never)]
 fn add_comparison(
     table: &mut Table,
     comparison: &Comparison,
     is_verified: bool,
-    format_pct: fn(f64) -> String,
+    notation: Notation,
 ) {
     let verdict = badges::verdict(comparison, is_verified);
     if let Some(words) = cells::in_place_of_figures(comparison) {
         let pct = comparison.delta_pct.filter(|_| comparison.is_from_zero());
         return table.add_sortable(&format_args!("{verdict} <b>{words}</b>"), pct.or(Some(0.0)));
     }
-    let change = comparison.delta_pct.map(format_pct).unwrap_or_default();
-    let interval = badges::interval(comparison, format_pct);
+    let Some(delta_pct) = comparison.delta_pct else {
+        return table.add_sortable(&verdict, None);
+    };
+    let (change, interval) = (
+        notation.write(delta_pct),
+        cells::interval(comparison, notation),
+    );
+    let interval = interval.as_deref().unwrap_or("no interval");
     table.add_sortable(
         &format_args!("{verdict} <b>{change}</b><small>{interval}</small>"),
         comparison.delta_pct,

@@ -5,7 +5,7 @@ use super::markup::{self, Escaped, Prose, write_list};
 use super::table::{Column, Table};
 use crate::analysis::{Cause, MergedCase};
 use crate::report::append::{push_unique, put};
-use crate::report::function_names::{INLINED_CODE, is_timed_loop};
+use crate::report::function_names::description;
 use crate::report::{cells, changes, units};
 
 /// The list of changed functions shows this many, and collapses the rest.
@@ -87,8 +87,8 @@ fn write_changed_functions(out: &mut String, functions: &[String]) {
 /// The markup of a function's whole name.
 #[inline(never)]
 fn function_markup(function: &str) -> String {
-    if is_timed_loop(function) {
-        INLINED_CODE.to_owned()
+    if let Some(words) = description(function) {
+        words.to_owned()
     } else {
         format!("{}", markup::Code(function))
     }

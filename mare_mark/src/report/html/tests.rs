@@ -1,4 +1,4 @@
-//! Tests the content of the HTML page. Its behaviour is tested in a browser, by `tests/browser.rs`.
+//! Tests the content of the HTML page. Its behaviour is tested in a browser, by `tests/browser`.
 
 use super::html;
 use super::markup::EscapedLines;

@@ -5,6 +5,7 @@ use super::latest::{Latest, explanation};
 use crate::model::Decision;
 use crate::report::answer::{Group, Item};
 use crate::report::append::put;
+use crate::report::cells::Notation;
 use crate::report::explain_command::explain_command;
 use crate::report::html::markup::{self, Escaped, Prose, write_deferred};
 use crate::report::html::{badges, explanations};
@@ -77,13 +78,12 @@ fn write_change(out: &mut String, latest: &Latest<'_>, item: &Item<'_>) {
         put!(out, "<span>{verdict} {}</span> ", comparison.decision);
     }
     if has_time_changed {
-        let interval = badges::interval(comparison, units::change);
         put!(
             out,
             "<span>{}</span>",
             Escaped(&cells::before_and_after(row))
         );
-        if comparison.low_pct.is_some() && !interval.is_empty() {
+        if let Some(interval) = cells::interval(comparison, Notation::Percent) {
             put!(out, " <small>99% sure: {interval}</small>");
         }
     }
