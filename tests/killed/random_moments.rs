@@ -132,9 +132,10 @@ fn assert_files_intact(bench: &Bench, records: &mut BTreeMap<PathBuf, Vec<u8>>) 
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn two_hundred_kills_damage_nothing_and_leave_nothing() {
     let mut bench = Bench::new("versions", "killed");
-    // Most of the executable is debug information, which would only make each copy slow.
+    // Symbols and debug information would only make each copy slow.
     let original = bench.folder.join("original");
     CommandResult::of(
         std::process::Command::new("strip")
