@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, clippy::pedantic)]
 
+use mare_mark_workspace::bench::executable;
 use mare_mark_workspace::command::CommandResult;
 use mare_mark_workspace::files::{commit_all, empty_folder, write};
 use mare_mark_workspace::tool::mare_mark;
@@ -94,6 +95,25 @@ fn gnu_ld_aligns_the_programs_that_ask() {
 #[test]
 fn nothing_is_aligned_if_the_variable_turns_it_off() {
     assert_eq!(aligned_programs("off", GNU_LD, "off"), [""; 0]);
+}
+
+#[test]
+fn timed_loops_start_on_pages_of_their_own() {
+    for (name, function) in [
+        ("editable_cases", "window::Window<I,S>::shared"),
+        ("editable_criterion", "bencher::time_calls"),
+    ] {
+        let mut command = Command::new("nm");
+        let symbols = CommandResult::of(command.arg("-C").arg(executable(name))).stdout;
+        let loops: Vec<&str> = symbols
+            .lines()
+            .filter(|it| it.ends_with(function))
+            .collect();
+        assert!(loops.len() > 1, "{name}");
+        for line in loops {
+            assert!(line.split(' ').next().unwrap().ends_with("000"), "{line}");
+        }
+    }
 }
 
 /// A bench that stands in for one of `mare_mark`. Its build script finds the flags that it is built

@@ -11,17 +11,28 @@ use std::{env, fs, io};
 ///
 /// A function's position within its page also changes its time, by a few percent. So the standard
 /// library, the other libraries and the bench's own code each begin on a new page, and an edit to one
-/// of the three does not move the other two within their pages.
+/// of the three does not move the other two within their pages. The data that follows does the same.
+///
+/// Each timed loop begins on a page of its own, because it holds the inlined code that matters most.
+/// Only one of them runs at a time, so they do not compete for the same lines of the cache, as all
+/// functions would if they were aligned like that. The patterns match the mangled names of the loops
+/// in `runner/payload/window.rs` and in the drop-in's `bencher.rs`.
 ///
 /// Keep `INSERT`. Without it, the gold linker accepts the script and makes an executable that does
 /// not start.
 const SCRIPT: &str = "\
 SECTIONS {
+  .text.timed_loops : SUBALIGN(4096) {
+    *(.text.*9mare_mark6runner7payload6window*Window*)
+    *(.text.*19mare_mark_criterion7bencher*time_calls*)
+    *(.text.*19mare_mark_criterion7bencher*iter_custom*)
+  }
   .text : SUBALIGN(64) {
     . = ALIGN(4096);
     *libcore-*:*(.text .text.*) *liballoc-*:*(.text .text.*) *libstd-*:*(.text .text.*)
     . = ALIGN(4096); *.rlib:*(.text .text.*)
     . = ALIGN(4096); *(.text .text.*)
+    . = ALIGN(4096);
   }
 } INSERT AFTER .init;
 ";

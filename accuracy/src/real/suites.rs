@@ -79,6 +79,9 @@ impl Suite {
     }
 }
 
+const INLINED_IN_ONE_UNIT: &str = "Criterion's build calls a generic function that is inlined here, \
+    where the bench is one codegen unit.";
+
 /// All real suites. The comment on each says what it adds to their variety.
 pub static SUITES: &[Suite] = &[
     // Setup of a million timers outside the closure.
@@ -99,6 +102,7 @@ pub static SUITES: &[Suite] = &[
     // Starts twenty threads inside `iter_custom`, and has a clock thread in the background.
     Suite {
         features: &["std", "dashmap", "quanta"],
+        known_causes: &[("single_threaded/direct", INLINED_IN_ONE_UNIT)],
         dependencies: &[r#"nonzero_ext = "0.3""#, r#"tynm = "0.2""#],
         ..Suite::new(
             "governor",
@@ -145,6 +149,10 @@ pub static SUITES: &[Suite] = &[
     // A hand-written `main`.
     Suite {
         previous: Some("1.1.8"),
+        known_causes: &[(
+            "insert",
+            "Criterion prepares so many inputs at once that its calls take page faults.",
+        )],
         ..Suite::new("thread_local", "1.1.9", "thread_local", Half::Development)
     },
     // Groups of competing functions.
@@ -206,12 +214,18 @@ pub static SUITES: &[Suite] = &[
     // Calls that do almost nothing.
     Suite {
         features: &["alloc"],
+        known_causes: &[("tinyvec_macro/16 of 32", INLINED_IN_ONE_UNIT)],
         ..Suite::new("tinyvec", "1.13.3", "macros", Half::HeldOut)
     },
     // Installs a global subscriber between benchmarks.
     Suite {
         features: &["std"],
         dependencies: &[r#"log = "0.4""#],
+        known_causes: &[(
+            "event/none",
+            "The loop has the same five instructions in both builds. They take one cycle within a \
+             cache line, and two across the end of one.",
+        )],
         ..Suite::new("tracing", "0.1.44", "event", Half::HeldOut)
     },
     // Formats strings.

@@ -1,7 +1,7 @@
 //! Reads an executable, to check what an edit did to it.
 
 use crate::error::Result;
-use object::{File, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{File, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use std::fs;
 use std::path::Path;
 
@@ -13,24 +13,31 @@ impl Executable {
         Ok(Self(bytes))
     }
 
-    /// The address and the bytes of a section.
-    fn section(&self, name: &str) -> Result<(u64, &[u8])> {
+    /// The bytes of a section.
+    fn section(&self, name: &str) -> Result<&[u8]> {
         let file = File::parse(&*self.0)?;
         let section = file
             .section_by_name(name)
             .ok_or(format!("there is no section {name}"))?;
-        Ok((section.address(), section.data()?))
+        Ok(section.data()?)
+    }
+
+    /// The address and the bytes of each section that holds machine code.
+    fn code(&self) -> Result<Vec<(u64, &[u8])>> {
+        let file = File::parse(&*self.0)?;
+        let sections = file.sections().filter(|it| it.kind() == SectionKind::Text);
+        sections.map(|it| Ok((it.address(), it.data()?))).collect()
     }
 
     /// Whether every byte of machine code is as in `other`.
     pub fn has_code_of(&self, other: &Self) -> Result<bool> {
-        Ok(self.section(".text")? == other.section(".text")?)
+        Ok(self.code()? == other.code()?)
     }
 
     /// Whether all constants, initial values and pointers in data are as in `other`.
     pub fn has_data_of(&self, other: &Self) -> Result<bool> {
         for name in [".rodata", ".data", ".data.rel.ro", ".tdata", ".rela.dyn"] {
-            if self.section(name)?.1 != other.section(name)?.1 {
+            if self.section(name)? != other.section(name)? {
                 return Ok(false);
             }
         }
@@ -39,8 +46,10 @@ impl Executable {
 
     /// The names, without their hashes, of the functions whose instructions hold `marker`.
     pub fn functions_with(&self, marker: u64) -> Result<Vec<String>> {
-        let (start, code) = self.section(".text")?;
-        let addresses: Vec<u64> = offsets(code, marker).map(|it| start + it as u64).collect();
+        let mut addresses = Vec::new();
+        for (start, code) in self.code()? {
+            addresses.extend(offsets(code, marker).map(|it| start + it as u64));
+        }
         let mut names = Vec::new();
         for symbol in File::parse(&*self.0)?.symbols() {
             let extent = symbol.address()..symbol.address() + symbol.size();
