@@ -184,6 +184,21 @@ fn the_baseline_leaves_the_rounds_once_the_code_has_decided_every_comparison_wit
 }
 
 #[test]
+fn both_builds_get_long_batches_if_only_one_finds_that_it_needs_them() {
+    let _lock = one_at_a_time();
+    let bench = version("long", "prompt");
+    let found = compare(
+        &bench,
+        "versions",
+        "starts_threads --ignored --budget=1",
+        &[],
+    );
+    assert_eq!(found["starts_threads"]["delta_pct"], 0.0);
+    let time = bench.results().benchmark("starts_threads").unwrap().time_ns;
+    assert!(time.unwrap().estimate < 42.0, "{time:?}");
+}
+
+#[test]
 fn a_stripped_executable_keeps_its_verdicts_and_the_run_says_why_once() {
     let _lock = one_at_a_time();
     let bench = version("stripped", "");

@@ -95,6 +95,15 @@ fn slower(calls: u64) -> Duration {
     Duration::from_micros(calls * if SUFFIX.contains("slow") { 30 } else { 20 })
 }
 
+/// This has a fixed cost. Without `prompt`, short batches also take too long to be tested for one.
+#[case(manual, ignore)]
+fn starts_threads(calls: u64) -> Duration {
+    if calls < 8 && !SUFFIX.contains("prompt") {
+        std::thread::sleep(Duration::from_millis(11));
+    }
+    Duration::from_nanos(500_000 + 40 * calls)
+}
+
 #[case(manual, ignore)]
 fn ignores_count(_: u64) -> Duration {
     Duration::from_micros(10)

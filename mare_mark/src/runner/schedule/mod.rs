@@ -30,6 +30,7 @@ mod retry;
 mod run;
 mod scaled_case;
 mod series;
+mod side_worker;
 mod summary;
 mod tuning;
 mod validation;

@@ -20,7 +20,9 @@ pub(super) use blocks::{
 pub(super) use calibration::{calibrate, record_calibrations};
 pub(super) use count_effect::remove_count_effect;
 pub(super) use order::cycle_length;
-pub(super) use plan::{BatchPlan, CountEffect, block_wall_time, lengthen_for_long_round};
+pub(super) use plan::{
+    BatchPlan, CountEffect, MAX_SHARED_COST_FACTOR, block_wall_time, lengthen_for_long_round,
+};
 pub(super) use samples::Samples;
 pub(super) use sharing::{lengthen_batches, share_iterations};
 pub(super) use steady::{MIN_CALL_NS, settle, steady_call_ns};

@@ -113,6 +113,17 @@ impl BatchPlan {
         Duration::from_nanos((self.call_wall_ns * (self.iterations + self.warmup) as f64) as u64)
     }
 
+    /// Estimates the nanoseconds of a batch without its warm-up. A function that times itself may
+    /// report more time than really passes, and the larger of the two is used.
+    pub fn batch_ns(&self) -> f64 {
+        self.call_ns.max(self.call_wall_ns) * self.iterations as f64
+    }
+
+    /// Returns whether this plan's calls seem cheap enough to have the count of `other`.
+    pub fn can_afford(&self, other: &Self) -> bool {
+        self.call_wall_ns <= MAX_SHARED_COST_FACTOR * other.call_wall_ns
+    }
+
     /// Returns whether a single call takes all of `budget`, so that none can be spent on preparation.
     pub fn call_exceeds(&self, budget: Duration) -> bool {
         self.call_wall_ns >= budget.as_nanos() as f64

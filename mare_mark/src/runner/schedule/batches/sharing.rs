@@ -2,7 +2,7 @@
 //!
 //! With equal counts, the batches of a block run on the same datasets and pay the same fixed costs.
 
-use super::plan::{BatchPlan, CountEffect, MAX_SHARED_COST_FACTOR};
+use super::plan::{BatchPlan, CountEffect};
 use crate::model::{BatchPolicy, CompactSort};
 
 /// The most that a batch is multiplied by for another schedule.
@@ -72,7 +72,7 @@ fn share_count_between_builds(builds: &mut [BatchPlan]) {
     for plan in builds {
         let takes_count = match plan.count_effect {
             CountEffect::IgnoresCount => false,
-            CountEffect::None => plan.call_wall_ns <= MAX_SHARED_COST_FACTOR * longest.call_wall_ns,
+            CountEffect::None => plan.can_afford(&longest),
             CountEffect::NeedsLongBatches | CountEffect::SlowsWithEachCall => true,
         };
         if takes_count {
@@ -117,11 +117,13 @@ pub fn grow_batches_with_warmups(plans: &mut [BatchPlan], policy: BatchPolicy, p
 }
 
 /// Makes each batch a multiple of itself that takes about `target_ns`, and removes a warm-up that
-/// only interleaving needed. Both builds of an implementation are multiplied alike.
+/// only interleaving needed. Builds that have the same count keep the same count, even if a busy
+/// machine has put their estimates far apart.
 pub fn lengthen_batches(plans: &mut [BatchPlan], target_ns: f64) {
-    for builds in plans.chunk_by_mut(BatchPlan::should_match) {
-        let batch_ns = |it: &BatchPlan| it.call_ns.max(it.call_wall_ns) * it.iterations as f64;
-        let longest_ns = builds.iter().map(batch_ns).fold(1.0, f64::max);
+    let share_count =
+        |a: &BatchPlan, b: &BatchPlan| a.is_same_implementation(b) && a.iterations == b.iterations;
+    for builds in plans.chunk_by_mut(share_count) {
+        let longest_ns = builds.iter().map(BatchPlan::batch_ns).fold(1.0, f64::max);
         let factor = ((target_ns / longest_ns) as u64).clamp(1, MAX_LENGTHENING);
         // With equal estimates, both builds also make the same calls while they settle.
         let slowest = |ns: fn(&BatchPlan) -> f64| builds.iter().map(ns).fold(0.0, f64::max);
@@ -150,4 +152,38 @@ fn round_to_whole_passes(calls: u64, pool_size: u64, chunk: Option<u64>) -> u64 
     let units = [pool_size, chunk.unwrap_or(1)].into_iter();
     let unit = units.filter(|&unit| unit <= calls).max().unwrap_or(1);
     (calls + unit / 2) / unit * unit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runner::schedule::participants::Participant;
+
+    fn plan(build: usize, iterations: u64, call_ns: f64) -> BatchPlan {
+        BatchPlan {
+            participant: Participant::current(0).in_build(build),
+            iterations,
+            warmup: 0,
+            chunk: None,
+            call_ns,
+            call_wall_ns: call_ns,
+            fastest_call_ns: call_ns,
+            are_stalls_known: false,
+            count_effect: CountEffect::None,
+            target_ns: 60_000.0,
+            setup_ns: None,
+            calibration_steps: 1,
+            interleaving_penalty: None,
+        }
+    }
+
+    #[test]
+    fn builds_are_lengthened_alike_if_they_share_a_count() {
+        let counts = |mut plans: [BatchPlan; 2]| {
+            lengthen_batches(&mut plans, 1e6);
+            plans.map(|it| it.iterations)
+        };
+        assert_eq!(counts([plan(0, 1, 2e4), plan(1, 1, 5e5)]), [2, 2]);
+        assert_eq!(counts([plan(0, 5, 2e4), plan(1, 1, 5e5)]), [50, 2]);
+    }
 }

@@ -1,7 +1,6 @@
 //! Finds out whether each benchmark of a case runs the same code as in the baseline.
 
 use super::reasons::{Reasons, Unanswered};
-use super::side_worker::start_side_worker;
 use crate::analysis::MIN_LONG_ROUND_CALLS;
 use crate::model::{Code, CodeComparison, Event, ExperimentDesign};
 use crate::runner::schedule::batches::BatchPlan;
@@ -10,6 +9,7 @@ use crate::runner::schedule::error::RunError;
 use crate::runner::schedule::exploration::Design;
 use crate::runner::schedule::participants::{CURRENT_BUILD, Participant, Roster};
 use crate::runner::schedule::scaled_case::ScaledCase;
+use crate::runner::schedule::side_worker::start_side_worker;
 use crate::runner::wire::BatchRequest;
 
 /// A benchmark is traced for its budget divided by this, which is as long as a round runs it alone.

@@ -6,7 +6,6 @@
 mod code;
 mod profiles;
 mod reasons;
-mod side_worker;
 
 pub(super) use code::{CodeAnswers, compare_code};
 pub(crate) use profiles::Profiling;

@@ -2,7 +2,6 @@
 
 use super::code::CodeAnswers;
 use super::reasons::{Reasons, Unanswered};
-use super::side_worker::start_side_worker;
 use crate::model::{CompactSort, Event, Metrics, Profile};
 use crate::runner::payload::Stacks;
 use crate::runner::schedule::batches::{BatchPlan, CountEffect};
@@ -10,6 +9,7 @@ use crate::runner::schedule::case_io::CaseIo;
 use crate::runner::schedule::error::RunError;
 use crate::runner::schedule::exploration::Design;
 use crate::runner::schedule::participants::{Participant, Roster, record_metrics};
+use crate::runner::schedule::side_worker::start_side_worker;
 use std::time::Duration;
 
 /// How long each build is sampled. The shorter time gives about 1,500 samples, which tell a function

@@ -3,6 +3,7 @@
 use super::alone::AloneFindings;
 use super::concurrency::should_run_concurrently;
 use super::design::Design;
+use super::long_batches::try_long_batches;
 use super::pool_size::choose_pool_size;
 use super::together::{CallTimes, add_call_times, try_together};
 use crate::model::{CompactSort, Memory, Phase, Schedule, ValidationCoverage};
@@ -65,9 +66,11 @@ pub fn explore<'a>(
         .map(|it| it.plan)
         .collect();
     plans.compact_sort_by_key(|plan| plan.participant);
+    let mut batches = plans.clone();
+    try_long_batches(io, roster, &mut batches, alone.pool_size)?;
     let mut design = Design {
         schedule: Schedule::Interleaved,
-        batches: plans.clone(),
+        batches,
         overhead: alone.findings.overhead.unwrap_or_default(),
         pool_size: alone.pool_size,
         validation_need: alone.findings.validation_need(case),

@@ -10,6 +10,7 @@ mod alone;
 mod concurrency;
 mod design;
 mod explore;
+mod long_batches;
 mod pool_size;
 mod together;
 
