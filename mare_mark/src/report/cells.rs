@@ -59,21 +59,39 @@ pub(super) fn time(row: &BenchmarkResult) -> Cell {
     Cell::new(word, style)
 }
 
-/// The distance from the time to the farther end of its range, such as `±0.05%`. A time that has no
-/// range gives its number of samples instead, such as `n=12`.
-pub(super) fn uncertainty(row: &BenchmarkResult) -> String {
-    let Some(time) = row.per_call() else {
-        return String::new();
-    };
-    let (Some(low), Some(high)) = (time.low, time.high) else {
-        return format!("n={}", row.samples.len());
-    };
-    if time.estimate == 0.0 {
-        return String::new();
+/// What a table says about how exact a benchmark's time is.
+#[derive(Clone, Copy)]
+pub(super) enum Uncertainty {
+    /// There is no time, or it is zero.
+    None,
+    /// The distance from the time to the farther end of its range, as a fraction of the time.
+    Range(f64),
+    /// The time has no range, so its number of samples is given instead.
+    Samples(usize),
+}
+
+impl Uncertainty {
+    pub fn of(row: &BenchmarkResult) -> Self {
+        let Some(time) = row.per_call() else {
+            return Self::None;
+        };
+        match (time.low, time.high) {
+            (Some(_), Some(_)) if time.estimate == 0.0 => Self::None,
+            (Some(low), Some(high)) => {
+                Self::Range((high - time.estimate).max(time.estimate - low) / time.estimate)
+            }
+            _ => Self::Samples(row.samples.len()),
+        }
     }
-    match (high - time.estimate).max(time.estimate - low) / time.estimate {
-        fraction @ ..10.0 => format!("±{}", units::percent(fraction * 100.0)),
-        _ => "±>999%".to_owned(),
+}
+
+/// Writes the [`Uncertainty`] of a time, such as `±0.05%` or `n=12`.
+pub(super) fn uncertainty(row: &BenchmarkResult) -> String {
+    match Uncertainty::of(row) {
+        Uncertainty::None => String::new(),
+        Uncertainty::Range(fraction @ ..10.0) => format!("±{}", units::percent(fraction * 100.0)),
+        Uncertainty::Range(_) => "±>999%".to_owned(),
+        Uncertainty::Samples(count) => format!("n={count}"),
     }
 }
 

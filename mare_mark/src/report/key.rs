@@ -1,6 +1,7 @@
 //! Explains the signs and the verdicts that the tables of some runs contain.
 
 use super::case_rows::CaseRows;
+use super::cells::Uncertainty;
 use crate::analysis::{Basis, RunResults};
 use crate::model::Decision;
 
@@ -15,9 +16,10 @@ pub(super) fn key(runs: &[RunResults]) -> Vec<String> {
         for case in &run.cases {
             for &(row, is_unchecked) in &CaseRows::shown(case).with_unchecked_ranking() {
                 has_unchecked |= is_unchecked;
-                if let Some(figure) = row.per_call() {
-                    has_range |= figure.low.is_some() && figure.estimate != 0.0;
-                    has_count |= figure.low.is_none();
+                match Uncertainty::of(row) {
+                    Uncertainty::None => {}
+                    Uncertainty::Range(_) => has_range = true,
+                    Uncertainty::Samples(_) => has_count = true,
                 }
                 for comparison in [&row.vs_implementation, &row.vs_build] {
                     let Some(comparison) = comparison else {
