@@ -100,6 +100,20 @@ fn a_tie_calls_no_implementation_wrong_and_says_how_to_settle_it() {
 }
 
 #[test]
+fn the_terminal_describes_each_fault_once() {
+    use mare_mark::report::{self, Format};
+    // The two sides of a tie are one fault. Two wrong implementations are two.
+    for (offsets, faults, repeats) in [(offsets(&[0, 1]), 1, 1), (offsets(&[0, 0, 0, 1, 1]), 2, 0)]
+    {
+        let text = report::text(&[run(offsets).results], Format::Pretty, false);
+        let count = |piece: &str| text.matches(piece).count();
+        assert_eq!(count("\nFAILED "), faults, "{text}");
+        assert_eq!(count("\n  also in "), repeats, "{text}");
+        assert_eq!(count("\n  FAILED "), 2, "{text}");
+    }
+}
+
+#[test]
 fn an_oracle_or_a_check_outranks_the_majority() {
     assert_eq!(
         outcome_letters(&run(offsets(&[1, 1, 0]).oracle(answering("oracle", |n| n)))),

@@ -42,6 +42,21 @@ pub(super) fn is_tie(validation: &Validation) -> bool {
     validation.status == ValidationStatus::Invalid && reason.ends_with(vote::TIE)
 }
 
+/// Whether two failures of one case show the same fault. That is so if they have the same minimal
+/// input, and are either one implementation's at two scales or the two sides of a tie.
+pub(super) fn show_same_fault(a: &ValidationFailure, b: &ValidationFailure) -> bool {
+    let (one, other) = (&a.validation, &b.validation);
+    let is_repeated = one.implementation == other.implementation
+        && (&one.reason, &one.actual) == (&other.reason, &other.actual);
+    let is_other_side = is_tie(one)
+        && is_tie(other)
+        && (&one.expected, &one.actual) == (&other.actual, &other.expected);
+    a.minimal_input.is_some()
+        && a.minimal_input == b.minimal_input
+        && a.minimal_fingerprint == b.minimal_fingerprint
+        && (is_repeated || is_other_side)
+}
+
 /// Says in a few words what failed and how, such as `the fixture timed out`.
 pub(super) fn headline(validation: &Validation) -> String {
     let what = match (validation.status, validation.actual_kind) {
@@ -154,11 +169,9 @@ fn write_results(lines: &mut LabelledLines<'_>, validation: &Validation) {
     }
 }
 
-/// Appends the line that says which bench target the failure above it belongs to.
-pub(super) fn write_suite_line(out: &mut String, suite: &str, color: bool) {
-    let label = columns::padded("suite", LABEL_WIDTH);
-    let label = Style::Faint.paint(&label, color);
-    put!(out, "  {label}  {}\n", plain(suite));
+/// Appends one more labelled line to the failure above it.
+pub(super) fn write_line(out: &mut String, label: &str, value: &str, color: bool) {
+    LabelledLines { out, color }.write(label, value, Style::Normal);
 }
 
 /// Writes the lines under a failure's heading. Each has a label and a value.

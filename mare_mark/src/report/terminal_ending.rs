@@ -1,4 +1,4 @@
-//! Writes what follows the tables in a terminal: their key, each failure in full, the warnings, and
+//! Writes what follows the tables in a terminal: their key, each fault in full, the warnings, and
 //! last the summary of what changed.
 
 use super::append::put;
@@ -8,7 +8,8 @@ use super::notes::{self, Level, Note};
 use super::style::Style;
 use super::summary::{Change, Summary};
 use super::{failure, key, suites};
-use crate::analysis::RunResults;
+use crate::analysis::{CaseResults, RunResults};
+use crate::model::ValidationFailure;
 
 /// The names of changed benchmarks are padded to the longest of them, but to no more than this.
 const MAX_NAME_WIDTH: usize = 60;
@@ -28,11 +29,17 @@ pub(super) fn terminal_ending(runs: &[RunResults], color: bool) -> String {
     let (mut text, mut failure_lines) = (String::new(), String::new());
     let out = &mut text;
     for run in runs {
-        for failed in run.cases.iter().flat_map(|case| &case.failures) {
+        let suite = suites::suite(run).filter(|_| runs.len() > 1);
+        for (failed, repeats) in run.cases.iter().flat_map(distinct_failures) {
             put!(out, "\n{}", failure::failure_text(failed, color));
-            if let Some(suite) = suites::suite(run).filter(|_| runs.len() > 1) {
-                failure::write_suite_line(out, &suite.to_string(), color);
+            if !repeats.is_empty() {
+                failure::write_line(out, "also in", &notes::some_names(&repeats), color);
             }
+            if let Some(suite) = suite {
+                failure::write_line(out, "suite", &suite.to_string(), color);
+            }
+        }
+        for failed in run.cases.iter().flat_map(|case| &case.failures) {
             put!(
                 &mut failure_lines,
                 "  {}  {}: {}\n",
@@ -61,6 +68,19 @@ pub(super) fn terminal_ending(runs: &[RunResults], color: bool) -> String {
         put!(out, "{}\n", plain(next_step));
     }
     text
+}
+
+/// Returns the first failure that shows each fault of a case, with the names of the later ones.
+fn distinct_failures(case: &CaseResults) -> Vec<(&ValidationFailure, Vec<String>)> {
+    let mut distinct: Vec<(&ValidationFailure, Vec<String>)> = Vec::new();
+    for failed in &case.failures {
+        let mut earlier = distinct.iter_mut();
+        match earlier.find(|(first, _)| failure::show_same_fault(first, failed)) {
+            Some((_, repeats)) => repeats.push(failure::failure_name(failed)),
+            None => distinct.push((failed, Vec::new())),
+        }
+    }
+    distinct
 }
 
 /// Appends a note. If its message has the form `fact; advice`, the advice gets a line of its own.
