@@ -166,6 +166,8 @@ fn every_way_to_name_criterion_is_compared(workspace: &Workspace) {
     for piece in [", compared with ", "HEAD: 4 slower", "report: ", "the gate"] {
         assert_eq!(again.stderr.matches(piece).count(), 1, "{}", again.stderr);
     }
+    let report = fs::read_to_string(workspace.0.join("target/mare_mark/report.html")).unwrap();
+    assert!(report.contains("mare-mark compare HEAD --fail-on-regression"));
     let last_line = again.stderr.lines().last().unwrap();
     assert!(last_line.starts_with("error: the gate found 4 regressions"));
     assert_eq!(

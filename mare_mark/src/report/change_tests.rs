@@ -104,6 +104,7 @@ fn the_next_step_profiles_the_worst_change_beside_the_same_baseline() {
             Some("'a b' -- --baseline v1"),
         ),
         ("main", exe, [old, None], Some("'a b' main")),
+        ("main", "mare-mark", [old, None], Some("'a b' main")),
         ("main", exe, [old, new], Some("'a b' main..456789abc")),
         ("./old", exe, [None; 2], None),
     ] {

@@ -18,7 +18,8 @@ pub(super) fn explain_command(
         return None;
     }
     let mut words = vec!["mare-mark", "explain", &row.name];
-    let is_executable = (start.command.iter()).any(|word| word.starts_with("--baseline-exe"));
+    let is_executable = start.command.first().is_some_and(|it| it == "mare-mark")
+        || (start.command.iter()).any(|word| word.starts_with("--baseline-exe"));
     let revisions = match commit_in_place_of_working_tree(&start.environment.provenance) {
         Some(commit) => format!("{}..{commit:.9}", baseline.label),
         None => baseline.label.clone(),

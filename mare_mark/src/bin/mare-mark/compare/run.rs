@@ -11,10 +11,9 @@ use crate::streams::{self, eprint_line};
 use mare_mark::__command::{GateSummary, Matches, Printer, StoreError};
 use mare_mark::analysis::RunResults;
 use mare_mark::report::Format;
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs, io};
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let options = BenchOptions::new(matches, color)?;
@@ -47,6 +46,7 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
         let mut command = pair.command();
         command.env("MARE_MARK_RECORD_LIST", &record_list);
         command.env("MARE_MARK_ENDING", &ending);
+        command.env("MARE_MARK_COMPARE_COMMAND", own_command_as_json());
         codes.push(measure(pair, command, &sides, &options)?);
     }
     let paths = fs::read_to_string(&record_list).map_err(StoreError::io("read", &record_list))?;
@@ -88,6 +88,13 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     Ok(worst_first
         .find(|code| codes.contains(code))
         .unwrap_or(SUCCESS))
+}
+
+/// Returns this command's words as a JSON array, which each record keeps as the way to repeat it.
+fn own_command_as_json() -> String {
+    let mut words = vec!["mare-mark".to_owned()];
+    words.extend((env::args_os().skip(1)).map(|word| word.to_string_lossy().into_owned()));
+    serde_json::Value::from(words).to_string()
 }
 
 /// Runs one bench target against its baseline, and returns its exit code.

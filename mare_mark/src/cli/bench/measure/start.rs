@@ -5,8 +5,9 @@ use super::context::RunContext;
 use super::environment;
 use crate::cli::bench::error::Error;
 use crate::cli::bench::options::Options;
+use crate::cli::variables::variable;
 use crate::event::{JsonlSink, Sink};
-use crate::model::{Build, CasePlan, Event, RunStart};
+use crate::model::{Build, CasePlan, Event, RunStart, json};
 use crate::store::KeptBuilds;
 use std::io;
 
@@ -34,13 +35,6 @@ pub(super) fn run_start(
         builds.push(baseline.build.clone());
     }
 
-    let mut command = context.workspace.rerun_command();
-    // `cargo bench` passes `--bench` by itself, but `cargo run` does not.
-    if command.get(1).is_none_or(|word| word != "bench") {
-        command.push("--bench".to_owned());
-    }
-    command.extend_from_slice(&options.arguments);
-
     RunStart {
         run_id: environment.provenance.run_id.clone().unwrap_or_default(),
         suite: context.suite.clone(),
@@ -49,9 +43,26 @@ pub(super) fn run_start(
         environment,
         builds,
         plan,
-        command,
+        command: compare_command().unwrap_or_else(|| own_command(options, context)),
         ..RunStart::default()
     }
+}
+
+/// Returns the `mare-mark compare` command that started this executable, if one did. Only that
+/// command can build the same two sides again.
+fn compare_command() -> Option<Vec<String>> {
+    json::from_str(variable("MARE_MARK_COMPARE_COMMAND")?.to_str()?).ok()
+}
+
+/// Returns the Cargo command that builds this executable and runs it with the same arguments.
+fn own_command(options: &Options, context: &RunContext) -> Vec<String> {
+    let mut command = context.workspace.rerun_command();
+    // `cargo bench` passes `--bench` by itself, but `cargo run` does not.
+    if command.get(1).is_none_or(|word| word != "bench") {
+        command.push("--bench".to_owned());
+    }
+    command.extend_from_slice(&options.arguments);
+    command
 }
 
 /// Refuses a plan that is too long for one line of a record, before any record is created.
