@@ -1,6 +1,5 @@
 //! Tests that a bench's crate is compiled as one codegen unit.
 
-use mare_mark_workspace::bench::executable;
 use mare_mark_workspace::files::{empty_folder, write};
 use std::path::Path;
 use std::process::Command;
@@ -69,7 +68,10 @@ fn every_style_of_bench_asks() {
         "bencher_suite",
         "libtest_suite",
     ] {
-        let has_large_units = contains(executable(name), "codegen_units3m15");
+        let has_large_units = contains(
+            mare_mark_workspace::bench::executable(name),
+            "codegen_units3m15",
+        );
         assert!(has_large_units, "{name}");
     }
 }

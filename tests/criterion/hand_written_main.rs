@@ -1,10 +1,11 @@
 //! Bench targets that have a `main` of their own in place of `criterion_main!`.
 
-use crate::executable::{bench, log, microseconds};
+use crate::executable::{bench, microseconds};
 use mare_mark_workspace::bench::rows;
 use mare_mark_workspace::command::CommandResult;
 use mare_mark_workspace::files::write;
-use std::fs;
+#[cfg(unix)]
+use {crate::executable::log, std::fs};
 
 #[test]
 fn a_hand_written_main_needs_no_macros_and_no_final_summary() {
