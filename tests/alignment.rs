@@ -28,7 +28,7 @@ const PROGRAMS: [(&str, &str); 3] = [
 
 /// Builds the package with `rustflags`, and returns the names of the programs that are aligned.
 fn aligned_programs(test: &str, rustflags: &str, switch: &str) -> Vec<&'static str> {
-    let library = Path::new(env!("CARGO_MANIFEST_DIR")).join("mare_mark");
+    let library = Path::new(env!("CARGO_MANIFEST_DIR")).join("mare_mark_core");
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("it's $aligned");
     let root = empty_folder(folder.join(test));
     let manifest = |name, rest: &str| {

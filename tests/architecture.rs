@@ -79,7 +79,7 @@ fn is_for_tests(path: &Path, source: &Path) -> bool {
 
 /// The files of a module, without tests and comments, each with how many `super`s lead from it to the crate's root.
 fn sources(module: &str) -> Vec<(PathBuf, usize, String)> {
-    let source = Path::new(ROOT).join("mare_mark/src");
+    let source = Path::new(ROOT).join("mare_mark_core/src");
     let read = |path: PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
         let depth = path
@@ -155,7 +155,7 @@ fn the_table_has_every_module_and_no_cycle() {
         }
         assert!(above.insert(module.name));
     }
-    let entries = fs::read_dir(Path::new(ROOT).join("mare_mark/src")).unwrap();
+    let entries = fs::read_dir(Path::new(ROOT).join("mare_mark_core/src")).unwrap();
     let stems = entries.map(|entry| {
         entry
             .unwrap()
@@ -166,12 +166,7 @@ fn the_table_has_every_module_and_no_cycle() {
             .unwrap()
             .to_owned()
     });
-    assert_eq!(
-        above,
-        stems
-            .filter(|stem| stem != "lib" && stem != "bin")
-            .collect()
-    );
+    assert_eq!(above, stems.filter(|stem| stem != "lib").collect());
 }
 
 #[test]

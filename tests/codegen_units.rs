@@ -34,7 +34,7 @@ fn rustc(folder: &Path, source: &str, arguments: &[&str]) {
 fn units_with_code(cfg: &str) -> usize {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("codegen_units");
     let folder = empty_folder(folder.join(cfg));
-    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("mare_mark/src/codegen_units.rs");
+    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("mare_mark_core/src/codegen_units.rs");
     let library = format!("#[path = {module:?}] pub mod codegen_units;");
     write(folder.join("harness.rs"), library);
     rustc(&folder, "harness.rs", &["--crate-type=rlib"]);

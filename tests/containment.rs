@@ -242,7 +242,7 @@ fn a_backtrace_shows_the_users_frames_unless_it_is_asked_for_in_full() {
     };
     let short = shown("1");
     assert!(
-        short.contains(": fails\n") && !short.contains("mare_mark/src/"),
+        short.contains(": fails\n") && !short.contains("mare_mark_core/src/"),
         "{short}"
     );
     assert!(shown("full").contains("lines are only in the record"));

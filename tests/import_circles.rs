@@ -8,10 +8,11 @@ use std::fs;
 use std::path::Path;
 
 /// The root file of each crate that is checked.
-const CRATE_ROOTS: [&str; 7] = [
+const CRATE_ROOTS: [&str; 8] = [
     "mare_mark/src/lib.rs",
     "mare_mark/src/bin/mare-mark/main.rs",
     "mare_mark_bencher/src/lib.rs",
+    "mare_mark_core/src/lib.rs",
     "mare_mark_criterion/src/lib.rs",
     "mare_mark_libtest/src/lib.rs",
     "mare_mark_macros/src/lib.rs",

@@ -18,6 +18,7 @@ fn crates(checkout: &Path) -> Vec<&'static str> {
     let mut crates = vec![
         "mare_mark",
         "mare_mark_bencher",
+        "mare_mark_core",
         "mare_mark_criterion",
         "mare_mark_libtest",
         "mare_mark_macros",

@@ -71,82 +71,11 @@
 //! | `harness` (default) | Everything that runs benchmarks. Without it, the crate only reads and analyses records. |
 //! | `gemm` | `tune_gemm`, which tunes matrix multiplication |
 
-// The modules that read records also hold what only the harness asks of them. The default build checks all of it.
-#![cfg_attr(not(feature = "harness"), allow(dead_code, unused_imports))]
-// In the same way, WebAssembly leaves unused what only worker processes need.
-#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
-
-pub mod model;
-
-pub mod generator;
-
 #[cfg(feature = "harness")]
-mod fixture;
+mod runtime;
 
-pub mod experiment;
-
-pub mod event;
-
-pub mod stats;
-
-pub mod policy;
-
-pub mod analysis;
-
-#[cfg(inspects_code)]
-mod code;
-
-#[cfg(feature = "harness")]
-mod runner;
-
-#[cfg(feature = "harness")]
-pub mod tune;
-
-#[cfg(feature = "gemm")]
-pub mod tune_gemm;
-
-pub mod plot;
-
-pub mod report;
-
-#[cfg(feature = "harness")]
-mod registry;
-
-#[cfg(feature = "harness")]
-mod alignment;
-
-#[cfg(feature = "harness")]
-mod codegen_units;
-
-#[cfg(feature = "harness")]
-mod store;
-
-pub use generator::Context;
-pub use model::{
-    BatchPolicy, EnvironmentSnapshot, ExecutionOutcome, ExperimentDesign, OrderPolicy,
-    OutlierPolicy, Preset, RunProtocol, Schedule, SetupFrequency, SetupTiming, ValidatedProtocol,
-    ValidationCoverage, environment_compatible, validate_protocol,
-};
-pub use std::hint::black_box;
-
-#[cfg(feature = "harness")]
-mod cli;
-
-#[cfg(feature = "harness")]
-pub use {
-    fixture::Fixture,
-    runner::payload::CountingAllocator,
-    runner::schedule::{RunError, run},
-    runner::spec::{
-        BenchSpec, Case, Implementation, IntoScale, Labeled, ValidatedBenchPlan, labeled,
-    },
-};
-
-#[cfg(feature = "harness")]
-#[cfg_attr(target_family = "wasm", path = "process/wasm/mod.rs")]
-mod process;
-#[cfg(feature = "harness")]
-pub use process::ExternalCommand;
+#[doc(inline)]
+pub use mare_mark_core::*;
 
 /// Makes a function a benchmark: the first implementation of a case, or one that joins another's with `against`.
 ///
@@ -285,38 +214,18 @@ pub use mare_mark_macros::oracle;
 #[cfg(feature = "harness")]
 pub use mare_mark_macros::main;
 
-/// What the attributes expand to, and what this project's own binary and tests need. It is no part of the API.
+/// What the attributes expand to. It is no part of the API.
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cli::bench::{Origin, main};
-    pub use crate::codegen_units::use_one_codegen_unit;
-    pub use crate::registry::*;
-    pub use crate::runner::{clock::Clock, schedule::run_with_clock};
+    pub use crate::runtime::{runtime_factory, use_tokio_by_default};
+    pub use mare_mark_core::__private::*;
 }
 
 /// What `mare_mark_criterion` stands on. It is no part of the API, and that crate names an exact version of this one.
 #[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod __bridge {
-    pub use crate::cli::bench::Origin;
-    pub use crate::cli::bench::bridge::*;
-    pub use crate::codegen_units::use_one_codegen_unit;
-    pub use crate::runner::payload::{Batch, Meter};
+    pub use mare_mark_core::__bridge::*;
     pub use mare_mark_macros::with_build;
-}
-
-/// What the `mare-mark` command uses beyond the public API. It is no part of the API.
-#[cfg(feature = "harness")]
-#[doc(hidden)]
-pub mod __command {
-    pub use crate::cli::bench::argument_from_variable;
-    pub use crate::cli::command_line::*;
-    pub use crate::cli::formats::FORMATS;
-    pub use crate::cli::variables::*;
-    pub use crate::model::sort::CompactSort;
-    pub use crate::process::for_command::*;
-    pub use crate::report::for_command::*;
-    pub use crate::store::for_command::*;
-    pub use crate::store::{StoreError, write_atomically};
 }

@@ -6,9 +6,10 @@ use quote::quote;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const CRATES: [&str; 5] = [
+const CRATES: [&str; 6] = [
     "mare_mark",
     "mare_mark_bencher",
+    "mare_mark_core",
     "mare_mark_criterion",
     "mare_mark_libtest",
     "mare_mark_macros",

@@ -42,6 +42,7 @@ pub fn expand(options: TokenStream) -> Result<TokenStream> {
                 rustc_arguments: &[#(#settings),*],
             };
             #library::use_one_codegen_unit::<()>();
+            #library::use_tokio_by_default();
             let origin = ::core::hint::black_box(&__MARE_MARK_NOT_COMPARED);
             #library::main(origin, ::core::file!(), &[#(#libraries),*], || { #init }, #spec)
         }

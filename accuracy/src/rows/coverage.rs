@@ -20,9 +20,16 @@ pub const ROW: Row = Row {
 const TEST: &str = "the_interval_covers_the_truth_and_false_changes_are_rare";
 
 fn cargo_test(cx: &Context) -> Command {
+    // Version 0.1.0 has its whole library in one crate.
+    let has_core = cx.options.harness.join("mare_mark_core").is_dir();
+    let package = if has_core {
+        "mare_mark_core"
+    } else {
+        "mare_mark"
+    };
     let mut command = cargo();
     command
-        .args(["test", "-p", "mare_mark", "--lib", TEST])
+        .args(["test", "-p", package, "--lib", TEST])
         .current_dir(&cx.options.harness);
     command.env("CARGO_TARGET_DIR", &cx.target);
     command

@@ -149,7 +149,7 @@ impl Adapter<'_> {
             calls.push(quote!(latency(#latency)));
         }
         if let Some(runtime) = options.expression("runtime")? {
-            calls.push(quote!(runtime(|| #runtime)));
+            calls.push(quote!(runtime(#library::runtime_factory(|| #runtime))));
         }
         if function.signature.is_async {
             calls.push(quote!(asynchronous()));

@@ -7,6 +7,7 @@
 use super::cargo::{Cargo, items, text};
 use super::file_tree::update_text;
 use crate::error::Error;
+use mare_mark::__command::LINKER_TRIAL_SOURCE;
 use serde_json::Value;
 use std::path::Path;
 
@@ -33,7 +34,7 @@ const FILES: [(&str, &str); 4] = [
     ("Cargo.toml", MANIFEST),
     ("lib.rs", "#![no_std]\n"),
     ("build.rs", BUILD_SCRIPT),
-    ("linker.rs", include_str!("../../../../build/linker.rs")),
+    ("linker.rs", LINKER_TRIAL_SOURCE),
 ];
 
 /// Returns the flags with which `cargo` builds aligned functions, or `None` if its own flags serve.

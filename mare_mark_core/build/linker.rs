@@ -23,7 +23,7 @@ use std::{env, fs, io};
 const SCRIPT: &str = "\
 SECTIONS {
   .text.timed_loops : SUBALIGN(4096) {
-    *(.text.*9mare_mark6runner7payload6window*Window*)
+    *(.text.*14mare_mark_core6runner7payload6window*Window*)
     *(.text.*19mare_mark_criterion7bencher*time_calls*)
     *(.text.*19mare_mark_criterion7bencher*iter_custom*)
   }

@@ -1,6 +1,6 @@
 //! Searches a space of candidates for the one to ship at each scale.
 //!
-//! Give a space to [`case`](macro@crate::case) as `candidates`, or to
+//! Give a space to `#[case]` as `candidates`, or to
 //! [`Case::candidates`](crate::Case::candidates). The search has four stages at each scale:
 //!
 //! 1. **Screening** times the candidates that the [`Strategy`] picks, a few in each round.

@@ -5,7 +5,7 @@ use crate::analysis::synthetic::SyntheticRun;
 use crate::analysis::{Basis, Cause, Comparison, RunResults};
 use crate::model::{Code, Decision, Event, Memory, Metrics, Notice, NoticeKind};
 
-const TIMED_LOOP: &str = "mare_mark::runner::payload::window::run";
+const TIMED_LOOP: &str = "mare_mark_core::runner::payload::window::run";
 
 /// A run whose benchmarks took 100 ns in the baseline, and now take these times.
 fn run_of(times: &[(&str, f64)]) -> SyntheticRun {

@@ -9,6 +9,10 @@
 
 use std::hint::black_box;
 
+/// The source with which the build script tries the linker. The `mare-mark` command tries it in the
+/// same way.
+pub const LINKER_TRIAL_SOURCE: &str = include_str!("../build/linker.rs");
+
 // Defines `__if_probed!`, which knows whether the probe worked and which flags it was linked with.
 include!(concat!(env!("OUT_DIR"), "/if_probed.rs"));
 

@@ -26,8 +26,8 @@ fn is_timed_loop(function: &str) -> bool {
     let path = function.trim_start_matches('<');
     // A benchmark may call these modules like any other library.
     is_harness_path(path)
-        && !path.starts_with("mare_mark::generator::")
-        && !path.starts_with("mare_mark::tune_gemm::")
+        && !path.starts_with("mare_mark_core::generator::")
+        && !path.starts_with("mare_mark_core::tune_gemm::")
 }
 
 /// Returns `function` as part of a sentence: its shortened name between backticks.
@@ -148,13 +148,13 @@ mod tests {
     #[test]
     fn only_the_harness_has_timed_loops() {
         for (name, expected) in [
-            ("mare_mark::runner::payload::window::run", true),
+            ("mare_mark_core::runner::payload::window::run", true),
             ("<mare_mark_criterion::bencher::Bencher<M>>::iter", true),
             ("mare_mark_bencher::Bencher::iter", true),
             ("mare_mark_libtest::run", true),
-            ("mare_mark::tune_gemm::kernel::x86::tile", false),
+            ("mare_mark_core::tune_gemm::kernel::x86::tile", false),
             ("mare_mark_extras::parse", false),
-            ("app::run::<mare_mark::Context>", false),
+            ("app::run::<mare_mark_core::Context>", false),
         ] {
             assert_eq!(is_timed_loop(name), expected, "{name}");
         }

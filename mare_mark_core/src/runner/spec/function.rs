@@ -4,7 +4,7 @@ use super::source::TypeInfo;
 use crate::fixture::{Access, Declaration, SetupPolicy};
 use crate::model::{ImplementationPlan, SourceLocation};
 use crate::runner::payload::{
-    Binding, CallStyle, CheckableRoutine, IntoRuntime, ResultFamily, RuntimeFactory, downcast,
+    AsyncRuntime, Binding, CallStyle, CheckableRoutine, ResultFamily, RuntimeFactory, downcast,
 };
 use std::any::Any;
 use std::marker::PhantomData;
@@ -136,10 +136,10 @@ impl<F: ResultFamily + ?Sized> FunctionSpec<F> {
         self.info.style = CallStyle::Manual;
     }
 
-    /// Runs the function on the runtime that `runtime` returns.
-    pub fn runtime<R: IntoRuntime<How>, How>(&mut self, runtime: impl Fn() -> R + 'static) {
+    /// Runs the function on the runtime that `factory` returns.
+    pub fn runtime(&mut self, factory: impl Fn() -> Box<dyn AsyncRuntime> + 'static) {
         self.info.needs_runtime = true;
-        self.info.runtime = Some(Rc::new(move || runtime().into_runtime()));
+        self.info.runtime = Some(Rc::new(factory));
     }
 }
 

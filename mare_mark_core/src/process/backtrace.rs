@@ -72,7 +72,7 @@ fn is_harness_frame(frame: &str) -> bool {
     let symbol = first_line
         .split_once(": ")
         .map_or("", |(_, symbol)| symbol.trim_start_matches('<'));
-    symbol.starts_with("mare_mark::")
+    symbol.starts_with("mare_mark_core::")
         || option_env!("CARGO_MANIFEST_DIR")
             .is_some_and(|folder| location.contains(&format!("{folder}/src/")))
 }
@@ -99,13 +99,16 @@ mod tests {
     fn frames_are_recognised_by_symbol_without_debug_information() {
         let symbols = [
             (0, "core::panicking::panic_fmt"),
-            (1, "mare_mark::generator::Rng::range"),
+            (1, "mare_mark_core::generator::Rng::range"),
             (2, "user::inner"),
             (3, "core::iter::Iterator::fold"),
-            (4, "<user::Outer as mare_mark::Trait>::call"),
-            (5, "<mare_mark::Lifecycle as mare_mark::Bound>::step"),
+            (4, "<user::Outer as mare_mark_core::Trait>::call"),
+            (
+                5,
+                "<mare_mark_core::Lifecycle as mare_mark_core::Bound>::step",
+            ),
             (6, "user::other_implementation"),
-            (7, "mare_mark::main"),
+            (7, "mare_mark_core::main"),
             (8, "user::main"),
         ];
         assert_eq!(

@@ -1,7 +1,7 @@
 //! Tests the error rates of the verdicts, including the rule for stopping early, on simulated
 //! machines.
 //!
-//! `cargo test -p mare_mark --lib simulation -- --nocapture` prints them.
+//! `cargo test -p mare_mark_core --lib simulation -- --nocapture` prints them.
 
 use super::bootstrap::normal;
 use super::sample::Interval;

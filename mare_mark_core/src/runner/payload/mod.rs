@@ -33,7 +33,7 @@ pub use meter::Meter;
 pub use result::{ResultSink, require_completed};
 pub use result_ops::ResultOps;
 pub use routine::{Batch, CheckableRoutine, Routine};
-pub use runtime::{IntoRuntime, block_on};
+pub use runtime::{AsyncRuntime, Entered, block_on, set_default_runtime};
 pub use threads::{MultiThreaded, SingleThreaded};
 pub use window::{StateSlot, Window};
 
