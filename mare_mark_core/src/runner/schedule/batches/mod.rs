@@ -24,6 +24,6 @@ pub(super) use plan::{
     BatchPlan, CountEffect, MAX_SHARED_COST_FACTOR, block_wall_time, lengthen_for_long_round,
 };
 pub(super) use samples::Samples;
-pub(super) use sharing::{lengthen_batches, share_iterations};
+pub(super) use sharing::{lengthen_batches, share_iterations, warm_up_like_batches};
 pub(super) use steady::{MIN_CALL_NS, settle, steady_call_ns};
 pub(super) use warmup::{MIN_REPORTED_PENALTY, lengthen_warmups};

@@ -146,6 +146,17 @@ pub fn lengthen_batches(plans: &mut [BatchPlan], target_ns: f64) {
     }
 }
 
+/// Lengthens each warm-up to as many calls as its batch has, or to as many as take `max_ns` if that is
+/// fewer. A participant whose count was chosen for other reasons than its speed keeps its warm-up.
+pub fn warm_up_like_batches(plans: &mut [BatchPlan], max_ns: f64) {
+    for plan in plans {
+        if plan.count_effect == CountEffect::None {
+            let affordable = (max_ns / plan.call_ns.max(plan.call_wall_ns)) as u64;
+            plan.warmup = plan.warmup.max(affordable.min(plan.iterations));
+        }
+    }
+}
+
 /// Rounds `calls` to a multiple of the pool's size or of the chunk, whichever is the larger of those
 /// that fit in `calls`. Whole passes over the pool give every dataset the same weight.
 fn round_to_whole_passes(calls: u64, pool_size: u64, chunk: Option<u64>) -> u64 {
@@ -185,5 +196,14 @@ mod tests {
         };
         assert_eq!(counts([plan(0, 1, 2e4), plan(1, 1, 5e5)]), [2, 2]);
         assert_eq!(counts([plan(0, 5, 2e4), plan(1, 1, 5e5)]), [50, 2]);
+    }
+
+    #[test]
+    fn a_warm_up_is_as_long_as_its_batch_unless_that_is_slow() {
+        let mut growing = plan(0, 10, 1e3);
+        growing.count_effect = CountEffect::SlowsWithEachCall;
+        let mut plans = [plan(0, 20, 4e4), plan(0, 20, 2e5), plan(0, 1, 2e6), growing];
+        warm_up_like_batches(&mut plans, 1e6);
+        assert_eq!(plans.map(|it| it.warmup), [20, 5, 0, 0]);
     }
 }

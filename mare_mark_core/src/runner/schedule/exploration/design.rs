@@ -4,7 +4,9 @@ use super::alone::ValidationNeed;
 use super::concurrency::MIN_CONCURRENT_BATCH_NS;
 use crate::event::Sink;
 use crate::model::{Memory, Schedule};
-use crate::runner::schedule::batches::{BatchPlan, lengthen_batches, record_calibrations};
+use crate::runner::schedule::batches::{
+    BatchPlan, lengthen_batches, record_calibrations, warm_up_like_batches,
+};
 use crate::runner::schedule::participants::{Participant, Roster};
 use crate::runner::wire::Overhead;
 use std::io;
@@ -51,9 +53,13 @@ impl Design {
     }
 
     /// Changes to the exclusive schedule, whose batches are longer.
+    ///
+    /// They still need a warm-up, because the supervisor runs between them, and the processor forgets
+    /// some of the worker's data. Without one, searching a tree of 5 MB read about 4 % too slow.
     pub fn make_exclusive(&mut self) {
         self.schedule = Schedule::Exclusive;
         lengthen_batches(&mut self.batches, EXCLUSIVE_BATCH_NS);
+        warm_up_like_batches(&mut self.batches, EXCLUSIVE_BATCH_NS);
     }
 
     /// Changes to the concurrent schedule, whose batches must span many time slices.
