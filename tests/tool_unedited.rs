@@ -138,6 +138,7 @@ fn criterion_benches_are_compared_and_bisected_with_no_edit() {
     let workspace = Workspace::new();
     every_way_to_name_criterion_is_compared(&workspace);
     each_side_can_be_chosen(&workspace);
+    a_failure_is_replayed_in_the_working_tree(&workspace);
     libtest_and_bencher_are_compared(&workspace);
     saved_builds_are_measured_without_building(&workspace);
     the_commits_of_a_change_are_found(&workspace);
@@ -205,6 +206,23 @@ fn each_side_can_be_chosen(workspace: &Workspace) {
     );
     git(&workspace.0, "checkout -q .");
     git(&workspace.0, "clean -qf");
+}
+
+fn a_failure_is_replayed_in_the_working_tree(workspace: &Workspace) {
+    workspace.set_cost("panic!(\"planted\")");
+    workspace.run("compare HEAD -p inherited").assert_code(1);
+    let files = snapshot(&workspace.0.join("target/mare_mark/runs")).into_keys();
+    let records = files.filter(|path| path.extension().is_some_and(|it| it == "jsonl"));
+    let record = records.max().unwrap();
+    let replay = || CommandResult::of(workspace.command("replay --yes").arg(&record));
+
+    replay()
+        .assert_code(1)
+        .assert_stderr("inherited still fails");
+    workspace.set_cost("broken");
+    replay().assert_code(2).assert_stderr("does not build");
+    git(&workspace.0, "checkout -q .");
+    replay().assert_code(0).assert_stderr("inherited passes");
 }
 
 /// The bench files of a package of the 2015 edition, whose manifest declares only the last.

@@ -117,17 +117,16 @@ fn timeout(failure: &ValidationFailure) -> Duration {
         .map_or_else(default, Duration::from_millis)
 }
 
-/// The build step of a replay command that a bench executable recorded.
-///
-/// It runs by itself first, so that compiling does not count against the timeout.
-struct BenchBuild<'a> {
+/// A replay command that a bench executable recorded.
+struct BenchReplay<'a> {
     /// The folder of the package.
     folder: &'a Path,
-    /// The arguments that make Cargo build the executable without running it.
-    arguments: Vec<String>,
+    /// The arguments that make Cargo build the executable without running it. That step runs by itself
+    /// first, so that compiling does not count against the timeout. `mare-mark compare` has none.
+    build_arguments: Option<Vec<String>>,
 }
 
-impl<'a> BenchBuild<'a> {
+impl<'a> BenchReplay<'a> {
     /// Returns `None` for any other command, such as that of an external program.
     fn from_command(program: &str, arguments: &'a [String]) -> Option<Self> {
         let dashes = arguments.iter().position(|argument| argument == "--")?;
@@ -135,48 +134,65 @@ impl<'a> BenchBuild<'a> {
         let ([subcommand, option, manifest, ..], [_, replay, ..]) = (for_cargo, for_bench) else {
             return None;
         };
-        let build: &[&str] = match (program, &**subcommand, &**option, &**replay) {
-            ("cargo", "bench", "--manifest-path", "--replay") => &["bench", "--no-run"],
-            ("cargo", "run", "--manifest-path", "--replay") => &["build"],
+        let build: Option<&[&str]> = match (program, &**subcommand, &**option, &**replay) {
+            ("cargo", "bench", "--manifest-path", "--replay") => Some(&["bench", "--no-run"]),
+            ("cargo", "run", "--manifest-path", "--replay") => Some(&["build"]),
+            ("mare-mark", "compare", "--manifest-path", "--replay") => None,
             _ => return None,
         };
-        let mut arguments: Vec<String> = build.iter().map(|&word| word.to_owned()).collect();
-        arguments.extend_from_slice(&for_cargo[1..]);
+        let build_arguments = build.map(|words| {
+            let words = words.iter().map(|&word| word.to_owned());
+            words.chain(for_cargo[1..].iter().cloned()).collect()
+        });
         let folder = Path::new(manifest).parent()?;
-        folder.is_absolute().then_some(Self { folder, arguments })
+        folder.is_absolute().then_some(Self {
+            folder,
+            build_arguments,
+        })
     }
 
-    fn run(&self) -> Result<(), Error> {
+    /// Builds the executable if that is a step of its own. Returns the command that replays the
+    /// failure, and its time limit.
+    fn prepare(&self, failure: &ValidationFailure) -> Result<(Command, Duration), Error> {
         if !self.folder.is_dir() {
             return Err(Error::Usage(format!(
                 "the package was in {}, which is not here",
                 self.folder.display()
             )));
         }
-        let mut command = cargo_in(self.folder, &self.arguments);
-        let status = command
+        let Some(build_arguments) = &self.build_arguments else {
+            let program = env::current_exe().unwrap_or_else(|_| "mare-mark".into());
+            // This command also compiles, so only the bench executable can enforce the timeout.
+            return Ok((
+                self.command(&program, &failure.replay_arguments),
+                Duration::MAX,
+            ));
+        };
+        let mut build = self.command("cargo".as_ref(), build_arguments);
+        let status = build
             .status()
-            .map_err(|error| Error::launch(&command, error))?;
-        if status.success() {
-            Ok(())
-        } else {
-            Err(Error::Usage("the benchmark does not build".to_owned()))
+            .map_err(|error| Error::launch(&build, error))?;
+        if !status.success() {
+            return Err(Error::Usage("the benchmark does not build".to_owned()));
         }
+        let mut command = self.command("cargo".as_ref(), &failure.replay_arguments);
+        command.env("CARGO_TERM_QUIET", "true");
+        Ok((command, timeout(failure).saturating_add(STARTUP_ALLOWANCE)))
     }
-}
 
-/// Makes a Cargo command that starts in a package's folder, so that the package's configuration
-/// and toolchain apply.
-fn cargo_in(folder: &Path, arguments: &[String]) -> Command {
-    let mut command = Command::new("cargo");
-    command.args(arguments).current_dir(folder);
-    // A relative target directory is relative to the user's folder, not to the package's.
-    if let Some(target) =
-        env::var_os("CARGO_TARGET_DIR").and_then(|target| path::absolute(target).ok())
-    {
-        command.env("CARGO_TARGET_DIR", target);
+    /// Makes a command that starts in the package's folder, so that the package's configuration and
+    /// toolchain apply.
+    fn command(&self, program: &Path, arguments: &[String]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.folder);
+        // A relative target directory is relative to the user's folder, not to the package's.
+        if let Some(target) =
+            env::var_os("CARGO_TARGET_DIR").and_then(|target| path::absolute(target).ok())
+        {
+            command.env("CARGO_TARGET_DIR", target);
+        }
+        command
     }
-    command
 }
 
 /// Runs the command that was recorded with a failure, prints the verdict and returns the exit code.
@@ -189,12 +205,9 @@ fn replay(failure: &ValidationFailure) -> Result<u8, Error> {
     };
     let words = [std::slice::from_ref(program), arguments].concat();
     eprint_line(&format!("replaying {name}: {}", shell_words(&words)));
-    let bench = BenchBuild::from_command(program, arguments);
-    let (command, limit) = if let Some(build) = &bench {
-        build.run()?;
-        let mut command = cargo_in(build.folder, arguments);
-        command.env("CARGO_TERM_QUIET", "true");
-        (command, timeout(failure).saturating_add(STARTUP_ALLOWANCE))
+    let bench = BenchReplay::from_command(program, arguments);
+    let (command, limit) = if let Some(bench) = &bench {
+        bench.prepare(failure)?
     } else {
         let mut command = Command::new(program);
         command.args(arguments);

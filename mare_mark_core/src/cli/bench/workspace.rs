@@ -80,6 +80,9 @@ impl Workspace {
 
     /// Returns the command that rebuilds this executable and runs it, up to and including `--`.
     /// If Cargo did not build it, the command is the executable itself.
+    ///
+    /// If `mare-mark` built it in a copy of the user's files, the command is one that builds it from
+    /// those files as they are then. That command serves only for `--replay`.
     pub fn rerun_command(&self) -> Vec<String> {
         if self.origin.package.is_empty() {
             let path = env::current_exe().unwrap_or_default();
@@ -92,8 +95,12 @@ impl Workspace {
         };
         let mut command = Vec::new();
         let mut push = |words: &[&str]| push_words(&mut command, words);
-        let manifest = manifest_path(&self.origin);
-        push(&["cargo", subcommand]);
+        let original = variable("MARE_MARK_ORIGINAL_MANIFEST").map(PathBuf::from);
+        match original {
+            Some(_) => push(&["mare-mark", "compare"]),
+            None => push(&["cargo", subcommand]),
+        }
+        let manifest = original.unwrap_or_else(|| manifest_path(&self.origin));
         push(&["--manifest-path", &manifest.to_string_lossy()]);
         // Only Cargo knows whether an underscore stands for a dash. It takes a pattern for either.
         let underscore = if HAS_PROCESSES { "_" } else { "?" };

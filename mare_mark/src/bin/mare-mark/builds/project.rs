@@ -4,7 +4,7 @@
 //! is built in a copy, whose files can be changed.
 
 use super::alignment::aligning_flags;
-use super::cargo::Cargo;
+use super::cargo::{BenchTarget, Cargo};
 use super::cargo_options::CargoOptions;
 use super::checkout::export;
 use super::current_benches::use_benches_of;
@@ -18,6 +18,7 @@ use crate::error::Error;
 use mare_mark::__command::{Matches, StoreError};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 const LOCK_FILE: &str = "Cargo.lock";
 
@@ -90,6 +91,23 @@ impl Project {
     /// Returns the folder that holds the copies of the sides. Whoever uses it must lock it.
     pub fn copies_folder(&self) -> PathBuf {
         self.output_folder().join("compare")
+    }
+
+    /// Returns the folder for the copy of the newer side.
+    pub fn current_folder(&self) -> PathBuf {
+        self.copies_folder().join("current")
+    }
+
+    /// Tells the `command` of a target that was built in that copy where its package is in the working
+    /// tree. A failure is then replayed there, and not in a copy that the user's fix has outdated.
+    pub fn describe_original(&self, command: &mut Command, target: &BenchTarget) {
+        if let Ok(package) = target
+            .folder
+            .strip_prefix(Side::root_in(&self.current_folder()))
+        {
+            let manifest = self.root.join(package).join("Cargo.toml");
+            command.env("MARE_MARK_ORIGINAL_MANIFEST", manifest);
+        }
     }
 
     /// Returns the working tree as it is, with the harnesses that it names.

@@ -2,6 +2,7 @@
 //! or any two builds against each other.
 
 mod options;
+mod replay;
 mod run;
 mod sides;
 

@@ -1,6 +1,7 @@
 //! Carries out a comparison: builds both trees, runs each bench target, and sums up the results.
 
 use super::options::{BenchOptions, GATE, STRICT};
+use super::replay::replay_in_working_tree;
 use super::sides::Sides;
 use crate::builds::{Pair, lock_folder};
 use crate::common_options::remove_variables_of;
@@ -17,6 +18,9 @@ use std::{env, fs, io};
 
 pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     let options = BenchOptions::new(matches, color)?;
+    if options.has("replay") && !Sides::are_named(matches) {
+        return replay_in_working_tree(matches, &options);
+    }
     let sides = Sides::new(matches)?;
     let (folder, name) = (sides.folder(), sides.baseline_name());
     let _lock = lock_folder(&folder)?;
@@ -42,11 +46,12 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     for file in [&record_list, &ending] {
         fs::write(file, "").map_err(StoreError::io("write", file))?;
     }
+    let own_command = own_command_as_json();
     for pair in &pairs {
         let mut command = pair.command();
         command.env("MARE_MARK_RECORD_LIST", &record_list);
         command.env("MARE_MARK_ENDING", &ending);
-        command.env("MARE_MARK_COMPARE_COMMAND", own_command_as_json());
+        command.env("MARE_MARK_COMPARE_COMMAND", &own_command);
         codes.push(measure(pair, command, &sides, &options)?);
     }
     let paths = fs::read_to_string(&record_list).map_err(StoreError::io("read", &record_list))?;
@@ -105,7 +110,7 @@ fn measure(
     options: &BenchOptions,
 ) -> Result<u8, Error> {
     let (suite, name) = (pair.target.suite(), sides.baseline_name());
-    sides.describe(&mut command);
+    sides.describe(&mut command, &pair.target);
     remove_variables_of(&mut command, &[GATE, STRICT]);
     if pair.baseline.is_some() {
         eprint_line(&format!("comparing {suite} with {name}"));

@@ -1,8 +1,8 @@
 //! Works out which two builds `compare` is asked for, and builds, saves or loads them.
 
 use crate::builds::{
-    CargoOptions, Pair, Project, Revision, Side, SideRequest, build_current, build_pairs,
-    counterpart, older_and_newer, saved,
+    BenchTarget, CargoOptions, Pair, Project, Revision, Side, SideRequest, build_current,
+    build_pairs, counterpart, older_and_newer, saved,
 };
 use crate::common_options::{CURRENT_BENCHES, set_output_folder};
 use crate::error::Error;
@@ -41,11 +41,17 @@ pub(super) struct Sides<'m> {
 }
 
 impl<'m> Sides<'m> {
+    /// Returns whether the command line says how the two sides differ.
+    pub fn are_named(matches: &Matches) -> bool {
+        ["revision", "baseline-args", "current-args"]
+            .iter()
+            .any(|it| matches.has(it))
+    }
+
     pub fn new(matches: &'m Matches) -> Result<Self, Error> {
-        let has_own_options = matches.has("baseline-args") || matches.has("current-args");
         let [old, new] = match matches.text("revision") {
             Some(text) => older_and_newer(text)?,
-            None if has_own_options => [None, None],
+            None if Self::are_named(matches) => [None, None],
             None => {
                 let message = "name a revision to compare with, such as HEAD, or give the two \
                     builds different options with --baseline-args or --current-args";
@@ -84,7 +90,8 @@ impl<'m> Sides<'m> {
     }
 
     /// Tells a bench's `command` what the sides were built from, and where its results go.
-    pub fn describe(&self, command: &mut Command) {
+    pub fn describe(&self, command: &mut Command, target: &BenchTarget) {
+        self.project.describe_original(command, target);
         set_output_folder(command, &self.project.output_folder());
         match &self.baseline.revision {
             Some(revision) => revision.describe_baseline(command),
@@ -103,7 +110,7 @@ impl<'m> Sides<'m> {
                 .and_then(|it| path::absolute(it).ok())
         };
         let request = self.current.request();
-        let mut current = (self.project).first_side(&request, &self.folder().join("current"))?;
+        let mut current = (self.project).first_side(&request, &self.project.current_folder())?;
         if let Some(folder) = folder("builds") {
             return Ok((self.load(&folder, &current)?, true));
         }

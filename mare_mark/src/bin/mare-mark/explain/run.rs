@@ -53,7 +53,7 @@ pub(crate) fn run(matches: &Matches, color: bool) -> Result<u8, Error> {
     // This is the build of `cargo bench` or `compare`, which is usually there already. Its id tells
     // which of the kept builds has the working tree's code, and so cannot be the baseline.
     let _lock = lock_folder(&project.copies_folder())?;
-    let copy = project.copies_folder().join("current");
+    let copy = project.current_folder();
     let side = SideRequest {
         revision: newer.as_ref(),
         ..SideRequest::default()
