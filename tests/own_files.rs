@@ -51,7 +51,8 @@ fn a_slower_binary_or_library_never_passes_for_the_same() {
          [lib]\ncrate-type = [\"cdylib\", \"rlib\"]\n\
          [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n\
          [[bench]]\nname = \"uses\"\nharness = false\n\
-         [profile.release]\nopt-level = 0\n[profile.release.package.own]\nopt-level = 1\n",
+         [profile.release]\nopt-level = 0\n[profile.release.package.own]\nopt-level = 1\n\
+         [profile.release.package.sha2]\nopt-level = 3\n",
         repository.join("mare_mark")
     );
     write(folder.join("Cargo.toml"), manifest);

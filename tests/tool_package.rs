@@ -48,7 +48,8 @@ impl Package {
             "[package]\nname = \"real\"\nedition = \"2024\"\n[workspace]\n\
              [dev-dependencies]\nmare_mark = {{ path = {:?} }}\n\
              [[bench]]\nname = \"my-bench\"\nharness = false\n\
-             [profile.release]\nopt-level = 0\n[profile.release.package.real]\nopt-level = 1\n",
+             [profile.release]\nopt-level = 0\n[profile.release.package.real]\nopt-level = 1\n\
+             [profile.release.package.sha2]\nopt-level = 3\n",
             repository.join("mare_mark")
         );
         write(folder.join("Cargo.toml"), manifest);

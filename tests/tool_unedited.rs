@@ -62,7 +62,8 @@ impl Workspace {
         let folder = empty_folder(Path::new(env!("CARGO_TARGET_TMPDIR")).join("tool unedited"));
         let manifest = "[workspace]\nmembers = [\"packages/*\", \"library\"]\nresolver = \"2\"\n\
             [workspace.dependencies]\ncriterion = { version = \"0.5\", default-features = false }\n\
-            [profile.release]\nopt-level = 1\n[profile.release.package.\"*\"]\nopt-level = 0\n";
+            [profile.release]\nopt-level = 1\n[profile.release.package.\"*\"]\nopt-level = 0\n\
+            [profile.release.package.sha2]\nopt-level = 3\n";
         write(folder.join("Cargo.toml"), manifest);
         write(folder.join(".gitignore"), "target\n");
         let library = "[package]\nname = \"library\"\n[features]\nquick = []\n";
@@ -220,7 +221,7 @@ fn a_failure_is_replayed_in_the_working_tree(workspace: &Workspace) {
         .assert_code(1)
         .assert_stderr("inherited still fails");
     workspace.set_cost("broken");
-    replay().assert_code(2).assert_stderr("does not build");
+    replay().assert_code(2).assert_stderr("do not build");
     git(&workspace.0, "checkout -q .");
     replay().assert_code(0).assert_stderr("inherited passes");
 }

@@ -2,7 +2,7 @@
 //! API.
 
 use crate::harness::{
-    CASE, CRITERION, FORMATS, HARNESSES, assert_format, has_color, record_lines, run_start,
+    CASE, CRITERION, FORMATS, HARNESSES, Harness, assert_format, has_color, record_lines, run_start,
 };
 use crate::spelling::{SPELLINGS, Spelling};
 use mare_mark_workspace::bench::{Bench, rows};
@@ -222,35 +222,42 @@ fn workers_can_be_pinned_to_a_core() {
 }
 
 #[test]
-fn baselines_are_saved_chosen_and_gated() {
-    for harness in HARNESSES {
-        for spelling in SPELLINGS {
-            let (mut bench, name) = (harness.bench("baselines"), harness.slowed);
-            let comparison = |bench: &Bench, options: &str, code| {
-                let options = format!("filter={name} output-format=json fewest-rounds=8 {options}");
-                let stdout = measure(bench, spelling, &options).assert_code(code).stdout;
-                rows(&stdout)[name]["vs_build"].clone()
-            };
-            assert!(comparison(&bench, "save-baseline=main", 0).is_null());
-            harness.slow_down(&mut bench);
-            assert!(comparison(&bench, "no-baseline", 0).is_null());
-            for (options, baseline, gate, code) in [
-                ("", "previous", None, 0),
-                ("baseline=main fail-on-regression", "main", Some(5.0), 3),
-                (
-                    "baseline-exe=original fail-on-regression=90",
-                    "original",
-                    Some(90.0),
-                    0,
-                ),
-            ] {
-                let found = comparison(&bench, options, code);
-                assert_eq!(
-                    [&found["baseline"], &found["decision"]],
-                    [baseline, "slower"]
-                );
-                assert_eq!(run_start(&bench)["protocol"]["gate_pct"].as_f64(), gate);
-            }
+fn baselines_of_cases_are_saved_chosen_and_gated() {
+    save_choose_and_gate_baselines(&CASE);
+}
+
+#[test]
+fn baselines_of_criterion_benches_are_saved_chosen_and_gated() {
+    save_choose_and_gate_baselines(&CRITERION);
+}
+
+fn save_choose_and_gate_baselines(harness: &Harness) {
+    for spelling in SPELLINGS {
+        let (mut bench, name) = (harness.bench("baselines"), harness.slowed);
+        let comparison = |bench: &Bench, options: &str, code| {
+            let options = format!("filter={name} output-format=json fewest-rounds=8 {options}");
+            let stdout = measure(bench, spelling, &options).assert_code(code).stdout;
+            rows(&stdout)[name]["vs_build"].clone()
+        };
+        assert!(comparison(&bench, "save-baseline=main", 0).is_null());
+        harness.slow_down(&mut bench);
+        assert!(comparison(&bench, "no-baseline", 0).is_null());
+        for (options, baseline, gate, code) in [
+            ("", "previous", None, 0),
+            ("baseline=main fail-on-regression", "main", Some(5.0), 3),
+            (
+                "baseline-exe=original fail-on-regression=90",
+                "original",
+                Some(90.0),
+                0,
+            ),
+        ] {
+            let found = comparison(&bench, options, code);
+            assert_eq!(
+                [&found["baseline"], &found["decision"]],
+                [baseline, "slower"]
+            );
+            assert_eq!(run_start(&bench)["protocol"]["gate_pct"].as_f64(), gate);
         }
     }
 }

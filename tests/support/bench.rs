@@ -13,14 +13,16 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-/// The path of each example's executable, by name. `cargo test` has usually built them already, but
-/// it does not tell a test where they are, so Cargo is asked again.
+/// The path of each example's executable and of the `mare-mark` command, by name. `cargo test` has
+/// usually built the examples already, but it does not tell a test where they are, so Cargo is asked
+/// again. Built together with them, the command needs no second build of the library.
 static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
     let mut build = Command::new(env!("CARGO"));
     build.args([
         "build",
         "--workspace",
         "--examples",
+        "--bins",
         "--message-format=json-render-diagnostics",
     ]);
     build.args(cfg!(feature = "gemm").then_some("--features=gemm"));
@@ -39,7 +41,7 @@ static EXECUTABLES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
         .collect()
 });
 
-/// Returns the executable of the example called `name`.
+/// Returns the executable of the example or the command called `name`.
 pub fn executable(name: &str) -> &'static Path {
     &EXECUTABLES[name]
 }
