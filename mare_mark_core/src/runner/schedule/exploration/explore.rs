@@ -93,7 +93,10 @@ pub fn explore<'a>(
         (Some(worker), _) => Some(worker),
         (None, Some(Schedule::Interleaved)) => Some(io.spawn(roster, datasets)?),
         (None, None) if tries_together => {
-            let timed = if is_block_short { &plans[..] } else { &[] };
+            // Times are no reason to give up a schedule that the user chose, but a failure is.
+            let is_chosen = is_concurrent && case.prefers_concurrency();
+            let compares_times = is_block_short && !is_chosen;
+            let timed = if compares_times { &plans[..] } else { &[] };
             try_together(io, roster, &design, timed, alone.call_times)?
         }
         (None, _) => None,
