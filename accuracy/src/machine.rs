@@ -42,9 +42,12 @@ pub fn save_versions(cx: &Context) -> Result<()> {
 
 /// The versions of the compiler and of each harness, and the commit of mare_mark.
 fn versions(cx: &Context) -> Result<String> {
-    let lock = fs::read_to_string(lock_file(cx))?;
+    let peers = fs::read_to_string(lock_file(cx))?;
+    // The work folder's lock file may be from a run with another checkout.
+    let own = fs::read_to_string(cx.options.harness.join("Cargo.lock"))?;
     let mut parts = vec![output(Command::new("rustc").arg("-V"))?.trim().to_owned()];
     for name in ["criterion", "divan", "tango-bench", "mare_mark"] {
+        let lock = if name == "mare_mark" { &own } else { &peers };
         let entry = lock
             .split_once(&format!("name = \"{name}\"\nversion = \""))
             .ok_or("a harness is not locked")?;
