@@ -161,7 +161,10 @@ impl<'a> BenchReplay<'a> {
             )));
         }
         let Some(build_arguments) = &self.build_arguments else {
-            let program = env::current_exe().unwrap_or_else(|_| "mare-mark".into());
+            let program = env::current_exe().map_err(|source| Error::Launch {
+                program: "mare-mark".to_owned(),
+                source,
+            })?;
             // This command also compiles, so only the bench executable can enforce the timeout.
             return Ok((
                 self.command(&program, &failure.replay_arguments),
