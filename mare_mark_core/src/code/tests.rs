@@ -90,6 +90,11 @@ fn compile(source: &str, options: &[&str]) -> Vec<u8> {
         "-Ccodegen-units=1",
         "-Cstrip=debuginfo",
     ]);
+    // The file's name is in the executable, where it would be an edit beside other functions' texts.
+    rustc.arg(format!(
+        "--remap-path-prefix={}=program.rs",
+        source_path.display()
+    ));
     rustc.args(options).arg(&source_path).arg("-o").arg(&path);
     assert!(rustc.status().unwrap().success());
     let bytes = fs::read(&path).unwrap();
