@@ -2,7 +2,7 @@
 //! be able to run, such as one that still names Criterion.
 
 use super::options::BenchOptions;
-use crate::builds::{Pair, Project, SideRequest, build_current, lock_folder};
+use crate::builds::{Project, SideRequest, build_current, lock_folder};
 use crate::error::Error;
 use crate::exit_code::FAILURE;
 use mare_mark::__command::Matches;
@@ -23,13 +23,8 @@ pub(super) fn replay_in_working_tree(
         let message = "--replay needs one bench target; choose it with --bench and --package";
         return Err(Error::Usage(message.to_owned()));
     };
-    let pair = Pair {
-        cargo: Some(side.cargo.running_only(&target)),
-        baseline: None,
-        target,
-    };
-    let mut command = pair.command();
-    project.describe_original(&mut command, &pair.target);
+    let mut command = side.cargo.running_only(&target).bench_command(&target.name);
+    project.describe_original(&mut command, &target);
     let status =
         (command.args(&options.rest).status()).map_err(|error| Error::launch(&command, error))?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());

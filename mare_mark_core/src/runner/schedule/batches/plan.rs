@@ -113,10 +113,15 @@ impl BatchPlan {
         Duration::from_nanos((self.call_wall_ns * (self.iterations + self.warmup) as f64) as u64)
     }
 
-    /// Estimates the nanoseconds of a batch without its warm-up. A function that times itself may
-    /// report more time than really passes, and the larger of the two is used.
+    /// Estimates the nanoseconds that a call counts for. A function that times itself may report more
+    /// time than really passes, and the larger of the two is used.
+    pub fn call_cost_ns(&self) -> f64 {
+        self.call_ns.max(self.call_wall_ns)
+    }
+
+    /// Estimates the nanoseconds of a batch without its warm-up.
     pub fn batch_ns(&self) -> f64 {
-        self.call_ns.max(self.call_wall_ns) * self.iterations as f64
+        self.call_cost_ns() * self.iterations as f64
     }
 
     /// Returns whether this plan's calls seem cheap enough to have the count of `other`.

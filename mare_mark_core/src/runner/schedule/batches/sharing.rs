@@ -151,7 +151,7 @@ pub fn lengthen_batches(plans: &mut [BatchPlan], target_ns: f64) {
 pub fn warm_up_like_batches(plans: &mut [BatchPlan], max_ns: f64) {
     for plan in plans {
         if plan.count_effect == CountEffect::None {
-            let affordable = (max_ns / plan.call_ns.max(plan.call_wall_ns)) as u64;
+            let affordable = (max_ns / plan.call_cost_ns()) as u64;
             plan.warmup = plan.warmup.max(affordable.min(plan.iterations));
         }
     }

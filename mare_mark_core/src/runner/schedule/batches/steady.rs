@@ -65,11 +65,10 @@ pub fn steady_call_ns(
     Ok(stats::median(&call_times).unwrap_or(0.0).max(MIN_CALL_NS))
 }
 
-/// Returns about how many calls take `time`. A function that times itself may report more time than
-/// really passes, and the larger of the two is used.
+/// Returns about how many calls take `time`.
 fn calls_in(plan: &BatchPlan, time: Duration) -> u64 {
     if !plan.allows_long_runs() {
         return 0;
     }
-    (time.as_nanos() as f64 / plan.call_wall_ns.max(plan.call_ns).max(0.1)) as u64
+    (time.as_nanos() as f64 / plan.call_cost_ns().max(0.1)) as u64
 }
